@@ -1,0 +1,54 @@
+package budget
+
+import (
+	"math"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// Tokens is a number of tokens or of calls. Plus and Times saturate at Unbounded.
+type Tokens int64
+
+const (
+	// Unbounded stands for any figure above 2^53.
+	Unbounded Tokens = math.MaxInt64
+	largest   Tokens = 1 << 53
+)
+
+// Bounded reports whether t is a number.
+func (t Tokens) Bounded() bool { return t != Unbounded }
+
+// Plus adds two figures that are not negative.
+func (t Tokens) Plus(u Tokens) Tokens {
+	if t > largest-u {
+		return Unbounded
+	}
+	return t + u
+}
+
+// Times multiplies two figures that are not negative. Nothing, however often, is nothing.
+func (t Tokens) Times(u Tokens) Tokens {
+	if t == 0 || u == 0 {
+		return 0
+	}
+	if t > largest/u {
+		return Unbounded
+	}
+	return t * u
+}
+
+func (t Tokens) String() string {
+	if !t.Bounded() {
+		return "unbounded"
+	}
+	return diag.Thousands(int64(t))
+}
+
+// Dollars is a cost: NaN where a model has no price, and infinite where calls are unbounded.
+type Dollars float64
+
+// Unknown reports whether a model without a price has a part in d.
+func (d Dollars) Unknown() bool { return math.IsNaN(float64(d)) }
+
+// Finite reports whether d is a number: neither unknown nor unbounded.
+func (d Dollars) Finite() bool { return !d.Unknown() && !math.IsInf(float64(d), 0) }

@@ -1,0 +1,113 @@
+package syntax
+
+import (
+	"iter"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// Fields is the body of a context, a memory, an output or a struct.
+type Fields struct {
+	diag.Span // with the braces
+	List      []Field
+	index     map[string]int32 // only for long lists
+}
+
+// A Field is `Name: Type`.
+type Field struct {
+	diag.Span
+	Name Ident
+	Type *Type
+}
+
+// longFields is the length from which a map beats a scan.
+const longFields = 24
+
+func newFields(span diag.Span, list []Field) Fields {
+	fields := Fields{Span: span, List: list}
+	if len(list) >= longFields {
+		fields.index = make(map[string]int32, len(list))
+		for i := len(list) - 1; i >= 0; i-- {
+			fields.index[list[i].Name.Name] = int32(i)
+		}
+	}
+	return fields
+}
+
+// Find returns the first field with that name, or nil.
+func (f *Fields) Find(name string) *Field {
+	if f.index != nil {
+		if i, ok := f.index[name]; ok {
+			return &f.List[i]
+		}
+		return nil
+	}
+	for i := range f.List {
+		if f.List[i].Name.Name == name {
+			return &f.List[i]
+		}
+	}
+	return nil
+}
+
+// Names yields the fields' names in order.
+func (f *Fields) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range f.List {
+			if !yield(f.List[i].Name.Name) {
+				return
+			}
+		}
+	}
+}
+
+// TypeKind tells types apart.
+type TypeKind uint8
+
+// The kinds of type. FilePath, FileDiff, TestFile and IssueRef are strings at run time.
+const (
+	StringType TypeKind = iota
+	IntType
+	FloatType
+	BoolType
+	FilePathType
+	FileDiffType
+	TestFileType
+	IssueRefType
+	ListType
+	OptionalType
+	MapType
+	BoundedType
+	EnumType
+	StructType
+)
+
+// A Type describes a field's values. Types have no position of their own, so that all uses of a
+// plain type such as String share one value.
+type Type struct {
+	Kind   TypeKind
+	Elem   *Type   // ListType (nil for `list`), OptionalType, BoundedType; the value of a MapType
+	Key    *Type   // MapType
+	Limit  int64   // BoundedType
+	Range  *Range  // FloatType, if it has one
+	Values []Ident // EnumType
+	Name   Ident   // StructType
+	Fields Fields  // StructType
+}
+
+// A Range is the `Min..Max` of a Float.
+type Range struct {
+	diag.Span
+	Min, Max float64
+}
+
+// Base returns t without its Optional and TokenBounded wrappers.
+func (t *Type) Base() *Type {
+	for t.Kind == OptionalType || t.Kind == BoundedType {
+		t = t.Elem
+	}
+	return t
+}
+
+// IsNumber reports whether t is Int or Float.
+func (t *Type) IsNumber() bool { return t.Kind == IntType || t.Kind == FloatType }

@@ -1,0 +1,102 @@
+// Package result is the plain data that the linter produces and the reports format. It holds
+// copied strings and positions, never syntax trees. Any string in it may be a user's text.
+package result
+
+import (
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// Check is the result of analyzing a set of files.
+type Check struct {
+	Files    int
+	Findings []Finding // by file, position and code
+	Graphs   []Graph   // by file and line
+	Withheld []string  // the files whose figures an error took away, here or in a library; sorted
+	Fixed    int       // how many fixes were applied first
+}
+
+// A Place is a range of text. Lines and columns start at 1, columns count code points, and the
+// end is exclusive.
+type Place struct {
+	File                             string // relative to the root, with forward slashes
+	Line, Column, EndLine, EndColumn int
+}
+
+// An Excerpt is the first line of a place, cut into the text before, within and after it.
+// A very long line is clipped around the place.
+type Excerpt struct{ Before, Within, After string }
+
+// A Finding is a diagnostic, ready to report.
+type Finding struct {
+	Code     diag.Code
+	Severity diag.Severity
+	Message  string // names stand in `backticks`
+	Help     string
+	Place
+	Excerpt Excerpt
+	Subject string // the declaration that it stands in, such as "node Writer"; may be empty
+	Related []Related
+	Fix     *Fix
+}
+
+// Related is a second place that explains a finding.
+type Related struct {
+	Place
+	Excerpt Excerpt
+	Message string
+}
+
+// A Fix is a change to the finding's file.
+type Fix struct {
+	Title string
+	Safe  bool // it keeps the meaning; otherwise it is a guess
+	Edits []Edit
+}
+
+// An Edit replaces a range with text.
+type Edit struct {
+	Place
+	Text string
+}
+
+// Figures are a graph's estimate beside its budget.
+type Figures struct {
+	HasBudget         bool
+	Budget            budget.Tokens
+	Best, Worst       budget.Tokens
+	BestUSD, WorstUSD budget.Dollars
+	UpperBound        bool // routing was too dense to search, so the worst case may not be reachable
+}
+
+// OverBudget reports whether the worst case is above the budget.
+func (f *Figures) OverBudget() bool { return f.HasBudget && f.Worst > f.Budget }
+
+// A Graph is an estimated pipeline.
+type Graph struct {
+	File string
+	Name string
+	Line int
+	Figures
+	Called bool     // another listed graph includes it, so totals leave it out
+	Nodes  []Node   // every node that can run, in order of first use
+	Advice []Advice // for a graph over its budget, the largest saving first
+}
+
+// A Node is one node's part in a graph.
+type Node struct {
+	Name    string
+	Model   string
+	In, Out budget.Tokens // of one call
+	Calls   budget.Tokens // in the worst case; zero if it is only on cheaper branches
+}
+
+// Worst returns the node's share of its graph's worst case.
+func (n *Node) Worst() budget.Tokens { return n.In.Plus(n.Out).Times(n.Calls) }
+
+// Advice is one change that would lower a graph's worst case.
+type Advice struct {
+	Place
+	Message string
+	Saving  budget.Tokens
+}

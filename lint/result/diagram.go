@@ -1,0 +1,45 @@
+package result
+
+// A Diagram is a graph's flow as boxes and arrows.
+type Diagram struct {
+	Name   string
+	Boxes  []Box
+	Arrows []Arrow
+}
+
+// BoxKind tells boxes apart.
+type BoxKind uint8
+
+// The kinds of box.
+const (
+	InputBox BoxKind = iota
+	NodeBox
+	CallBox
+	LoopBox // holds the boxes whose Parent it is
+	DoneBox
+)
+
+// A Box is a step, a routed node or a fallback.
+type Box struct {
+	Kind   BoxKind
+	Name   string // the context, node or graph; a loop's header
+	Detail string // a second line, such as the model and the tokens of a call
+	Parent int    // the index of the enclosing LoopBox, or -1
+}
+
+// ArrowKind tells arrows apart.
+type ArrowKind uint8
+
+// The kinds of arrow.
+const (
+	NextArrow ArrowKind = iota
+	RouteArrow
+	FallbackArrow
+)
+
+// An Arrow joins two boxes, by index.
+type Arrow struct {
+	Kind     ArrowKind
+	From, To int
+	Label    string
+}

@@ -1,0 +1,103 @@
+package result
+
+import "github.com/graft-lang/graft-action/compiler/budget"
+
+// Diff is what a change does to a repository's pipelines.
+type Diff struct {
+	Base   string // the base commit; empty where there is none
+	NoBase string // why there is none
+	Files  int    // .gft files at the head
+
+	Graphs      []GraphChange // the gravest first; unchanged graphs are left out
+	NewFindings []Finding
+	OldFindings int      // findings that the base had too
+	Config      []string // what changed in the configuration file, a line each
+	Test        *Test    // nil if no dry run was asked for
+
+	// WorstDelta and CostDelta add up the changes, with no called graph counted twice. WorstBefore
+	// is the sum, at the base, over the same graphs. Graphs whose figure is unbounded, unknown or
+	// withheld on either side are left out of these.
+	WorstBefore budget.Tokens
+	WorstDelta  budget.Tokens
+	CostDelta   budget.Dollars
+
+	Failures []Failure
+}
+
+// Passed reports whether the gate lets the change through.
+func (d *Diff) Passed() bool {
+	for _, failure := range d.Failures {
+		if !failure.Waived {
+			return false
+		}
+	}
+	return true
+}
+
+// Status says what happened to a graph.
+type Status string
+
+// What can happen to a graph.
+const (
+	Added   Status = "added"
+	Removed Status = "removed"
+	Changed Status = "changed"
+	Moved   Status = "moved"  // to another file or name; its figures may have changed too
+	Broken  Status = "broken" // an error now withholds its figures
+)
+
+// A GraphChange is one graph on both sides.
+type GraphChange struct {
+	File, Name       string // at the head; at the base for a removed graph
+	Line             int
+	OldFile, OldName string // of a moved graph
+	Status           Status
+	Base, Head       *Figures // nil on a side without figures
+	NoBaseline       bool     // an error withheld its figures at the base
+	Called           bool
+	Nodes            []NodeChange // their deltas add up to the graph's
+	Notes            []Cause      // changes to the graph itself, such as a raised budget
+	Advice           []Advice
+	Diagram          *Diagram // of the head; only the first few graphs have one
+}
+
+// A NodeChange is one node's part of a graph's change.
+type NodeChange struct {
+	Name       string
+	Base, Head *Node // nil on a side where it cannot run
+	Delta      budget.Tokens
+	Causes     []Cause // their deltas add up to the node's
+}
+
+// A Cause is an edit that changed a figure, or that a reviewer should see although it moves no
+// tokens (another model, a new tool). One edit has the same Place, Subject and Message under every
+// node and graph that it reaches, so reports can add it up.
+type Cause struct {
+	Place          // at the head; for removed text, the declaration that held it
+	Subject string // the declaration, such as "PullRequest"
+	Message string // such as "`max_tokens` 3k → 7k"; names stand in `backticks`
+	Delta   budget.Tokens
+	Reads   budget.Tokens // how many worst-case calls read what changed; zero for other causes
+}
+
+// Gate names a reason to fail a change.
+type Gate string
+
+// The gates. All but GateFindings are budget gates, which an approval can waive.
+const (
+	GateOverBudget   Gate = "over-budget"
+	GateLostBudget   Gate = "lost-budget"
+	GateLostFigures  Gate = "lost-figures"
+	GateUnbounded    Gate = "unbounded"
+	GateIncrease     Gate = "max-increase"
+	GateCostIncrease Gate = "max-cost-increase"
+	GateFindings     Gate = "findings"
+)
+
+// A Failure is a gate that the change tripped.
+type Failure struct {
+	Gate        Gate
+	File, Graph string // empty for GateFindings
+	Message     string // names stand in `backticks`
+	Waived      bool
+}
