@@ -1,0 +1,138 @@
+package report
+
+import (
+	"io"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// CheckText writes a check for people: findings, the graphs' figures, advice and a closing count.
+func CheckText(w io.Writer, check *result.Check) error {
+	t := NewTerminal(w)
+	if check.Files == 0 && len(check.Findings) == 0 {
+		t.Line(Plain, "No .gft files to check.")
+		return t.Flush()
+	}
+	t.Findings(check.Findings)
+	if len(check.Graphs) > 0 {
+		t.estimates(check)
+	}
+	t.closingCount(check)
+	return t.Flush()
+}
+
+func (t *Terminal) estimates(check *result.Check) {
+	t.Table(graphTable(check.Graphs))
+	t.Gap()
+	upperBound := false
+	for i := range check.Graphs {
+		graph := &check.Graphs[i]
+		upperBound = upperBound || graph.UpperBound
+		if check.Files == 1 && len(graph.Nodes) > 0 {
+			t.Line(Plain, "Worst case of ", graph.Name, ", by node:")
+			t.Table(nodeTable(graph))
+			t.Gap()
+		}
+		t.advice(graph.Name, &graph.Figures, graph.Advice)
+	}
+	if upperBound {
+		t.Line(Faint, upperBoundNote)
+	}
+	t.Line(Faint, estimatesNote)
+}
+
+func graphTable(graphs []result.Graph) *Table {
+	table := &Table{Columns: []Column{
+		{"Graph", false}, {"File", false}, {"Best", true}, {"Worst", true},
+		{"Budget", true}, {"Used", true}, {"Cost", true}, {"", false},
+	}}
+	table.cells = make([]string, 0, len(graphs)*len(table.Columns))
+	for i := range graphs {
+		g := &graphs[i]
+		style, limit, used, remark := Plain, none, none, ""
+		if g.HasBudget {
+			limit, used = g.Budget.String(), share(g.Worst, g.Budget)
+		}
+		if g.OverBudget() {
+			style, remark = Red, "over budget"
+		}
+		table.Add(style, g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures),
+			limit, used, Money(g.WorstUSD), remark)
+	}
+	return table
+}
+
+func nodeTable(graph *result.Graph) *Table {
+	table := &Table{Columns: []Column{
+		{"Node", false}, {"Model", false}, {"In", true}, {"Out", true},
+		{"Calls", true}, {"Worst", true}, {"Share", true}, {"", false},
+	}}
+	for _, n := range graph.Nodes {
+		style, remark := Plain, ""
+		if n.Calls == 0 {
+			style, remark = Faint, "on a cheaper branch"
+		}
+		table.Add(style, n.Name, n.Model, n.In.String(), n.Out.String(),
+			n.Calls.String(), n.Worst().String(), share(n.Worst(), graph.Worst), remark)
+	}
+	return table
+}
+
+func (t *Terminal) advice(graph string, figures *result.Figures, advice []result.Advice) {
+	if len(advice) == 0 {
+		return
+	}
+	t.Line(Bold, graph, " ", adviceHeading(figures))
+	for _, a := range advice {
+		t.pad(2)
+		t.place(a.Place)
+		t.Print(Plain, a.Message, ": ")
+		t.Line(Green, saving(figures, a))
+	}
+	t.Gap()
+}
+
+// adviceHeading follows the name of a graph that is over its budget.
+func adviceHeading(f *result.Figures) string {
+	if !f.Worst.Bounded() {
+		return "has no bound on its worst case. What would save most:"
+	}
+	return "is " + diag.Plural(int64(f.Worst-f.Budget), "token") + " over its budget. What would save most:"
+}
+
+func saving(f *result.Figures, a result.Advice) string {
+	switch {
+	case !a.Saving.Bounded():
+		return "bounds the worst case"
+	case f.Worst.Bounded() && f.Worst-a.Saving <= f.Budget:
+		return "saves " + a.Saving.String() + ", enough to fit"
+	}
+	return "saves " + a.Saving.String()
+}
+
+func (t *Terminal) closingCount(check *result.Check) {
+	if len(check.Withheld) > 0 {
+		t.Line(Plain, "Errors withhold the figures of ", someOf(check.Withheld, 3), ".")
+	}
+	if check.Fixed > 0 {
+		t.Line(Plain, "Fixed ", diag.Plural(check.Fixed, "finding"), ".")
+	}
+	fixable, gravest := 0, diag.Off
+	for i := range check.Findings {
+		f := &check.Findings[i]
+		gravest = max(gravest, f.Severity)
+		if f.Fix != nil && f.Fix.Safe {
+			fixable++
+		}
+	}
+	style := Green
+	if gravest > diag.Note {
+		style = severityStyle(gravest)
+	}
+	t.Print(style, "Checked ", diag.Plural(check.Files, "file"), ": ", CountFindings(check.Findings), ".")
+	if fixable > 0 {
+		t.Print(Plain, " `graft check --fix` can fix ", diag.Thousands(int64(fixable)), ".")
+	}
+	t.Line(Plain)
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Inert makes a user's text safe to show on one line. Control characters, invisible formatting
+// such as bidirectional overrides, and bytes that are not UTF-8 become escapes such as \x1b.
+func Inert(text string) string {
+	if printableASCII(text) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case size == 1 && (r == utf8.RuneError || active(r)):
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case active(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// active reports whether r does something to the text around it instead of being shown.
+func active(r rune) bool {
+	if r < utf8.RuneSelf {
+		return unicode.IsControl(r)
+	}
+	// The joiners are part of ordinary spelling in Persian and in emoji.
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !unicode.Is(unicode.Join_Control, r)
+}
+
+func printableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
+}
