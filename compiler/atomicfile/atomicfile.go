@@ -1,0 +1,50 @@
+// Package atomicfile replaces files so that a reader, or a crash, finds the old content or the new
+// and never a part of either.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the named file below root with data, or creates it, and syncs it to the disk.
+// An existing file keeps its mode. A symbolic link at name is replaced, not followed.
+func Write(root *os.Root, name string, data []byte) error {
+	dir := filepath.Dir(name)
+	temporary := filepath.Join(dir, ".graft-"+rand.Text()+".tmp")
+	old, err := root.Stat(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(fill(file, old, data), file.Close()); err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		return errors.Join(err, root.Remove(temporary))
+	}
+	// Syncing the folder makes the rename durable. Windows and some file systems cannot.
+	if folder, err := root.Open(dir); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+	return nil
+}
+
+func fill(file *os.File, old fs.FileInfo, data []byte) error {
+	if old != nil {
+		if err := file.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	return file.Sync()
+}
