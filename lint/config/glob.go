@@ -1,0 +1,73 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	wildcards = `*?[{\`
+	// maxAlternatives bounds what a glob's braces expand to, since matching tries each in turn.
+	maxAlternatives = 1000
+)
+
+// A glob is a doublestar pattern. One with no wildcard names a file, or a folder with all below it.
+type glob struct {
+	prefix  string // the text before the first wildcard, which settles most files at once
+	pattern string // empty without a wildcard
+}
+
+type globs []glob
+
+func parseGlob(text string) (glob, error) {
+	pattern := strings.TrimPrefix(strings.TrimPrefix(text, "./"), "/")
+	if text != "" && (pattern == "" || pattern == ".") {
+		pattern = "**"
+	} else if strings.HasSuffix(pattern, "/") {
+		pattern += "**"
+	}
+	if problem := globProblem(pattern); problem != "" {
+		return glob{}, fmt.Errorf("the glob %s %s", quote(text), problem)
+	}
+	if first := strings.IndexAny(pattern, wildcards); first >= 0 {
+		return glob{prefix: strings.TrimSuffix(pattern[:first], "/"), pattern: pattern}, nil
+	}
+	return glob{prefix: pattern}, nil
+}
+
+func globProblem(pattern string) string {
+	alternatives := 1.0
+	for group := range strings.SplitSeq(pattern, "{") {
+		alternatives *= float64(strings.Count(group, ",") + 1)
+	}
+	switch {
+	case pattern == "":
+		return "is empty"
+	case pattern[0] == '!':
+		return "starts with `!`, but globs cannot be negated; list what to leave out under `exclude`"
+	case strings.Contains(strings.NewReplacer(`\[`, "", `\]`, "", `\{`, "", `\}`, "").Replace(pattern), `\`):
+		return "has a backslash; did you mean " + quote(strings.ReplaceAll(pattern, `\`, "/")) + "?"
+	case slices.Contains(strings.Split(pattern, "/"), ".."):
+		return "has `..`, but globs start at the repository's root"
+	case !doublestar.ValidatePattern(pattern):
+		return "has a bracket or brace that is empty or not closed"
+	case alternatives > maxAlternatives:
+		return "has too many alternatives; split it up"
+	}
+	return ""
+}
+
+func (g glob) match(file string) bool {
+	rest, ok := strings.CutPrefix(file, g.prefix)
+	if g.pattern == "" {
+		return ok && (rest == "" || rest[0] == '/')
+	}
+	return ok && doublestar.MatchUnvalidated(g.pattern, file)
+}
+
+func (gs globs) match(file string) bool {
+	return slices.ContainsFunc(gs, func(g glob) bool { return g.match(file) })
+}

@@ -1,0 +1,144 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+)
+
+// Budget holds the thresholds on one graph's growth. In the zero value none is set.
+type Budget struct {
+	MaxIncrease     TokenThreshold
+	MaxCostIncrease CostThreshold
+	allowance       TokenThreshold // never a percentage
+}
+
+// With returns b, with the thresholds that other sets in place of its own.
+func (b Budget) With(other Budget) Budget {
+	return Budget{
+		MaxIncrease:     cmp.Or(other.MaxIncrease, b.MaxIncrease),
+		MaxCostIncrease: cmp.Or(other.MaxCostIncrease, b.MaxCostIncrease),
+		allowance:       cmp.Or(other.allowance, b.allowance),
+	}
+}
+
+// ExceedsTokens reports whether a worst case grew by more than max-increase and the allowance.
+func (b Budget) ExceedsTokens(before, after budget.Tokens) bool {
+	return after-before > budget.Tokens(b.allowance.amount) && b.MaxIncrease.exceeded(float64(before), float64(after), 0)
+}
+
+// ExceedsCost reports whether a cost grew by more than max-cost-increase, or is no longer known.
+func (b Budget) ExceedsCost(before, after budget.Dollars) bool {
+	const roundingError = 1e-12 // relative; $0.30 - $0.20 must not be above $0.10
+	if !before.Finite() {
+		return false
+	}
+	if !after.Finite() {
+		return b.MaxCostIncrease.text != ""
+	}
+	return b.MaxCostIncrease.exceeded(float64(before), float64(after), float64(after)*roundingError)
+}
+
+// A threshold is an amount of growth, or a percentage of the figure before it.
+type threshold struct {
+	text    string // as written; empty if it is not set
+	amount  float64
+	percent bool
+}
+
+func (t threshold) String() string { return t.text }
+
+func (t threshold) exceeded(before, after, slack float64) bool {
+	allowed := t.amount
+	if t.percent {
+		// In binary, 8.2% of 1,000 comes out a little under 82.
+		allowed = math.Round(before*t.amount*1e7) / 1e9
+	}
+	return t.text != "" && after-before > allowed+slack
+}
+
+// A TokenThreshold is written `10%`, `5k` or `5000`. Its pointer is a flag value.
+type TokenThreshold struct{ threshold }
+
+// Set parses text. The empty text sets no threshold.
+func (t *TokenThreshold) Set(text string) (err error) {
+	t.threshold, err = parseThreshold(text, "a percentage such as 10%, or tokens such as 5k or 5000", parseTokens)
+	return err
+}
+
+// Type names the value in a command's help.
+func (TokenThreshold) Type() string { return "limit" }
+
+// A CostThreshold is written `25%`, `$0.50` or `0.50`. Its pointer is a flag value.
+type CostThreshold struct{ threshold }
+
+// Set parses text. The empty text sets no threshold.
+func (t *CostThreshold) Set(text string) (err error) {
+	t.threshold, err = parseThreshold(text, "a percentage such as 25%, or dollars such as $0.50 or 0.50", parseDollars)
+	return err
+}
+
+// Type names the value in a command's help.
+func (CostThreshold) Type() string { return "limit" }
+
+func parseThreshold(text, want string, parseAmount func(string) (float64, bool)) (threshold, error) {
+	parse := func(text string) (t threshold, ok bool) {
+		t.text = text
+		if number, percent := strings.CutSuffix(text, "%"); percent {
+			t.percent = true
+			t.amount, ok = parseDecimal(number)
+		} else {
+			t.amount, ok = parseAmount(text)
+		}
+		return t, ok
+	}
+	if t, ok := parse(text); ok || text == "" {
+		return t, nil
+	}
+	err := fmt.Errorf("%s is not %s", quote(text), want)
+	guess := respell(text)
+	if _, ok := parse(guess); ok {
+		err = fmt.Errorf("%w; did you mean `%s`?", err, guess)
+	}
+	return threshold{}, err
+}
+
+// respell undoes the usual slips in a threshold.
+func respell(text string) string {
+	text = strings.NewReplacer(" ", "", "_", "", "+", "", "percent", "%", "pct", "%", "%%", "%", "tokens", "", "usd", "").
+		Replace(strings.ToLower(text))
+	if whole, rest, ok := strings.Cut(text, ","); ok && len(rest) == 3 {
+		return whole + rest
+	}
+	text = strings.Replace(text, ",", ".", 1)
+	if dollars, ok := strings.CutSuffix(text, "$"); ok {
+		return "$" + dollars
+	}
+	if number, ok := strings.CutSuffix(text, "k"); ok && strings.Contains(number, ".") {
+		if thousands, ok := parseDecimal(number); ok {
+			return strconv.FormatFloat(thousands*1000, 'f', 0, 64)
+		}
+	}
+	return text
+}
+
+func parseTokens(text string) (float64, bool) {
+	digits, thousands := strings.CutSuffix(text, "k")
+	count, err := strconv.ParseUint(digits, 10, 53)
+	if thousands {
+		count *= 1000
+	}
+	return float64(count), err == nil
+}
+
+func parseDollars(text string) (float64, bool) { return parseDecimal(strings.TrimPrefix(text, "$")) }
+
+// parseDecimal takes digits and a point only: no sign, exponent or infinity.
+func parseDecimal(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(text, 64)
+	return number, err == nil && strings.Trim(text, "0123456789.") == ""
+}
