@@ -27,8 +27,9 @@ type Program struct {
 	// Borrowed holds the names that this file's libraries leave to it.
 	Borrowed []Borrowed
 
-	symbols map[string]*symbol
-	edges   map[[2]*Node]*Edge
+	symbols  map[string]*symbol
+	edges    map[[2]*Node]*Edge // those into a node that has more than fewEdges
+	unusable string             // why nothing can be imported from this file; empty if it can
 }
 
 // A Blocker is an import that cannot be used because of an error in its library. Its
@@ -109,7 +110,7 @@ type Store struct {
 	Name   string
 	Decl   *syntax.Store
 	Memory bool
-	broken bool
+	broken bool // its declaration has an error
 }
 
 // A Node is an agent with its names bound in this program.
@@ -125,7 +126,7 @@ type Node struct {
 	Route    *Route
 
 	inLibrary *Node // the same node in its library's own program
-	broken    bool
+	broken    bool  // its declaration has an error
 }
 
 // OutputName returns the name of what n produces: its own name if the output has none.
@@ -195,6 +196,9 @@ type Graph struct {
 	Steps  []Step
 	Calls  []*Step // every call in Steps, at any depth; following calls never loops
 	Called bool    // another graph calls it
+
+	params   map[string]*Var
+	required int // parameters without a default
 }
 
 // Standalone reports whether g can run with no caller to pass it a node.
@@ -216,6 +220,7 @@ type Var struct {
 	Step    *Step         // the let or foreach that declares it; nil for a parameter
 
 	known  knownType
+	hides  *Var    // the variable of this name that was in scope before
 	passed []*Node // to a Node parameter, by any call or by default
 	runs   bool    // a Node parameter is a step, here or in a callee
 }

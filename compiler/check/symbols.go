@@ -1,9 +1,21 @@
 package check
 
+import (
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
 // A symbol is everything that one name declares in a program.
 type symbol struct {
-	node  *Node
-	graph *Graph
+	Supply
+	node     *Node
+	graph    *Graph
+	imported *syntax.Ident // where an import lists it
+	// unsure marks a name whose import failed or that is declared twice. That has been reported,
+	// so its users stay silent.
+	unsure bool
+	fields map[string]bool // of all its nodes, where it has many
 }
 
 var undeclared = new(symbol)
@@ -13,4 +25,189 @@ func (p *Program) lookup(name string) *symbol {
 		return sym
 	}
 	return undeclared
+}
+
+func (sym *symbol) readable() bool {
+	return sym.Context != nil || sym.Memory != nil || len(sym.Nodes) > 0
+}
+
+// kind says what the name is, for a message about a use that wants something else.
+func (sym *symbol) kind() string {
+	switch {
+	case sym.node != nil:
+		return "a node"
+	case sym.Context != nil:
+		return "a context"
+	case sym.Memory != nil:
+		return "a memory"
+	case len(sym.Nodes) > 0:
+		return "the output of `" + sym.Nodes[0].Name + "`"
+	case sym.graph != nil:
+		return "a graph"
+	}
+	return ""
+}
+
+// isNot completes a sentence about a name that is not what its place wants.
+func (sym *symbol) isNot(wanted string) string {
+	if kind := sym.kind(); kind != "" {
+		return "is " + kind + ", not " + wanted
+	}
+	return "is not declared"
+}
+
+func (c *checker) define(name string) *symbol {
+	sym := c.symbols[name]
+	if sym == nil {
+		sym = take(&c.spareSymbols)
+		sym.Index = len(c.symbols)
+		c.symbols[name] = sym
+	}
+	return sym
+}
+
+// declare enters every name of the file and of its imports.
+func (c *checker) declare(module *load.Module) {
+	file := c.File
+	imported := 0
+	for i := range file.Imports {
+		imported += len(file.Imports[i].Names)
+	}
+	names := imported + len(file.Contexts) + len(file.Memories) + 2*len(file.Nodes) + len(file.Graphs)
+	c.symbols = make(map[string]*symbol, names)
+	c.spareSymbols = make([]symbol, names)
+	c.spareNodes = make([]Node, len(file.Nodes))
+	c.spareStores = make([]Store, imported+len(file.Contexts)+len(file.Memories))
+	c.Nodes = make([]*Node, 0, imported+len(file.Nodes))
+	c.Contexts = make([]*Store, 0, imported+len(file.Contexts))
+
+	for i := range file.Imports {
+		c.declareImport(&file.Imports[i], module.Imports[i])
+	}
+	for i := range file.Contexts {
+		c.declareContext(c.newStore(&file.Contexts[i]))
+	}
+	for i := range file.Nodes {
+		decl := &file.Nodes[i]
+		c.declareNode(decl, c.origin(decl.Name))
+	}
+	for i := range file.Memories {
+		c.declareMemory(c.newStore(&file.Memories[i]))
+	}
+	for i := range file.Graphs {
+		c.declareGraph(&file.Graphs[i])
+	}
+}
+
+func (c *checker) origin(name syntax.Ident) Origin {
+	return Origin{File: c.File.Source, Local: c.At(name.Span)}
+}
+
+func (c *checker) newStore(decl *syntax.Store) *Store {
+	store := take(&c.spareStores)
+	*store = Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl}
+	before := len(c.Diagnostics)
+	c.checkMaxTokens(decl.Name, decl.MaxTokens)
+	c.checkFields(&decl.Fields)
+	store.broken = len(c.Diagnostics) > before
+	return store
+}
+
+func (c *checker) declareContext(store *Store) {
+	c.Contexts = append(c.Contexts, store)
+	sym := c.define(store.Name)
+	switch first := sym.Context; {
+	case !store.Imported() && sym.imported != nil:
+		c.importClash(sym, store.Local)
+	case first != nil:
+		c.duplicate(store.Local.Span, first.Local, "context `%s` is declared twice", store.Name)
+		first.broken, sym.unsure = true, true
+		return
+	}
+	sym.Context = store
+}
+
+func (c *checker) declareNode(decl *syntax.Node, origin Origin) *Node {
+	node := take(&c.spareNodes)
+	*node = Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl}
+	c.Nodes = append(c.Nodes, node)
+	if output := node.OutputName(); output != node.Name {
+		sym := c.define(output)
+		sym.Nodes = appendLast(sym.Nodes, c.Nodes)
+	}
+	sym := c.define(node.Name)
+	switch first := sym.node; {
+	case !node.Imported() && sym.imported != nil:
+		c.importClash(sym, node.Local)
+	case first != nil:
+		c.duplicate(node.Local.Span, first.Local, "node `%s` is declared twice", node.Name)
+		first.broken, sym.unsure = true, true
+		return node
+	}
+	sym.node, sym.Nodes = node, appendLast(sym.Nodes, c.Nodes)
+	return node
+}
+
+func (c *checker) declareMemory(store *Store) {
+	store.Memory = true
+	c.Memories = append(c.Memories, store)
+	sym := c.define(store.Name)
+	if first := sym.Memory; first != nil {
+		c.duplicate(store.Local.Span, first.Local, "memory `%s` is declared twice", store.Name)
+		sym.unsure = true
+		return
+	}
+	if sym.readable() {
+		var other diag.Place
+		switch {
+		case sym.node != nil:
+			other = sym.node.Local
+		case sym.Context != nil:
+			other = sym.Context.Local
+		default:
+			other = sym.Nodes[0].File.At(sym.Nodes[0].Decl.Output.Span)
+		}
+		c.duplicate(store.Local.Span, other, "memory `%s` has the same name as %s", store.Name, sym.kind())
+		sym.unsure = true
+	}
+	sym.Memory = store
+}
+
+func (c *checker) declareGraph(decl *syntax.Graph) {
+	graph := &Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl}
+	c.Graphs = append(c.Graphs, graph)
+	sym := c.define(graph.Name)
+	if first := sym.graph; first != nil {
+		c.duplicate(decl.Name.Span, c.At(first.Decl.Name.Span), "graph `%s` is declared twice", graph.Name)
+		c.lostStep = true
+		return
+	}
+	sym.graph = graph
+}
+
+func (c *checker) checkMaxTokens(owner syntax.Ident, limit syntax.Count) {
+	if limit.Value == 0 {
+		c.errorf(diag.ScopeMaxTokensInvalid, limit.Span, "`max_tokens` of `%s` must be above 0", owner.Name)
+	}
+}
+
+func (c *checker) checkFields(fields *syntax.Fields) {
+	for i := range fields.List {
+		field := &fields.List[i]
+		if first := fields.Find(field.Name.Name); first != field {
+			c.duplicate(field.Name.Span, c.At(first.Name.Span), "field `%s` is declared twice", field.Name.Name)
+		}
+		c.checkType(field.Type)
+	}
+}
+
+func (c *checker) checkType(t *syntax.Type) {
+	for ; t != nil; t = t.Elem {
+		if t.Key != nil {
+			c.checkType(t.Key)
+		}
+		if t.Kind == syntax.StructType {
+			c.checkFields(&t.Fields)
+		}
+	}
 }

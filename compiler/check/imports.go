@@ -1,0 +1,175 @@
+package check
+
+import (
+	"iter"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+func (c *checker) declareImport(decl *syntax.Import, module *load.Module) {
+	if module != nil {
+		library := c.shared.library(module)
+		if library.unusable == "" {
+			for i := range decl.Names {
+				c.importName(&decl.Names[i], decl, library)
+			}
+			return
+		}
+		c.Blockers = append(c.Blockers, blocker(c.At(decl.PathSpan), module.Name(), "`%s` %s", module.Name(), library.unusable))
+	}
+	for _, name := range decl.Names {
+		c.loseImport(name.Name)
+	}
+}
+
+func blocker(at diag.Place, library, format string, args ...any) Blocker {
+	d := diag.New(diag.ImportParseError, diag.Error, at, format, args...)
+	return Blocker{library, d.WithHelp("check `%s` to see the cause", library)}
+}
+
+func (c *checker) loseImport(name string) {
+	c.define(name).unsure = true
+	c.lostImport = true
+	c.failImports()
+}
+
+func (c *checker) failImports() { c.unusable = "has an import that fails" }
+
+func (c *checker) importName(name *syntax.Ident, decl *syntax.Import, library *Program) {
+	found := library.lookup(name.Name)
+	context, node := found.Context, found.node
+	if context != nil && context.Imported() {
+		context = nil
+	}
+	if node != nil && node.Imported() {
+		node = nil
+	}
+	if context == nil && node == nil {
+		c.notExported(name, decl, library)
+		return
+	}
+	sym := c.define(name.Name)
+	if sym.imported != nil {
+		c.errorf(diag.ImportDuplicateName, name.Span, "`%s` is imported twice", name.Name).
+			WithRelated(c.At(sym.imported.Span), "first imported here")
+		c.failImports()
+		return
+	}
+	sym.imported = name
+	origin := Origin{File: library.File.Source, Local: c.At(name.Span)}
+	if context != nil {
+		store := take(&c.spareStores)
+		*store = Store{Origin: origin, Name: name.Name, Decl: context.Decl}
+		c.declareContext(store)
+	}
+	if node != nil {
+		c.declareNode(node.Decl, origin).inLibrary = node
+	}
+	if context != nil && context.broken || node != nil && node.broken {
+		c.Blockers = append(c.Blockers, brokenDeclaration(name.Name, origin))
+		sym.unsure = true
+		c.failImports()
+	}
+}
+
+func brokenDeclaration(name string, origin Origin) Blocker {
+	return blocker(origin.Local, origin.File.Name, "`%s` has an error in `%s`", name, origin.File.Name)
+}
+
+func (c *checker) notExported(name *syntax.Ident, decl *syntax.Import, library *Program) {
+	d := c.errorf(diag.ImportNameNotFound, name.Span, "`%s` declares no context or node `%s`", decl.Path, name.Name)
+	c.loseImport(name.Name)
+	switch found := library.lookup(name.Name); {
+	case found.imported != nil:
+		d.WithHelp("it only imports `%s` itself; import it from the file that declares it", name.Name)
+	case len(found.Nodes) > 0:
+		d.WithHelp("`%s` is %s, and comes along when you import that node", name.Name, found.kind())
+		c.loseImport(found.Nodes[0].Name)
+	case found.kind() != "":
+		d.WithHelp("`%s` is %s, and only contexts and nodes can be imported", name.Name, found.kind())
+	default:
+		if guess := c.speller.Nearest(name.Name, library.exports()); guess != "" {
+			d.WithGuess(guess)
+			c.loseImport(guess)
+			c.vouchFor(library, library.Node(guess))
+		}
+	}
+}
+
+// vouchFor keeps a library from being blamed for the open names of a node that this file
+// meant to import.
+func (c *checker) vouchFor(library *Program, node *Node) {
+	if node == nil {
+		return
+	}
+	for _, open := range library.Open {
+		if node.Decl.Contains(open.Diagnostic.Span) {
+			c.Borrowed = append(c.Borrowed, Borrowed{OpenName: open.OpenName})
+		}
+	}
+}
+
+func (p *Program) exports() iter.Seq[string] {
+	return either(
+		namesOf(p.File.Contexts, func(s syntax.Store) string { return s.Name.Name }),
+		namesOf(p.File.Nodes, func(n syntax.Node) string { return n.Name.Name }),
+	)
+}
+
+// importClash reports an imported name that the file also declares.
+func (c *checker) importClash(sym *symbol, declared diag.Place) {
+	c.errorf(diag.ImportDuplicateName, sym.imported.Span, "`%s` is imported, but this file declares it too", sym.imported.Name).
+		WithRelated(declared, "declared here")
+	sym.imported, sym.unsure = nil, true
+	c.failImports()
+}
+
+// A need is a name in a node's reads, writes or fallback.
+type need struct {
+	node *Node
+	name syntax.Ident
+	verb string // "reads"
+	open bool   // the node is imported, and its library left this name to the importer
+}
+
+func (n need) openName() OpenName { return OpenName{n.node.File.Name, n.name.Start} }
+
+// met records that this file has, or may have, what a node needs.
+func (c *checker) met(n need) {
+	if n.open {
+		c.Borrowed = append(c.Borrowed, Borrowed{OpenName: n.openName()})
+	}
+}
+
+// unmet reports a name that a node needs, wherever the language puts the blame: on the name in a
+// file with a graph, on the import of an imported node, and in a library only once it is known
+// that no importer declares the name.
+func (c *checker) unmet(n need, code diag.Code, wanted string, candidates iter.Seq[string]) {
+	node, sym := n.node, c.lookup(n.name.Name)
+	if !node.Imported() {
+		d := diag.New(code, diag.Error, c.At(n.name.Span), "node `%s` %s `%s`, which %s", node.Name, n.verb, n.name.Name, sym.isNot(wanted))
+		d.WithGuess(c.speller.Nearest(n.name.Name, candidates))
+		switch {
+		case len(c.Graphs) > 0 || sym.kind() != "":
+			c.Diagnostics.Add(d)
+		case c.unusable == "":
+			d.Message += " here or in any file that imports the node"
+			c.Open = append(c.Open, Open{n.openName(), d})
+		}
+		return
+	}
+	if node.inLibrary.broken {
+		c.met(n)
+		return
+	}
+	d := diag.New(code, diag.Error, node.Local, "imported node `%s` %s `%s`, which %s in this file", node.Name, n.verb, n.name.Name, sym.isNot(wanted)).
+		WithRelated(node.File.At(n.name.Span), "`%s` %s it here", node.Name, n.verb).
+		WithHelp("what an imported node needs must be declared or imported in the importing file")
+	if n.open {
+		c.Borrowed = append(c.Borrowed, Borrowed{n.openName(), d, brokenDeclaration(node.Name, node.Origin)})
+		return
+	}
+	c.Diagnostics.Add(d)
+}

@@ -1,0 +1,214 @@
+package check
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// bindNode resolves a node's reads, writes and fallback. Those of an imported node resolve here
+// too, not in its library.
+func (c *checker) bindNode(node *Node) {
+	decl, before := node.Decl, len(c.Diagnostics)
+	if !node.Imported() {
+		if decl.In.Span == decl.Out.Span {
+			c.checkMaxTokens(decl.Name, decl.In)
+		}
+		c.checkFields(&decl.Fields)
+	}
+	node.Reads = make([]Read, len(decl.Reads))
+	for i := range decl.Reads {
+		node.Reads[i] = c.bindRead(node, i)
+	}
+	node.Writes = make([]Write, len(decl.Writes))
+	for i := range decl.Writes {
+		node.Writes[i] = c.bindWrite(node, i)
+	}
+	if decl.Failure.Fallback.Name != "" {
+		c.bindFallback(node)
+	}
+	node.broken = node.broken || c.Diagnostics[before:].HasErrors()
+}
+
+func (c *checker) bindRead(node *Node, i int) Read {
+	read := Read{Decl: &node.Decl.Reads[i]}
+	n := need{node, read.Decl.Name, "reads", node.Imported() && node.inLibrary.Reads[i].Supply == nil}
+	sym := c.lookup(n.name.Name)
+	if !sym.readable() && !sym.unsure && !c.lostImport {
+		c.unmet(n, diag.ScopeUndefinedRef, "something to read", either(storeNames(c.Contexts), storeNames(c.Memories), outputNames(c.Nodes)))
+		return read
+	}
+	c.met(n)
+	if sym.readable() {
+		read.Supply = &sym.Supply
+		for _, field := range read.Decl.Fields {
+			if !sym.unsure && !sym.hasField(field.Name) {
+				c.unmetField(n, field, sym.fieldNames())
+			}
+		}
+	}
+	return read
+}
+
+func (c *checker) bindWrite(node *Node, i int) Write {
+	write := Write{Decl: &node.Decl.Writes[i]}
+	n := need{node, write.Decl.Memory, "writes", node.Imported() && node.inLibrary.Writes[i].Memory == nil}
+	sym := c.lookup(n.name.Name)
+	if sym.Memory == nil && !sym.unsure {
+		c.unmet(n, diag.ScopeInvalidWrites, "a memory", storeNames(c.Memories))
+		return write
+	}
+	c.met(n)
+	write.Memory = sym.Memory
+	switch field := write.Decl.Field; {
+	case sym.unsure:
+	case field.Name != "" && sym.Memory.Decl.Fields.Find(field.Name) == nil:
+		c.unmetField(n, field, sym.Memory.Decl.Fields.Names())
+	case write.savesFrom(node):
+	case !node.Imported():
+		c.savesNothing(node, write, write.Decl.Span)
+	case n.open || node.inLibrary.Writes[i].savesFrom(node):
+		c.savesNothing(node, write, node.Local.Span).WithRelated(node.File.At(write.Decl.Span), "`%s` writes it here", node.Name)
+	}
+	return write
+}
+
+// savesFrom reports whether node produces a field that the write stores.
+func (w Write) savesFrom(node *Node) bool {
+	if field := w.Decl.Field.Name; field != "" {
+		return node.Decl.Fields.Find(field) != nil
+	}
+	for name := range node.Decl.Fields.Names() {
+		if w.Memory.Decl.Fields.Find(name) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) savesNothing(node *Node, write Write, at diag.Span) *diag.Diagnostic {
+	if field := write.Decl.Field.Name; field != "" {
+		return c.warnf(diag.TypeSchemaMismatch, at, "node `%s` writes `%s.%s` but does not produce `%s`, so nothing is saved", node.Name, write.Memory.Name, field, field)
+	}
+	return c.warnf(diag.TypeSchemaMismatch, at, "node `%s` writes `%s` but produces none of its fields, so nothing is saved", node.Name, write.Memory.Name).
+		WithHelp("a write saves the output's fields that the memory also has: %s", quoteSome(write.Memory.Decl.Fields.Names(), ", "))
+}
+
+func (c *checker) unmetField(n need, field syntax.Ident, fields iter.Seq[string]) {
+	switch node := n.node; {
+	case !node.Imported():
+		c.missingField(diag.ScopeFieldNotFound, field, fields, "`%s` has no field `%s`", n.name.Name, field.Name)
+	case !node.inLibrary.broken:
+		c.errorf(diag.ScopeFieldNotFound, node.Local.Span, "imported node `%s` %s `%s.%s`, but in this file `%s` has no such field", node.Name, n.verb, n.name.Name, field.Name, n.name.Name).
+			WithRelated(node.File.At(field.Span), "`%s` %s it here", node.Name, n.verb).
+			WithHelp("its fields are %s", quoteSome(fields, ", "))
+	}
+}
+
+// manySuppliers is how many nodes must share an output name before their fields are indexed.
+const manySuppliers = 16
+
+func (sym *symbol) hasField(name string) bool {
+	if len(sym.Nodes) < manySuppliers {
+		for fields := range sym.Schemas() {
+			if fields.Find(name) != nil {
+				return true
+			}
+		}
+		return false
+	}
+	if sym.fields == nil {
+		sym.fields = map[string]bool{}
+		for field := range sym.fieldNames() {
+			sym.fields[field] = true
+		}
+	}
+	return sym.fields[name]
+}
+
+// Schemas yields the fields of each supplier.
+func (s *Supply) Schemas() iter.Seq[*syntax.Fields] {
+	return func(yield func(*syntax.Fields) bool) {
+		for _, store := range [...]*Store{s.Context, s.Memory} {
+			if store != nil && !yield(&store.Decl.Fields) {
+				return
+			}
+		}
+		for _, node := range s.Nodes {
+			if !yield(&node.Decl.Fields) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Supply) fieldNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for fields := range s.Schemas() {
+			for name := range fields.Names() {
+				if !yield(name) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *checker) bindFallback(node *Node) {
+	n := need{node, node.Decl.Failure.Fallback, "falls back to", node.Imported() && node.inLibrary.Fallback == nil}
+	sym := c.lookup(n.name.Name)
+	if sym.node == nil && !sym.unsure {
+		c.unmet(n, diag.ScopeInvalidFallback, "a node", nodeNames(c.Nodes))
+		return
+	}
+	c.met(n)
+	node.Fallback = sym.node
+}
+
+// breakFallbackCycles reports each cycle once and cuts it, so that later phases can follow fallbacks.
+func (c *checker) breakFallbackCycles() {
+	var reachedFrom []*Node
+	for _, start := range c.Nodes {
+		if start.Fallback == nil {
+			continue
+		}
+		if reachedFrom == nil {
+			reachedFrom = make([]*Node, len(c.Nodes))
+		}
+		node := start
+		for ; node != nil && reachedFrom[node.Index] == nil; node = node.Fallback {
+			reachedFrom[node.Index] = start
+		}
+		if node != nil && reachedFrom[node.Index] == start {
+			c.fallbackCycle(node)
+		}
+	}
+}
+
+func (c *checker) fallbackCycle(entry *Node) {
+	cycle := []*Node{entry}
+	for node := entry.Fallback; node != entry; node = node.Fallback {
+		cycle = append(cycle, node)
+	}
+	// Blame a node that this file declares, if the cycle has one.
+	if i := slices.IndexFunc(cycle, func(n *Node) bool { return !n.Imported() }); i > 0 {
+		cycle = slices.Concat(cycle[i:], cycle[:i])
+	}
+	first, reported := cycle[0], false
+	for _, node := range cycle {
+		node.broken = true
+		reported = reported || node.Imported() && node.inLibrary.broken
+	}
+	first.Fallback = nil
+	if reported {
+		return
+	}
+	at := first.Local.Span
+	if !first.Imported() {
+		at = first.Decl.Failure.Fallback.Span
+	}
+	c.errorf(diag.ScopeFallbackCycle, at, "fallbacks loop: %s", quoteSome(nodeNames(append(cycle, first)), " → ")).
+		WithHelp("end the chain with a node that has no fallback")
+}
