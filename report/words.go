@@ -19,6 +19,9 @@ const (
 	upperBoundNote = "≤ marks an upper bound: routing cycles are too dense to search, so no run may reach it."
 )
 
+// leastMoney is the smallest cost that does not round to nothing.
+const leastMoney = 0.00005
+
 // Money writes a cost in cents, or to four places if it is below a cent.
 func Money(cost budget.Dollars) string {
 	if cost > 0 && cost < 0.01 {
@@ -33,7 +36,7 @@ func moneyTo(places int, cost budget.Dollars) string {
 		return "unknown"
 	case !cost.Finite():
 		return "unbounded"
-	case cost > 0 && cost < 0.00005:
+	case cost > 0 && cost < leastMoney:
 		return "<$0.0001"
 	}
 	text := strconv.FormatFloat(float64(cost), 'f', places, 64)
@@ -71,15 +74,17 @@ func fileLine(file string, line int) string {
 }
 
 // CountFindings writes how many findings there are of each severity, or "no findings".
-func CountFindings(findings []result.Finding) string {
+func CountFindings(findings []result.Finding) string { return countFindings(findings, "") }
+
+func countFindings(findings []result.Finding, adjective string) string {
 	if len(findings) == 0 {
-		return "no findings"
+		return "no " + adjective + "findings"
 	}
 	var parts []string
 	counts := countSeverities(findings)
 	for severity := diag.Error; severity > diag.Off; severity-- {
 		if counts[severity] > 0 {
-			parts = append(parts, diag.Plural(counts[severity], severity.String()))
+			parts = append(parts, diag.Plural(counts[severity], adjective+severity.String()))
 		}
 	}
 	return strings.Join(parts, ", ")

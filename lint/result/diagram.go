@@ -14,9 +14,10 @@ type BoxKind uint8
 const (
 	InputBox BoxKind = iota
 	NodeBox
-	CallBox
-	LoopBox // holds the boxes whose Parent it is
+	CallBox // holds the callee's boxes, unless there was no room for them
+	LoopBox // holds the boxes of its body
 	DoneBox
+	JoinBox // where several arrows meet before they part again
 )
 
 // A Box is a step, a routed node or a fallback.
@@ -24,7 +25,7 @@ type Box struct {
 	Kind   BoxKind
 	Name   string // the context, node or graph; a loop's header
 	Detail string // a second line, such as the model and the tokens of a call
-	Parent int    // the index of the enclosing LoopBox, or -1
+	Parent int    // the index of the box that holds it, or -1
 }
 
 // ArrowKind tells arrows apart.
@@ -35,6 +36,7 @@ const (
 	NextArrow ArrowKind = iota
 	RouteArrow
 	FallbackArrow
+	DataArrow // an edge with transforms between nodes that do not follow one another
 )
 
 // An Arrow joins two boxes, by index.

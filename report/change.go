@@ -1,0 +1,217 @@
+package report
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// This file words the cells of a diff's tables, so that text and Markdown cannot disagree.
+
+// signed writes a change in tokens.
+func signed(delta budget.Tokens) string {
+	switch {
+	case delta == budget.Unbounded:
+		return "unbounded growth"
+	case delta == -budget.Unbounded:
+		return "an unbounded saving"
+	case delta > 0:
+		return "+" + delta.String()
+	}
+	return delta.String()
+}
+
+func signedMoney(delta budget.Dollars) string {
+	if delta < 0 {
+		return "-" + Money(-delta)
+	}
+	return "+" + Money(delta)
+}
+
+// percent writes a ratio without its sign, with a decimal below 10%. It never rounds up to 10%,
+// which the headline gives a meaning.
+func percent(ratio float64) string {
+	size := 100 * math.Abs(ratio)
+	switch {
+	case size < 0.05:
+		return "<0.1%"
+	case !notable(math.Abs(ratio)):
+		return strconv.FormatFloat(min(math.Round(10*size), 99)/10, 'f', -1, 64) + "%"
+	}
+	return diag.Thousands(int64(math.Round(size))) + "%"
+}
+
+// relative writes " (+56%)", or nothing where there is nothing to compare with.
+func relative(delta, before budget.Tokens) string {
+	if before <= 0 || delta == 0 {
+		return ""
+	}
+	size := percent(float64(delta) / float64(before))
+	switch {
+	case size[0] == '<':
+		return " (" + size + ")"
+	case delta < 0:
+		return " (-" + size + ")"
+	}
+	return " (+" + size + ")"
+}
+
+// fromTo writes a value on both sides. An empty side has none.
+func fromTo(before, after string) string {
+	switch {
+	case before == "" && after == "":
+		return none
+	case before == "" || before == after:
+		return after
+	case after == "":
+		return before + " → " + none
+	}
+	return before + " → " + after
+}
+
+// onBothSides writes what show says of each side that exists.
+func onBothSides[Side any](base, head *Side, show func(*Side) string) string {
+	var before, after string
+	if base != nil {
+		before = show(base)
+	}
+	if head != nil {
+		after = show(head)
+	}
+	return fromTo(before, after)
+}
+
+// worstDelta returns the change in a graph's worst case, if it is a number.
+func worstDelta(g *result.GraphChange) (delta budget.Tokens, known bool) {
+	var before, after budget.Tokens
+	if g.Base != nil {
+		before = g.Base.Worst
+	}
+	if g.Head != nil {
+		after = g.Head.Worst
+	}
+	return after - before, before.Bounded() && after.Bounded() && !g.NoBaseline && g.Status != result.Broken
+}
+
+func worstCell(g *result.GraphChange) string { return onBothSides(g.Base, g.Head, worstCase) }
+
+func changeCell(g *result.GraphChange) string {
+	delta, known := worstDelta(g)
+	switch {
+	case g.Status == result.Broken:
+		return "broken"
+	case g.NoBaseline:
+		return "no baseline"
+	case g.Status == result.Added && known:
+		return signed(delta) + " (new)"
+	case g.Status == result.Added:
+		return "new"
+	case g.Status == result.Removed && known:
+		return signed(delta) + " (removed)"
+	case g.Status == result.Removed:
+		return "removed"
+	case !known || g.Base == nil:
+		return none
+	}
+	return signed(delta) + relative(delta, g.Base.Worst)
+}
+
+func budgetCell(g *result.GraphChange) string {
+	if g.Head == nil {
+		return none
+	}
+	cell := "none"
+	if g.Head.HasBudget {
+		cell = g.Head.Budget.String()
+		if used := share(g.Head.Worst, g.Head.Budget); used != none {
+			cell = used + " of " + cell
+		}
+	}
+	if g.Base != nil && g.Base.HasBudget && (!g.Head.HasBudget || g.Base.Budget != g.Head.Budget) {
+		cell += " (was " + g.Base.Budget.String() + ")"
+	}
+	return cell
+}
+
+func costCell(g *result.GraphChange) string {
+	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return Money(f.WorstUSD) })
+}
+
+// origin returns the old name or file of a moved graph, or both, for "moved from".
+func origin(g *result.GraphChange) string {
+	renamed, moved := g.OldName != "" && g.OldName != g.Name, g.OldFile != "" && g.OldFile != g.File
+	switch {
+	case renamed && moved:
+		return g.OldName + " in " + g.OldFile
+	case renamed:
+		return g.OldName
+	case moved:
+		return g.OldFile
+	}
+	return ""
+}
+
+func modelCell(n *result.NodeChange) string {
+	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Model })
+}
+
+func callsCell(n *result.NodeChange) string {
+	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() })
+}
+
+func perCallCell(n *result.NodeChange) string {
+	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() })
+}
+
+// touched reports whether a node belongs in a report.
+func touched(n *result.NodeChange) bool { return n.Delta != 0 || len(n.Causes) > 0 }
+
+// testSummary words a set of dry runs.
+func testSummary(test *result.Test) string {
+	var passed, scenarios, branches, covered int
+	for _, g := range test.Graphs {
+		if g.Passed {
+			passed++
+		}
+		scenarios += g.Scenarios
+		branches += g.Branches
+		covered += g.BranchesCovered
+	}
+	text := "no pipeline was run"
+	if len(test.Graphs) > 0 {
+		text = outOf(passed, len(test.Graphs)) + " passed, " + diag.Plural(scenarios, "scenario")
+	}
+	if branches > 0 {
+		text += ", " + outOf(covered, branches) + " branches covered"
+	}
+	if len(test.Withheld) > 0 {
+		text += "; errors kept " + diag.Plural(len(test.Withheld), "file") + " from running"
+	}
+	return "Dry runs: " + text
+}
+
+func outOf(part, whole int) string {
+	return diag.Thousands(int64(part)) + " of " + diag.Thousands(int64(whole))
+}
+
+// footnotes returns the small print of a diff, a sentence each.
+func footnotes(d *result.Diff) []string {
+	var notes []string
+	if d.OldFindings > 0 {
+		notes = append(notes, diag.Plural(d.OldFindings, "old finding")+" from before this change: not held against it.")
+	}
+	for i := range d.Graphs {
+		if g := &d.Graphs[i]; g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound {
+			notes = append(notes, upperBoundNote)
+			break
+		}
+	}
+	notes = append(notes, estimatesNote)
+	if d.Base != "" {
+		notes = append(notes, "Compared with `"+d.Base[:min(len(d.Base), 7)]+"`.")
+	}
+	return notes
+}

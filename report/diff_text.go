@@ -1,0 +1,130 @@
+package report
+
+import (
+	"io"
+
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// DiffText writes a diff for people at a terminal. The verdict is its first line.
+func DiffText(w io.Writer, d *result.Diff) error {
+	t, v := NewTerminal(w), judge(d)
+	t.Print(v.mood.style(), "Graft: ", v.title)
+	t.Line(Plain, v.detail())
+	if d.NoBase != "" {
+		t.Line(Plain, noBaseline(d))
+	}
+	if !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil {
+		return t.Flush()
+	}
+	t.Gap()
+	if len(d.Graphs) > 0 {
+		t.Table(changeTable(d, v))
+		t.Gap()
+	}
+	t.failures(d.Failures)
+	t.reasons(d)
+	if nodes := nodeChangeTable(d); len(nodes.styles) > 0 {
+		t.Table(nodes)
+		t.Gap()
+	}
+	for i := range d.Graphs {
+		if g := &d.Graphs[i]; g.Head != nil {
+			t.advice(g.Name, g.Head, g.Advice)
+		}
+	}
+	t.Findings(d.NewFindings)
+	if d.Test != nil {
+		t.Line(Plain, testSummary(d.Test), ".")
+	}
+	if !d.Passed() {
+		t.Line(Plain, "To pass: ", remedies(d, ""))
+	}
+	for _, note := range footnotes(d) {
+		t.Line(Faint, note)
+	}
+	return t.Flush()
+}
+
+func noBaseline(d *result.Diff) string { return "No baseline: " + d.NoBase + "." }
+
+func (m mood) style() Style {
+	return [...]Style{fine: Green, worthNote: Yellow, approved: Yellow, failed: Red}[m]
+}
+
+func changeTable(d *result.Diff, v *verdict) *Table {
+	table := &Table{Columns: []Column{
+		{"Pipeline", false}, {"File", false}, {"Worst case", true}, {"Change", true},
+		{"Budget", true}, {"Cost", true}, {"", false},
+	}}
+	for i := range d.Graphs {
+		g := &d.Graphs[i]
+		style, remark := Plain, ""
+		if mood := v.moodOf(g); mood != fine {
+			style = mood.style()
+		}
+		if from := origin(g); from != "" {
+			remark = "moved from " + from
+		}
+		table.Add(style, g.Name, fileLine(g.File, g.Line), worstCell(g), changeCell(g), budgetCell(g), costCell(g), remark)
+	}
+	return table
+}
+
+func (t *Terminal) failures(failures []result.Failure) {
+	for _, failure := range failures {
+		if failure.Waived {
+			t.Print(Yellow, "approved: ")
+		} else {
+			t.Print(Red, "failed: ")
+		}
+		t.Line(Plain, failure.Message)
+	}
+	t.Gap()
+}
+
+func (t *Terminal) reasons(d *result.Diff) {
+	if reasons := Reasons(d); len(reasons) > 0 {
+		t.Line(Bold, "Why:")
+		for i := range reasons {
+			t.Line(Plain, "  ", reasons[i].explain(d, Inert, fileLine))
+		}
+		t.Gap()
+	}
+	if len(d.Config) > 0 {
+		t.Line(Bold, "Configuration changed:")
+		for _, line := range d.Config {
+			t.Line(Plain, "  ", line)
+		}
+		t.Gap()
+	}
+}
+
+func nodeChangeTable(d *result.Diff) *Table {
+	table := &Table{Columns: []Column{
+		{"Pipeline", false}, {"Node", false}, {"Model", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true},
+	}}
+	for _, row := range nodeRows(d) {
+		n := row.node
+		table.Add(Plain, row.graph.Name, n.Name, modelCell(n), callsCell(n), perCallCell(n), signed(n.Delta))
+	}
+	return table
+}
+
+type nodeRow struct {
+	graph *result.GraphChange
+	node  *result.NodeChange
+}
+
+func nodeRows(d *result.Diff) []nodeRow {
+	var rows []nodeRow
+	for i := range d.Graphs {
+		g := &d.Graphs[i]
+		for j := range g.Nodes {
+			if touched(&g.Nodes[j]) {
+				rows = append(rows, nodeRow{g, &g.Nodes[j]})
+			}
+		}
+	}
+	return rows
+}

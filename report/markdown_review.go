@@ -1,0 +1,52 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// ReasonComment returns the inline review comment for the edits on one line, each with the
+// pipelines that it reaches.
+func ReasonComment(reasons ...Reason) string {
+	const mostReasons, mostPipelines = 5, 10
+	c := &comment{rows: mostPipelines}
+	columns := []Column{{"Pipeline", false}, {"From this edit", true}, {"Worst case", true}, {"Budget", true}}
+	for _, r := range reasons[:min(len(reasons), mostReasons)] {
+		lead := "**Graft:** "
+		if r.Delta != 0 && deltaOrNull(&r.Delta) != nil {
+			lead = "**Graft: worst case " + signed(r.Delta) + " tokens** from "
+		} else if r.Delta != 0 {
+			lead += r.amount()
+		}
+		c.block(lead + markdownText(edit(&r.Cause)+r.readers()))
+		c.list(tabulate(r.effects, "pipeline", 0, columns, func(e *effect) []string {
+			g := e.graph
+			return []string{markdownCode(g.Name) + " in " + markdownCode(g.File), signed(e.delta), worstCell(g), budgetCell(g)}
+		}))
+	}
+	return c.out.String()
+}
+
+// FindingComment returns the inline review comment for a finding. suggestion holds the commented
+// lines as its fix leaves them: nil for no suggestion, and empty to delete them.
+func FindingComment(f *result.Finding, suggestion []string) string {
+	c := new(comment)
+	c.block(severityIcon(f.Severity) + " **Graft " + f.Severity.String() + ":** " + markdownText(f.Message) +
+		" (" + markdownCode(string(f.Code)) + ")")
+	if f.Help != "" {
+		c.block("Help: " + markdownText(f.Help))
+	}
+	if suggestion == nil {
+		return c.out.String()
+	}
+	if f.Fix != nil && !f.Fix.Safe {
+		c.block("This suggestion is a guess, so check it before you commit it.")
+	}
+	var lines strings.Builder
+	for _, line := range suggestion {
+		lines.WriteString(line + "\n")
+	}
+	c.block(fenced("suggestion", lines.String()))
+	return c.out.String()
+}

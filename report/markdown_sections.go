@@ -1,0 +1,252 @@
+package report
+
+import (
+	"cmp"
+	"html"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// How much of each part the first screen holds.
+const (
+	visiblePipelines = 8
+	visibleLines     = 4
+	visibleAdvice    = 1
+)
+
+// render writes the whole report, with at most rows in any list.
+func (c *comment) render(rows int) string {
+	c.out.Reset()
+	c.rows, c.omitted = rows, false
+
+	c.block(c.headline())
+	c.notices()
+	c.pipelines()
+	c.failures()
+	c.why()
+	c.advice()
+	if !c.diff.Passed() {
+		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel)))
+	}
+	c.findings()
+	c.byNode()
+	c.diagrams()
+	c.dryRuns()
+	c.block("<sub>" + markdownText(strings.Join(footnotes(c.diff), " ")) + "</sub>")
+	return c.out.String()
+}
+
+func (m mood) icon() string {
+	return [...]string{fine: "✅", worthNote: "⚠️", approved: "☑️", failed: "❌"}[m]
+}
+
+func (c *comment) headline() string {
+	return c.verdict.mood.icon() + " **Graft: " + c.verdict.title + "**" + c.verdict.detail()
+}
+
+func (c *comment) notices() {
+	if c.diff.NoBase != "" {
+		c.block("> " + markdownText(noBaseline(c.diff)))
+	}
+	for _, notice := range c.Notices {
+		c.block("> " + markdownText(notice))
+	}
+}
+
+func (c *comment) pipelines() {
+	columns := []Column{{"", false}, {"Pipeline", false}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
+	named := map[string]int{}
+	for i := range c.diff.Graphs {
+		named[c.diff.Graphs[i].Name]++
+	}
+	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
+		name := c.pipeline(g)
+		if named[g.Name] > 1 || c.LinkBase == "" || g.Status == result.Removed {
+			name += " in " + markdownCode(g.File)
+		}
+		if from := origin(g); from != "" {
+			name += ", moved from " + markdownCode(from)
+		}
+		return []string{c.verdict.moodOf(g).icon(), name, worstCell(g), changeCell(g), budgetCell(g), costCell(g)}
+	}))
+}
+
+func (c *comment) pipeline(g *result.GraphChange) string {
+	if g.Status == result.Removed {
+		return markdownCode(g.Name)
+	}
+	return c.link(g.Name, g.File, c.mapped(g.File, g.Line))
+}
+
+// failures lists the tripped gates that the headline and the table do not explain by themselves.
+func (c *comment) failures() {
+	failures := slices.DeleteFunc(slices.Clone(c.diff.Failures), func(f result.Failure) bool {
+		return f.Gate == result.GateOverBudget || f.Gate == result.GateFindings
+	})
+	c.list(bullets(failures, "tripped gate", visibleLines, func(f *result.Failure) string {
+		if f.Waived {
+			return "**Approved:** " + markdownText(f.Message)
+		}
+		return "**Failed:** " + markdownText(f.Message)
+	}))
+}
+
+func (c *comment) why() {
+	explain := func(r *Reason) string { return r.explain(c.diff, markdownText, c.place) }
+	moving, others := splitReasons(c.reasons)
+	if len(moving) == 0 {
+		moving, others = others, nil
+	}
+	c.titled("Why", bullets(moving, "cause", visibleLines, explain))
+	c.titled("Also changed", bullets(others, "change", visibleLines, explain))
+	c.titled("Configuration changed", bullets(c.diff.Config, "setting", visibleLines, func(line *string) string {
+		return markdownText(*line)
+	}))
+}
+
+// titled adds bullets under a title, or a lone one beside it.
+func (c *comment) titled(title string, l listing) {
+	switch {
+	case l.count == 1 && c.rows > 0:
+		c.block("**" + title + ":** " + strings.TrimPrefix(l.write(0, 1), "- "))
+	case l.count > 0:
+		c.block("**" + title + ":**")
+		c.list(l)
+	}
+}
+
+func (c *comment) advice() {
+	var graphs []*result.GraphChange
+	for i := range c.diff.Graphs {
+		if g := &c.diff.Graphs[i]; g.Head != nil && len(g.Advice) > 0 {
+			graphs = append(graphs, g)
+		}
+	}
+	c.list(listing{len(graphs), "savings plan", visibleAdvice, func(from, to int) string {
+		return strings.Join(mapInto(nil, graphs[from:to], c.adviceFor), "\n\n")
+	}})
+}
+
+func (c *comment) adviceFor(graph **result.GraphChange) string {
+	g := *graph
+	list := bullets(g.Advice, "", 0, func(a *result.Advice) string {
+		return markdownText(a.Message) + " (" + c.place(a.File, a.Line) + "): " + saving(g.Head, *a)
+	})
+	return markdownCode(g.Name) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
+}
+
+func (c *comment) findings() {
+	if len(c.diff.NewFindings) == 0 {
+		return
+	}
+	findings := slices.Clone(c.diff.NewFindings)
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	c.folded(countFindings(findings, "new "), failsOnFindings(c.diff), func() {
+		c.list(bullets(findings, "finding", 0, func(f *result.Finding) string {
+			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + markdownText(f.Message) +
+				" (" + markdownCode(string(f.Code)) + ")"
+			if f.Help != "" {
+				line += "<br>Help: " + markdownText(f.Help)
+			}
+			return line
+		}))
+	})
+}
+
+func severityIcon(severity diag.Severity) string {
+	return [...]string{diag.Note: "ℹ️", diag.Warning: worthNote.icon(), diag.Error: failed.icon()}[severity]
+}
+
+func (c *comment) byNode() {
+	if len(c.nodes) == 0 {
+		return
+	}
+	columns := []Column{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
+	c.folded("Changes by node", false, func() {
+		c.list(tabulate(c.nodes, "node", 0, columns, func(row *nodeRow) []string {
+			n := row.node
+			return []string{
+				markdownCode(row.graph.Name), markdownCode(n.Name), callsCell(n), perCallCell(n), signed(n.Delta), c.causesOf(n),
+			}
+		}))
+	})
+}
+
+func (c *comment) causesOf(n *result.NodeChange) string {
+	const most = 6
+	lines := mapInto(nil, n.Causes[:min(len(n.Causes), most)], func(cause *result.Cause) string {
+		r := Reason{Cause: *cause}
+		if len(n.Causes) == 1 {
+			r.Delta = 0 // the next column has it
+		}
+		if r.Subject == n.Name {
+			r.Subject = ""
+		}
+		return markdownText(r.amount() + edit(&r.Cause))
+	})
+	if len(n.Causes) > most {
+		lines = append(lines, "and "+diag.Plural(len(n.Causes)-most, "more cause"))
+	}
+	return strings.Join(lines, "<br>")
+}
+
+// diagrams adds those that fit a third of the limit: figures matter more than pictures.
+func (c *comment) diagrams() {
+	room, drawn := cmp.Or(c.Limit/3, math.MaxInt), 0
+	for i := range c.diff.Graphs {
+		g := &c.diff.Graphs[i]
+		if g.Diagram == nil {
+			continue
+		}
+		if drawn++; drawn > c.rows {
+			c.omitted = true
+			return
+		}
+		if picture := Mermaid(g.Diagram, g.Nodes); len(picture) <= room {
+			room -= len(picture)
+			// A graph's name is an identifier, but a summary is HTML, so take no chance.
+			c.folded("Diagram of <code>"+html.EscapeString(Inert(clip(g.Name, longestName)))+"</code>", false, func() {
+				c.block(fenced("mermaid", picture))
+			})
+		}
+	}
+}
+
+func (c *comment) dryRuns() {
+	test := c.diff.Test
+	if test == nil {
+		return
+	}
+	if len(test.Graphs) == 0 {
+		if len(test.Withheld) > 0 {
+			c.block(testSummary(test) + ".")
+		}
+		return
+	}
+	var graphs, passed []result.TestedGraph
+	for _, g := range test.Graphs {
+		if g.Passed {
+			passed = append(passed, g)
+		} else {
+			graphs = append(graphs, g)
+		}
+	}
+	graphs = append(graphs, passed...)
+	columns := []Column{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}
+	c.folded(testSummary(test), false, func() {
+		c.list(tabulate(graphs, "pipeline", 0, columns, func(g *result.TestedGraph) []string {
+			outcome, covered := failed, none
+			if g.Passed {
+				outcome = fine
+			}
+			if g.Branches > 0 {
+				covered = outOf(g.BranchesCovered, g.Branches)
+			}
+			return []string{outcome.icon(), c.link(g.Name, g.File, c.mapped(g.File, g.Line)), diag.Thousands(int64(g.Scenarios)), covered}
+		}))
+	})
+}

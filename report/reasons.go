@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A Reason is one edit, with its effects on every node of every pipeline added up. As in a diff's
+// totals, a called graph does not count twice.
+type Reason struct {
+	result.Cause
+	effects []effect // in the diff's order
+}
+
+// An effect is what one edit does to one pipeline.
+type effect struct {
+	graph        *result.GraphChange
+	delta, reads budget.Tokens
+}
+
+// Reasons returns the edits behind a diff, the largest change first.
+func Reasons(d *result.Diff) []Reason {
+	var reasons []Reason
+	index := map[result.Cause]int{}
+	add := func(g *result.GraphChange, causes []result.Cause) {
+		for _, cause := range causes {
+			edit := result.Cause{Place: cause.Place, Subject: cause.Subject, Message: cause.Message}
+			i, seen := index[edit]
+			if !seen {
+				i, index[edit] = len(reasons), len(reasons)
+				reasons = append(reasons, Reason{Cause: edit})
+			}
+			reasons[i].reach(g, cause)
+		}
+	}
+	for i := range d.Graphs {
+		g := &d.Graphs[i]
+		add(g, g.Notes)
+		for _, node := range g.Nodes {
+			add(g, node.Causes)
+		}
+	}
+	for i := range reasons {
+		reasons[i].addUp()
+	}
+	slices.SortStableFunc(reasons, func(a, b Reason) int {
+		return cmp.Or(cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)), cmp.Compare(b.Delta, a.Delta))
+	})
+	return reasons
+}
+
+func (r *Reason) reach(g *result.GraphChange, cause result.Cause) {
+	if len(r.effects) == 0 || r.effects[len(r.effects)-1].graph != g {
+		r.effects = append(r.effects, effect{graph: g})
+	}
+	e := &r.effects[len(r.effects)-1]
+	e.delta, e.reads = plus(e.delta, cause.Delta), e.reads.Plus(cause.Reads)
+}
+
+func (r *Reason) addUp() {
+	onlyCalled := !slices.ContainsFunc(r.effects, func(e effect) bool { return !e.graph.Called })
+	for _, e := range r.effects {
+		if onlyCalled || !e.graph.Called {
+			r.Delta, r.Reads = plus(r.Delta, e.delta), r.Reads.Plus(e.reads)
+		}
+	}
+}
+
+// String words r on one line, without its place. Names stand in `backticks`.
+func (r Reason) String() string { return r.amount() + edit(&r.Cause) + r.readers() + r.pipelines() }
+
+// amount returns the words before the edit.
+func (r *Reason) amount() string {
+	if r.Delta == 0 {
+		return ""
+	}
+	return signed(r.Delta) + " from "
+}
+
+// edit words a cause without its figures.
+func edit(c *result.Cause) string {
+	if c.Subject == "" {
+		return c.Message
+	}
+	return "`" + c.Subject + "`, " + c.Message
+}
+
+func (r *Reason) readers() string {
+	if r.Reads == 0 || !r.Reads.Bounded() {
+		return ""
+	}
+	return ", read by " + diag.Plural(int64(r.Reads), "call")
+}
+
+// pipelines names the pipelines that r reaches, unless the edit already does.
+func (r *Reason) pipelines() string {
+	if len(r.effects) == 0 || len(r.effects) == 1 && r.effects[0].graph.Name == r.Subject {
+		return ""
+	}
+	names := make([]string, len(r.effects))
+	for i, e := range r.effects {
+		names[i] = "`" + e.graph.Name + "`"
+	}
+	if r.readers() == "" {
+		return ", in " + someOf(names, 3)
+	}
+	return " in " + someOf(names, 3)
+}
+
+// explain words r with its place. text and place give each part its format.
+func (r *Reason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
+	line := text(r.amount() + edit(&r.Cause))
+	if r.File != "" {
+		line += " (" + place(r.File, r.Line) + ")"
+	}
+	if len(d.Graphs) == 1 {
+		return line + r.readers()
+	}
+	return line + text(r.readers()+r.pipelines())
+}
+
+// splitReasons sets the edits that move no tokens apart.
+func splitReasons(reasons []Reason) (moving, others []Reason) {
+	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Delta == 0 }); i >= 0 {
+		return reasons[:i], reasons[i:]
+	}
+	return reasons, nil
+}
+
+// plus adds two changes. An unbounded one stays so.
+func plus(a, b budget.Tokens) budget.Tokens {
+	switch {
+	case a >= 0 && b >= 0:
+		return a.Plus(b)
+	case a <= 0 && b <= 0:
+		return -(-a).Plus(-b)
+	case !max(a, b).Bounded():
+		return budget.Unbounded
+	case min(a, b) == -budget.Unbounded:
+		return -budget.Unbounded
+	}
+	return a + b
+}
