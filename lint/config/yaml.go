@@ -187,7 +187,13 @@ func unknown(kind, text string, choices []string) error {
 	if len(choices) <= fewChoices {
 		advice = "expected one of " + strings.Join(choices, ", ")
 	}
-	if guess := diag.Nearest(text, choices); guess != "" {
+	guess := diag.Nearest(text, choices)
+	for _, choice := range choices {
+		if guess == "" && len(text) > 2 && strings.HasPrefix(choice, text) { // `warn`
+			guess = choice
+		}
+	}
+	if guess != "" {
 		advice = "did you mean `" + guess + "`?"
 	}
 	return fmt.Errorf("unknown %s %s; %s", kind, quote(text), advice)

@@ -7,12 +7,14 @@ type Diff struct {
 	Base   string // the base commit; empty where there is none
 	NoBase string // why there is none
 	Files  int    // .gft files at the head
+	Head   *Check // everything found at the head, old and new, failed dry runs included
 
 	Graphs      []GraphChange // the gravest first; unchanged graphs are left out
 	NewFindings []Finding
 	OldFindings int      // findings that the base had too
 	Config      []string // what changed in the configuration file, a line each
 	Test        *Test    // nil if no dry run was asked for
+	Notices     []string // what limits the comparison, such as a base configuration that does not parse
 
 	// WorstDelta and CostDelta add up the changes, with no called graph counted twice. WorstBefore
 	// is the sum, at the base, over the same graphs. Graphs whose figure is unbounded, unknown or
@@ -21,8 +23,12 @@ type Diff struct {
 	WorstDelta  budget.Tokens
 	CostDelta   budget.Dollars
 
-	Failures []Failure
+	Failures   []Failure
+	ReportOnly bool // failures are shown, but block nothing
 }
+
+// Blocks reports whether the change must be stopped.
+func (d *Diff) Blocks() bool { return !d.ReportOnly && !d.Passed() }
 
 // Passed reports whether the gate lets the change through.
 func (d *Diff) Passed() bool {
@@ -43,7 +49,7 @@ const (
 	Removed Status = "removed"
 	Changed Status = "changed"
 	Moved   Status = "moved"  // to another file or name; its figures may have changed too
-	Broken  Status = "broken" // an error now withholds its figures
+	Broken  Status = "broken" // it has no figures any more; Base is nil too if it is new
 )
 
 // A GraphChange is one graph on both sides.
@@ -61,12 +67,28 @@ type GraphChange struct {
 	Diagram          *Diagram // of the head; only the first few graphs have one
 }
 
+// Delta returns the change in the worst case, with an added or a removed graph counted whole. There
+// is none if either side's figure is unbounded or withheld.
+func (g *GraphChange) Delta() (delta budget.Tokens, ok bool) {
+	var before, after budget.Tokens
+	if g.Base != nil {
+		before = g.Base.Worst
+	}
+	if g.Head != nil {
+		after = g.Head.Worst
+	}
+	if g.Status == Broken || g.NoBaseline || !before.Bounded() || !after.Bounded() {
+		return 0, false
+	}
+	return after - before, true
+}
+
 // A NodeChange is one node's part of a graph's change.
 type NodeChange struct {
 	Name       string
-	Base, Head *Node // nil on a side where it cannot run
-	Delta      budget.Tokens
-	Causes     []Cause // their deltas add up to the node's
+	Base, Head *Node         // nil on a side where it cannot run
+	Delta      budget.Tokens // zero if its share is unbounded on either side
+	Causes     []Cause       // their deltas add up to the node's
 }
 
 // A Cause is an edit that changed a figure, or that a reviewer should see although it moves no
