@@ -1,0 +1,50 @@
+package syntax
+
+import "github.com/graft-lang/graft-action/compiler/diag"
+
+// maxErrors caps the errors of one file: those beyond it are mostly noise.
+const maxErrors = 50
+
+// A log collects what scanning and parsing find beside the tree. A nil log drops errors.
+type log struct {
+	file     *diag.File
+	errors   diag.List
+	comments pile[diag.Span]
+	muted    bool // the parser is skipping text that an earlier error accounts for
+	stopped  bool // the file is not worth reading further
+	garbled  bool // the one error says that the file is not text
+}
+
+// errorf records an error unless it would be noise. Either way the result can be added to.
+func (l *log) errorf(code diag.Code, at diag.Span, format string, args ...any) *diag.Diagnostic {
+	if l == nil || l.muted || l.stopped {
+		return &diag.Diagnostic{Place: diag.Place{Span: at}}
+	}
+	d := l.errors.Errorf(code, l.file.At(at), format, args...)
+	if len(l.errors) == maxErrors {
+		l.stopped = true
+		d.WithRelated(d.Place, "reading stopped here, after %d errors", maxErrors)
+	}
+	return d
+}
+
+// notText replaces all errors with one, since in a file that is not text the others mean nothing.
+func (l *log) notText(at diag.Span, message string) {
+	if l == nil || l.garbled {
+		return
+	}
+	l.errors, l.stopped, l.garbled = nil, true, true
+	l.errors.Errorf(diag.ParseInvalidToken, l.file.At(at), "%s", message).
+		WithHelp("save it as UTF-8, or as UTF-16 with a byte order mark")
+}
+
+// longestQuote bounds the source text that a message repeats.
+const longestQuote = 40
+
+// quoted returns an ASCII token in backticks, cut short if it is long.
+func quoted(text string) string {
+	if len(text) > longestQuote {
+		text = text[:longestQuote] + "…"
+	}
+	return "`" + text + "`"
+}

@@ -1,0 +1,243 @@
+package syntax
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// maxDepth is how deep types, expressions and flows may nest.
+const maxDepth = 200
+
+// Parse parses a whole file. It always returns a File; see its Diagnostics.
+func Parse(src *diag.File) *File {
+	p := newParser(src)
+	defer p.release()
+	for p.tok != tEOF && !p.log.stopped {
+		p.declaration()
+	}
+	file := &File{
+		Source:      src,
+		Imports:     p.imports.all(),
+		Contexts:    p.contexts.all(),
+		Memories:    p.memories.all(),
+		Nodes:       p.nodes.all(),
+		Edges:       p.edges.all(),
+		Graphs:      p.graphs.all(),
+		Comments:    p.log.comments.all(),
+		Diagnostics: p.log.errors,
+	}
+	if file.Diagnostics == nil {
+		file.Diagnostics = p.portabilityWarnings()
+	}
+	return file
+}
+
+// ParseImports parses only the imports at the top of a file, and leaves out those that are broken.
+func ParseImports(src *diag.File) []Import {
+	p := newParser(src)
+	defer p.release()
+	for p.tok != tEOF && !p.log.stopped && (p.tok == tImport || !p.tok.isDeclaring()) {
+		p.declaration()
+	}
+	return p.imports.all()
+}
+
+// A parser is a recursive descent over one file. recover.go tells how it deals with errors.
+type parser struct {
+	scanner
+	piles
+
+	depth       int
+	pastImports bool
+	looseFlow   bool // in a graph without a header, where arrows are optional
+	inLoop      bool
+	spellings   [spellingCount]sightings
+
+	held       token // the real token while tok is tBroken
+	start      int32 // of the current declaration
+	damaged    bool  // the current declaration has lost its structure
+	sawRetired bool
+}
+
+type piles struct {
+	imports    pile[Import]
+	contexts   pile[Store]
+	memories   pile[Store]
+	nodes      pile[Node]
+	edges      pile[Edge]
+	graphs     pile[Graph]
+	idents     pile[Ident]
+	fieldLists pile[Field]
+	reads      pile[Read]
+	writes     pile[Write]
+	transforms pile[Transform]
+	branches   pile[Branch]
+	steps      pile[Step]
+	operands   pile[Expr]
+	operators  pile[Operator]
+	values     pile[Value]
+}
+
+var parsers = sync.Pool{New: func() any { return &parser{scanner: scanner{log: new(log)}} }}
+
+func newParser(src *diag.File) *parser {
+	p := parsers.Get().(*parser)
+	p.log.file = src
+	p.scanner = newScanner(src.Text, p.log)
+	if i := strings.IndexByte(src.Text, 0); i >= 0 {
+		p.log.notText(spanOf(i, i+1), "the file holds a NUL byte: it is binary, or UTF-16 without a byte order mark")
+		return p
+	}
+	p.next()
+	return p
+}
+
+func (p *parser) release() {
+	for _, pile := range [...]interface{ reset() }{
+		&p.imports, &p.contexts, &p.memories, &p.nodes, &p.edges, &p.graphs, &p.idents, &p.fieldLists, &p.reads,
+		&p.writes, &p.transforms, &p.branches, &p.steps, &p.operands, &p.operators, &p.values, &p.log.comments,
+	} {
+		pile.reset()
+	}
+	*p.log = log{comments: p.log.comments}
+	*p = parser{scanner: scanner{log: p.log}, piles: p.piles}
+	parsers.Put(p)
+}
+
+// from returns the span from start to the end of the last token consumed.
+func (p *parser) from(start diag.Span) diag.Span {
+	return diag.Span{Start: start.Start, End: max(p.prevEnd, start.Start)}
+}
+
+// advance consumes the current token and returns its span.
+func (p *parser) advance() diag.Span {
+	span := p.span
+	p.next()
+	return span
+}
+
+// got consumes the current token if it is tok.
+func (p *parser) got(tok token) bool {
+	if p.tok != tok {
+		return false
+	}
+	p.next()
+	return true
+}
+
+// expect consumes tok, which is punctuation or a keyword.
+func (p *parser) expect(tok token) diag.Span {
+	span := p.span
+	if !p.got(tok) {
+		p.missing(tok)
+	}
+	return span
+}
+
+// label consumes `keyword:`.
+func (p *parser) label(keyword token) {
+	p.expect(keyword)
+	p.expect(tColon)
+}
+
+func (p *parser) ident() Ident {
+	id := Ident{p.text(), p.span}
+	p.next()
+	return id
+}
+
+// name consumes a Name. what says in an error which name belongs here.
+func (p *parser) name(what string) Ident {
+	if p.tok != tName {
+		return p.missingName(what)
+	}
+	return p.ident()
+}
+
+// word consumes a Name or a keyword.
+func (p *parser) word(what string) Ident {
+	if !p.tok.isWord() {
+		return p.missingName(what)
+	}
+	return p.ident()
+}
+
+// count consumes a Count.
+func (p *parser) count() Count {
+	if p.tok != tInt && p.tok != tKilo {
+		p.expected("a whole number such as `500` or `4k`")
+		return Count{}
+	}
+	value := p.whole
+	return Count{value, p.advance()}
+}
+
+// integer consumes an Int.
+func (p *parser) integer() Count {
+	switch p.tok {
+	case tInt:
+	case tKilo:
+		replace(p.errorf(p.span, "`k` is not allowed in this number"), formatNumber(p.number()))
+	default:
+		p.expected("a whole number")
+	}
+	return p.count()
+}
+
+// A bracket is an opening bracket that waits for its closer.
+type bracket struct {
+	diag.Span
+	tok token
+}
+
+func (p *parser) open(tok token) bracket { return bracket{p.expect(tok), tok} }
+
+func (p *parser) close(open bracket) {
+	if !p.got(open.tok.closer()) {
+		p.missingCloser(open, quoted(open.tok.closer().String()))
+	}
+}
+
+// more consumes what follows an item of a list: a comma, or the closer, when it returns false.
+func (p *parser) more(open bracket) bool {
+	if p.tok == tComma {
+		comma := p.advance()
+		if p.tok != open.tok.closer() {
+			return true
+		}
+		p.extraComma(comma)
+	}
+	if !p.got(open.tok.closer()) {
+		p.missingCloser(open, "`,` or "+quoted(open.tok.closer().String()))
+	}
+	return false
+}
+
+// closeHeader ends a declaration's parentheses after their last setting.
+func (p *parser) closeHeader(open bracket) {
+	if p.tok == tComma && p.peek() == tRParen {
+		p.extraComma(p.advance())
+	}
+	p.close(open)
+}
+
+// words parses Word {"," Word} and the closer of open.
+func (p *parser) words(open bracket, what string) []Ident {
+	mark := p.idents.mark()
+	for more := true; more; more = p.more(open) {
+		p.idents.push(p.word(what))
+	}
+	return p.idents.take(mark)
+}
+
+// nest notes one more level of nesting, until unnest.
+func (p *parser) nest() {
+	if p.depth++; p.depth > maxDepth && p.tok != tBroken {
+		p.log.errorf(diag.InputLimit, p.span, "nesting is deeper than the limit of %d levels", maxDepth)
+		p.breakOff()
+	}
+}
+
+func (p *parser) unnest() { p.depth-- }

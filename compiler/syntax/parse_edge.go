@@ -1,0 +1,158 @@
+package syntax
+
+import "github.com/graft-lang/graft-action/compiler/diag"
+
+// Edge = "edge" Name "->" (Name {"|" Transform} | "{" {Branch} "}")
+func (p *parser) edge() Edge {
+	start := p.advance()
+	e := Edge{From: p.name("a node's name")}
+	p.expect(tArrow)
+	if p.tok != tLBrace {
+		e.To = p.name("a node's name or `{`")
+	}
+	if p.tok == tLBrace {
+		p.routing(&e)
+	} else {
+		for p.got(tPipe) {
+			p.transforms.push(p.transform())
+		}
+		if tSelect <= p.tok && p.tok <= tTruncate {
+			p.expected("`|` before the transform")
+		}
+		e.Transforms = p.transforms.take(0)
+	}
+	e.Span = p.from(start)
+	return e
+}
+
+// Transform = "select" "(" Word {"," Word} ")" | "drop" "(" Word ")" | "filter" "(" Word "," Condition ")"
+// | "compact" | "truncate" "(" Count ")"
+func (p *parser) transform() Transform {
+	const what = "`select`, `drop`, `filter`, `compact` or `truncate`"
+	if (p.tok < tSelect || p.tok > tTruncate) && !p.misspelt("a transform", tSelect, tTruncate) {
+		p.expected(what)
+		return Transform{}
+	}
+	t := Transform{Kind: TransformKind(p.tok - tSelect)}
+	start := p.advance()
+	switch t.Kind {
+	case Select:
+		t.Fields = p.words(p.open(tLParen), "a field's name")
+	case Drop, Filter:
+		open := p.open(tLParen)
+		t.Fields = p.idents.keep(p.word("a field's name"))
+		if t.Kind == Filter {
+			p.expect(tComma)
+			t.Where = p.condition(p.word("a field's name"))
+		} else if p.tok == tComma && p.peek().isWord() {
+			p.failf(p.span, "`drop` takes one field").WithHelp("write `| drop(a) | drop(b)`")
+		}
+		p.closeHeader(open)
+	case Truncate:
+		open := p.open(tLParen)
+		t.Limit = p.count()
+		p.close(open)
+	}
+	t.Span = p.from(start)
+	return t
+}
+
+// routing parses the branches of e. A name before them is only a label.
+func (p *parser) routing(e *Edge) {
+	if label := e.To; label.Name != "" {
+		if ahead := p.lookahead(); ahead.text() == "transform" {
+			p.retired("edge A -> B | select(field) | compact")
+		}
+		gone := label.Span
+		if p.at(int(gone.End)) == ' ' {
+			gone.End++
+		}
+		p.nonportable(postRouting, label.Span, diag.Edit{Span: gone})
+		e.To = Ident{}
+	}
+	for body := p.openBlock(); p.inBlock(body, startsBranch); {
+		p.branches.push(p.branch(e.From))
+		p.strayComma("branches")
+	}
+	e.Branches = p.branches.take(0)
+}
+
+func startsBranch(s *scanner) bool { return s.tok == tWhen || s.tok == tElse }
+
+// Branch = ("when" Condition | "else") "->" (Name | "done")
+func (p *parser) branch(source Ident) Branch {
+	const what = "`when`, `else` or `}`"
+	if !startsBranch(&p.scanner) && !p.misspelt(what, tWhen, tElse) {
+		p.expected(what)
+		return Branch{}
+	}
+	var b Branch
+	isWhen := p.tok == tWhen
+	start := p.advance()
+	if isWhen && p.tok == tLParen {
+		b.When = p.postCondition(source)
+	} else if isWhen {
+		b.When = p.condition(p.word("the name of a field or a variable"))
+	}
+	if p.tok == tAnd || p.tok == tOr {
+		p.failf(p.span, "a `when` makes one comparison, so %s is not allowed", p.found()).
+			WithHelp("combine the comparisons in a `let`, and test that variable")
+	}
+	if p.tok == tColon {
+		p.nonportable(postRouting, p.span, p.padded(p.span, "->"))
+		p.next()
+	} else {
+		p.expect(tArrow)
+	}
+	if p.tok == tDone {
+		b.Target = p.ident()
+	} else {
+		b.Target = p.name("a node's name or `done`")
+	}
+	b.Span = p.from(start)
+	return b
+}
+
+// postCondition parses `(Source.output.field == value)`.
+func (p *parser) postCondition(source Ident) *Condition {
+	open := p.open(tLParen)
+	edits := []diag.Edit{{Span: open.Span}}
+	if p.src[open.Start-1] != ' ' {
+		edits[0].Text = " "
+	}
+	name := p.word("a field of the source's output")
+	if p.tok == tDot {
+		if name.Name != source.Name {
+			p.errorf(name.Span, "this edge routes on the output of %s, not of %s", quoted(source.Name), quoted(name.Name)).WithGuess(source.Name)
+		}
+		edits = append(edits, diag.Edit{Span: name.Span})
+		for _, tok := range [...]token{tDot, tOutput, tDot} {
+			edits = append(edits, diag.Edit{Span: p.expect(tok)})
+		}
+		name = p.word("a field's name")
+	}
+	condition := p.condition(name)
+	p.nonportable(postRouting, open.Span, append(edits, diag.Edit{Span: p.span})...)
+	p.close(open)
+	return condition
+}
+
+// Condition = Word ("==" | "!=" | "<" | "<=" | ">" | ">=") Value
+func (p *parser) condition(name Ident) *Condition {
+	c := &Condition{Name: name, Op: Eq}
+	switch {
+	case tEq <= p.tok && p.tok <= tGe:
+		c.Op = p.tok.op()
+		p.next()
+	case p.tok == tAssign:
+		replace(p.errorf(p.span, "a comparison is `==`, not `=`"), "==")
+		p.next()
+	case p.tok == tDot:
+		p.expected("a comparison").WithHelp("name the field alone, without its node")
+	default:
+		p.expected("a comparison (`==`, `!=`, `<`, `<=`, `>` or `>=`)")
+	}
+	c.Value = p.value()
+	c.Span = p.from(name.Span)
+	return c
+}

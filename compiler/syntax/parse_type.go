@@ -1,0 +1,167 @@
+package syntax
+
+import "github.com/graft-lang/graft-action/compiler/diag"
+
+// The types that all files share: the plain ones, lists of them, and `list`.
+var (
+	plainTypes = [...]Type{
+		{Kind: StringType}, {Kind: IntType}, {Kind: FloatType}, {Kind: BoolType},
+		{Kind: FilePathType}, {Kind: FileDiffType}, {Kind: TestFileType}, {Kind: IssueRefType},
+	}
+	plainLists = [len(plainTypes)]Type{
+		{Kind: ListType, Elem: &plainTypes[0]}, {Kind: ListType, Elem: &plainTypes[1]},
+		{Kind: ListType, Elem: &plainTypes[2]}, {Kind: ListType, Elem: &plainTypes[3]},
+		{Kind: ListType, Elem: &plainTypes[4]}, {Kind: ListType, Elem: &plainTypes[5]},
+		{Kind: ListType, Elem: &plainTypes[6]}, {Kind: ListType, Elem: &plainTypes[7]},
+	}
+	anyList = Type{Kind: ListType}
+)
+
+// Fields = "{" {Word ":" Type} "}"
+func (p *parser) fields() Fields {
+	mark := p.fieldLists.mark()
+	body := p.openBlock()
+	for p.inBlock(body, startsField) {
+		name := p.word("a field's name or `}`")
+		p.expect(tColon)
+		typ := p.typ()
+		p.fieldLists.push(Field{Span: p.from(name.Span), Name: name, Type: typ})
+		if p.tok == tComma {
+			p.extraComma(p.advance())
+		}
+	}
+	return newFields(p.from(body.Span), p.fieldLists.take(mark))
+}
+
+func startsField(s *scanner) bool { return s.tok.isWord() && s.peek() == tColon }
+
+// Type = a plain type | "Float" "(" … ")" | a generic type | "enum" "(" … ")" | Name Fields
+func (p *parser) typ() *Type {
+	if p.tok == tName {
+		if named := p.namedType(); named != nil {
+			return named
+		}
+	}
+	if p.tok < tStringType || p.tok > tEnum {
+		d := p.expected("a type")
+		if p.held == tLBracket {
+			d.WithHelp("a list is `List<Type>`")
+		} else if p.held == tLBrace {
+			d.WithHelp("a struct needs a name: `Name { field: Type }`")
+		}
+		return &anyList
+	}
+	kind := TypeKind(p.tok - tStringType)
+	if ListType <= kind && kind <= BoundedType {
+		return p.genericType(kind)
+	}
+	p.next()
+	switch {
+	case kind == EnumType:
+		return &Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")}
+	case kind == FloatType && p.tok == tLParen:
+		return &Type{Kind: FloatType, Range: p.floatRange()}
+	}
+	return &plainTypes[kind]
+}
+
+// namedType parses a type that starts with a Name. It returns nil if that is a slip for a type's
+// keyword, which then takes the place of the token.
+func (p *parser) namedType() *Type {
+	switch after := p.peek(); {
+	case after == tLBrace:
+		p.nest()
+		defer p.unnest()
+		return &Type{Kind: StructType, Name: p.name("a type"), Fields: p.fields()}
+	case after != tLt && p.text() == "list":
+		p.nonportable(untypedList, p.advance())
+		return &anyList
+	case after == tColon:
+		return nil // the next field
+	}
+	guess := guessType(p.text())
+	d := p.errorf(p.span, "unknown type %s", p.found()).WithGuess(guess)
+	if guess == "" {
+		d.WithHelp("the types are String, Int, Float, Bool, List, Map, Optional, enum and a few more; a struct is written in place: `%s { field: Type }`", "Name")
+		p.breakOff()
+		return nil
+	}
+	p.tok = p.tables.keywords.lookup(guess)
+	if p.tok >= tList && p.peek() != tLt && p.peek() != tLParen {
+		p.breakOff()
+	}
+	return nil
+}
+
+// guessType returns the type that name misspells or that other languages call so, or "".
+func guessType(name string) string {
+	switch name {
+	case "str", "Str", "text", "Text":
+		return "String"
+	case "integer", "Integer":
+		return "Int"
+	case "number", "Number", "double", "Double":
+		return "Float"
+	case "boolean", "Boolean":
+		return "Bool"
+	case "array", "Array":
+		return "List"
+	case "dict", "Dict", "Record":
+		return "Map"
+	case "Option", "Maybe":
+		return "Optional"
+	}
+	return diag.Nearest(name, spellingsOf(tStringType, tEnum))
+}
+
+// "List" "<" Type ">" | "Optional" "<" Type ">" | "Map" "<" Type "," Type ">" | "TokenBounded" "<" Type "," Int ">"
+func (p *parser) genericType(kind TypeKind) *Type {
+	p.nest()
+	defer p.unnest()
+	p.got(tStringType + token(kind))
+	open := p.open(tLt)
+	var key *Type
+	var limit int64
+	elem := p.typeArgument(kind)
+	switch kind {
+	case MapType:
+		p.expect(tComma)
+		key, elem = elem, p.typeArgument(kind)
+	case BoundedType:
+		p.expect(tComma)
+		limit = p.integer().Value
+	}
+	p.close(open)
+	if kind == ListType && elem.Kind < ListType && elem.Range == nil {
+		return &plainLists[elem.Kind]
+	}
+	return &Type{Kind: kind, Key: key, Elem: elem, Limit: limit}
+}
+
+func (p *parser) typeArgument(of TypeKind) *Type {
+	arg := p.typ()
+	if arg.Kind == StructType && (of == MapType || of == BoundedType) {
+		p.nonportable(wrappedStruct, arg.Name.Span)
+	}
+	return arg
+}
+
+// "(" Number ".." Number ")"
+func (p *parser) floatRange() *Range {
+	open := p.open(tLParen)
+	start := p.span
+	low := p.bound()
+	p.expect(tDotDot)
+	high := p.bound()
+	span := p.from(start)
+	p.close(open)
+	return &Range{Span: span, Min: low, Max: high}
+}
+
+func (p *parser) bound() float64 {
+	if !p.tok.isNumber() {
+		p.expectedLiteral("a number")
+		return 0
+	}
+	return p.value().Number
+}
