@@ -7,6 +7,7 @@ const (
 	tEOF     token = iota
 	tInvalid       // text that the scanner has already reported
 	tBroken        // stands in for the real token from an error until the parser resumes
+	tComment       // only in the formatter
 
 	tInt   // 500
 	tKilo  // 4k
