@@ -1,0 +1,144 @@
+package load
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// Target returns the name that an import in the file importer spells, before links are followed.
+// It is empty if the path is not a valid one.
+func Target(importer string, decl *syntax.Import) string {
+	if isAbsolute(decl.Path) || !strings.HasSuffix(decl.Path, Extension) {
+		return ""
+	}
+	return path.Join(path.Dir(importer), decl.Path)
+}
+
+// isAbsolute reports whether a path is absolute on any system.
+func isAbsolute(written string) bool {
+	return path.IsAbs(written) || len(written) > 2 && written[1:3] == ":/"
+}
+
+// A target is what a spelt name resolves to.
+type target struct {
+	unit *unit
+	err  error
+}
+
+// follow returns the file that an import leads to. Where there is none, it reports why.
+func (l *Loader) follow(m *Module, decl *syntax.Import) (*unit, error) {
+	at := m.Syntax.Source.At(decl.PathSpan)
+	if strings.Contains(at.File.Slice(at.Span), `\`) {
+		return nil, nil // the parser has reported it
+	}
+	name := Target(m.Name(), decl)
+	if name == "" {
+		l.reportInvalid(m, decl)
+		return nil, nil
+	}
+	switch to := l.resolve(name); {
+	case errors.Is(to.err, ErrMissing):
+		d := m.Diagnostics.Errorf(diag.ImportNotFound, at, "cannot find `%s`", decl.Path)
+		if guess := l.guessPath(m.Name(), decl.Path); guess != "" {
+			d.WithGuess(`"` + guess + `"`)
+		} else {
+			d.WithHelp("a path starts at the importing file, so this one means `%s`", name)
+		}
+	case errors.Is(to.err, ErrOutside):
+		m.Diagnostics.Errorf(diag.ImportInvalidPath, at, "`%s` leads outside the repository", decl.Path).
+			WithHelp("neither a path nor a symbolic link may leave the work tree")
+	case NoFile(to.err):
+		m.Diagnostics.Errorf(diag.ImportNotFound, at, "`%s` is %v", decl.Path, to.err)
+	default:
+		return to.unit, to.err
+	}
+	return nil, nil
+}
+
+func (l *Loader) resolve(name string) target {
+	if to, known := l.targets.Load(name); known {
+		return to.(target)
+	}
+	canonical, err := l.source.Resolve(name)
+	to := target{err: err}
+	if err == nil {
+		to.unit = l.unit(canonical, true)
+	}
+	l.targets.Store(name, to)
+	return to
+}
+
+func (l *Loader) reportInvalid(m *Module, decl *syntax.Import) {
+	at := m.Syntax.Source.At(decl.PathSpan)
+	if isAbsolute(decl.Path) {
+		m.Diagnostics.Errorf(diag.ImportInvalidPath, at, "the import path `%s` is absolute", decl.Path).
+			WithHelp("write it relative to this file")
+		return
+	}
+	d := m.Diagnostics.Errorf(diag.ImportInvalidPath, at, "the import path `%s` does not end in `%s`", decl.Path, Extension)
+	if guess := strings.TrimSuffix(decl.Path, path.Ext(decl.Path)) + Extension; l.exists(m.Name(), guess) {
+		d.WithGuess(`"` + guess + `"`)
+	}
+}
+
+// exists reports whether a written path leads to a file other than the importer.
+func (l *Loader) exists(importer, written string) bool {
+	name, err := l.source.Resolve(path.Join(path.Dir(importer), written))
+	return err == nil && name != importer
+}
+
+// Guessing stays cheap however many imports are wrong.
+const (
+	maxGuessedFolder = 1000 // entries
+	maxGuessedDepth  = 16
+)
+
+// guessPath returns a written path with its misspelt parts mended, if that leads to a file.
+func (l *Loader) guessPath(importer, written string) string {
+	parts := strings.SplitN(written, "/", maxGuessedDepth)
+	folder := path.Dir(importer)
+	for i := range parts {
+		next, err := l.source.Resolve(path.Join(folder, parts[i]))
+		if errors.Is(err, ErrMissing) {
+			if parts[i] = l.nearest(folder, parts[i]); parts[i] == "" {
+				return ""
+			}
+			next, _ = l.source.Resolve(path.Join(folder, parts[i]))
+		}
+		if folder = next; folder == "" {
+			return ""
+		}
+	}
+	if guess := strings.Join(parts, "/"); l.exists(importer, guess) {
+		return guess
+	}
+	return ""
+}
+
+// nearest returns the entry of a folder that base most likely misspells, or "".
+func (l *Loader) nearest(folder, base string) string {
+	key := path.Join(folder, base)
+	if guess, known := l.guesses.Load(key); known {
+		return guess.(string)
+	}
+	var guess string
+	if entries := l.source.List(folder); len(entries) <= maxGuessedFolder {
+		// The extension is left out, or it would make any two short names look alike.
+		stem, isFile := strings.CutSuffix(base, Extension)
+		var stems []string
+		for _, entry := range entries {
+			if other, ok := strings.CutSuffix(entry, Extension); ok == isFile {
+				stems = append(stems, other)
+			}
+		}
+		if guess = diag.Nearest(stem, stems); guess != "" {
+			guess += base[len(stem):]
+		}
+	}
+	l.guesses.Store(key, guess)
+	return guess
+}

@@ -1,0 +1,107 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// A linker fills in Module.Imports. It finds the strongly connected components of the import graph
+// by Tarjan's algorithm: an import is part of a cycle exactly when both its ends are in one
+// component, whichever file the search starts from.
+type linker struct {
+	visited int
+	stack   []*unit
+}
+
+func (k *linker) link(u *unit) {
+	if u.linked.Load() {
+		return
+	}
+	k.visited++
+	u.index, u.low = k.visited, k.visited
+	start := len(k.stack)
+	k.stack = append(k.stack, u)
+	for _, target := range u.targets {
+		if target != nil && target.index == 0 {
+			k.link(target)
+		}
+		if target != nil && !target.linked.Load() {
+			u.low = min(u.low, target.low)
+		}
+	}
+	if u.low == u.index {
+		linkComponent(k.stack[start:])
+		k.stack = k.stack[:start]
+	}
+}
+
+// linkComponent links files whose targets are either linked already or among themselves.
+func linkComponent(members []*unit) {
+	cycles := cycles{size: len(members)}
+	for _, u := range members {
+		u.module.Imports = make([]*Module, len(u.targets))
+		for i, target := range u.targets {
+			switch {
+			case target == nil:
+			case target.linked.Load():
+				u.module.Imports[i] = &target.module
+			default:
+				u.module.Diagnostics.Add(cycles.report(u, i))
+			}
+		}
+	}
+	for _, u := range members {
+		u.linked.Store(true)
+	}
+}
+
+// maxShownCycle is the size of the largest component whose cycles are spelt out.
+const maxShownCycle = 12
+
+// cycles describes the cycles of one component.
+type cycles struct {
+	size int
+	ways map[*unit]map[*unit]*unit // by start: the importer of each member on a shortest way to it
+}
+
+func (c *cycles) report(u *unit, i int) *diag.Diagnostic {
+	file, target := u.module.Syntax, u.targets[i]
+	at := file.Source.At(file.Imports[i].PathSpan)
+	if target == u {
+		return diag.New(diag.ImportCircular, diag.Error, at, "the file imports itself")
+	}
+	const help = "move what the files share into one that imports none of them"
+	if c.size > maxShownCycle {
+		return diag.New(diag.ImportCircular, diag.Error, at, "import cycle: `%s` leads back here, among %s that import one another",
+			target.name, diag.Plural(c.size, "file")).WithHelp(help)
+	}
+	var names []string
+	for step, importers := u, c.waysFrom(target); step != nil; step = importers[step] {
+		names = append(names, step.name)
+	}
+	names = append(names, u.name)
+	slices.Reverse(names)
+	return diag.New(diag.ImportCircular, diag.Error, at, "import cycle: `%s`", strings.Join(names, "` → `")).WithHelp(help)
+}
+
+func (c *cycles) waysFrom(start *unit) map[*unit]*unit {
+	if importers, known := c.ways[start]; known {
+		return importers
+	}
+	importers := map[*unit]*unit{start: nil}
+	for queue := []*unit{start}; len(queue) > 0; queue = queue[1:] {
+		for _, next := range queue[0].targets {
+			if _, seen := importers[next]; !seen && next != nil && !next.linked.Load() {
+				importers[next] = queue[0]
+				queue = append(queue, next)
+			}
+		}
+	}
+	if c.ways == nil {
+		c.ways = map[*unit]map[*unit]*unit{}
+	}
+	c.ways[start] = importers
+	return importers
+}

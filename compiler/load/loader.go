@@ -1,0 +1,134 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// A Loader makes Modules of a Source's files. It is safe for concurrent use.
+//
+// Loading has two phases. First a worker parses the file and all that it leads to; it may wait for
+// another worker to parse one file, but a parse waits for nothing, so a cycle cannot hold anyone up.
+// Then, under a lock, it finds the cycles among those files and links them.
+type Loader struct {
+	source  Source
+	targets sync.Map // the name that an import spells → target
+	guesses sync.Map // a missing name → the nearest one in its folder
+
+	mu    sync.Mutex // guards units, and linking
+	units map[string]*unit
+}
+
+// A unit is a file on its way to being a linked Module.
+type unit struct {
+	name     string
+	imported bool // guarded by Loader.mu
+
+	parse   sync.Once
+	module  Module
+	targets []*unit // of each import; nil where it has none
+	err     error
+
+	linked     atomic.Bool
+	index, low int // of the search for cycles; 0 before it
+}
+
+// NewLoader returns a Loader that reads from source.
+func NewLoader(source Source) *Loader {
+	return &Loader{source: source, units: map[string]*unit{}}
+}
+
+// Load returns the module of the file that name leads to. What is wrong in the file or with its
+// imports is in the module's diagnostics; an error means that name leads to no file (see NoFile),
+// or that some file could not be read.
+func (l *Loader) Load(name string) (*Module, error) {
+	canonical, err := l.source.Resolve(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return l.LoadResolved(canonical)
+}
+
+// LoadResolved is Load for a name that is known to be canonical.
+func (l *Loader) LoadResolved(name string) (*Module, error) {
+	root := l.unit(name, false)
+	if err := l.parseAll(root, map[*unit]bool{}); err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	new(linker).link(root)
+	// A file without a graph exists only to be imported, so its importers are still to come.
+	if !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[name] == root {
+		delete(l.units, name)
+	}
+	return &root.module, nil
+}
+
+func (l *Loader) unit(name string, imported bool) *unit {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	u := l.units[name]
+	if u == nil {
+		u = &unit{name: name}
+		l.units[name] = u
+	}
+	u.imported = u.imported || imported
+	return u
+}
+
+func (l *Loader) parseAll(u *unit, seen map[*unit]bool) error {
+	if u == nil || u.linked.Load() || seen[u] {
+		return nil
+	}
+	seen[u] = true
+	u.parse.Do(func() { u.err = l.parse(u) })
+	if u.err != nil {
+		return u.err
+	}
+	for _, target := range u.targets {
+		if err := l.parseAll(target, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Loader) parse(u *unit) error {
+	file, err := ReadText(l.source, u.name)
+	if errors.Is(err, ErrTooLarge) {
+		file = &diag.File{Name: u.name}
+		u.module.Syntax = &syntax.File{Source: file}
+		u.module.Syntax.Diagnostics.Errorf(diag.InputLimit, file.At(diag.Span{}), "the file is %v", ErrTooLarge).
+			WithHelp("split it into files that import one another")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	u.module.Syntax = syntax.Parse(file)
+	u.targets = make([]*unit, len(u.module.Syntax.Imports))
+	for i := range u.targets {
+		if u.targets[i], err = l.follow(&u.module, &u.module.Syntax.Imports[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadText reads and decodes a file, given its canonical name.
+func ReadText(source Source, name string) (*diag.File, error) {
+	data, err := source.Read(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	text, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &diag.File{Name: name, Text: text}, nil
+}

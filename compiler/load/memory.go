@@ -1,0 +1,83 @@
+package load
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+)
+
+// A Listing is the shape of a tree that is known in full, and so the Type and List of a Tree. The
+// zero value is empty. Once filled, it is safe for concurrent use.
+type Listing struct {
+	types   map[string]fs.FileMode
+	entries map[string][]string // by folder
+}
+
+// Add records an entry, and the folders above it.
+func (l *Listing) Add(name string, mode fs.FileMode) {
+	if l.types == nil {
+		l.types, l.entries = map[string]fs.FileMode{".": fs.ModeDir}, map[string][]string{}
+	}
+	if _, known := l.types[name]; known {
+		return
+	}
+	l.types[name] = mode
+	folder := path.Dir(name)
+	l.entries[folder] = append(l.entries[folder], path.Base(name))
+	l.Add(folder, fs.ModeDir)
+}
+
+// Type returns the type bits of an entry's mode, or ErrMissing.
+func (l *Listing) Type(name string) (fs.FileMode, error) {
+	if mode, known := l.types[name]; known {
+		return mode, nil
+	}
+	return 0, ErrMissing
+}
+
+// List returns the sorted names in a folder.
+func (l *Listing) List(folder string) []string {
+	return slices.Sorted(slices.Values(l.entries[folder]))
+}
+
+// Memory returns a repository that holds the given files, by canonical name.
+func Memory(files map[string]string) Source {
+	tree := &memory{files: files}
+	for name := range files {
+		tree.Add(name, 0)
+	}
+	return Confined(tree, "")
+}
+
+type memory struct {
+	Listing
+	files map[string]string
+}
+
+func (m *memory) ReadLink(string) (string, error) { return "", ErrMissing }
+
+func (m *memory) Read(name string) ([]byte, error) {
+	text, known := m.files[name]
+	switch {
+	case !known:
+		return nil, ErrMissing
+	case len(text) > MaxFileSize:
+		return nil, ErrTooLarge
+	}
+	return []byte(text), nil
+}
+
+// Overlay returns source with other text in some of its files, given by canonical name.
+func Overlay(source Source, files map[string]string) Source { return &overlay{source, files} }
+
+type overlay struct {
+	Source
+	files map[string]string
+}
+
+func (o *overlay) Read(name string) ([]byte, error) {
+	if text, replaced := o.files[name]; replaced {
+		return []byte(text), nil
+	}
+	return o.Source.Read(name)
+}
