@@ -91,7 +91,7 @@ func (e *estimator) sizeRead(reader *check.Node, read check.Read) Read {
 		if size <= dearest.Tokens {
 			break // transforms never enlarge
 		}
-		edge := e.program.Edge(producer, reader)
+		edge := e.edge(producer, reader)
 		if edge != nil {
 			size = Transformed(size, edge.Transforms)
 		}

@@ -73,7 +73,7 @@ type situation struct {
 func (e *estimator) alone(node *check.Node) *chain {
 	c := &e.nodes[node.Index].alone
 	if c.node == nil {
-		call, times := e.Call(node), float64(tries(node))
+		call, times := e.Call(node), float64(e.tries(node))
 		tokens, dollars := float64(call.Total()), float64(call.Cost)
 		c.node, c.total = node, [metrics]float64{tokens, dollars, float64(times * tokens), float64(times * dollars)}
 		if node.Fallback != nil {

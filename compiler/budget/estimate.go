@@ -21,7 +21,9 @@ type Estimate struct {
 	// estimate, which then has no Graphs.
 	Diagnostics diag.List
 
-	calls []Call
+	program    *check.Program
+	calls      []Call
+	whatIfWork int
 }
 
 // Call returns the figures of one call of a node.
@@ -51,11 +53,11 @@ const (
 
 type estimator struct {
 	*Estimate
-	program *check.Program
-	prices  Prices
-	nodes   []nodeFacts
-	reach   *flow.Reach
-	router  router
+	prices Prices
+	change Change
+	nodes  []nodeFacts
+	reach  *flow.Reach
+	router router
 
 	producers    [][]*check.Node // by supply
 	starts       [][]start       // by graph
@@ -73,17 +75,7 @@ type nodeFacts struct {
 
 // Of estimates a program, which must be Valid.
 func Of(program *check.Program, prices Prices) *Estimate {
-	e := estimator{
-		Estimate: &Estimate{calls: make([]Call, len(program.Nodes))},
-		program:  program,
-		prices:   prices,
-		nodes:    make([]nodeFacts, len(program.Nodes)),
-	}
-	e.sizeCalls()
-	if len(program.Graphs) == 0 {
-		return e.Estimate
-	}
-	e.reach, e.starts = flow.NewReach(program), make([][]start, len(program.Graphs))
+	e := newEstimator(program, prices, Change{})
 	for _, graph := range program.Graphs {
 		if !graph.Standalone() {
 			continue
@@ -95,8 +87,22 @@ func Of(program *check.Program, prices Prices) *Estimate {
 				WithHelp("the limit is about %s nodes, counted once for each graph or call that reaches them; split the file", diag.Thousands(maxShares))
 			break
 		}
+		e.checkBudget(&e.Graphs[len(e.Graphs)-1])
 	}
 	return e.Estimate
+}
+
+func newEstimator(program *check.Program, prices Prices, change Change) *estimator {
+	e := &estimator{
+		Estimate: &Estimate{program: program, calls: make([]Call, len(program.Nodes))},
+		prices:   prices,
+		change:   change,
+		nodes:    make([]nodeFacts, len(program.Nodes)),
+		reach:    flow.NewReach(program),
+		starts:   make([][]start, len(program.Graphs)),
+	}
+	e.sizeCalls()
+	return e
 }
 
 func (e *estimator) tooLarge() bool { return e.work > maxWork || e.shares > maxShares }
@@ -133,7 +139,6 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 	if !g.Worst.Bounded() {
 		g.WorstUSD += Dollars(math.Inf(1))
 	}
-	e.checkBudget(&g)
 	return g
 }
 
@@ -145,7 +150,7 @@ func (e *estimator) add(g *Graph, first *chain, s start) {
 	for link := first; link != nil; link = link.next[worstTokens] {
 		for attempt := range flow.Attempts(link.node) {
 			facts := &e.nodes[attempt.Index]
-			facts.calls = facts.calls.Plus(tries(attempt).Times(s.most))
+			facts.calls = facts.calls.Plus(e.tries(attempt).Times(s.most))
 			e.work++
 		}
 	}
@@ -154,8 +159,6 @@ func (e *estimator) add(g *Graph, first *chain, s start) {
 	g.UpperBound = g.UpperBound || first.repeats(worstTokens) || first.repeats(worstDollars)
 	e.checkDepth(first)
 }
-
-func tries(node *check.Node) Tokens { return Tokens(node.Decl.Failure.Retries.Value).Plus(1) }
 
 func (e *estimator) checkBudget(g *Graph) {
 	decl := g.Graph.Decl

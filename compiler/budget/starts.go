@@ -65,11 +65,7 @@ func (t *tally) steps(steps []check.Step, times Tokens) {
 				t.steps(branch, times)
 			}
 		case syntax.ForeachStep:
-			iterations := Tokens(step.Decl.Loop.Max.Value)
-			if iterations == 0 {
-				iterations = Unbounded
-			}
-			t.steps(step.Body, times.Times(iterations))
+			t.steps(step.Body, times.Times(t.iterations(step)))
 		}
 	}
 }

@@ -1,0 +1,72 @@
+package advice
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+)
+
+func advise(t *testing.T, source string) (budget.Tokens, []Advice) {
+	t.Helper()
+	program := gfttest.Program(t, source+"\ncontext C(max_tokens: 1) { }")
+	estimate := budget.Of(program, nil)
+	return estimate.Graphs[0].Worst, For(program, estimate, &estimate.Graphs[0])
+}
+
+// Each piece of advice is followed by hand, and must save what it said.
+func TestAdviceSavesWhatItSays(t *testing.T) {
+	type edit struct{ message, old, new string }
+	const flow = "graph G(input: C, output: X, budget: 1) { A -> B -> done }\n"
+	reader := func(reads string) string {
+		return "node B(model: haiku, budget: 1/10) { reads: [" + reads + "] produces Y { } }\n"
+	}
+	const words = "node A(model: haiku, budget: 1/4k) { produces X { a: String b: String n: Int } }\n"
+	for name, test := range map[string]struct {
+		source string
+		want   []edit
+	}{
+		"the three largest": {words + `
+			node B(model: haiku, budget: 1/1k) { reads: [X] on_failure: retry(2) produces Y { } }
+			node D(model: haiku, budget: 1/5) { on_failure: retry(1) produces Z { } }
+			graph G(input: C, output: X, budget: 1) { A -> Each() -> D -> done }
+			graph Each(input: C, output: X, budget: 1) { foreach(A.output.a as i, max_iterations: 5) { B } -> done }`, []edit{
+			{"`select` only 1 of the 3 fields on a new `edge A -> B`", "graph G(", "edge A -> B | select(a) graph G("},
+			{"lower `max_iterations` from 5 to 3 in the loop over `A.a`", "max_iterations: 5", "max_iterations: 3"},
+			{"lower `retry(2)` to `retry(1)` on `B`", "retry(2)", "retry(1)"},
+		}},
+		"another branch becomes the dearest": {`
+			node A(model: haiku, budget: 1/1) { produces X { n: Int } }
+			node B(model: haiku, budget: 1/1k) { on_failure: retry(1) produces Y { } }
+			node D(model: haiku, budget: 1/1900) { produces Y { } }
+			edge A -> { when n > 1 -> B  else -> D }
+			graph G(input: C, output: X, budget: 1) { A -> done }`, []edit{
+			{"remove `retry(1)` from `B`", "on_failure: retry(1)", ""},
+		}},
+		"a narrower select": {words + reader("X") + flow + "edge A -> B | select(a, b, n) | compact", []edit{
+			{"`select` only 1 of the 3 fields on `edge A -> B`", "select(a, b, n)", "select(b)"},
+		}},
+		"no select where the reader names its field": {words + reader("X.a") + flow + "edge A -> B | compact", []edit{
+			{"add `| truncate(1400)` to `edge A -> B`", "compact", "compact | truncate(1400)"},
+		}},
+		"a lower limit": {words + reader("X.a") + flow + "edge A -> B | truncate(1k)", []edit{
+			{"lower the limit to `truncate(500)` on `edge A -> B`", "truncate(1k)", "truncate(500)"},
+		}},
+		"a number cannot be shortened":  {words + reader("X.n") + flow, nil},
+		"nor can what the edge removed": {words + reader("X") + flow + "edge A -> B | select(n)", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			worst, got := advise(t, test.source)
+			if len(got) != len(test.want) {
+				t.Fatalf("got %+v, want %d pieces of advice", got, len(test.want))
+			}
+			for i, want := range test.want {
+				after, _ := advise(t, strings.Replace(test.source, want.old, want.new, 1))
+				if got[i].Message != want.message || got[i].Saving != worst-after {
+					t.Errorf("got %q saving %s, want %q saving %s", got[i].Message, got[i].Saving, want.message, worst-after)
+				}
+			}
+		})
+	}
+}

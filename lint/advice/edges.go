@@ -1,0 +1,164 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// A feed is one producer's output on its way to one reader.
+type feed struct {
+	from, to   *check.Node
+	edge       *check.Edge
+	transforms []syntax.Transform
+	start      budget.Tokens // before the transforms
+	tokens     budget.Tokens // of all the reads of it
+	named      []syntax.Ident
+	whole      bool // some read names no fields
+}
+
+// appendEdges adds a candidate for each output that a node reads.
+func appendEdges(candidates []candidate, program *check.Program, estimate *budget.Estimate, share budget.Share) []candidate {
+	for _, f := range feeds(share.Node, estimate.Call(share.Node)) {
+		transforms, describe := f.truncated()
+		if selected, describeSelect := f.selected(); selected != nil && (transforms == nil || f.size(selected) <= f.size(transforms)) {
+			transforms, describe = selected, describeSelect
+		}
+		if transforms != nil {
+			candidates = append(candidates, candidate{
+				at:       f.place(program),
+				describe: describe,
+				change:   budget.Change{Edge: &check.Edge{From: f.from, To: f.to, Transforms: transforms}},
+				promise:  f.tokens.Times(share.Calls),
+			})
+		}
+	}
+	return candidates
+}
+
+func feeds(reader *check.Node, call *budget.Call) []*feed {
+	var all []*feed
+	byProducer := map[*check.Node]*feed{}
+	for i, read := range call.Reads {
+		if read.Producer == nil {
+			continue
+		}
+		f := byProducer[read.Producer]
+		if f == nil {
+			f = &feed{from: read.Producer, to: reader, edge: read.Edge, start: budget.Tokens(read.Largest.Decl.Out.Value)}
+			if f.edge != nil {
+				f.transforms = f.edge.Transforms
+			}
+			all, byProducer[read.Producer] = append(all, f), f
+		}
+		fields := reader.Reads[i].Decl.Fields
+		f.tokens, f.named, f.whole = f.tokens.Plus(read.Tokens), append(f.named, fields...), f.whole || len(fields) == 0
+	}
+	return all
+}
+
+func (f *feed) size(transforms []syntax.Transform) budget.Tokens {
+	return budget.Transformed(f.start, transforms)
+}
+
+func (f *feed) place(program *check.Program) diag.Place {
+	if f.edge != nil {
+		return program.At(f.edge.Decl.From.To(f.edge.Decl.To.Span))
+	}
+	return f.to.Local
+}
+
+func (f *feed) where() string {
+	if f.edge == nil {
+		return fmt.Sprintf("a new `edge %s -> %s`", f.from.Name, f.to.Name)
+	}
+	return fmt.Sprintf("`edge %s -> %s`", f.from.Name, f.to.Name)
+}
+
+// selected passes on about half of the fields. A reader that names its fields gets no others
+// anyway, so there a select would remove nothing.
+func (f *feed) selected() ([]syntax.Transform, func() string) {
+	fields, at := len(f.from.Decl.Fields.List), len(f.transforms)
+	for i, transform := range f.transforms {
+		switch {
+		case transform.Kind == syntax.Drop, transform.Kind == syntax.Select && at < i:
+			return nil, nil
+		case transform.Kind == syntax.Select:
+			fields, at = len(transform.Fields), i
+		}
+	}
+	if fields < 2 || !f.whole || len(f.named) > 0 {
+		return nil, nil
+	}
+	const mostWithDiscount = 3
+	kept := min(fields/2, mostWithDiscount)
+	return f.with(at, syntax.Transform{Kind: syntax.Select, Fields: make([]syntax.Ident, kept)}), func() string {
+		return fmt.Sprintf("`select` only %d of the %d fields on %s", kept, fields, f.where())
+	}
+}
+
+// truncated halves what arrives, if that holds anything that can be shortened.
+func (f *feed) truncated() ([]syntax.Transform, func() string) {
+	const shortest = 100 // below this, a limit leaves little but the JSON's keys
+	limit := int64(f.size(f.transforms)/2) / 10 * 10
+	if limit < shortest || !f.canShorten() {
+		return nil, nil
+	}
+	at := len(f.transforms)
+	truncate := syntax.Transform{Kind: syntax.Truncate, Limit: syntax.Count{Value: limit}}
+	if at > 0 && f.transforms[at-1].Kind == syntax.Truncate {
+		return f.with(at-1, truncate), func() string { return fmt.Sprintf("lower the limit to `truncate(%d)` on %s", limit, f.where()) }
+	}
+	return f.with(at, truncate), func() string { return fmt.Sprintf("add `| truncate(%d)` to %s", limit, f.where()) }
+}
+
+// with returns the transforms with one replaced, or added at the end.
+func (f *feed) with(at int, transform syntax.Transform) []syntax.Transform {
+	return slices.Replace(slices.Clone(f.transforms), at, min(at+1, len(f.transforms)), transform)
+}
+
+func (f *feed) canShorten() bool {
+	arriving := map[string]bool{}
+	for _, field := range f.from.Decl.Fields.List {
+		if holdsTextOrList(field.Type) {
+			arriving[field.Name.Name] = true
+		}
+	}
+	keep := func(names []syntax.Ident) {
+		kept := map[string]bool{}
+		for _, name := range names {
+			if arriving[name.Name] {
+				kept[name.Name] = true
+			}
+		}
+		arriving = kept
+	}
+	for _, transform := range f.transforms {
+		switch transform.Kind {
+		case syntax.Select:
+			keep(transform.Fields)
+		case syntax.Drop:
+			delete(arriving, transform.Fields[0].Name)
+		}
+	}
+	if !f.whole {
+		keep(f.named)
+	}
+	return len(arriving) > 0
+}
+
+func holdsTextOrList(t *syntax.Type) bool {
+	switch t = t.Base(); t.Kind {
+	case syntax.IntType, syntax.FloatType, syntax.BoolType, syntax.EnumType:
+		return false
+	case syntax.MapType:
+		return holdsTextOrList(t.Elem)
+	case syntax.StructType:
+		return slices.ContainsFunc(t.Fields.List, func(field syntax.Field) bool { return holdsTextOrList(field.Type) })
+	}
+	return true
+}
