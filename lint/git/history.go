@@ -1,0 +1,87 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Commit returns the id of the commit that a revision names, or "" if it names none here.
+func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
+	if strings.HasPrefix(revision, "-") {
+		return "", nil
+	}
+	return r.query(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+}
+
+// MergeBase returns the best common ancestor of the first commit and a merge of the others, or ""
+// if the history that is here has none. It takes commit ids.
+func (r *Repo) MergeBase(ctx context.Context, commits ...string) (string, error) {
+	return r.query(ctx, append([]string{"merge-base"}, commits...)...)
+}
+
+// Shallow reports whether part of the history is cut off.
+func (r *Repo) Shallow(ctx context.Context) (bool, error) {
+	out, err := r.Run(ctx, "rev-parse", "--is-shallow-repository")
+	return out == "true", err
+}
+
+// DefaultBranch returns the name of the branch that changes are merged into, or "" if there is no
+// telling: the one that origin names, else the first of the usual names that exists.
+func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
+	named, err := r.query(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+	if err != nil {
+		return "", err
+	}
+	configured, err := r.query(ctx, "config", "init.defaultBranch")
+	if err != nil {
+		return "", err
+	}
+	for _, branch := range []string{named, "origin/main", "origin/master", "main", "master", configured, "trunk"} {
+		if branch == "" {
+			continue
+		}
+		if id, err := r.Commit(ctx, branch); id != "" || err != nil {
+			return branch, err
+		}
+	}
+	return "", nil
+}
+
+// ChangedInWorkTree returns the sorted names that may differ between a commit and the work tree,
+// untracked files included. Refreshing the index would write to it, so a file that was only touched
+// is listed too. Here and below, a renamed file is listed under both names, and a submodule as one.
+func (r *Repo) ChangedInWorkTree(ctx context.Context, commit string) ([]string, error) {
+	tracked, err := r.changed(ctx, "diff-index", commit)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	return sortedSet(append(tracked, untracked...)), err
+}
+
+// ChangedInIndex returns the sorted names that differ between a commit and the index. With no
+// commit, as before the first one, that is all of the index.
+func (r *Repo) ChangedInIndex(ctx context.Context, commit string) ([]string, error) {
+	if commit == "" {
+		names, err := r.records(ctx, "ls-files", "-z")
+		return sortedSet(names), err
+	}
+	return r.changed(ctx, "diff-index", "--cached", "--ita-invisible-in-index", commit)
+}
+
+// ChangedBetween returns the sorted names that differ between two commits.
+func (r *Repo) ChangedBetween(ctx context.Context, from, to string) ([]string, error) {
+	return r.changed(ctx, "diff-tree", "-r", from, to)
+}
+
+func (r *Repo) changed(ctx context.Context, command string, args ...string) ([]string, error) {
+	options := []string{command, "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}
+	names, err := r.records(ctx, slices.Concat(options, args, []string{"--"})...)
+	return sortedSet(names), err
+}
+
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,187 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+// A Snapshot is the files of a revision or of the index, as a load.Tree. It must be closed.
+type Snapshot struct {
+	listing    load.Listing
+	ids        map[string]string // of files and links; empty for one with a merge conflict
+	sources    []string
+	submodules []*submodule
+	objects    *objects
+}
+
+// A submodule is read from its own repository, once a name leads into it.
+type submodule struct {
+	prefix string // its folder and a slash
+	open   func() (*Snapshot, error)
+	opened *Snapshot
+}
+
+// Revision returns the files of a commit, given its id.
+func (r *Repo) Revision(ctx context.Context, commit string) (*Snapshot, error) {
+	records, err := r.records(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	if err != nil {
+		return nil, err
+	}
+	s := r.newSnapshot(ctx, len(records))
+	for _, record := range records { // mode type id, a tab, the name
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about)
+		s.add(ctx, r, name, fields[0], fields[2])
+	}
+	return s, nil
+}
+
+// Index returns the files that a commit made now would have.
+func (r *Repo) Index(ctx context.Context) (*Snapshot, error) { return r.index(ctx, "") }
+
+// index returns the entries of the index that `ls-files -t` gives that tag, or all of them.
+func (r *Repo) index(ctx context.Context, tag string) (*Snapshot, error) {
+	records, err := r.records(ctx, "ls-files", "-z", "--stage", "-t")
+	if err != nil {
+		return nil, err
+	}
+	s := r.newSnapshot(ctx, len(records))
+	for _, record := range records { // tag mode id stage, a tab, the name
+		about, name, _ := strings.Cut(record, "\t")
+		switch fields := strings.Fields(about); {
+		case tag != "" && fields[0] != tag:
+		case fields[3] != "0":
+			s.add(ctx, r, name, fields[1], "")
+		default:
+			s.add(ctx, r, name, fields[1], fields[2])
+		}
+	}
+	return s, nil
+}
+
+func (r *Repo) newSnapshot(ctx context.Context, size int) *Snapshot {
+	return &Snapshot{ids: make(map[string]string, size), objects: r.objects(ctx)}
+}
+
+func (s *Snapshot) add(ctx context.Context, r *Repo, name, mode, id string) {
+	if _, known := s.ids[name]; known || !fs.ValidPath(strings.ToValidUTF8(name, "?")) {
+		return
+	}
+	switch mode {
+	case "160000":
+		s.listing.Add(name, fs.ModeDir)
+		s.submodules = append(s.submodules, r.submodule(ctx, name, id))
+		return
+	case "120000":
+		s.listing.Add(name, fs.ModeSymlink)
+	default:
+		s.listing.Add(name, 0)
+	}
+	s.ids[name] = id
+	if strings.HasSuffix(name, load.Extension) {
+		s.sources = append(s.sources, name)
+	}
+}
+
+func (r *Repo) submodule(ctx context.Context, name, commit string) *submodule {
+	sub := &submodule{prefix: name + "/"}
+	sub.open = sync.OnceValues(func() (_ *Snapshot, err error) {
+		root := filepath.Join(r.Root, name)
+		if realPath(root) != root || gitDirOf(root) == "" {
+			return nil, fmt.Errorf("the submodule %s is not checked out", name)
+		}
+		if sub.opened, err = r.nested(root).Revision(ctx, commit); err != nil {
+			return nil, fmt.Errorf("the submodule %s at %s: %w", name, commit, err)
+		}
+		return sub.opened, nil
+	})
+	return sub
+}
+
+// owner returns the snapshot that holds a name, and the name in it.
+func (s *Snapshot) owner(name string) (*Snapshot, string, error) {
+	for _, sub := range s.submodules {
+		if rest, inside := strings.CutPrefix(name, sub.prefix); inside {
+			inner, err := sub.open()
+			if err != nil {
+				return nil, "", err
+			}
+			return inner.owner(rest)
+		}
+	}
+	return s, name, nil
+}
+
+// Files returns the sorted names of the source files, and of links named like one.
+func (s *Snapshot) Files() []string { return slices.Sorted(slices.Values(s.sources)) }
+
+// Prefetch reads files in bulk, several times as fast as Read gets them one by one.
+func (s *Snapshot) Prefetch(names []string) {
+	var ids []string
+	for _, name := range names {
+		if id := s.ids[name]; id != "" {
+			ids = append(ids, id)
+		}
+	}
+	s.objects.prefetch(ids)
+}
+
+// Type returns the type bits of an entry's mode.
+func (s *Snapshot) Type(name string) (fs.FileMode, error) {
+	s, name, err := s.owner(name)
+	if err != nil {
+		return 0, err
+	}
+	return s.listing.Type(name)
+}
+
+// List returns the sorted names in a folder.
+func (s *Snapshot) List(folder string) []string {
+	s, folder, err := s.owner(folder)
+	if err != nil {
+		return nil
+	}
+	return s.listing.List(folder)
+}
+
+// ReadLink returns the target of a symbolic link.
+func (s *Snapshot) ReadLink(name string) (string, error) {
+	target, err := s.Read(name)
+	return string(target), err
+}
+
+// Read returns the bytes of a file, which the caller must not change.
+func (s *Snapshot) Read(name string) ([]byte, error) {
+	s, name, err := s.owner(name)
+	if err != nil {
+		return nil, err
+	}
+	switch id, known := s.ids[name]; {
+	case !known:
+		return nil, load.ErrMissing
+	case id == "":
+		return nil, errUnmerged
+	default:
+		return s.objects.read(id)
+	}
+}
+
+var errUnmerged = errors.New("its merge conflict is not resolved in the index")
+
+// Close ends the git processes that s started.
+func (s *Snapshot) Close() {
+	s.objects.close()
+	for _, sub := range s.submodules {
+		if sub.opened != nil {
+			sub.opened.Close()
+		}
+	}
+}
