@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+// An Entry documents one code. Its sentences are Markdown that also reads well as plain text.
+type Entry struct {
+	Code     diag.Code
+	Severity diag.Severity // by default
+	Summary  string        // what it means, in one sentence
+	Why      string        // why it matters, and what to do
+	Example  Example
+	Library  Example // the file LibraryName, where the example imports one
+	Command  string  // the subcommand that reports it, unless that is `check`
+
+	optional  bool // an error by default, but the program's meaning does not depend on it
+	alsoWarns bool // the compiler reports some cases of this error as warnings
+}
+
+// LibraryName is the name under which an example imports its Library.
+const LibraryName = "lib.gft"
+
+// An Example is a file with and without a mistake. A line that starts with "-" is only in the bad
+// version, and one that starts with "+" only in the good one.
+type Example string
+
+// Bad returns the version that gives the code.
+func (e Example) Bad() string { return e.version("-", "+") }
+
+// Good returns the mended version.
+func (e Example) Good() string { return e.version("+", "-") }
+
+func (e Example) version(keep, omit string) string {
+	var text strings.Builder
+	for line := range strings.SplitSeq(strings.TrimPrefix(string(e), "\n"), "\n") {
+		if !strings.HasPrefix(line, omit) {
+			text.WriteString(strings.TrimPrefix(line, keep) + "\n")
+		}
+	}
+	return text.String()
+}
+
+// Latitude says how far configuration and ignore comments may change the code's level.
+func (e *Entry) Latitude() config.Latitude {
+	switch {
+	case e.alsoWarns:
+		return config.WarningsOnly
+	case e.Severity == diag.Error && !e.optional:
+		return config.AlwaysError
+	}
+	return config.Adjustable
+}
+
+// Catalogue returns the entry of every code: the lint rules, and then the compiler's.
+func Catalogue() []*Entry {
+	var entries []*Entry
+	for _, rule := range all {
+		entries = append(entries, &rule.Entry)
+	}
+	for _, group := range [...][]Entry{reportedElsewhere, syntaxCodes, importCodes, scopeCodes, typeCodes, graphCodes} {
+		for i := range group {
+			entries = append(entries, &group[i])
+		}
+	}
+	return entries
+}
+
+// Lookup returns the entry of a code, or nil.
+func Lookup(code diag.Code) *Entry {
+	entries := Catalogue()
+	if i := slices.IndexFunc(entries, func(e *Entry) bool { return e.Code == code }); i >= 0 {
+		return entries[i]
+	}
+	return nil
+}
+
+// Names returns every code, in the order of the catalogue.
+func Names() []string {
+	var names []string
+	for _, entry := range Catalogue() {
+		names = append(names, string(entry.Code))
+	}
+	return names
+}
+
+// Codes returns what a configuration may do with each code.
+func Codes() config.Codes {
+	codes := config.Codes{}
+	for _, entry := range Catalogue() {
+		codes[entry.Code] = entry.Latitude()
+	}
+	return codes
+}

@@ -1,0 +1,68 @@
+// Package rules holds the lint rules, a file for each family, and the catalogue that documents
+// every code, the compiler's included.
+//
+// A false alarm is worse than a miss, so a rule that is unsure stays silent. One cause gives one
+// finding: a general rule leaves alone what a more specific one, or the compiler, reports.
+package rules
+
+import (
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// A Rule is a code with its documentation and the check that finds it. Rules are plain data, so
+// that they cost nothing at start-up.
+type Rule struct {
+	Entry
+	check func(*pass)
+}
+
+// all lists the rules in the order of their documentation.
+var all = [...]*Rule{
+	&unknownModel,
+}
+
+// Findings is what the rules found in one program. Each has its rule's default severity, and
+// stands in the program's own file.
+type Findings struct {
+	Diagnostics diag.List
+	// Pending holds the findings that stand only if no file imports their declaration.
+	Pending []Pending
+	// Partial is set if the program was too entangled for some rule to finish.
+	Partial bool
+}
+
+// Pending is a finding about a context or a node that another file may yet import by Name.
+type Pending struct {
+	Name       string
+	Diagnostic *diag.Diagnostic
+}
+
+// Run applies every rule to a Valid program with its estimate.
+func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices) Findings {
+	p := &pass{Program: program, estimate: estimate, prices: prices}
+	for _, p.rule = range all {
+		p.rule.check(p)
+	}
+	return p.found
+}
+
+// A pass is the state of linting one program.
+type pass struct {
+	*check.Program
+	estimate *budget.Estimate
+	prices   budget.Prices
+	rule     *Rule // the one that is running
+	found    Findings
+	speller  diag.Speller
+}
+
+// finding returns a finding of the running rule.
+func (p *pass) finding(at diag.Span, format string, args ...any) *diag.Diagnostic {
+	return diag.New(p.rule.Code, p.rule.Severity, p.At(at), format, args...)
+}
+
+func (p *pass) report(at diag.Span, format string, args ...any) *diag.Diagnostic {
+	return p.found.Diagnostics.Add(p.finding(at, format, args...))
+}
