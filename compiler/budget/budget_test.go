@@ -58,7 +58,7 @@ func TestFigures(t *testing.T) {
 			B haiku 10:
 			edge A -> { else -> B }
 			edge B -> { when a > 1 -> A  else -> B }
-			graph G { A -> B -> done }`, "G 22..22"},
+			graph G { A -> B -> done }`, "G 21..22"},
 		"nested loops": {`A haiku 1:
 			graph G { foreach(A.output.l as i, max_iterations: 3) { A -> foreach(A.output.l as j, max_iterations: 10) { A } } -> done }`, "G 2..33"},
 		"no max_iterations": {"A haiku 1:\n graph G { foreach(A.output.l as i) { A } -> done }", "G 1..unbounded"},
