@@ -84,22 +84,10 @@ func onBothSides[Side any](base, head *Side, show func(*Side) string) string {
 	return fromTo(before, after)
 }
 
-// worstDelta returns the change in a graph's worst case, if it is a number.
-func worstDelta(g *result.GraphChange) (delta budget.Tokens, known bool) {
-	var before, after budget.Tokens
-	if g.Base != nil {
-		before = g.Base.Worst
-	}
-	if g.Head != nil {
-		after = g.Head.Worst
-	}
-	return after - before, before.Bounded() && after.Bounded() && !g.NoBaseline && g.Status != result.Broken
-}
-
 func worstCell(g *result.GraphChange) string { return onBothSides(g.Base, g.Head, worstCase) }
 
 func changeCell(g *result.GraphChange) string {
-	delta, known := worstDelta(g)
+	delta, known := g.Delta()
 	switch {
 	case g.Status == result.Broken:
 		return "broken"
@@ -154,21 +142,6 @@ func origin(g *result.GraphChange) string {
 	return ""
 }
 
-func modelCell(n *result.NodeChange) string {
-	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Model })
-}
-
-func callsCell(n *result.NodeChange) string {
-	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() })
-}
-
-func perCallCell(n *result.NodeChange) string {
-	return onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() })
-}
-
-// touched reports whether a node belongs in a report.
-func touched(n *result.NodeChange) bool { return n.Delta != 0 || len(n.Causes) > 0 }
-
 // testSummary words a set of dry runs.
 func testSummary(test *result.Test) string {
 	var passed, scenarios, branches, covered int
@@ -197,11 +170,19 @@ func outOf(part, whole int) string {
 	return diag.Thousands(int64(part)) + " of " + diag.Thousands(int64(whole))
 }
 
+// caveats returns what limits a comparison, a sentence each.
+func caveats(d *result.Diff) []string {
+	if d.NoBase == "" {
+		return d.Notices
+	}
+	return append([]string{"No baseline: " + d.NoBase + "."}, d.Notices...)
+}
+
 // footnotes returns the small print of a diff, a sentence each.
 func footnotes(d *result.Diff) []string {
 	var notes []string
 	if d.OldFindings > 0 {
-		notes = append(notes, diag.Plural(d.OldFindings, "old finding")+" from before this change: not held against it.")
+		notes = append(notes, diag.Plural(d.OldFindings, "finding")+" from before this change did not count against it.")
 	}
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound {

@@ -3,132 +3,83 @@ package report
 import (
 	"io"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // CheckJSON writes a check for programs. Its keys are a public contract.
 func CheckJSON(w io.Writer, check *result.Check) error {
-	counts := countSeverities(check.Findings)
-	o := newJSONObject(w)
-	o.field("version", jsonVersion)
-	o.field("files", check.Files)
-	o.field("errors", counts[diag.Error])
-	o.field("warnings", counts[diag.Warning])
-	o.field("fixed", check.Fixed)
-	o.field("withheld", listOf(check.Withheld))
-	jsonList(o, "diagnostics", check.Findings, (*jsonFinding).fill)
-	jsonList(o, "graphs", check.Graphs, (*jsonGraph).fill)
-	return o.close()
+	return writeJSON(w, func(j *jsonWriter) {
+		counts := countSeverities(check.Findings)
+		j.int("files", check.Files)
+		j.int("errors", counts[diag.Error])
+		j.int("warnings", counts[diag.Warning])
+		j.int("fixed", check.Fixed)
+		j.strings("withheld", check.Withheld)
+		jsonList(j, "diagnostics", check.Findings, findingJSON)
+		jsonList(j, "graphs", check.Graphs, graphJSON)
+	})
 }
 
-// jsonPlace is result.Place with its keys.
-type jsonPlace struct {
-	File      string `json:"file"`
-	Line      int    `json:"line"`
-	Column    int    `json:"column"`
-	EndLine   int    `json:"end_line"`
-	EndColumn int    `json:"end_column"`
+func placeJSON(j *jsonWriter, at *result.Place) {
+	j.string("file", at.File)
+	j.int("line", at.Line)
+	j.int("column", at.Column)
+	j.int("end_line", at.EndLine)
+	j.int("end_column", at.EndColumn)
 }
 
-type jsonFinding struct {
-	Code     diag.Code `json:"code"`
-	Severity string    `json:"severity"`
-	Message  string    `json:"message"`
-	jsonPlace
-	Help    string        `json:"help,omitempty"`
-	Related []jsonRelated `json:"related"`
-	Fix     *jsonFix      `json:"fix,omitempty"`
+func findingJSON(j *jsonWriter, f *result.Finding) {
+	j.string("code", string(f.Code))
+	j.string("severity", f.Severity.String())
+	j.string("message", f.Message)
+	placeJSON(j, &f.Place)
+	j.string("help", f.Help)
+	jsonList(j, "related", f.Related, func(j *jsonWriter, related *result.Related) {
+		placeJSON(j, &related.Place)
+		j.string("message", related.Message)
+	})
+	jsonObject(j, "fix", f.Fix, fixJSON)
 }
 
-type jsonRelated struct {
-	jsonPlace
-	Message string `json:"message"`
+func fixJSON(j *jsonWriter, fix *result.Fix) {
+	j.string("title", fix.Title)
+	j.bool("safe", fix.Safe)
+	jsonList(j, "edits", fix.Edits, func(j *jsonWriter, edit *result.Edit) {
+		placeJSON(j, &edit.Place)
+		j.string("text", edit.Text)
+	})
 }
 
-type jsonFix struct {
-	Title string     `json:"title"`
-	Safe  bool       `json:"safe"`
-	Edits []jsonEdit `json:"edits"`
+func graphJSON(j *jsonWriter, g *result.Graph) {
+	j.string("file", g.File)
+	j.string("name", g.Name)
+	j.int("line", g.Line)
+	figuresJSON(j, &g.Figures)
+	j.bool("called", g.Called)
+	jsonList(j, "nodes", g.Nodes, nodeJSON)
+	jsonList(j, "advice", g.Advice, adviceJSON)
 }
 
-type jsonEdit struct {
-	jsonPlace
-	Text string `json:"text"`
+func figuresJSON(j *jsonWriter, f *result.Figures) {
+	j.tokensIf("budget", f.Budget, f.HasBudget)
+	j.tokens("best", f.Best)
+	j.tokens("worst", f.Worst)
+	j.dollars("best_usd", f.BestUSD)
+	j.dollars("worst_usd", f.WorstUSD)
+	j.bool("upper_bound", f.UpperBound)
 }
 
-func (j *jsonFinding) fill(f *result.Finding) {
-	*j = jsonFinding{
-		Code: f.Code, Severity: f.Severity.String(), Message: f.Message, jsonPlace: jsonPlace(f.Place), Help: f.Help,
-		Related: mapInto(j.Related, f.Related, func(r *result.Related) jsonRelated {
-			return jsonRelated{jsonPlace(r.Place), r.Message}
-		}),
-	}
-	if f.Fix != nil {
-		j.Fix = &jsonFix{f.Fix.Title, f.Fix.Safe, mapInto(nil, f.Fix.Edits, func(e *result.Edit) jsonEdit {
-			return jsonEdit{jsonPlace(e.Place), e.Text}
-		})}
-	}
+func nodeJSON(j *jsonWriter, n *result.Node) {
+	j.string("name", n.Name)
+	j.string("model", n.Model)
+	j.tokens("in", n.In)
+	j.tokens("out", n.Out)
+	j.tokens("calls", n.Calls)
 }
 
-type jsonFigures struct {
-	Budget     *budget.Tokens  `json:"budget"`
-	Best       *budget.Tokens  `json:"best"`
-	Worst      *budget.Tokens  `json:"worst"`
-	BestUSD    *budget.Dollars `json:"best_usd"`
-	WorstUSD   *budget.Dollars `json:"worst_usd"`
-	UpperBound bool            `json:"upper_bound"`
-}
-
-func figuresJSON(f *result.Figures) jsonFigures {
-	j := jsonFigures{
-		Best: tokensOrNull(&f.Best), Worst: tokensOrNull(&f.Worst),
-		BestUSD: dollarsOrNull(&f.BestUSD), WorstUSD: dollarsOrNull(&f.WorstUSD),
-		UpperBound: f.UpperBound,
-	}
-	if f.HasBudget {
-		j.Budget = &f.Budget
-	}
-	return j
-}
-
-type jsonGraph struct {
-	File string `json:"file"`
-	Name string `json:"name"`
-	Line int    `json:"line"`
-	jsonFigures
-	Called bool         `json:"called"`
-	Nodes  []jsonNode   `json:"nodes"`
-	Advice []jsonAdvice `json:"advice"`
-}
-
-func (j *jsonGraph) fill(g *result.Graph) {
-	*j = jsonGraph{
-		File: g.File, Name: g.Name, Line: g.Line, jsonFigures: figuresJSON(&g.Figures), Called: g.Called,
-		Nodes:  mapInto(j.Nodes, g.Nodes, nodeJSON),
-		Advice: mapInto(j.Advice, g.Advice, adviceJSON),
-	}
-}
-
-type jsonNode struct {
-	Name  string         `json:"name"`
-	Model string         `json:"model"`
-	In    *budget.Tokens `json:"in"`
-	Out   *budget.Tokens `json:"out"`
-	Calls *budget.Tokens `json:"calls"`
-}
-
-func nodeJSON(n *result.Node) jsonNode {
-	return jsonNode{n.Name, n.Model, tokensOrNull(&n.In), tokensOrNull(&n.Out), tokensOrNull(&n.Calls)}
-}
-
-type jsonAdvice struct {
-	jsonPlace
-	Message string         `json:"message"`
-	Saving  *budget.Tokens `json:"saving"`
-}
-
-func adviceJSON(a *result.Advice) jsonAdvice {
-	return jsonAdvice{jsonPlace(a.Place), a.Message, tokensOrNull(&a.Saving)}
+func adviceJSON(j *jsonWriter, a *result.Advice) {
+	placeJSON(j, &a.Place)
+	j.string("message", a.Message)
+	j.tokens("saving", a.Saving)
 }

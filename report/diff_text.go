@@ -11,8 +11,8 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	t, v := NewTerminal(w), judge(d)
 	t.Print(v.mood.style(), "Graft: ", v.title)
 	t.Line(Plain, v.detail())
-	if d.NoBase != "" {
-		t.Line(Plain, noBaseline(d))
+	for _, caveat := range caveats(d) {
+		t.Line(Plain, caveat)
 	}
 	if !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil {
 		return t.Flush()
@@ -24,10 +24,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	}
 	t.failures(d.Failures)
 	t.reasons(d)
-	if nodes := nodeChangeTable(d); len(nodes.styles) > 0 {
-		t.Table(nodes)
-		t.Gap()
-	}
+	t.byNode(nodeRows(d))
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; g.Head != nil {
 			t.advice(g.Name, g.Head, g.Advice)
@@ -37,7 +34,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	if d.Test != nil {
 		t.Line(Plain, testSummary(d.Test), ".")
 	}
-	if !d.Passed() {
+	if d.Blocks() {
 		t.Line(Plain, "To pass: ", remedies(d, ""))
 	}
 	for _, note := range footnotes(d) {
@@ -45,8 +42,6 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	}
 	return t.Flush()
 }
-
-func noBaseline(d *result.Diff) string { return "No baseline: " + d.NoBase + "." }
 
 func (m mood) style() Style {
 	return [...]Style{fine: Green, worthNote: Yellow, approved: Yellow, failed: Red}[m]
@@ -100,31 +95,14 @@ func (t *Terminal) reasons(d *result.Diff) {
 	}
 }
 
-func nodeChangeTable(d *result.Diff) *Table {
-	table := &Table{Columns: []Column{
-		{"Pipeline", false}, {"Node", false}, {"Model", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true},
-	}}
-	for _, row := range nodeRows(d) {
-		n := row.node
-		table.Add(Plain, row.graph.Name, n.Name, modelCell(n), callsCell(n), perCallCell(n), signed(n.Delta))
+func (t *Terminal) byNode(rows []nodeRow) {
+	if len(rows) == 0 {
+		return
 	}
-	return table
-}
-
-type nodeRow struct {
-	graph *result.GraphChange
-	node  *result.NodeChange
-}
-
-func nodeRows(d *result.Diff) []nodeRow {
-	var rows []nodeRow
-	for i := range d.Graphs {
-		g := &d.Graphs[i]
-		for j := range g.Nodes {
-			if touched(&g.Nodes[j]) {
-				rows = append(rows, nodeRow{g, &g.Nodes[j]})
-			}
-		}
+	table := &Table{Columns: nodeColumns()}
+	for _, row := range rows {
+		table.Add(Plain, row.cells(Inert, Inert, "; ")...)
 	}
-	return rows
+	t.Table(table)
+	t.Gap()
 }

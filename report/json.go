@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 )
@@ -13,129 +15,173 @@ import (
 // jsonVersion changes only when a key goes or changes its meaning.
 const jsonVersion = 1
 
-// A jsonObject streams a JSON object with each key, and each item of a list, on a line of its own.
-// A large report is never held whole, and can be read with grep.
-type jsonObject struct {
+// A jsonWriter streams one JSON object, with each of its keys and each item of its lists on a line.
+// It appends numbers and plain strings itself: on a large repository, encoding/json's reflection
+// takes a quarter as long as the whole check. Keys are constants, and are not escaped.
+type jsonWriter struct {
 	out     io.Writer
-	pending bytes.Buffer
-	encoder *json.Encoder // into pending
-	keys    int
+	pending []byte
+	depth   int  // of open objects and lists
+	empty   bool // the innermost has no member yet
 	err     error
 }
 
-func newJSONObject(w io.Writer) *jsonObject {
-	o := &jsonObject{out: w}
-	o.encoder = json.NewEncoder(&o.pending)
-	o.encoder.SetEscapeHTML(false)
-	o.pending.WriteByte('{')
-	return o
+// writeJSON writes an object with a version and the keys that members adds.
+func writeJSON(w io.Writer, members func(j *jsonWriter)) error {
+	j := &jsonWriter{out: w}
+	j.open('{')
+	j.int("version", jsonVersion)
+	members(j)
+	j.close('}')
+	j.pending = append(j.pending, '\n')
+	j.flush()
+	return j.err
 }
 
-// field adds a key and its value.
-func (o *jsonObject) field(key string, value any) {
-	o.key(key)
-	o.value(value)
-}
-
-// jsonList adds a key whose value is a list. fill overwrites its first argument, which is reused,
-// with an item's JSON form.
-func jsonList[Item, Form any](o *jsonObject, key string, items []Item, fill func(*Form, *Item)) {
-	o.key(key)
-	o.pending.WriteByte('[')
-	var form Form
+// jsonList adds a list with an object for each item.
+func jsonList[Item any](j *jsonWriter, key string, items []Item, members func(*jsonWriter, *Item)) {
+	j.key(key)
+	j.open('[')
 	for i := range items {
-		if i > 0 {
-			o.pending.WriteByte(',')
-		}
-		o.pending.WriteString("\n    ")
-		fill(&form, &items[i])
-		o.value(&form)
-	}
-	if len(items) > 0 {
-		o.pending.WriteString("\n  ")
-	}
-	o.pending.WriteByte(']')
-}
-
-// close ends the object, and returns the first error.
-func (o *jsonObject) close() error {
-	o.pending.WriteString("\n}\n")
-	o.flush()
-	return o.err
-}
-
-func (o *jsonObject) key(key string) {
-	if o.keys++; o.keys > 1 {
-		o.pending.WriteByte(',')
-	}
-	fmt.Fprintf(&o.pending, "\n  %q: ", key)
-}
-
-func (o *jsonObject) value(value any) {
-	if o.err != nil {
-		return
-	}
-	if o.err = o.encoder.Encode(value); o.err != nil {
-		return
-	}
-	o.pending.Truncate(o.pending.Len() - len("\n"))
-	if o.pending.Len() >= outputBuffer {
-		o.flush()
-	}
-}
-
-func (o *jsonObject) flush() {
-	if o.err == nil {
-		_, o.err = o.out.Write(inertJSON(o.pending.Bytes()))
-	}
-	o.pending.Reset()
-}
-
-// inertJSON escapes the characters that JSON allows in a string but that a terminal would act on.
-func inertJSON(text []byte) []byte {
-	var out []byte
-	copied := 0
-	for i, r := range string(text) {
-		if r > '~' && active(r) {
-			out = append(out, text[copied:i]...)
-			for _, unit := range utf16.AppendRune(nil, r) {
-				out = fmt.Appendf(out, `\u%04x`, unit)
-			}
-			copied = i + len(string(r))
+		j.next()
+		j.open('{')
+		members(j, &items[i])
+		j.close('}')
+		if len(j.pending) >= outputBuffer {
+			j.flush()
 		}
 	}
-	if out == nil {
-		return text
-	}
-	return append(out, text[copied:]...)
+	j.close(']')
 }
 
-// tokensOrNull returns t, or nil if it is unbounded.
-func tokensOrNull(t *budget.Tokens) *budget.Tokens {
-	if t.Bounded() {
-		return t
+// jsonObject adds an object for item, or null if there is none.
+func jsonObject[Item any](j *jsonWriter, key string, item *Item, members func(*jsonWriter, *Item)) {
+	if item == nil {
+		j.null(key)
+		return
 	}
-	return nil
+	j.key(key)
+	j.open('{')
+	members(j, item)
+	j.close('}')
 }
 
-// dollarsOrNull returns d, or nil if it is unbounded or unknown.
-func dollarsOrNull(d *budget.Dollars) *budget.Dollars {
-	if d.Finite() {
-		return d
-	}
-	return nil
+func (j *jsonWriter) null(key string) {
+	j.key(key)
+	j.pending = append(j.pending, "null"...)
 }
 
-// mapInto converts items into reuse, and never returns nil, which JSON would write as null.
-func mapInto[Item, Form any](reuse []Form, items []Item, convert func(*Item) Form) []Form {
-	if reuse == nil {
-		reuse = make([]Form, 0, len(items))
-	}
-	reuse = reuse[:0]
-	for i := range items {
-		reuse = append(reuse, convert(&items[i]))
-	}
-	return reuse
+func (j *jsonWriter) bool(key string, value bool) {
+	j.key(key)
+	j.pending = strconv.AppendBool(j.pending, value)
 }
 
-func listOf(texts []string) []string { return append([]string{}, texts...) }
+func (j *jsonWriter) int(key string, value int) { j.tokens(key, budget.Tokens(value)) }
+
+// tokens adds a figure, or null if it is unbounded.
+func (j *jsonWriter) tokens(key string, value budget.Tokens) {
+	j.tokensIf(key, value, max(value, -value).Bounded())
+}
+
+func (j *jsonWriter) tokensIf(key string, value budget.Tokens, known bool) {
+	if !known {
+		j.null(key)
+		return
+	}
+	j.key(key)
+	j.pending = strconv.AppendInt(j.pending, int64(value), 10)
+}
+
+// dollars adds a cost, or null if it is unbounded or unknown. Fourteen digits leave out the noise of
+// adding in binary.
+func (j *jsonWriter) dollars(key string, value budget.Dollars) {
+	if !value.Finite() {
+		j.null(key)
+		return
+	}
+	j.key(key)
+	j.pending = strconv.AppendFloat(j.pending, float64(value), 'g', 14, 64)
+}
+
+func (j *jsonWriter) string(key, value string) {
+	j.key(key)
+	j.quote(value)
+}
+
+func (j *jsonWriter) strings(key string, values []string) {
+	j.key(key)
+	j.open('[')
+	for _, value := range values {
+		j.next()
+		j.quote(value)
+	}
+	j.close(']')
+}
+
+func (j *jsonWriter) quote(text string) {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			quoted, _ := json.Marshal(text) // a string always can be
+			j.pending = appendInertJSON(j.pending, quoted)
+			return
+		}
+	}
+	j.pending = append(append(append(j.pending, '"'), text...), '"')
+}
+
+// appendInertJSON appends JSON, with an escape for each character that a terminal would act on.
+func appendInertJSON(out, text []byte) []byte {
+	for {
+		i := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && active(r) })
+		if i < 0 {
+			return append(out, text...)
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		out, text = append(out, text[:i]...), text[i+size:]
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+}
+
+func (j *jsonWriter) key(key string) {
+	j.next()
+	j.pending = append(append(append(j.pending, '"'), key...), `": `...)
+}
+
+// linedDepth is the deepest level whose members each have a line.
+const linedDepth = 2
+
+// next starts a member.
+func (j *jsonWriter) next() {
+	switch {
+	case j.depth <= linedDepth:
+		if !j.empty {
+			j.pending = append(j.pending, ',')
+		}
+		j.newLine(j.depth)
+	case !j.empty:
+		j.pending = append(j.pending, ", "...)
+	}
+	j.empty = false
+}
+
+func (j *jsonWriter) newLine(depth int) { j.pending = append(j.pending, "\n    "[:1+2*depth]...) }
+
+func (j *jsonWriter) open(bracket byte) {
+	j.pending, j.depth, j.empty = append(j.pending, bracket), j.depth+1, true
+}
+
+func (j *jsonWriter) close(bracket byte) {
+	if j.depth <= linedDepth && !j.empty {
+		j.newLine(j.depth - 1)
+	}
+	j.pending, j.depth, j.empty = append(j.pending, bracket), j.depth-1, false
+}
+
+func (j *jsonWriter) flush() {
+	if j.err == nil {
+		_, j.err = j.out.Write(j.pending)
+	}
+	j.pending = j.pending[:0]
+}

@@ -129,24 +129,24 @@ func (c *comment) list(l listing) {
 
 func bullets[Item any](items []Item, noun string, visible int, line func(*Item) string) listing {
 	return listing{len(items), noun, visible, func(from, to int) string {
-		lines := mapInto(nil, items[from:to], line)
+		lines := mapped(items[from:to], line)
 		return "- " + strings.Join(lines, "\n- ")
 	}}
 }
 
 func tabulate[Item any](items []Item, noun string, visible int, columns []Column, row func(*Item) []string) listing {
 	return listing{len(items), noun, visible, func(from, to int) string {
-		return markdownTable(columns, mapInto(nil, items[from:to], row))
+		return markdownTable(columns, mapped(items[from:to], row))
 	}}
 }
 
 // place returns `file:line`, linked if there is somewhere to link to.
 func (c *comment) place(file string, line int) string {
-	line = c.mapped(file, line)
+	line = c.mapLine(file, line)
 	return c.link(fileLine(file, line), file, line)
 }
 
-func (c *comment) mapped(file string, line int) int {
+func (c *comment) mapLine(file string, line int) int {
 	if c.MapLine == nil || line == 0 {
 		return line
 	}

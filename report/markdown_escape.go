@@ -23,13 +23,10 @@ func markdownText(message string) string {
 		out.WriteString(markdownSpan(code.String()))
 		code.Reset()
 	}
-	parts := strings.Split(Inert(clip(strings.ReplaceAll(message, "\n", " "), longestProse)), "`")
-	for i, part := range parts {
-		if i%2 == 1 {
-			code.WriteString(part)
-			continue
-		}
-		for j, word := range strings.Split(part, " ") {
+	for rest := Inert(clip(strings.ReplaceAll(message, "\n", " "), longestProse)); rest != ""; {
+		var prose, name string
+		prose, name, rest = cutName(rest)
+		for j, word := range strings.Split(prose, " ") {
 			if j > 0 {
 				flush()
 				if out.Len() > 0 { // leading spaces would start a code block
@@ -46,9 +43,20 @@ func markdownText(message string) string {
 				code.WriteString(word)
 			}
 		}
+		code.WriteString(name)
 	}
 	flush()
 	return out.String()
+}
+
+// cutName cuts text around its first `name`. A backtick that opens no name stays in the text.
+func cutName(text string) (before, name, after string) {
+	if start := strings.IndexByte(text, '`') + 1; start > 0 && start < len(text) {
+		if size := strings.IndexByte(text[start+1:], '`') + 1; size > 0 {
+			return text[:start-1], text[start : start+size], text[start+size+1:]
+		}
+	}
+	return text, "", ""
 }
 
 // harmless reports whether neither Markdown nor GitHub gives a word a meaning.

@@ -14,10 +14,8 @@ func ReasonComment(reasons ...Reason) string {
 	columns := []Column{{"Pipeline", false}, {"From this edit", true}, {"Worst case", true}, {"Budget", true}}
 	for _, r := range reasons[:min(len(reasons), mostReasons)] {
 		lead := "**Graft:** "
-		if r.Delta != 0 && deltaOrNull(&r.Delta) != nil {
+		if r.Delta != 0 {
 			lead = "**Graft: worst case " + signed(r.Delta) + " tokens** from "
-		} else if r.Delta != 0 {
-			lead += r.amount()
 		}
 		c.block(lead + markdownText(edit(&r.Cause)+r.readers()))
 		c.list(tabulate(r.effects, "pipeline", 0, columns, func(e *effect) []string {

@@ -29,7 +29,7 @@ func (c *comment) render(rows int) string {
 	c.failures()
 	c.why()
 	c.advice()
-	if !c.diff.Passed() {
+	if c.diff.Blocks() {
 		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel)))
 	}
 	c.findings()
@@ -49,10 +49,7 @@ func (c *comment) headline() string {
 }
 
 func (c *comment) notices() {
-	if c.diff.NoBase != "" {
-		c.block("> " + markdownText(noBaseline(c.diff)))
-	}
-	for _, notice := range c.Notices {
+	for _, notice := range slices.Concat(caveats(c.diff), c.Notices) {
 		c.block("> " + markdownText(notice))
 	}
 }
@@ -79,7 +76,7 @@ func (c *comment) pipeline(g *result.GraphChange) string {
 	if g.Status == result.Removed {
 		return markdownCode(g.Name)
 	}
-	return c.link(g.Name, g.File, c.mapped(g.File, g.Line))
+	return c.link(g.Name, g.File, c.mapLine(g.File, g.Line))
 }
 
 // failures lists the tripped gates that the headline and the table do not explain by themselves.
@@ -127,7 +124,7 @@ func (c *comment) advice() {
 		}
 	}
 	c.list(listing{len(graphs), "savings plan", visibleAdvice, func(from, to int) string {
-		return strings.Join(mapInto(nil, graphs[from:to], c.adviceFor), "\n\n")
+		return strings.Join(mapped(graphs[from:to], c.adviceFor), "\n\n")
 	}})
 }
 
@@ -165,33 +162,11 @@ func (c *comment) byNode() {
 	if len(c.nodes) == 0 {
 		return
 	}
-	columns := []Column{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
 	c.folded("Changes by node", false, func() {
-		c.list(tabulate(c.nodes, "node", 0, columns, func(row *nodeRow) []string {
-			n := row.node
-			return []string{
-				markdownCode(row.graph.Name), markdownCode(n.Name), callsCell(n), perCallCell(n), signed(n.Delta), c.causesOf(n),
-			}
+		c.list(tabulate(c.nodes, "node", 0, nodeColumns(), func(row *nodeRow) []string {
+			return row.cells(markdownCode, markdownText, "<br>")
 		}))
 	})
-}
-
-func (c *comment) causesOf(n *result.NodeChange) string {
-	const most = 6
-	lines := mapInto(nil, n.Causes[:min(len(n.Causes), most)], func(cause *result.Cause) string {
-		r := Reason{Cause: *cause}
-		if len(n.Causes) == 1 {
-			r.Delta = 0 // the next column has it
-		}
-		if r.Subject == n.Name {
-			r.Subject = ""
-		}
-		return markdownText(r.amount() + edit(&r.Cause))
-	})
-	if len(n.Causes) > most {
-		lines = append(lines, "and "+diag.Plural(len(n.Causes)-most, "more cause"))
-	}
-	return strings.Join(lines, "<br>")
 }
 
 // diagrams adds those that fit a third of the limit: figures matter more than pictures.
@@ -246,7 +221,7 @@ func (c *comment) dryRuns() {
 			if g.Branches > 0 {
 				covered = outOf(g.BranchesCovered, g.Branches)
 			}
-			return []string{outcome.icon(), c.link(g.Name, g.File, c.mapped(g.File, g.Line)), diag.Thousands(int64(g.Scenarios)), covered}
+			return []string{outcome.icon(), c.link(g.Name, g.File, c.mapLine(g.File, g.Line)), diag.Thousands(int64(g.Scenarios)), covered}
 		}))
 	})
 }

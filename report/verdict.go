@@ -10,7 +10,7 @@ import (
 
 // Noteworthy reports whether a diff holds anything that a reviewer should be told.
 func Noteworthy(d *result.Diff) bool {
-	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures) > 0
+	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Notices) > 0
 }
 
 // A mood is how a reviewer should take a change, or one graph's part in it.
@@ -67,6 +67,9 @@ func judge(d *result.Diff) *verdict {
 	}
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
+	}
+	if v.mood == failed && d.ReportOnly {
+		v.details = append(v.details, "report only")
 	}
 	return v
 }
@@ -204,7 +207,7 @@ func growth(g *result.GraphChange) (tokens, cost float64) {
 	if g.Base == nil || g.Head == nil {
 		return 0, 0
 	}
-	if delta, known := worstDelta(g); known && g.Base.Worst > 0 {
+	if delta, known := g.Delta(); known && g.Base.Worst > 0 {
 		tokens = float64(delta) / float64(g.Base.Worst)
 	}
 	if before, after := g.Base.WorstUSD, g.Head.WorstUSD; before.Finite() && after.Finite() && before > 0 {

@@ -107,3 +107,12 @@ func someOf(names []string, few int) string {
 	}
 	return strings.Join(names, "")
 }
+
+// mapped converts each item. It never returns nil, which JSON would write as null.
+func mapped[Item, Form any](items []Item, convert func(*Item) Form) []Form {
+	forms := make([]Form, len(items))
+	for i := range items {
+		forms[i] = convert(&items[i])
+	}
+	return forms
+}

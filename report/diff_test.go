@@ -1,0 +1,79 @@
+package report
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+func TestDiffFormats(t *testing.T) {
+	golden(t, "diff.txt", written(t, DiffText, sampleDiff()))
+	golden(t, "diff.json", written(t, DiffJSON, sampleDiff()))
+	golden(t, "diff.md", Markdown(sampleDiff(), MarkdownOptions{LinkBase: linkBase, ApprovalLabel: "budget-approved"}))
+}
+
+func TestHeadline(t *testing.T) {
+	change := func(base, head *result.Figures, failures ...result.Failure) *result.Diff {
+		return &result.Diff{
+			Base: "abc", Failures: failures, WorstBefore: base.Worst, WorstDelta: head.Worst - base.Worst, CostDelta: head.WorstUSD - base.WorstUSD,
+			Graphs: []result.GraphChange{{File: "a.gft", Name: "A", Status: result.Changed, Base: base, Head: head}},
+		}
+	}
+	before, over := figures(10_000, 20_000, 0.30), figures(25_000, 20_000, 0.34)
+	gate := result.Failure{Gate: result.GateOverBudget, File: "a.gft", Graph: "A"}
+	waived := gate
+	waived.Waived = true
+	reportOnly := change(before, over, gate)
+	reportOnly.ReportOnly = true
+
+	for want, d := range map[string]*result.Diff{
+		"✅ **Graft: passed, no budget changes**":                                                                 {Base: "abc"},
+		"✅ **Graft: passed, with no baseline to compare with**":                                                  {NoBase: "there is no commit yet"},
+		"✅ **Graft: passed, no budget changes** · 1 new warning":                                                 {Base: "abc", NewFindings: []result.Finding{{Severity: diag.Warning}}},
+		"✅ **Graft: passed** · worst case -5,000 tokens (-50%) · -$0.10 a run":                                   change(before, figures(5000, 20_000, 0.20)),
+		"✅ **Graft: passed** · worst case +999 tokens (+9.9%)":                                                   change(before, figures(10_999, 20_000, 0.30)),
+		"⚠️ **Graft: passed, but 1 pipeline grew by 10%** · worst case +1,000 tokens (+10%)":                     change(before, figures(11_000, 20_000, 0.30)),
+		"⚠️ **Graft: passed, but the cost of 1 pipeline rose by 10%** · +$0.03 a run":                            change(before, figures(10_000, 20_000, 0.33)),
+		"⚠️ **Graft: passed, but the cost of 1 pipeline became unknown**":                                        change(before, figures(10_000, 20_000, budget.Dollars(math.NaN()))),
+		"⚠️ **Graft: passed, but 1 budget raised**":                                                              change(before, figures(10_000, 30_000, 0.30)),
+		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run":                 change(before, over, gate),
+		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run · report only":   reportOnly,
+		"☑️ **Graft: approved, with 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run": change(before, over, waived),
+	} {
+		if got, _, _ := strings.Cut(Markdown(d, MarkdownOptions{}), "\n"); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestOldFindingsAreNotNoteworthy(t *testing.T) {
+	if Noteworthy(&result.Diff{Base: "abc", OldFindings: 3, Test: sampleDiff().Test}) {
+		t.Error("a change that did nothing is noteworthy")
+	}
+	if !Noteworthy(&result.Diff{Base: "abc", Config: []string{"a setting"}}) {
+		t.Error("a changed configuration is not noteworthy")
+	}
+}
+
+func TestReasonsCountACalledGraphOnce(t *testing.T) {
+	d := sampleDiff()
+	d.Graphs[1].Called = true
+	const want = "+16,000 from `PullRequest`, `max_tokens` 3k → 7k, read by 4 calls in `Review` and `Labels`"
+	if got := Reasons(d)[0].String(); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestReasonsShowGrowthThatASavingHides(t *testing.T) {
+	d := sampleDiff()
+	d.Graphs = d.Graphs[:1]
+	node := &d.Graphs[0].Nodes[0]
+	node.Causes = append(node.Causes, result.Cause{Place: at("review.gft", 9), Subject: "Style", Message: "no longer runs", Delta: -16_000})
+	if got := Reasons(d); len(got) != 2 || got[0].Delta != 16_000 || got[1].Delta != -16_000 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A nodeRow is a line of a diff's table of nodes.
+type nodeRow struct {
+	graph *result.GraphChange
+	node  *result.NodeChange
+}
+
+func nodeRows(d *result.Diff) []nodeRow {
+	var rows []nodeRow
+	for i := range d.Graphs {
+		g := &d.Graphs[i]
+		for j := range g.Nodes {
+			if touched(&g.Nodes[j]) {
+				rows = append(rows, nodeRow{g, &g.Nodes[j]})
+			}
+		}
+	}
+	return rows
+}
+
+// touched reports whether a node belongs in a report.
+func touched(n *result.NodeChange) bool { return n.Delta != 0 || len(n.Causes) > 0 }
+
+// counted reports whether a node's Delta is its change, which it is not where a share is unbounded.
+func counted(n *result.NodeChange) bool {
+	return (n.Base == nil || n.Base.Worst().Bounded()) && (n.Head == nil || n.Head.Worst().Bounded())
+}
+
+func nodeColumns() []Column {
+	return []Column{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
+}
+
+// cells words a row. name and text give each part its format, and separator parts the causes.
+func (row nodeRow) cells(name, text func(string) string, separator string) []string {
+	const mostCauses = 6
+	n, delta := row.node, none
+	if counted(n) {
+		delta = signed(n.Delta)
+	}
+	causes := mapped(n.Causes[:min(len(n.Causes), mostCauses)], func(cause *result.Cause) string {
+		r := Reason{Cause: *cause}
+		if len(n.Causes) == 1 {
+			r.Delta = 0 // the cell before has it
+		}
+		if r.Subject == n.Name {
+			r.Subject = ""
+		}
+		return text(r.amount() + edit(&r.Cause))
+	})
+	if len(n.Causes) > mostCauses {
+		causes = append(causes, "and "+diag.Plural(len(n.Causes)-mostCauses, "more cause"))
+	}
+	return []string{
+		name(row.graph.Name), name(n.Name),
+		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() }),
+		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() }),
+		delta, strings.Join(causes, separator),
+	}
+}
