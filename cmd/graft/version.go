@@ -2,8 +2,9 @@ package main
 
 import "runtime/debug"
 
-// release is set by the linker in release builds.
-var release string
+// release is filled in by the commit of a release. Linker flags would not do, because neither
+// `go install` nor pre-commit passes any.
+const release = ""
 
 // version returns the release, else the version that the Go tool recorded.
 func version() string {

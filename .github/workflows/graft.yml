@@ -1,0 +1,20 @@
+# The action, built from this commit, on the project's own examples.
+name: Graft
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  examples:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./
+        with:
+          paths: testdata/examples
+          fail-on: warning
