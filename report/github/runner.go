@@ -1,0 +1,113 @@
+// Package github is the part of reporting that knows GitHub: the runner's protocol, the event that
+// started a job, and a pull request's sticky comment and inline review.
+package github
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/graft-lang/graft-action/report"
+)
+
+// A Runner speaks to the program that runs a workflow's step. This file is the whole protocol, and
+// covers the same ground as github.com/sethvargo/go-githubactions.
+type Runner struct {
+	Getenv func(name string) string
+	Log    io.Writer
+}
+
+// Input returns the value of an input. The runner keeps hyphens in the variable's name.
+func (r Runner) Input(name string) string {
+	return strings.TrimSpace(r.Getenv("INPUT_" + strings.ToUpper(name)))
+}
+
+// SetOutput sets an output of the step to one line of text.
+func (r Runner) SetOutput(name, value string) error {
+	return r.appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
+}
+
+// AddSummary adds Markdown to the job's summary.
+func (r Runner) AddSummary(markdown string) error { return r.appendTo("GITHUB_STEP_SUMMARY", markdown) }
+
+// appendTo adds text to the file that a variable names. Outside a runner there is none.
+func (r Runner) appendTo(variable, text string) error {
+	name := r.Getenv(variable)
+	if name == "" {
+		return nil
+	}
+	file, err := os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
+// Print logs whole lines of text, in which the runner will obey no command. The word that resumes
+// commands is the text's own hash: the text cannot contain it, and the output is reproducible.
+func (r Runner) Print(text string) error {
+	if text == "" {
+		return nil
+	}
+	_, err := fmt.Fprintf(r.Log, "::stop-commands::%[1]x\n%[2]s::%[1]x::\n", sha256.Sum256([]byte(text)), text)
+	return err
+}
+
+// Level is how grave an annotation is.
+type Level string
+
+// The levels.
+const (
+	Notice  Level = "notice"
+	Warning Level = "warning"
+	Error   Level = "error"
+)
+
+// An Annotation is a message on the job's page and, if it has a place, beside the code.
+type Annotation struct {
+	Level                            Level
+	Title, Message                   string
+	File                             string // relative to the repository's root
+	Line, Column, EndLine, EndColumn int    // zero where unknown
+}
+
+// maxAnnotation is how many characters of a message the runner keeps.
+const maxAnnotation = 4096
+
+// Annotate writes annotations. GitHub shows the first ten of each level.
+func (r Runner) Annotate(annotations ...Annotation) error {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer(":", "%3A", ",", "%2C")
+	var out strings.Builder
+	for _, a := range annotations {
+		if a.EndLine != a.Line { // the runner takes columns on a single line only
+			a.Column, a.EndColumn = 0, 0
+		}
+		out.WriteString("::" + string(a.Level))
+		separator := " "
+		for _, p := range [][2]string{
+			{"file", a.File}, {"line", position(a.Line)}, {"endLine", position(a.EndLine)},
+			{"col", position(a.Column)}, {"endColumn", position(a.EndColumn)}, {"title", a.Title},
+		} {
+			if p[1] != "" {
+				out.WriteString(separator + p[0] + "=" + report.Inert(property.Replace(data.Replace(p[1]))))
+				separator = ","
+			}
+		}
+		out.WriteString("::" + report.Inert(data.Replace(fmt.Sprintf("%.*s", maxAnnotation, a.Message))) + "\n")
+	}
+	_, err := io.WriteString(r.Log, out.String())
+	return err
+}
+
+func position(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
