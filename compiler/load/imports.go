@@ -119,26 +119,35 @@ func (l *Loader) guessPath(importer, written string) string {
 	return ""
 }
 
-// nearest returns the entry of a folder that base most likely misspells, or "".
 func (l *Loader) nearest(folder, base string) string {
 	key := path.Join(folder, base)
-	if guess, known := l.guesses.Load(key); known {
-		return guess.(string)
+	guess, known := l.guesses.Load(key)
+	if !known {
+		guess = NearestEntry(l.source, folder, base)
+		l.guesses.Store(key, guess)
 	}
-	var guess string
-	if entries := l.source.List(folder); len(entries) <= maxGuessedFolder {
-		// The extension is left out, or it would make any two short names look alike.
-		stem, isFile := strings.CutSuffix(base, Extension)
-		var stems []string
-		for _, entry := range entries {
-			if other, ok := strings.CutSuffix(entry, Extension); ok == isFile {
-				stems = append(stems, other)
-			}
+	return guess.(string)
+}
+
+// NearestEntry returns the entry of a canonical folder that base most likely misspells, or "".
+func NearestEntry(source Source, folder, base string) string {
+	entries := source.List(folder)
+	if len(entries) > maxGuessedFolder {
+		return ""
+	}
+	// The extension is left out, or it would make any two short names look alike.
+	stem, isFile := strings.CutSuffix(base, Extension)
+	var stems []string
+	for _, entry := range entries {
+		if entry == base+Extension {
+			return entry
 		}
-		if guess = diag.Nearest(stem, stems); guess != "" {
-			guess += base[len(stem):]
+		if other, ok := strings.CutSuffix(entry, Extension); ok == isFile {
+			stems = append(stems, other)
 		}
 	}
-	l.guesses.Store(key, guess)
-	return guess
+	if guess := diag.Nearest(stem, stems); guess != "" {
+		return guess + base[len(stem):]
+	}
+	return ""
 }

@@ -1,0 +1,88 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// An analysis is what the workers of one check share.
+type analysis struct {
+	*Workspace
+	selected []string
+	loader   *load.Loader
+	checker  check.Checker
+}
+
+// An outcome is all that is kept of one file. It points into no tree and no source text.
+type outcome struct {
+	findings []result.Finding
+	graphs   []result.Graph
+	withheld bool
+
+	targets []string // the names that its imports spell
+	uses    []use    // what it does for the files that it imports
+	assumed []assumption
+}
+
+// analyze takes one file through every phase. known is nil until the importers have been surveyed.
+func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, error) {
+	module, err := a.loader.LoadResolved(name)
+	if err != nil {
+		return outcome{}, err
+	}
+	p := a.checker.Check(module)
+	out := outcome{targets: targetsOf(name, p.File.Imports), uses: usesOf(module, p)}
+	importers := oracle{known: known}
+	found := a.compilerFindings(p, &importers)
+
+	var estimate *budget.Estimate
+	if p.Valid() {
+		estimate = budget.Of(p, a.Config.Prices)
+		found = append(found, estimate.Diagnostics...)
+	}
+	if estimate == nil || estimate.Diagnostics.HasErrors() {
+		out.withheld = len(p.File.Graphs) > 0 || p.File.Diagnostics.HasErrors()
+	} else {
+		out.graphs = graphsOf(p, estimate)
+		if visit != nil {
+			err = visit(p, estimate)
+		}
+	}
+	out.findings, out.assumed = a.Findings(p.File, found), importers.assumed
+	return out, err
+}
+
+// compilerFindings returns a program's diagnostics, with those that depend on other files.
+func (a *analysis) compilerFindings(p *check.Program, importers *oracle) diag.List {
+	found, blockers := slices.Clip(p.Diagnostics), slices.Clip(p.Blockers)
+	for _, name := range p.Open {
+		if !importers.declare(name.OpenName) {
+			found.Add(name.Diagnostic)
+		}
+	}
+	for _, name := range p.Borrowed {
+		switch {
+		case name.Lacking == nil:
+		case importers.declare(name.OpenName):
+			found.Add(name.Lacking)
+		default:
+			blockers = append(blockers, name.Blocker)
+		}
+	}
+	for _, blocker := range blockers {
+		if !a.isSelected(blocker.Library) {
+			found.Add(blocker.Diagnostic)
+		}
+	}
+	return found
+}
+
+func (a *analysis) isSelected(name string) bool {
+	_, selected := slices.BinarySearch(a.selected, name)
+	return selected
+}

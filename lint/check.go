@@ -1,0 +1,98 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A Visit is called once with each selected program that has figures, on many goroutines at once.
+// What it keeps of a program stays in memory.
+type Visit func(*check.Program, *budget.Estimate) error
+
+// Check analyzes the files that Select gives for paths. visit may be nil.
+func (w *Workspace) Check(ctx context.Context, paths []string, visit Visit) (*result.Check, error) {
+	selection, err := w.Select(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	return w.Analyze(ctx, selection, visit)
+}
+
+// Program analyzes the one file that a user named. The program is nil if an error keeps it from
+// being run; the findings then say why.
+func (w *Workspace) Program(ctx context.Context, arg string) (*check.Program, *result.Check, error) {
+	names, named, err := w.expand(ctx, arg)
+	if err != nil {
+		return nil, nil, err
+	} else if !named {
+		return nil, nil, fmt.Errorf("%s: name one %s file", arg, load.Extension)
+	}
+	selection, err := w.Resolve(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	var program *check.Program
+	checked, err := w.Analyze(ctx, selection, func(p *check.Program, _ *budget.Estimate) error {
+		program = p
+		return nil
+	})
+	return program, checked, err
+}
+
+// Analyze reports on exactly the selected files. visit may be nil.
+func (w *Workspace) Analyze(ctx context.Context, selection Selection, visit Visit) (*result.Check, error) {
+	a := &analysis{Workspace: w, selected: selection.Files, loader: load.NewLoader(w.Source)}
+	outcomes := make([]outcome, len(a.selected))
+	w.prefetch(a.selected)
+	err := inParallel(ctx, len(outcomes), func(i int) (err error) {
+		outcomes[i], err = a.analyze(a.selected[i], nil, visit)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.headers.learn(a.selected, func(i int) []string { return outcomes[i].targets })
+	if err := a.settle(ctx, outcomes); err != nil {
+		return nil, err
+	}
+	return gather(selection, outcomes), nil
+}
+
+func gather(selection Selection, outcomes []outcome) *result.Check {
+	findings, graphs := len(selection.outside), 0
+	for i := range outcomes {
+		findings += len(outcomes[i].findings)
+		graphs += len(outcomes[i].graphs)
+	}
+	checked := &result.Check{Files: len(outcomes) + len(selection.outside)}
+	checked.Findings, checked.Graphs = slices.Grow(checked.Findings, findings), slices.Grow(checked.Graphs, graphs)
+	for i := range outcomes {
+		checked.Findings = append(checked.Findings, outcomes[i].findings...)
+		checked.Graphs = append(checked.Graphs, outcomes[i].graphs...)
+		if outcomes[i].withheld {
+			checked.Withheld = append(checked.Withheld, selection.Files[i])
+		}
+	}
+	if len(selection.outside) == 0 {
+		return checked
+	}
+	for _, link := range selection.outside {
+		checked.Findings = append(checked.Findings, result.Finding{
+			Code: diag.ImportInvalidPath, Severity: diag.Error,
+			Message: "the file is behind a symbolic link that leads outside the repository",
+			Help:    "copy it into the repository, or exclude it in the configuration",
+			Place:   result.Place{File: link, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
+		})
+	}
+	slices.SortStableFunc(checked.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
+	checked.Withheld = sortedNames(append(checked.Withheld, selection.outside...))
+	return checked
+}

@@ -1,0 +1,71 @@
+package lint
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+// configure reads the configuration file that a user named, or else the root's.
+func (w *Workspace) configure(arg string) (err error) {
+	if arg != "" {
+		if w.ConfigName, err = w.Name(arg); err != nil {
+			return w.configureFromDisk(arg)
+		}
+		switch _, err := w.Source.Resolve(w.ConfigName); {
+		case errors.Is(err, load.ErrMissing) && w.staged:
+			return w.configureFromDisk(arg)
+		case err != nil:
+			return fmt.Errorf("the configuration file %s: %w", arg, err)
+		}
+	}
+	w.Config, err = w.ReadConfig()
+	return err
+}
+
+func (w *Workspace) configureFromDisk(arg string) error {
+	w.ConfigName = ""
+	data, err := os.ReadFile(absolute(w.dir, arg))
+	if err != nil {
+		return fmt.Errorf("the configuration file: %w", err)
+	}
+	text, err := load.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", arg, err)
+	}
+	w.Config, err = config.Parse(arg, text, configurableCodes())
+	return err
+}
+
+// ReadConfig returns the configuration that w's own files give: the default if there is no such
+// file. A mistake in it is a *config.Error.
+func (w *Workspace) ReadConfig() (*config.Config, error) {
+	if w.ConfigName == "" {
+		return w.Config, nil
+	}
+	name, err := w.Source.Resolve(w.ConfigName)
+	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(w.ConfigName)) == 1 {
+		return config.Default(), nil
+	}
+	if err != nil {
+		return nil, w.unreadableConfig(err)
+	}
+	file, err := load.ReadText(w.Source, name)
+	if err != nil {
+		return nil, w.unreadableConfig(errors.Unwrap(err))
+	}
+	return config.Parse(w.ConfigName, file.Text, configurableCodes())
+}
+
+// unreadableConfig tells a fault of the repository from a failure to read it.
+func (w *Workspace) unreadableConfig(err error) error {
+	if load.NoFile(err) || errors.Is(err, load.ErrTooLarge) {
+		return &config.Error{File: w.ConfigName, Line: 1, Message: "cannot be read: " + err.Error()}
+	}
+	return fmt.Errorf("%s: %w", w.ConfigName, err)
+}
+
+func configurableCodes() config.Codes { return nil }

@@ -1,0 +1,63 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+// filesBelow returns the sorted names of the source files below a canonical folder.
+func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, error) {
+	if folder == "." {
+		return w.Files()
+	}
+	if w.Repo == nil {
+		return walk(w.Root, folder)
+	}
+	all, err := w.Files()
+	if err != nil {
+		return nil, err
+	}
+	start, _ := slices.BinarySearch(all, folder+"/")
+	end, _ := slices.BinarySearch(all, folder+string('/'+1))
+	if start < end || w.snapshot != nil {
+		return all[start:end], nil
+	}
+	// Whoever names an ignored folder, or a submodule, wants what is in it.
+	if overlooked, err := w.Repo.Overlooks(ctx, folder); !overlooked {
+		return nil, err
+	}
+	return walk(w.Root, folder)
+}
+
+// walk returns the sorted names of the source files on disk below a folder. It follows no link to
+// a folder. With an error it still returns all that it could find.
+func walk(root, folder string) ([]string, error) {
+	var names []string
+	var failure error
+	for pending := []string{folder}; len(pending) > 0; pending = pending[1:] {
+		entries, err := os.ReadDir(filepath.Join(root, pending[0]))
+		if !errors.Is(err, fs.ErrNotExist) {
+			failure = cmp.Or(failure, err)
+		}
+		for _, entry := range entries {
+			switch base := entry.Name(); {
+			case base == ".git" || base == "node_modules":
+			case entry.IsDir():
+				pending = append(pending, path.Join(pending[0], base))
+			case strings.HasSuffix(base, load.Extension):
+				names = append(names, path.Join(pending[0], base))
+			}
+		}
+	}
+	slices.Sort(names)
+	return names, failure
+}

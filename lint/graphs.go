@@ -1,0 +1,59 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/lint/advice"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// graphsOf copies the figures of a program's listed graphs.
+func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
+	graphs := make([]result.Graph, len(estimate.Graphs))
+	called := make([]bool, len(p.Graphs))
+	for i := range estimate.Graphs {
+		markCallees(estimate.Graphs[i].Graph, called)
+	}
+	for i := range estimate.Graphs {
+		g := &estimate.Graphs[i]
+		decl := g.Graph.Decl
+		graphs[i] = result.Graph{
+			File: p.File.Source.Name, Name: strings.Clone(g.Graph.Name), Line: p.File.Source.Line(decl.Name.Start),
+			Figures: result.Figures{
+				HasBudget: decl.HasHeader, Budget: budget.Tokens(decl.Budget.Value),
+				Best: g.Best, Worst: g.Worst, BestUSD: g.BestUSD, WorstUSD: g.WorstUSD, UpperBound: g.UpperBound,
+			},
+			Called: called[g.Graph.Index],
+			Nodes:  nodesOf(estimate, g),
+		}
+		if graphs[i].OverBudget() {
+			for _, a := range advice.For(p, estimate, g) {
+				graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: placeOf(a.Place), Message: a.Message, Saving: a.Saving})
+			}
+		}
+	}
+	return graphs
+}
+
+func markCallees(g *check.Graph, called []bool) {
+	for _, call := range g.Calls {
+		if !called[call.Callee.Index] {
+			called[call.Callee.Index] = true
+			markCallees(call.Callee, called)
+		}
+	}
+}
+
+func nodesOf(estimate *budget.Estimate, g *budget.Graph) []result.Node {
+	nodes := make([]result.Node, len(g.Shares))
+	for i, share := range g.Shares {
+		call := estimate.Call(share.Node)
+		nodes[i] = result.Node{
+			Name: strings.Clone(share.Node.Name), Model: strings.Clone(share.Node.Decl.Model.Name),
+			In: call.In, Out: call.Out, Calls: share.Calls,
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,140 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// headers holds the names that each file's imports spell, for the files that have been read, so
+// that finding importers reads no file again.
+type headers struct {
+	mu      sync.Mutex
+	targets map[string][]string // by canonical name
+}
+
+func (h *headers) learn(files []string, targets func(i int) []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.targets == nil {
+		h.targets = make(map[string][]string, len(files))
+	}
+	for i, file := range files {
+		h.targets[file] = targets(i)
+	}
+}
+
+// unknown returns those of names whose imports have not been read.
+func (h *headers) unknown(names []string) []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var unknown []string
+	for _, name := range names {
+		if _, known := h.targets[name]; !known {
+			unknown = append(unknown, name)
+		}
+	}
+	return unknown
+}
+
+// byTarget returns the importers of each spelt name.
+func (h *headers) byTarget() map[string][]string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	importers := map[string][]string{}
+	for file, targets := range h.targets {
+		for _, target := range targets {
+			importers[target] = append(importers[target], file)
+		}
+	}
+	return importers
+}
+
+func targetsOf(file string, imports []syntax.Import) []string {
+	var targets []string
+	for i := range imports {
+		if target := load.Target(file, &imports[i]); target != "" {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+// Importers returns the files that a change to any of names can reach: those that import one,
+// directly or not, whatever the configuration includes. A name may be a file, a link or a
+// submodule, and need not exist any more. The result is canonical and sorted.
+func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	index, err := w.reverseIndex(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	var reached []string
+	for pending := slices.Clone(names); len(pending) > 0; pending = pending[1:] {
+		importers := index[pending[0]]
+		delete(index, pending[0])
+		reached, pending = append(reached, importers...), append(pending, importers...)
+	}
+	return sortedNames(reached), nil
+}
+
+// reverseIndex returns the files with an import that passes through each name: a link, a folder or
+// the file where it ends. It covers the workspace's files, some more, and all that these import.
+func (w *Workspace) reverseIndex(ctx context.Context, more []string) (map[string][]string, error) {
+	names, err := w.Files()
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	// An imported file may be on no list: it is ignored, or in a submodule.
+	names = slices.Concat(names, more, slices.Collect(maps.Keys(w.headers.byTarget())))
+	for len(names) > 0 {
+		if names, err = w.readHeaders(ctx, names); err != nil {
+			return nil, err
+		}
+	}
+	index := map[string][]string{}
+	for target, importers := range w.headers.byTarget() {
+		for _, name := range w.Source.Trail(target) {
+			for ; name != "." && name != "/"; name = path.Dir(name) {
+				index[name] = append(index[name], importers...)
+			}
+		}
+	}
+	return index, nil
+}
+
+// readHeaders learns the imports of the files that names lead to, and returns the names that those
+// spell, unless it knew them before. A file that may not be read, or is too large, imports nothing:
+// it gets its own report when it is checked.
+func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, error) {
+	selection, err := w.Resolve(ctx, w.headers.unknown(names))
+	if err != nil {
+		return nil, err
+	}
+	files := w.headers.unknown(selection.Files)
+	w.prefetch(files)
+	targets := make([][]string, len(files))
+	err = inParallel(ctx, len(files), func(i int) error {
+		file, err := load.ReadText(w.Source, files[i])
+		if err == nil {
+			targets[i] = targetsOf(files[i], syntax.ParseImports(file))
+		} else if !errors.Is(err, load.ErrTooLarge) && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.headers.learn(files, func(i int) []string { return targets[i] })
+	return sortedNames(w.headers.unknown(slices.Concat(targets...))), nil
+}

@@ -1,0 +1,142 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+// A Selection is the files that are reported on.
+type Selection struct {
+	Files   []string // canonical and sorted
+	outside []string // links that are named like a source file and lead out of the repository
+}
+
+// Select returns the files that a user means by some files, folders and globs; by none, the
+// current folder. The configuration decides which files of a folder or a glob count, but a file
+// that is named always does.
+func (w *Workspace) Select(ctx context.Context, paths []string) (Selection, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	var names []string
+	for _, arg := range paths {
+		found, named, err := w.expand(ctx, arg)
+		if err != nil {
+			return Selection{}, err
+		}
+		for _, name := range found {
+			if named || w.Config.Includes(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return w.Resolve(ctx, names)
+}
+
+// Resolve returns the files that names lead to, each once. It leaves out what is no file, such as
+// a tracked file that is deleted, or an editor's dangling lock.
+func (w *Workspace) Resolve(ctx context.Context, names []string) (Selection, error) {
+	files, outside := make([]string, len(names)), make([]string, len(names))
+	err := inParallel(ctx, len(names), func(i int) error {
+		switch canonical, err := w.Source.Resolve(names[i]); {
+		case err == nil:
+			files[i] = canonical
+		case errors.Is(err, load.ErrOutside):
+			outside[i] = names[i]
+		case !load.NoFile(err):
+			return fmt.Errorf("%s: %w", names[i], err)
+		}
+		return nil
+	})
+	return Selection{sortedNames(files), sortedNames(outside)}, err
+}
+
+// sortedNames sorts names in place, and drops those that are empty or repeated.
+func sortedNames(names []string) []string {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// expand returns the names that one argument stands for, and whether it names a file itself. What
+// exists is never taken for a glob, whatever is in its name.
+func (w *Workspace) expand(ctx context.Context, arg string) (names []string, named bool, err error) {
+	if arg == "" {
+		return nil, false, errors.New("a path is empty")
+	}
+	name, err := w.Name(arg)
+	if err != nil {
+		return nil, false, err
+	}
+	isSource := strings.HasSuffix(name, load.Extension)
+	switch canonical, err := w.Source.Resolve(name); {
+	case errors.Is(err, load.ErrFolder):
+		names, err := w.filesBelow(ctx, canonical)
+		return names, false, err
+	case isSource && (err == nil || errors.Is(err, load.ErrOutside)):
+		return []string{name}, true, nil
+	case err == nil:
+		return nil, false, fmt.Errorf("%s: %w", arg, errNotSource)
+	case strings.ContainsAny(arg, "*?[{"):
+		names, err := w.glob(ctx, arg)
+		return names, false, err
+	case errors.Is(err, load.ErrMissing):
+		return nil, false, w.mistyped(arg, name)
+	default:
+		return nil, false, fmt.Errorf("%s: %w", arg, err)
+	}
+}
+
+var errNotSource = errors.New("not a " + load.Extension + " file")
+
+func (w *Workspace) mistyped(arg, name string) error {
+	var hint string
+	if w.staged {
+		hint = " in the index"
+	}
+	if folder, err := w.Source.Resolve(path.Dir(name)); errors.Is(err, load.ErrFolder) {
+		if guess := load.NearestEntry(w.Source, folder, path.Base(name)); guess != "" {
+			hint += "; did you mean " + filepath.Join(filepath.Dir(filepath.Clean(arg)), guess) + "?"
+		}
+	}
+	return fmt.Errorf("%s: %w or folder%s", arg, load.ErrMissing, hint)
+}
+
+// glob returns the files that a pattern matches, and those below the folders that it matches.
+func (w *Workspace) glob(ctx context.Context, arg string) ([]string, error) {
+	base, pattern := doublestar.SplitPattern(path.Clean(filepath.ToSlash(arg)))
+	if !doublestar.ValidatePattern(pattern) {
+		return nil, fmt.Errorf("%s: no such file or folder, and not a valid glob", arg)
+	}
+	folder, err := w.Name(base)
+	if err != nil {
+		return nil, err
+	}
+	var candidates, matches []string
+	if folder, err = w.Source.Resolve(folder); errors.Is(err, load.ErrFolder) {
+		candidates, err = w.filesBelow(ctx, folder)
+	}
+	if err != nil && !load.NoFile(err) {
+		return nil, err
+	}
+	prefix, below := folder+"/", pattern+"/**"
+	for _, name := range candidates {
+		rest := strings.TrimPrefix(name, prefix)
+		if doublestar.MatchUnvalidated(pattern, rest) || doublestar.MatchUnvalidated(below, rest) {
+			matches = append(matches, name)
+		}
+	}
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%s: no %s file matches", arg, load.Extension)
+	}
+	return matches, nil
+}

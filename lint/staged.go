@@ -1,0 +1,77 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+// A Range is the commits that To has and From lacks. The zero value holds none.
+type Range struct{ From, To string }
+
+// SelectStaged returns what a hook reports on: the named files, the staged changes, the changes in
+// a range of commits, and all that imports any of these. A hook's runner names every file that it
+// has, so here the configuration applies to named files too, and other kinds of file are passed over.
+func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Range) (Selection, error) {
+	changed, err := w.stagedChanges(ctx, commits)
+	if err != nil {
+		return Selection{}, err
+	}
+	touched := slices.DeleteFunc(slices.Clone(changed), w.isBystander)
+	for _, arg := range paths {
+		found, _, err := w.expand(ctx, arg)
+		if errors.Is(err, load.ErrMissing) {
+			if name, _ := w.Name(arg); slices.Contains(changed, name) {
+				continue // it is being deleted
+			}
+		}
+		if err != nil && !errors.Is(err, errNotSource) {
+			return Selection{}, err
+		}
+		touched = append(touched, found...)
+	}
+	importers, err := w.Importers(ctx, touched)
+	if err != nil {
+		return Selection{}, err
+	}
+	return w.Resolve(ctx, slices.DeleteFunc(append(touched, importers...), func(name string) bool {
+		return !strings.HasSuffix(name, load.Extension) || !w.Config.Includes(name)
+	}))
+}
+
+func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string, error) {
+	head, err := w.Repo.Commit(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	staged, err := w.Repo.ChangedInIndex(ctx, head)
+	if err != nil || commits.From == "" || commits.To == "" {
+		return staged, err
+	}
+	var ends [2]string
+	for i, revision := range []string{commits.From, commits.To} {
+		if ends[i], err = w.Repo.Commit(ctx, revision); err != nil {
+			return nil, err
+		} else if ends[i] == "" {
+			return nil, fmt.Errorf("%s: no such commit", revision)
+		}
+	}
+	fork, err := w.Repo.MergeBase(ctx, ends[:]...)
+	if err != nil {
+		return nil, err
+	}
+	committed, err := w.Repo.ChangedBetween(ctx, cmp.Or(fork, ends[0]), ends[1])
+	return append(staged, committed...), err
+}
+
+// isBystander reports whether a name is a plain file of another kind. Most commits change only
+// those, and need no search for importers.
+func (w *Workspace) isBystander(name string) bool {
+	canonical, err := w.Source.Resolve(name)
+	return err == nil && canonical == name && !strings.HasSuffix(name, load.Extension)
+}

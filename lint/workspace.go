@@ -1,0 +1,203 @@
+// Package lint drives a repository through the compiler: it finds the files, analyzes them in
+// parallel, and applies the configuration, the ignore comments and the fixes.
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/git"
+)
+
+// Options say which files a Workspace sees.
+type Options struct {
+	Dir string // where paths start; by default the current folder
+	// Paths are the arguments to come. If they lie outside Dir's repository, theirs is opened.
+	Paths    []string
+	Config   string    // a configuration file to read in place of the root's
+	Staged   bool      // see the index in place of the disk
+	Revision string    // see this commit in place of the disk
+	Repo     *git.Repo // the repository, where git needs other settings than the user's
+}
+
+// A Workspace is one state of a repository, or of a folder outside git: a Source, its list of files
+// and its configuration. A copy may be given another Config. It must be closed.
+type Workspace struct {
+	Root   string    // absolute and free of links; names are relative to it
+	Repo   *git.Repo // nil outside git
+	Source load.Source
+	Config *config.Config
+	// ConfigName is the name of the configuration file, whether or not it exists. It is empty if the
+	// file is not part of the workspace.
+	ConfigName string
+
+	dir      string // where paths start; absolute and free of links
+	staged   bool
+	snapshot *git.Snapshot // nil on disk
+	files    func() ([]string, error)
+	headers  *headers
+	release  func()
+}
+
+// Open returns the workspace that options describe. On disk it starts no git.
+func Open(ctx context.Context, options Options) (*Workspace, error) {
+	dir, err := filepath.Abs(options.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Root: dir, Repo: options.Repo, ConfigName: config.FileName, dir: dir}
+	if w.Repo == nil {
+		w.Repo = findRepo(dir, options.Paths)
+	}
+	if w.Repo != nil {
+		w.Root = w.Repo.Root
+	}
+	switch {
+	case options.Revision != "":
+		w, err = w.AtRevision(ctx, options.Revision)
+	case options.Staged:
+		w, err = w.atIndex(ctx)
+	default:
+		w.useDisk(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := w.configure(options.Config); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// findRepo returns dir's repository if a path lies in it, else the one that holds all the paths.
+func findRepo(dir string, paths []string) *git.Repo {
+	own := git.Find(dir)
+	if len(paths) == 0 {
+		return own
+	}
+	var folders []string
+	for _, arg := range paths {
+		folder, _ := nearestFolder(absolute(dir, arg))
+		if own != nil && (git.Holds(own.Root, absolute(dir, arg)) || git.Holds(own.Root, folder)) {
+			return own
+		}
+		folders = append(folders, folder)
+	}
+	theirs := git.Find(folders[0])
+	for _, folder := range folders {
+		if theirs != nil && !git.Holds(theirs.Root, folder) {
+			return nil
+		}
+	}
+	return theirs
+}
+
+func absolute(dir, arg string) string {
+	if filepath.IsAbs(arg) {
+		return filepath.Clean(arg)
+	}
+	return filepath.Join(dir, arg)
+}
+
+// nearestFolder splits an absolute name into the deepest folder on it that exists, free of links,
+// and the rest.
+func nearestFolder(name string) (folder, rest string) {
+	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			if folder, err := filepath.EvalSymlinks(name); err == nil {
+				return folder, rest
+			}
+		}
+		rest = filepath.Join(filepath.Base(name), rest)
+	}
+	return name, rest
+}
+
+// Name returns the name, relative to the root, of a path as a user gives it. It follows no links
+// inside the workspace.
+func (w *Workspace) Name(arg string) (string, error) {
+	name := absolute(w.dir, arg)
+	if !git.Holds(w.Root, name) { // it may reach the root by another name
+		name = filepath.Join(nearestFolder(name))
+	}
+	name, err := filepath.Rel(w.Root, name)
+	if err != nil || w.Repo != nil && !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%s: %w at %s", arg, load.ErrOutside, w.Root)
+	}
+	return filepath.ToSlash(name), nil
+}
+
+func (w *Workspace) useDisk(ctx context.Context) {
+	w.headers = new(headers)
+	if w.Repo == nil {
+		w.Source, w.release = load.Disk(w.Root), func() {}
+		w.files = sync.OnceValues(func() ([]string, error) { return walk(w.Root, ".") })
+		return
+	}
+	tree := w.Repo.WorkTree(ctx)
+	w.Source, w.release = load.Confined(tree, w.Root), tree.Close
+	w.files = sync.OnceValues(func() ([]string, error) { return w.Repo.Files(ctx) })
+}
+
+var errNoRepo = errors.New("not in a git repository")
+
+// AtRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
+func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, error) {
+	if w.Repo == nil {
+		return nil, errNoRepo
+	}
+	snapshot, err := w.Repo.Revision(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return w.at(snapshot, false), nil
+}
+
+func (w *Workspace) atIndex(ctx context.Context) (*Workspace, error) {
+	if w.Repo == nil {
+		return nil, fmt.Errorf("--staged: %w", errNoRepo)
+	}
+	snapshot, err := w.Repo.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.at(snapshot, true), nil
+}
+
+func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {
+	at := w.WithSource(load.Confined(snapshot, w.Root))
+	at.snapshot, at.staged, at.release = snapshot, staged, snapshot.Close
+	at.files = sync.OnceValues(func() ([]string, error) { return snapshot.Files(), nil })
+	return at
+}
+
+// WithSource returns a view of w in which the same files have other text. It is closed with w.
+func (w *Workspace) WithSource(source load.Source) *Workspace {
+	view := *w
+	view.Source, view.headers = source, new(headers)
+	return &view
+}
+
+// Files returns the sorted names of all source files, whatever the configuration includes. Some may
+// be links, or be gone from the disk; Resolve sorts that out. The caller must not change the list.
+func (w *Workspace) Files() ([]string, error) { return w.files() }
+
+// prefetch says that some files are about to be read.
+func (w *Workspace) prefetch(names []string) {
+	if w.snapshot != nil {
+		w.snapshot.Prefetch(names)
+	}
+}
+
+// Close ends the git processes that w started.
+func (w *Workspace) Close() { w.release() }
