@@ -8,6 +8,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
 // An analysis is what the workers of one check share.
@@ -40,6 +42,7 @@ func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, err
 	importers := oracle{known: known}
 	found := a.compilerFindings(p, &importers)
 
+	ran := suppress.Ran{Config: a.Config}
 	var estimate *budget.Estimate
 	if p.Valid() {
 		estimate = budget.Of(p, a.Config.Prices)
@@ -48,12 +51,23 @@ func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, err
 	if estimate == nil || estimate.Diagnostics.HasErrors() {
 		out.withheld = len(p.File.Graphs) > 0 || p.File.Diagnostics.HasErrors()
 	} else {
-		out.graphs = graphsOf(p, estimate)
+		linted := rules.Run(p, estimate, a.Config.Prices)
+		found = append(found, linted.Diagnostics...)
+		for _, pending := range linted.Pending {
+			// A rule that is switched off is not worth a search for importers.
+			if d := pending.Diagnostic; a.severity(d) != diag.Off && !importers.take(name, pending.Name) {
+				found.Add(d)
+			}
+		}
+		ran.Rules, out.graphs = !linted.Partial, graphsOf(p, estimate)
 		if visit != nil {
 			err = visit(p, estimate)
 		}
 	}
-	out.findings, out.assumed = a.Findings(p.File, found), importers.assumed
+	comments := suppress.Of(p.File)
+	found = comments.Filter(found)
+	out.findings = a.levelled(p.File, append(found, comments.Unused(ran)...))
+	out.assumed = importers.assumed
 	return out, err
 }
 

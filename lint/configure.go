@@ -7,6 +7,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // configure reads the configuration file that a user named, or else the root's.
@@ -36,7 +37,7 @@ func (w *Workspace) configureFromDisk(arg string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", arg, err)
 	}
-	w.Config, err = config.Parse(arg, text, configurableCodes())
+	w.Config, err = config.Parse(arg, text, rules.Codes())
 	return err
 }
 
@@ -57,7 +58,7 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
-	return config.Parse(w.ConfigName, file.Text, configurableCodes())
+	return config.Parse(w.ConfigName, file.Text, rules.Codes())
 }
 
 // unreadableConfig tells a fault of the repository from a failure to read it.
@@ -67,5 +68,3 @@ func (w *Workspace) unreadableConfig(err error) error {
 	}
 	return fmt.Errorf("%s: %w", w.ConfigName, err)
 }
-
-func configurableCodes() config.Codes { return nil }

@@ -11,16 +11,30 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
-// Findings makes sorted findings of a file's diagnostics, at their configured severities.
+// Findings makes sorted findings of more diagnostics about a file, such as those of a Visit. Like a
+// check, it obeys the file's ignore comments and the configuration.
 func (w *Workspace) Findings(file *syntax.File, found diag.List) []result.Finding {
+	if len(found) == 0 {
+		return nil
+	}
+	return w.levelled(file, suppress.Of(file).Filter(found))
+}
+
+func (w *Workspace) severity(d *diag.Diagnostic) diag.Severity {
+	return w.Config.Severity(d.File.Name, d.Code, d.Severity)
+}
+
+// levelled makes sorted findings of diagnostics, at their configured severities.
+func (w *Workspace) levelled(file *syntax.File, found diag.List) []result.Finding {
 	if len(found) == 0 {
 		return nil
 	}
 	findings := make([]result.Finding, 0, len(found))
 	for _, d := range sorted(found) {
-		if severity := w.Config.Severity(file.Source.Name, d.Code, d.Severity); severity != diag.Off {
+		if severity := w.severity(d); severity != diag.Off {
 			findings = append(findings, findingOf(file, d, severity))
 		}
 	}

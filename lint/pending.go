@@ -77,6 +77,11 @@ func (o *oracle) declare(name check.OpenName) bool {
 	return o.answer(use{file: name.Library, offset: name.Offset}, true)
 }
 
+// take reports whether any importer takes a name from a file.
+func (o *oracle) take(file, name string) bool {
+	return o.answer(use{file: file, name: strings.Clone(name)}, false)
+}
+
 func (o *oracle) answer(question use, usually bool) bool {
 	if o.known != nil {
 		return o.known.has(question)
