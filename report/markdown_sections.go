@@ -93,7 +93,12 @@ func (c *comment) failures() {
 }
 
 func (c *comment) why() {
-	explain := func(r *Reason) string { return r.explain(c.diff, markdownText, c.place) }
+	explain := func(r *Reason) string {
+		if r.effects[0].graph.Status == result.Removed { // the head may have no such file to link to
+			return r.explain(c.diff, markdownText, func(file string, line int) string { return markdownCode(fileLine(file, line)) })
+		}
+		return r.explain(c.diff, markdownText, c.place)
+	}
 	moving, others := splitReasons(c.reasons)
 	if len(moving) == 0 {
 		moving, others = others, nil

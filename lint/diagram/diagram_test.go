@@ -72,8 +72,8 @@ func TestArrows(t *testing.T) {
 			"In > D; D on failure> E; E on failure> A; D > done",
 		},
 		"transforms": {
-			"edge A -> B | select(n) | compact  edge A -> C | truncate(2k)" + graph("G", "", "A -> B -> C"),
-			"In > A; A select(n), compact> B; B > C; C > done; A truncate(2k)> C",
+			"edge A -> B | select(n) | compact  edge A -> C | truncate(50)" + graph("G", "", "A -> B -> C"),
+			"In > A; A select(n), compact> B; B > C; C > done; A truncate(50)> C",
 		},
 	} {
 		if diff := cmp.Diff(strings.Split(c.want, "; "), arrows(diagramOf(t, c.source))); diff != "" {
