@@ -230,7 +230,7 @@ func (s *scanner) scanString(start int, closed, open token) (token, int) {
 			return open, i + 2
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(s.src[i:])
-			if r == utf8.RuneError {
+			if r == utf8.RuneError && size == 1 {
 				s.notUTF8(spanOf(i, i+size))
 			}
 			i += size
