@@ -27,6 +27,7 @@ func Format(f *File) string {
 	atoms.layOut(f)
 	atoms.pinSilencedLines()
 	atoms = atoms.withoutExtraCommas().withStorage()
+	atoms.leadWithArrows()
 	atoms.sortClauses()
 	atoms.breakAroundComments()
 	return atoms.print(lineEndOf(f.Source.Text), len(f.Source.Text))
@@ -190,6 +191,23 @@ func (list atoms) withStorage() atoms {
 		}
 	}
 	return full
+}
+
+// leadWithArrows moves a flow's arrow past the comments that part it from the line of its step.
+func (list atoms) leadWithArrows() {
+	for i, arrow := range list {
+		if arrow.tok != tArrow || arrow.gap != lineGap || list[i+1].tok != tComment {
+			continue
+		}
+		step := list.nextToken(i)
+		if arrow.is(pinned) || list[step].is(pinned) || list[step].lineEnds == 0 {
+			continue
+		}
+		list[i+1].lineEnds = max(list[i+1].lineEnds, arrow.lineEnds)
+		arrow.lineEnds, list[step].lineEnds = list[step].lineEnds, 0
+		copy(list[i:], list[i+1:step])
+		list[step-1] = arrow
+	}
 }
 
 // sortClauses puts the clauses of every node in the standard order, each with its comments.

@@ -15,6 +15,8 @@ type log struct {
 	garbled  bool // the one error says that the file is not text
 }
 
+func (l *log) isMuted() bool { return l != nil && l.muted }
+
 // errorf records an error unless it would be noise. Either way the result can be added to.
 func (l *log) errorf(code diag.Code, at diag.Span, format string, args ...any) *diag.Diagnostic {
 	if l == nil || l.muted || l.stopped {

@@ -15,6 +15,10 @@ import (
 const (
 	quotes       = "'`‘’“”„«»"
 	markerLength = len("<<<<<<<")
+
+	nameHelp       = "a name is made of ASCII letters, digits and `_`, and does not start with a digit"
+	retype         = "it often comes with pasted text; type a space instead, here and wherever else it stands"
+	noEscapedQuote = "a backslash does not escape a quote: a string cannot hold `\"`"
 )
 
 func (s *scanner) invalid(at diag.Span, format string, args ...any) *diag.Diagnostic {
@@ -33,6 +37,12 @@ func (s *scanner) scanMistake(i int) (token, int) {
 	switch {
 	case r == utf8.RuneError:
 		s.notUTF8(at)
+	case s.log != nil && s.log.stopped:
+		return tEOF, len(s.src)
+	case s.log.isMuted() && r != '#' && r != '=':
+	case r == '\\' && s.at(i+1) == '"':
+		s.invalid(spanOf(i, i+2), noEscapedQuote)
+		return tInvalid, s.lineEnd(i)
 	case r == '#':
 		replace(s.invalid(at, "a comment starts with `//`, not `#`"), "//")
 		return noToken, s.lineEnd(i)
@@ -83,22 +93,41 @@ func isOddSpace(r rune) bool {
 	return r != ' ' && r != '\t' && r != '\n' && r != '\r' && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r))
 }
 
-func (s *scanner) oddSpace(start int, first rune) (end int) {
-	end = s.runEnd(start, func(r rune) bool { return r == first })
-	at := spanOf(start, end)
-	if !unicode.IsSpace(first) {
-		s.invalid(at, "invisible character %U", first).WithHelp("remove it").WithFix("remove it", diag.Edit{Span: at})
+// oddSpace reports a run of one unusual space or invisible character. Such characters come in with
+// pasted text, many at a time, so the later runs only add to the fix of the first.
+func (s *scanner) oddSpace(start int, r rune) (end int) {
+	end = s.runEnd(start, func(next rune) bool { return next == r })
+	if s.log == nil {
 		return end
 	}
-	name := "unusual space"
-	if first == '\u00a0' || first == '\u202f' {
-		name = "no-break space"
+	edit := diag.Edit{Span: spanOf(start, end)}
+	if unicode.IsSpace(r) {
+		edit.Text = strings.Repeat(" ", utf8.RuneCountInString(s.src[start:end]))
 	}
-	spaces := strings.Repeat(" ", utf8.RuneCountInString(s.src[start:end]))
-	s.invalid(at, "%s (%U) where a plain space belongs", name, first).
-		WithHelp("it often comes with text pasted from a web page; type a space instead").
-		WithFix("replace with a plain space", diag.Edit{Span: at, Text: spaces})
+	for _, d := range s.log.errors {
+		if strings.HasPrefix(s.src[d.Start:], string(r)) && d.Fix != nil {
+			d.Fix.Edits = append(d.Fix.Edits, edit)
+			return end
+		}
+	}
+	switch {
+	case edit.Text == "":
+		s.invalid(edit.Span, "invisible character %U", r).WithHelp("remove it, here and wherever else it stands").WithFix("remove the character", edit)
+	case r == '\u00a0' || r == '\u202f':
+		s.invalid(edit.Span, "no-break space (%U) where a plain space belongs", r).WithHelp(retype).WithFix("use plain spaces", edit)
+	default:
+		s.invalid(edit.Span, "unusual space (%U) where a plain space belongs", r).WithHelp(retype).WithFix("use plain spaces", edit)
+	}
 	return end
+}
+
+// equality scans the `==` or `!=` at offset i, which other languages write with a third character.
+func (s *scanner) equality(i int, tok token) (token, int) {
+	if s.at(i+2) != '=' {
+		return tok, i + 2
+	}
+	replace(s.invalid(spanOf(i, i+3), "there is no `%s=`", tok), tok.String())
+	return tok, i + 3
 }
 
 // foreignName reports whether the word at start has letters beyond ASCII. If so it becomes the
@@ -114,8 +143,6 @@ func (s *scanner) foreignName(start int) bool {
 	}
 	return false
 }
-
-const nameHelp = "a name is made of ASCII letters, digits and `_`, and does not start with a digit"
 
 // misquoted reports a string that opens with the wrong kind of quote.
 func (s *scanner) misquoted(open diag.Span) (token, int) {
@@ -163,6 +190,9 @@ func (s *scanner) openString(end int) (token, int) {
 func (s *scanner) malformedNumber(start, end int) (token, int) {
 	for s.tables.inName[s.at(end)] || s.at(end) == '.' && isDigit(s.at(end+1)) {
 		end++
+	}
+	if s.log.isMuted() {
+		return tInvalid, end
 	}
 	at, text := spanOf(start, end), s.src[start:end]
 	digits := strings.ReplaceAll(text, "_", "")

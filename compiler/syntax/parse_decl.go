@@ -33,7 +33,7 @@ func (p *parser) declaration() {
 		p.graphs.push(p.graph())
 	}
 	if p.tok == tBroken {
-		p.skipUntil(func() bool { return p.tok.isDeclaring() && p.startsLine() && p.peek() == tName })
+		p.skipUntil(func() bool { return p.tok.isDeclaring() && p.startsLine() && p.peek().isWord() })
 	}
 }
 

@@ -22,12 +22,20 @@ func (p *parser) graph() Graph {
 	open := p.open(tLBrace)
 	g.Steps = p.flow(p.looseFlow)
 	if !p.got(tDone) && g.HasHeader && p.tok == tRBrace {
-		p.errorf(p.span, "the flow must end with `-> done`").
-			WithFix("add `-> done`", insertion(p.prevEnd, " -> done"))
+		p.missingDone(&g.Steps[len(g.Steps)-1])
 	}
 	p.closeFlow(open)
 	g.Span = p.from(start)
 	return g
+}
+
+func (p *parser) missingDone(last *Step) {
+	const message = "the flow must end with `-> done`"
+	if last.Kind == RunStep && diag.Nearest(last.Name.Name, spellingsOf(tDone, tDone)) != "" {
+		p.errorf(last.Span, message).WithGuess(tDone.String())
+		return
+	}
+	p.errorf(p.span, message).WithFix("add `-> done`", insertion(p.prevEnd, " -> done"))
 }
 
 // Header = "(" "input" ":" Name "," "output" ":" Name "," "budget" ":" Count {"," Param} [","] ")"

@@ -22,8 +22,15 @@ func (p *parser) fields() Fields {
 	mark := p.fieldLists.mark()
 	body := p.openBlock()
 	for p.inBlock(body, startsField) {
+		if p.tok.isClause() && p.endsOutput(body) {
+			break
+		}
 		name := p.word("a field's name or `}`")
 		p.expect(tColon)
+		if p.tok == tName && p.startsLine() && startsField(&p.scanner) {
+			p.errorf(name.Span, "field %s has no type", quoted(name.Name))
+			continue
+		}
 		typ := p.typ()
 		p.fieldLists.push(Field{Span: p.from(name.Span), Name: name, Type: typ})
 		if p.tok == tComma {
@@ -31,6 +38,24 @@ func (p *parser) fields() Fields {
 		}
 	}
 	return newFields(p.from(body.Span), p.fieldLists.take(mark))
+}
+
+// endsOutput reports whether the current token starts a node's clause and not a field, in which
+// case body lacks its closing brace.
+func (p *parser) endsOutput(body block) bool {
+	ahead := p.lookahead()
+	if value := ahead.peek(); p.braces != 2 || ahead.tok != tColon || value != tLBracket && (value < tRetry || value > tAbort) {
+		return false
+	}
+	// Were the brace closed, that of the node would follow it.
+	for s := &ahead; s.braces > 0; s.next() {
+		if s.tok == tEOF || s.atDeclaration() {
+			p.unclosed(body.bracket)
+			p.braces--
+			return true
+		}
+	}
+	return false
 }
 
 func startsField(s *scanner) bool { return s.tok.isWord() && s.peek() == tColon }
@@ -82,7 +107,7 @@ func (p *parser) namedType() *Type {
 	guess := guessType(p.text())
 	d := p.errorf(p.span, "unknown type %s", p.found()).WithGuess(guess)
 	if guess == "" {
-		d.WithHelp("the types are String, Int, Float, Bool, List, Map, Optional, enum and a few more; a struct is written in place: `%s { field: Type }`", "Name")
+		d.WithHelp("the types are String, Int, Float, Bool, List, Map, Optional, enum and a few more; a struct is written in place: `Name { field: Type }`")
 		p.breakOff()
 		return nil
 	}

@@ -42,7 +42,6 @@ func (p *parser) breakOff() {
 
 // expected fails on the current token.
 func (p *parser) expected(what string) *diag.Diagnostic {
-	before := p.src[:p.prevEnd]
 	switch {
 	case p.tok == tBroken:
 		return new(diag.Diagnostic)
@@ -51,23 +50,27 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 	case p.tok == tGt && isConflictMarker(p.src, int(p.span.Start)):
 		p.conflictMarker(int(p.span.Start))
 		return p.failf(p.span, "")
-	case strings.HasSuffix(before, `\"`) && !p.startsLine():
-		return p.failf(diag.Span{Start: p.prevEnd - 2, End: p.prevEnd}, "a backslash does not escape a quote, so the string ends here")
+	case strings.HasSuffix(p.src[:p.prevEnd], `\"`) && !p.startsLine():
+		return p.failf(diag.Span{Start: p.prevEnd - 2, End: p.prevEnd}, noEscapedQuote)
+	case p.tok == tStringMiddle || p.tok == tStringTail:
+		return p.failf(diag.Span{Start: p.span.Start, End: p.span.Start + 1}, "expected %s, found `}`", what)
 	}
 	d := p.failf(p.span, "expected %s, found %s", what, p.found())
-	if p.held == tMinus && p.span.Start == p.prevEnd && before != "" && p.tables.inName[before[len(before)-1]] && p.tables.inName[p.at(int(p.span.End))] {
-		d.WithHelp(nameHelp)
+	if p.span.Start > 0 {
+		switch before, after := p.src[p.span.Start-1], p.at(int(p.span.End)); {
+		case p.held == tComma && isDigit(before) && isDigit(after):
+			d.WithHelp("digits are not grouped with commas")
+		case (p.held == tMinus || p.held == tDot) && p.tables.inName[before] && p.tables.inName[after]:
+			d.WithHelp(nameHelp)
+		}
 	}
 	return d
 }
 
 // found words the current token for a message.
 func (p *parser) found() string {
-	switch p.tok {
-	case tString, tStringHead:
+	if tString <= p.tok && p.tok <= tStringTail {
 		return "a string"
-	case tStringMiddle, tStringTail:
-		return "`}`"
 	}
 	return quoted(p.text())
 }
@@ -232,7 +235,7 @@ func (p *parser) openBlock() block {
 // inBlock reports whether b has another item, and otherwise consumes its closing brace. After an
 // error it skips to a token that startsItem accepts.
 func (p *parser) inBlock(b block, startsItem func(*scanner) bool) bool {
-	if p.tok == tBroken && b.level >= 0 && p.depth <= maxDepth/2 && !p.log.stopped {
+	if p.tok == tBroken && b.level >= 0 && !p.log.stopped {
 		p.skipUntil(func() bool {
 			return p.braces < b.level || p.braces == b.level && p.startsLine() && startsItem(&p.scanner)
 		})

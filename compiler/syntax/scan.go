@@ -168,7 +168,10 @@ func (s *scanner) scanOther(i int) (token, int) {
 	case '-':
 		return s.either(i, '>', tArrow, tMinus)
 	case '!':
-		return s.either(i, '=', tNe, tBang)
+		if s.at(i+1) == '=' {
+			return s.equality(i, tNe)
+		}
+		return tBang, i + 1
 	case '>':
 		return s.either(i, '=', tGe, tGt)
 	case '<', '=', '|':
@@ -179,8 +182,10 @@ func (s *scanner) scanOther(i int) (token, int) {
 			return s.either(i, '=', tLe, tLt)
 		case c == '|':
 			return s.either(i, '|', tOr, tPipe)
+		case s.at(i+1) == '=':
+			return s.equality(i, tEq)
 		case s.at(i+1) != '>':
-			return s.either(i, '=', tEq, tAssign)
+			return tAssign, i + 1
 		}
 	case '&':
 		if s.at(i+1) == '&' {
