@@ -15,6 +15,9 @@ type Span struct{ Start, End int32 }
 // To returns the span from the start of s to the end of last.
 func (s Span) To(last Span) Span { return Span{s.Start, last.End} }
 
+// Extent returns s, so that generic code can ask anything that embeds a Span for it.
+func (s Span) Extent() Span { return s }
+
 // Contains reports whether inner lies within s.
 func (s Span) Contains(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }
 

@@ -78,8 +78,15 @@ const (
 	lacksStorage                  // the max_tokens of a memory that does not name its storage
 )
 
-func (a *atom) is(f form) bool      { return a.form&f != 0 }
-func (a *atom) isLineComment() bool { return a.tok == tComment && a.text[1] == '/' }
+func (a atom) is(f form) bool      { return a.form&f != 0 }
+func (a atom) isDeclaration() bool { return a.is(declares) }
+func (a atom) isLineComment() bool { return a.tok == tComment && a.text[1] == '/' }
+
+// isIgnoreComment reports whether a is a comment whose place decides what it silences.
+func (a atom) isIgnoreComment() bool {
+	rest, found := strings.CutPrefix(strings.TrimLeft(a.text, "/* \t"), IgnoreDirective)
+	return found && !strings.HasPrefix(rest, "-file")
+}
 
 type atoms []atom
 
@@ -144,15 +151,15 @@ func (list atoms) pinSilencedLines() {
 			end++
 		}
 		line := list[start:end]
-		last := &line[len(line)-1]
-		ignores := last.isLineComment() && strings.Contains(last.text, IgnoreDirective) && !strings.Contains(last.text, IgnoreDirective+"-file")
+		ignores := slices.ContainsFunc(line, atom.isIgnoreComment)
 		first := line.nextToken(-1)
 		if first == len(line) {
 			pinNext = pinNext || ignores
 			continue
 		}
 		// Before a declaration the comment covers all of it, however it is laid out.
-		if ignores || pinNext && !line[first].is(declares) {
+		oneDeclaration := line[first].isDeclaration() && !slices.ContainsFunc(line[first+1:], atom.isDeclaration)
+		if ignores || pinNext && !oneDeclaration {
 			for i := range line {
 				line[i].form |= pinned
 			}
@@ -167,8 +174,9 @@ func (list atoms) withoutExtraCommas() atoms {
 	for i, a := range list {
 		if a.tok == tComma {
 			next := &list[list.nextToken(i)]
-			// Without the comma that starts a pinned line, its comment might stand alone.
-			if (next.tok.isCloser() || next.gap >= wideGap) && (!a.is(pinned) || a.lineEnds == 0) {
+			// Without the only token of its line, an ignore comment would silence the next line.
+			mayBeAlone := a.is(pinned) && (a.lineEnds > 0 || kept[len(kept)-1].tok == tComment)
+			if (next.tok.isCloser() || next.gap >= wideGap) && !mayBeAlone {
 				list[i+1].lineEnds = max(list[i+1].lineEnds, a.lineEnds)
 				continue
 			}

@@ -9,25 +9,8 @@ import (
 
 // layOut sets the gap before every token: first by its neighbour, then by its place in the tree.
 func (list atoms) layOut(f *File) {
-	declare := func(span diag.Span) {
+	for _, span := range f.Declarations() {
 		list.at(span).form |= declares
-	}
-	for i := range f.Imports {
-		declare(f.Imports[i].Span)
-	}
-	for _, stores := range [...][]Store{f.Contexts, f.Memories} {
-		for i := range stores {
-			declare(stores[i].Span)
-		}
-	}
-	for i := range f.Nodes {
-		declare(f.Nodes[i].Span)
-	}
-	for i := range f.Edges {
-		declare(f.Edges[i].Span)
-	}
-	for i := range f.Graphs {
-		declare(f.Graphs[i].Span)
 	}
 	list.spaceTokens()
 

@@ -48,7 +48,11 @@ func ParseImports(src *diag.File) []Import {
 type parser struct {
 	scanner
 	piles
+	progress
+}
 
+// progress is what the parser knows of where it is.
+type progress struct {
 	depth       int
 	pastImports bool
 	looseFlow   bool // in a graph without a header, where arrows are optional
@@ -102,7 +106,7 @@ func (p *parser) release() {
 		pile.reset()
 	}
 	*p.log = log{comments: p.log.comments}
-	*p = parser{scanner: scanner{log: p.log}, piles: p.piles}
+	p.scanner, p.progress = scanner{log: p.log}, progress{}
 	parsers.Put(p)
 }
 

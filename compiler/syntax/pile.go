@@ -3,8 +3,8 @@ package syntax
 import "slices"
 
 const (
-	firstSlab = 8    // items; slabs double from here
-	longList  = 1024 // items; a slab grows no larger, and a stack that did is not kept
+	maxFirstSlab = 64   // items
+	longList     = 1024 // items; a slab grows no larger, and a stack that did is not kept
 )
 
 // A pile builds lists whose lengths are not known ahead. Items wait on a stack, which nested lists
@@ -12,6 +12,8 @@ const (
 type pile[T any] struct {
 	stack []T
 	slab  []T
+	kept  int // items in all the file's slabs
+	usual int // what the file before kept: the best guess at the size of the first slab
 }
 
 // mark returns the start of a new list.
@@ -19,7 +21,7 @@ func (p *pile[T]) mark() int { return len(p.stack) }
 
 func (p *pile[T]) push(item T) {
 	if len(p.stack) == cap(p.stack) {
-		p.stack = slices.Grow(p.stack, len(p.stack)+firstSlab)
+		p.stack = slices.Grow(p.stack, len(p.stack)+1) // doubles, where append would crawl
 	}
 	p.stack = append(p.stack, item)
 }
@@ -41,8 +43,9 @@ func (p *pile[T]) keep(items ...T) []T {
 		return nil
 	}
 	if len(items) > cap(p.slab)-len(p.slab) {
-		p.slab = make([]T, 0, max(len(items), min(2*cap(p.slab), longList), firstSlab))
+		p.slab = make([]T, 0, max(len(items), min(p.kept, longList), p.usual-p.kept))
 	}
+	p.kept += len(items)
 	start := len(p.slab)
 	p.slab = append(p.slab, items...)
 	return slices.Clip(p.slab[start:])
@@ -58,7 +61,10 @@ func (p *pile[T]) all() []T {
 
 // reset lets go of the file's slab.
 func (p *pile[T]) reset() {
-	p.stack, p.slab = p.stack[:0], nil
+	if p.kept > 0 {
+		p.slab, p.kept, p.usual = nil, 0, min(p.kept, maxFirstSlab)
+	}
+	p.stack = p.stack[:0]
 	if cap(p.stack) > longList {
 		p.stack = nil
 	}

@@ -187,6 +187,8 @@ func (p *parser) closerFollows(open bracket) bool {
 	depth := 0
 	for range maxLookahead {
 		switch {
+		case s.tok == tInvalid:
+			return true // it may have swallowed the closer
 		case s.tok == tEOF || s.atDeclaration():
 			return false
 		case s.tok.isOpener() || s.tok == open.tok:

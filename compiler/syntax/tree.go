@@ -2,7 +2,12 @@
 // workers share the trees of imported files; what a name means is kept in package check.
 package syntax
 
-import "github.com/graft-lang/graft-action/compiler/diag"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
 
 // A File is a parsed source file. Each list is in source order.
 type File struct {
@@ -18,6 +23,21 @@ type File struct {
 	// Diagnostics holds syntax errors and portability warnings. After an error only Imports and
 	// Comments may be relied on.
 	Diagnostics diag.List
+}
+
+// Declarations returns the spans of f's imports and declarations, in source order.
+func (f *File) Declarations() []diag.Span {
+	spans := slices.Concat(spansOf(f.Imports), spansOf(f.Contexts), spansOf(f.Memories), spansOf(f.Nodes), spansOf(f.Edges), spansOf(f.Graphs))
+	slices.SortFunc(spans, func(a, b diag.Span) int { return cmp.Compare(a.Start, b.Start) })
+	return spans
+}
+
+func spansOf[T interface{ Extent() diag.Span }](list []T) []diag.Span {
+	spans := make([]diag.Span, len(list))
+	for i := range list {
+		spans[i] = list[i].Extent()
+	}
+	return spans
 }
 
 // An Ident is a name or a keyword used as one. The zero Ident stands for an absent name.
