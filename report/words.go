@@ -24,7 +24,7 @@ const leastMoney = 0.00005
 
 // Money writes a cost in cents, or to four places if it is below a cent.
 func Money(cost budget.Dollars) string {
-	if cost > 0 && cost < 0.01 {
+	if cost > 0 && cost < 0.01-leastMoney {
 		return moneyTo(4, cost)
 	}
 	return moneyTo(2, cost)

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/report"
+)
+
+// findEntry returns a file's graph, by default its first. If an error in the file rules that out,
+// it prints the findings to stderr and returns errFindings.
+func findEntry(cmd *cobra.Command, workspace *lint.Workspace, file, graph string) (*lint.Entry, error) {
+	entry, err := workspace.Entry(cmd.Context(), file, graph)
+	if err != nil || entry.Graph != nil {
+		return entry, err
+	}
+	terminal := report.NewTerminal(cmd.ErrOrStderr())
+	terminal.Findings(entry.Findings)
+	return nil, cmp.Or(terminal.Flush(), errFindings)
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/diagram"
+	"github.com/graft-lang/graft-action/report"
+)
+
+func newVisualizeCommand() *cobra.Command {
+	var graph string
+	cmd := &cobra.Command{
+		Use:   "visualize FILE",
+		Short: "Print a graph as a Mermaid flowchart",
+		Example: `  graft visualize review.gft
+  graft visualize review.gft --graph Triage > triage.mmd`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeSources,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			workspace, err := lint.Open(cmd.Context(), lint.Options{Paths: args})
+			if err != nil {
+				return err
+			}
+			defer workspace.Close()
+			entry, err := findEntry(cmd, workspace, args[0], graph)
+			if err != nil {
+				return err
+			}
+			drawn := diagram.Of(entry.Graph, budget.Of(entry.Program, workspace.Config.Prices))
+			_, err = io.WriteString(cmd.OutOrStdout(), report.Mermaid(drawn, nil))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&graph, "graph", "", "the graph to draw, by `name` (default: the file's first)")
+	return cmd
+}

@@ -1,0 +1,57 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// An Entry is the graph that a user asked to run, compile or draw.
+type Entry struct {
+	Program  *check.Program
+	Graph    *check.Graph     // nil if an error rules it out
+	Findings []result.Finding // of the file
+}
+
+// Entry returns the graph with that name in the file that arg names, or with no name its first.
+func (w *Workspace) Entry(ctx context.Context, arg, name string) (*Entry, error) {
+	program, checked, err := w.Program(ctx, arg)
+	if err != nil {
+		return nil, err
+	}
+	entry := &Entry{Program: program, Findings: checked.Findings}
+	switch {
+	case program == nil:
+	case len(program.Graphs) == 0:
+		var missing diag.List
+		missing.Errorf(diag.GraphMissing, program.At(diag.Span{}), "this file has no graph").
+			WithHelp("it is a library; name a file that imports it")
+		entry.Findings = append(w.Findings(program.File, missing), entry.Findings...)
+	case name == "":
+		entry.Graph = program.Graphs[0]
+	default:
+		if entry.Graph = program.Graph(name); entry.Graph == nil {
+			return nil, unknownGraph(program, arg, name)
+		}
+	}
+	return entry, nil
+}
+
+func unknownGraph(program *check.Program, arg, name string) error {
+	const mostNamed = 10
+	var names []string
+	for _, graph := range program.Graphs {
+		names = append(names, graph.Name)
+	}
+	if near := diag.Nearest(name, names); near != "" {
+		return fmt.Errorf("%s has no graph `%s`; did you mean `%s`?", arg, name, near)
+	}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], "…")
+	}
+	return fmt.Errorf("%s has no graph `%s`; it has %s", arg, name, strings.Join(names, ", "))
+}
