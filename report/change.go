@@ -111,17 +111,21 @@ func budgetCell(g *result.GraphChange) string {
 	if g.Head == nil {
 		return none
 	}
-	cell := "none"
-	if g.Head.HasBudget {
-		cell = g.Head.Budget.String()
-		if used := share(g.Head.Worst, g.Head.Budget); used != none {
-			cell = used + " of " + cell
-		}
+	if !g.Head.HasBudget {
+		return "none"
 	}
-	if g.Base != nil && g.Base.HasBudget && (!g.Head.HasBudget || g.Base.Budget != g.Head.Budget) {
-		cell += " (was " + g.Base.Budget.String() + ")"
+	if used := share(g.Head.Worst, g.Head.Budget); used != none {
+		return used + " of " + g.Head.Budget.String()
 	}
-	return cell
+	return g.Head.Budget.String()
+}
+
+// oldBudget says what a graph's budget was, if it has changed.
+func oldBudget(g *result.GraphChange) string {
+	if g.Base == nil || g.Head == nil || !g.Base.HasBudget || g.Head.HasBudget && g.Base.Budget == g.Head.Budget {
+		return ""
+	}
+	return "was " + g.Base.Budget.String()
 }
 
 func costCell(g *result.GraphChange) string {

@@ -54,14 +54,17 @@ func changeTable(d *result.Diff, v *verdict) *Table {
 	}}
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
-		style, remark := Plain, ""
+		style, limit, remark := Plain, budgetCell(g), ""
 		if mood := v.moodOf(g); mood != fine {
 			style = mood.style()
+		}
+		if was := oldBudget(g); was != "" {
+			limit += " (" + was + ")"
 		}
 		if from := origin(g); from != "" {
 			remark = "moved from " + from
 		}
-		table.Add(style, g.Name, fileLine(g.File, g.Line), worstCell(g), changeCell(g), budgetCell(g), costCell(g), remark)
+		table.Add(style, g.Name, fileLine(g.File, g.Line), worstCell(g), changeCell(g), limit, costCell(g), remark)
 	}
 	return table
 }

@@ -63,13 +63,22 @@ func (c *comment) pipelines() {
 	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
 		name := c.pipeline(g)
 		if named[g.Name] > 1 || c.LinkBase == "" || g.Status == result.Removed {
-			name += " in " + markdownCode(g.File)
+			name += below(markdownCode(g.File))
 		}
 		if from := origin(g); from != "" {
-			name += ", moved from " + markdownCode(from)
+			name += below("moved from " + markdownCode(from))
 		}
-		return []string{c.verdict.moodOf(g).icon(), name, worstCell(g), changeCell(g), budgetCell(g), costCell(g)}
+		limit := budgetCell(g) + below(oldBudget(g))
+		return []string{c.verdict.moodOf(g).icon(), name, worstCell(g), changeCell(g), limit, costCell(g)}
 	}))
+}
+
+// below sets small print on a line of its own, so that it does not widen its column.
+func below(markdown string) string {
+	if markdown == "" {
+		return ""
+	}
+	return "<br><sub>" + markdown + "</sub>"
 }
 
 func (c *comment) pipeline(g *result.GraphChange) string {
@@ -138,7 +147,7 @@ func (c *comment) adviceFor(graph **result.GraphChange) string {
 	list := bullets(g.Advice, "", 0, func(a *result.Advice) string {
 		return markdownText(a.Message) + " (" + c.place(a.File, a.Line) + "): " + saving(g.Head, *a)
 	})
-	return markdownCode(g.Name) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
+	return "**Savings:** " + markdownCode(g.Name) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
 }
 
 func (c *comment) findings() {

@@ -69,15 +69,17 @@ func (f *flowchart) boxes(parent int, indent string) {
 			continue
 		}
 		label := f.label(box.Name)
-		if box.Detail != "" {
-			label += "<br/>" + f.label(box.Detail)
+		for _, line := range []string{box.Detail, box.Policy} {
+			if line != "" {
+				label += "<br/>" + f.label(line)
+			}
 		}
 		if change := f.change(box); change != nil {
 			label += "<br/><b>" + changeLabel(change) + "</b>"
 		}
 		shape := [...]string{
 			result.InputBox: `[/"%s"/]`, result.NodeBox: `("%s")`, result.CallBox: `[["%s"]]`,
-			result.LoopBox: `["%s"]`, result.DoneBox: `(["%s"])`, result.JoinBox: `(("%s"))`,
+			result.LoopBox: `["%s"]`, result.DoneBox: `(["%s"])`, result.JoinBox: `{{"%s"}}`,
 		}[box.Kind]
 		fmt.Fprintf(&f.out, "%sn%d"+shape+"\n", indent, i, label)
 	}

@@ -235,7 +235,7 @@ func remedies(d *result.Diff, label string) string {
 		step  string
 	}{
 		{[]result.Gate{result.GateFindings, result.GateLostFigures}, "fix the findings that this change brings"},
-		{[]result.Gate{result.GateOverBudget}, "lower the worst case or raise the graph's `budget:`"},
+		{[]result.Gate{result.GateOverBudget}, "lower the worst case, or raise `budget:` on the graph"},
 		{[]result.Gate{result.GateLostBudget}, "give the graph its `budget:` back"},
 		{[]result.Gate{result.GateUnbounded}, "bound each loop with a realistic `max_iterations`"},
 		{[]result.Gate{result.GateIncrease, result.GateCostIncrease}, "keep the growth within the limit"},

@@ -141,7 +141,7 @@ func (d *drawing) group(box result.Box, steps []check.Step, frame *flow.Frame, e
 
 func (d *drawing) parallel(step *check.Step, in scope, ends []end) []end {
 	if len(ends) > 1 || len(ends) == 1 && ends[0].label != "" {
-		ends = []end{{from: d.box(result.Box{Kind: result.JoinBox, Name: "all", Parent: in.parent}, ends)}}
+		ends = []end{{from: d.box(result.Box{Kind: result.JoinBox, Name: "parallel", Parent: in.parent}, ends)}}
 	}
 	var after []end
 	for _, branch := range step.Branches {
@@ -215,14 +215,14 @@ func (d *drawing) node(node *check.Node, in scope, ends []end) int {
 }
 
 func (d *drawing) nodeBox(node *check.Node, in scope, ends []end) int {
-	detail := node.Decl.Model.Name + " · " + d.estimate.Call(node).Total().String()
-	if retries := node.Decl.Failure.Retries.Value; retries > 0 {
-		detail += " · retry(" + diag.Thousands(retries) + ")"
+	box := result.Box{Kind: result.NodeBox, Name: node.Name, Parent: in.parent}
+	box.Detail = node.Decl.Model.Name + " · " + d.estimate.Call(node).Total().String()
+	if failure := &node.Decl.Failure; failure.Skip {
+		box.Policy = "skip on failure"
+	} else if failure.Retries.Value > 0 {
+		box.Policy = "retry(" + diag.Thousands(failure.Retries.Value) + ")"
 	}
-	if node.Decl.Failure.Skip {
-		detail += " · skip"
-	}
-	index := d.box(result.Box{Kind: result.NodeBox, Name: node.Name, Detail: detail, Parent: in.parent}, ends)
+	index := d.box(box, ends)
 	d.nodes[index] = node
 	return index
 }

@@ -48,7 +48,7 @@ func TestArrows(t *testing.T) {
 	for name, c := range map[string]struct{ source, want string }{
 		"parallel": {
 			graph("G", "", "parallel { A B } -> parallel { B C }"),
-			"In > A; In > B; A > all; B > all; all > B; all > C; B > done; C > done",
+			"In > A; In > B; A > parallel; B > parallel; parallel > B; parallel > C; B > done; C > done",
 		},
 		"loop": {
 			graph("G", "", "A -> foreach(A.output.items as item, max_iterations: 3) { B } -> let x = 1 -> C"),

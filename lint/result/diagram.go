@@ -25,6 +25,7 @@ type Box struct {
 	Kind   BoxKind
 	Name   string // the context, node or graph; a loop's header
 	Detail string // a second line, such as the model and the tokens of a call
+	Policy string // a third: what happens when a node fails, short of a fallback
 	Parent int    // the index of the box that holds it, or -1
 }
 
