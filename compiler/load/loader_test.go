@@ -1,0 +1,168 @@
+package load_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+func mustLoad(t gfttest.TB, loader *load.Loader, name string) *load.Module {
+	t.Helper()
+	module, err := loader.Load(name)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return module
+}
+
+func importOf(i int) string { return fmt.Sprintf("import { X } from \"./%d.gft\"\n", i) }
+
+const graph = "graph G { N }\n"
+
+func TestFixtures(t *testing.T) {
+	gfttest.Fixtures(t, "testdata/*.txtar", func(t *testing.T, files map[string]string, name string) diag.List {
+		return mustLoad(t, load.NewLoader(load.Memory(files)), name).Diagnostics
+	})
+}
+
+func TestDecode(t *testing.T) {
+	text := strings.Repeat("// naïve 😀\r\n", 40)
+	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	for saved, want := range map[string]string{text: text, "\ufeff" + text: text, little: text, big: text, "": "", "a": "a", "caf\xe9": "caf\xe9"} {
+		if got, err := load.Decode([]byte(saved)); got != want || err != nil {
+			t.Errorf("Decode(%.20q) = %.20q, %v", saved, got, err)
+		}
+	}
+}
+
+// A spy counts the reads of each file, and cannot read one of them.
+type spy struct {
+	load.Source
+	mu    sync.Mutex
+	reads map[string]int
+}
+
+var errBroken = errors.New("the disk is broken")
+
+func spyOn(files map[string]string) *spy {
+	return &spy{Source: load.Memory(files), reads: map[string]int{}}
+}
+
+func (s *spy) Read(name string) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.reads[name]++; name == "unreadable.gft" {
+		return nil, errBroken
+	}
+	return s.Source.Read(name)
+}
+
+func TestOnlyLibrariesStayCached(t *testing.T) {
+	source := spyOn(map[string]string{"0.gft": "", "1.gft": importOf(0) + graph, "2.gft": importOf(0) + graph})
+	loader := load.NewLoader(source)
+	library, one, two := mustLoad(t, loader, "0.gft"), mustLoad(t, loader, "1.gft"), mustLoad(t, loader, "2.gft")
+	if one.Imports[0] != library || two.Imports[0] != library {
+		t.Error("the importers do not share their library")
+	}
+	mustLoad(t, loader, "1.gft")
+	if want := map[string]int{"0.gft": 1, "1.gft": 2, "2.gft": 1}; !maps.Equal(source.reads, want) {
+		t.Errorf("reads: %v, want %v", source.reads, want)
+	}
+}
+
+func TestUnreadableImportIsNoFinding(t *testing.T) {
+	source := spyOn(map[string]string{"main.gft": `import { X } from "unreadable.gft"`, "unreadable.gft": ""})
+	if _, err := load.NewLoader(source).Load("main.gft"); !errors.Is(err, errBroken) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTooLarge(t *testing.T) {
+	source := load.Memory(map[string]string{"main.gft": importOf(0), "0.gft": strings.Repeat(" ", load.MaxFileSize+1)})
+	found := mustLoad(t, load.NewLoader(source), "main.gft").Imports[0].Syntax.Diagnostics
+	if len(found) != 1 || found[0].Code != diag.InputLimit {
+		t.Errorf("got %s", gfttest.Describe(found))
+	}
+}
+
+func TestOverlay(t *testing.T) {
+	source := load.Overlay(load.Memory(map[string]string{"main.gft": "", "0.gft": graph}), map[string]string{"main.gft": importOf(0)})
+	if module := mustLoad(t, load.NewLoader(source), "main.gft"); len(module.Imports) != 1 || len(module.Imports[0].Syntax.Graphs) != 1 {
+		t.Errorf("got %+v", module)
+	}
+}
+
+func TestLongChainAndCycle(t *testing.T) {
+	const length = 5000
+	for last, findings := range map[string]int{"": 0, importOf(0): 1} {
+		files := map[string]string{fmt.Sprint(length, ".gft"): last}
+		for i := range length {
+			files[fmt.Sprint(i, ".gft")] = importOf(i + 1)
+		}
+		source := spyOn(files)
+		loader := load.NewLoader(source)
+		for name := range files {
+			found := mustLoad(t, loader, name).Diagnostics
+			if len(found) != findings || findings > 0 && len(found[0].Message) > 200 || source.reads[name] != 1 {
+				t.Fatalf("%s was read %d times, and has %s", name, source.reads[name], gfttest.Describe(found))
+			}
+		}
+	}
+}
+
+func TestCyclesAreFoundWhateverTheScheduling(t *testing.T) {
+	gfttest.Property(t, func(t *rapid.T) {
+		const size = 8
+		imports := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, size-1), 0, 2), size, size).Draw(t, "imports")
+		files := map[string]string{}
+		for i, targets := range imports {
+			text := ""
+			for _, target := range targets {
+				text += importOf(target)
+			}
+			files[fmt.Sprint(i, ".gft")] = text + strings.Repeat(graph, i%2)
+		}
+		shared := load.NewLoader(load.Memory(files))
+		var modules [size]*load.Module
+		var workers sync.WaitGroup
+		for i := range size {
+			workers.Go(func() { modules[i], _ = shared.Load(fmt.Sprint(i, ".gft")) })
+		}
+		workers.Wait()
+		for i, module := range modules {
+			for k, target := range imports[i] {
+				if cut, cyclic := module.Imports[k] == nil, reaches(imports, target, i); cut != cyclic {
+					t.Fatalf("%d imports %d: cut is %v, but cyclic is %v", i, target, cut, cyclic)
+				}
+			}
+			alone := mustLoad(t, load.NewLoader(load.Memory(files)), module.Name())
+			if got, want := gfttest.Describe(module.Diagnostics), gfttest.Describe(alone.Diagnostics); got != want {
+				t.Fatalf("together:\n%s\nalone:\n%s", got, want)
+			}
+		}
+	})
+}
+
+func reaches(imports [][]int, from, to int) bool {
+	reached := []int{from}
+	for i := 0; i < len(reached); i++ {
+		for _, next := range imports[reached[i]] {
+			if !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
+		}
+	}
+	return slices.Contains(reached, to)
+}
