@@ -8,3 +8,12 @@
   # Deleted files are never passed, yet deleting a library breaks its importers.
   always_run: true
   require_serial: true
+- id: graft-budget
+  name: graft budget
+  description: Show what a commit does to the token budgets. It never blocks.
+  entry: graft diff --hook
+  language: golang
+  pass_filenames: false
+  always_run: true
+  # pre-commit hides the output of a hook that passes.
+  verbose: true

@@ -57,30 +57,23 @@ func sorted(found diag.List) diag.List {
 func findingOf(file *syntax.File, d *diag.Diagnostic, severity diag.Severity) result.Finding {
 	finding := result.Finding{
 		Code: d.Code, Severity: severity, Message: d.Message, Help: d.Help,
-		Place: placeOf(d.Place), Excerpt: excerptOf(d.Place),
+		Place: result.PlaceOf(d.Place), Excerpt: excerptOf(d.Place),
 	}
 	if d.File == file.Source {
 		finding.Subject = subjectAt(file, d.Start)
 	}
 	for _, related := range d.Related {
 		finding.Related = append(finding.Related, result.Related{
-			Place: placeOf(related.Place), Excerpt: excerptOf(related.Place), Message: related.Message,
+			Place: result.PlaceOf(related.Place), Excerpt: excerptOf(related.Place), Message: related.Message,
 		})
 	}
 	if d.Fix != nil {
 		finding.Fix = &result.Fix{Title: d.Fix.Title, Safe: d.Fix.Safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
 		for i, edit := range d.Fix.Edits {
-			finding.Fix.Edits[i] = result.Edit{Place: placeOf(d.File.At(edit.Span)), Text: strings.Clone(edit.Text)}
+			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Text: strings.Clone(edit.Text)}
 		}
 	}
 	return finding
-}
-
-func placeOf(at diag.Place) result.Place {
-	place := result.Place{File: at.File.Name}
-	place.Line, place.Column = at.File.Position(at.Start)
-	place.EndLine, place.EndColumn = at.File.Position(at.End)
-	return place
 }
 
 // maxExcerptPart is how many bytes are kept of each part of an excerpt.

@@ -30,7 +30,7 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 		}
 		if graphs[i].OverBudget() {
 			for _, a := range advice.For(p, estimate, g) {
-				graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: placeOf(a.Place), Message: a.Message, Saving: a.Saving})
+				graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: result.PlaceOf(a.Place), Message: a.Message, Saving: a.Saving})
 			}
 		}
 	}

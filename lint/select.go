@@ -96,7 +96,10 @@ func (w *Workspace) expand(ctx context.Context, arg string) (names []string, nam
 	}
 }
 
-var errNotSource = errors.New("not a " + load.Extension + " file")
+var (
+	errNotSource = errors.New("not a " + load.Extension + " file")
+	errNoMatch   = errors.New("no " + load.Extension + " file matches")
+)
 
 func (w *Workspace) mistyped(arg, name string) error {
 	var hint string
@@ -136,7 +139,7 @@ func (w *Workspace) glob(ctx context.Context, arg string) ([]string, error) {
 		}
 	}
 	if len(matches) == 0 {
-		return nil, fmt.Errorf("%s: no %s file matches", arg, load.Extension)
+		return nil, fmt.Errorf("%s: %w", arg, errNoMatch)
 	}
 	return matches, nil
 }

@@ -39,6 +39,7 @@ type Workspace struct {
 
 	dir      string // where paths start; absolute and free of links
 	staged   bool
+	commit   string        // of a revision
 	snapshot *git.Snapshot // nil on disk
 	files    func() ([]string, error)
 	headers  *headers
@@ -156,11 +157,19 @@ func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, 
 	if w.Repo == nil {
 		return nil, errNoRepo
 	}
-	snapshot, err := w.Repo.Revision(ctx, commit)
+	id, err := w.Repo.Commit(ctx, commit)
+	if err != nil {
+		return nil, err
+	} else if id == "" {
+		return nil, fmt.Errorf("%s: no such commit", commit)
+	}
+	snapshot, err := w.Repo.Revision(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return w.at(snapshot, false), nil
+	at := w.at(snapshot, false)
+	at.commit = id
+	return at, nil
 }
 
 func (w *Workspace) atIndex(ctx context.Context) (*Workspace, error) {

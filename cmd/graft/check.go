@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -78,8 +77,7 @@ func selectFiles(ctx context.Context, workspace *lint.Workspace, options lint.Op
 		return workspace.Select(ctx, options.Paths)
 	}
 	// For a range of commits pre-commit names the changed files, but not the deleted ones.
-	commits := lint.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
-	return workspace.SelectStaged(ctx, options.Paths, commits)
+	return workspace.SelectStaged(ctx, options.Paths, hookRange())
 }
 
 func (c *checkCommand) write(out io.Writer, checked *result.Check) error {

@@ -13,6 +13,8 @@ type Call struct {
 	In, Out Tokens
 	Cost    Dollars
 	Reads   []Read // one for each of the node's reads; they add up to In
+
+	chain *chain // from the node, if a step starts it
 }
 
 // Total returns the tokens of the call.

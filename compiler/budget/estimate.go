@@ -29,6 +29,16 @@ type Estimate struct {
 // Call returns the figures of one call of a node.
 func (e *Estimate) Call(node *check.Node) *Call { return &e.calls[node.Index] }
 
+// Dearest returns the chain that the worst case follows from a node that a step starts: that node,
+// then each that it routes on to.
+func (e *Estimate) Dearest(start *check.Node) []*check.Node {
+	var nodes []*check.Node
+	for link := e.Call(start).chain; link != nil; link = link.next[worstTokens] {
+		nodes = append(nodes, link.node)
+	}
+	return nodes
+}
+
 // A Graph is the estimate of one graph.
 type Graph struct {
 	Graph             *check.Graph
@@ -115,7 +125,9 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 		}
 		node := root.Node(start.ref)
 		e.reach.Start(node)
-		e.add(&g, e.chainFrom(node), start)
+		call := e.Call(node)
+		call.chain = e.chainFrom(node)
+		e.add(&g, call.chain, start)
 	}
 	g.Shares = make([]Share, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {

@@ -49,15 +49,10 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 }
 
 // ChangedInWorkTree returns the sorted names that may differ between a commit and the work tree,
-// untracked files included. Refreshing the index would write to it, so a file that was only touched
+// untracked files aside. Refreshing the index would write to it, so a file that was only touched
 // is listed too. Here and below, a renamed file is listed under both names, and a submodule as one.
 func (r *Repo) ChangedInWorkTree(ctx context.Context, commit string) ([]string, error) {
-	tracked, err := r.changed(ctx, "diff-index", commit)
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := r.records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return sortedSet(append(tracked, untracked...)), err
+	return r.changed(ctx, "diff-index", commit)
 }
 
 // ChangedInIndex returns the sorted names that differ between a commit and the index. With no

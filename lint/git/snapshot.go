@@ -2,6 +2,9 @@ package git
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -132,6 +135,17 @@ func (s *Snapshot) Prefetch(names []string) {
 		}
 	}
 	s.objects.prefetch(ids)
+}
+
+// Matches reports whether a file has exactly these bytes, without reading it.
+func (s *Snapshot) Matches(name string, data []byte) bool {
+	id, sum := s.ids[name], sha1.New()
+	if len(id) == 2*sha256.Size {
+		sum = sha256.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00", len(data))
+	sum.Write(data)
+	return hex.EncodeToString(sum.Sum(nil)) == id
 }
 
 // Type returns the type bits of an entry's mode.

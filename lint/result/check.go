@@ -23,6 +23,14 @@ type Place struct {
 	Line, Column, EndLine, EndColumn int
 }
 
+// PlaceOf returns the lines and columns of a span in a file.
+func PlaceOf(at diag.Place) Place {
+	place := Place{File: at.File.Name}
+	place.Line, place.Column = at.File.Position(at.Start)
+	place.EndLine, place.EndColumn = at.File.Position(at.End)
+	return place
+}
+
 // An Excerpt is the first line of a place, cut into the text before, within and after it.
 // A very long line is clipped around the place.
 type Excerpt struct{ Before, Within, After string }

@@ -87,7 +87,7 @@ func (g *GraphChange) Delta() (delta budget.Tokens, ok bool) {
 type NodeChange struct {
 	Name       string
 	Base, Head *Node         // nil on a side where it cannot run
-	Delta      budget.Tokens // zero if its share is unbounded on either side
+	Delta      budget.Tokens // plus or minus Unbounded where its share is so on one side only
 	Causes     []Cause       // their deltas add up to the node's
 }
 

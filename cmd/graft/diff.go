@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/report"
+)
+
+type diffCommand struct {
+	options      lint.Options
+	compare      lint.CompareOptions
+	base         string
+	format       *choice
+	noFail, hook bool
+}
+
+func newDiffCommand() *cobra.Command {
+	var c diffCommand
+	cmd := &cobra.Command{
+		Use:   "diff [base]",
+		Short: "Show what a change does to each graph's budget and why, and judge it",
+		Long: `Show what a change does to each graph's budget and why, and judge it.
+
+The work tree, untracked files included, is compared with its merge base with
+base: a branch, a tag or a commit, by default the default branch. The exit status
+is 1 if the change takes a graph over its budget or a limit, or brings an error.`,
+		Example: `  graft diff
+  graft diff HEAD
+  graft diff origin/main --max-increase 10% --format markdown`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				c.base = args[0]
+			}
+			return c.excuse(cmd, c.run(cmd.Context(), cmd.OutOrStdout()))
+		},
+	}
+	c.format = addFormatFlag(cmd, "text", "json", "markdown")
+	flags := cmd.Flags()
+	flags.Var(&c.compare.Limits.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
+	flags.Var(&c.compare.Limits.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
+	flags.Var(&c.compare.FailOn, "fail-on", "the least new finding that fails: error (the default) or warning; never is --no-fail")
+	flags.BoolVar(&c.noFail, "no-fail", false, "show the verdict, but exit with 0 if it is a failure")
+	flags.BoolVar(&c.compare.DryRun, "dry-run", false, "also dry-run the graphs, as the Action does, and fail on new failures")
+	flags.BoolVar(&c.options.Staged, "staged", false, "compare the git index, by default with HEAD")
+	flags.BoolVar(&c.hook, "hook", false, "run as a pre-commit hook: show the commit's change, and exit with 0 whatever happens")
+	flags.StringVar(&c.options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
+	completeFlag(cmd, "fail-on", string(config.FailOnError), string(config.FailOnWarning), string(config.FailNever))
+	cmd.SetFlagErrorFunc(c.excuse)
+	return cmd
+}
+
+// excuse keeps trouble from blocking a commit.
+func (c *diffCommand) excuse(cmd *cobra.Command, err error) error {
+	switch {
+	case err == nil || !c.hook:
+		return err
+	case errors.Is(err, lint.ErrNoChange):
+		fmt.Fprintf(cmd.OutOrStdout(), "Graft: nothing to compare: %v.\n", err)
+	default:
+		fmt.Fprintln(cmd.ErrOrStderr(), "graft: the budgets were not compared:", report.Inert(err.Error()))
+	}
+	return nil
+}
+
+func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
+	if c.hook {
+		c.noFail, c.compare.OnlyIfChanged, c.options.Staged = true, true, true
+		if commits := hookRange(); commits.From != "" && commits.To != "" {
+			c.base, c.options.Revision = commits.From, commits.To
+		}
+	}
+	head, err := lint.Open(ctx, c.options)
+	if err != nil {
+		return err
+	}
+	defer head.Close()
+	if c.options.Staged && c.base == "" {
+		c.compare.Base, err = head.Parents(ctx)
+	} else {
+		c.compare.Base, err = head.ForkFrom(ctx, c.base)
+	}
+	if err != nil {
+		return err
+	}
+	c.compare.Head, c.compare.Paths = head, []string{head.Root}
+	d, err := lint.Compare(ctx, c.compare)
+	if err != nil {
+		return err
+	}
+	d.ReportOnly = d.ReportOnly || c.noFail
+	if err := c.write(out, d); err != nil || !d.Blocks() {
+		return err
+	}
+	return errFindings
+}
+
+// hookRange returns the commits that pre-commit was told to run on, if any.
+func hookRange() lint.Range {
+	return lint.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
+}
+
+func (c *diffCommand) write(out io.Writer, d *result.Diff) error {
+	switch c.format.value {
+	case "json":
+		return report.DiffJSON(out, d)
+	case "markdown":
+		_, err := io.WriteString(out, report.Markdown(d, report.MarkdownOptions{Limit: report.CommentLimit}))
+		return err
+	}
+	return report.DiffText(out, d)
+}

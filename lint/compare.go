@@ -1,0 +1,197 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/diff"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A Baseline is what a change is compared with.
+type Baseline struct {
+	Commit string // its id; empty if there is none
+	NoBase string // why there is none
+	First  bool   // there is none because nothing came before, so every graph is new
+	// Merged is the other parent of a merge that is being made. What comes from it unchanged is not
+	// the merge's doing.
+	Merged string
+}
+
+// CompareOptions say what to compare, and how to judge it.
+type CompareOptions struct {
+	Head *Workspace // the work tree, the index or a revision
+	Base Baseline
+	// Paths narrow the comparison as they narrow a check, but each need exist on one side only.
+	Paths []string
+	// Limits and FailOn override the configuration, where they are set.
+	Limits config.Budget
+	FailOn config.FailOn
+	DryRun bool
+	// OnlyIfChanged asks for ErrNoChange in place of a check of the head alone.
+	OnlyIfChanged bool
+}
+
+// ErrNoChange says that a change touches no source file and no configuration.
+var ErrNoChange = errors.New("no " + load.Extension + " file changed")
+
+// Compare returns what a change does to the pipelines, and the gate's verdict on it.
+func Compare(ctx context.Context, options CompareOptions) (*result.Diff, error) {
+	c, err := newComparison(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	if options.OnlyIfChanged && !c.changesSources() {
+		return nil, ErrNoChange
+	}
+	if err := c.checkHead(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.explain(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.dropMerged(ctx); err != nil {
+		return nil, err
+	}
+	c.judge()
+	return c.diff, c.trees.Draw(c.diff.Graphs)
+}
+
+// A comparison is one call of Compare.
+type comparison struct {
+	CompareOptions
+	base *Workspace     // nil if there is none
+	gate *config.Config // the base's; without a base, the head's
+
+	changed  []string  // the names that differ, of any kind
+	reported Selection // at the head
+	atBase   Selection // the same paths at the base
+	gated    Selection // the same paths at the head, by the base's configuration
+	trees    diff.Trees
+	diff     *result.Diff
+}
+
+func (c *comparison) close() {
+	if c.base != nil {
+		c.base.Close()
+	}
+}
+
+func (c *comparison) checkHead(ctx context.Context) (err error) {
+	if c.diff.Head, err = c.Head.Analyze(ctx, c.reported, nil); err == nil {
+		c.diff.Files = c.diff.Head.Files
+	}
+	return err
+}
+
+// explain finds the graphs that differ and the findings that are new.
+func (c *comparison) explain(ctx context.Context) error {
+	reached, err := c.reached(ctx)
+	if err != nil {
+		return err
+	}
+	if c.trees.Files, err = c.pairFiles(ctx, reached); err != nil {
+		return err
+	}
+	c.trees.Head = c.Head.side(c.gate.Prices)
+	if c.base != nil {
+		c.trees.Base = c.base.side(c.gate.Prices)
+	}
+	imported, err := c.imported(ctx)
+	if err != nil {
+		return err
+	}
+	if c.diff.Graphs, err = c.trees.Graphs(ctx); err != nil {
+		return err
+	}
+	if c.base == nil && !c.Base.First {
+		for i := range c.diff.Graphs {
+			g := &c.diff.Graphs[i]
+			g.NoBaseline, g.Nodes = g.Head != nil, nil
+		}
+	}
+	return c.findNew(ctx, sortedNames(append(reached, imported...)))
+}
+
+// side returns what analyzes a file of w again, at given prices. No rule runs.
+func (w *Workspace) side(prices budget.Prices) diff.Side {
+	loader, checker := load.NewLoader(w.Source), new(check.Checker)
+	return func(name string) (*diff.File, error) {
+		module, err := loader.LoadResolved(name)
+		if err != nil {
+			return nil, err
+		}
+		file := &diff.File{Program: checker.Check(module)}
+		if !file.Program.Valid() {
+			return file, nil
+		}
+		if estimate := budget.Of(file.Program, prices); !estimate.Diagnostics.HasErrors() {
+			file.Estimate, file.Graphs = estimate, graphsOf(file.Program, estimate)
+		}
+		return file, nil
+	}
+}
+
+// findNew sets the new findings apart. Those outside the suspect files are old, unless the
+// configuration changed.
+func (c *comparison) findNew(ctx context.Context, suspect []string) error {
+	var candidates []result.Finding
+	for _, finding := range c.diff.Head.Findings {
+		if c.base == nil || len(c.diff.Config) > 0 || has(suspect, finding.File) {
+			candidates = append(candidates, finding)
+		}
+	}
+	if c.base == nil || len(candidates) == 0 {
+		c.diff.NewFindings = candidates
+		return nil
+	}
+	// An old finding was in the same file or, if it moved, in one that changed.
+	files := slices.Clone(c.changed)
+	for i := range candidates {
+		files = append(files, candidates[i].File)
+	}
+	before, err := c.base.Analyze(ctx, c.atBase.among(sortedNames(files)), nil)
+	if err != nil {
+		return err
+	}
+	c.diff.NewFindings, err = c.trees.NewFindings(before.Findings, candidates, c.diff.Graphs)
+	return err
+}
+
+// dropMerged keeps only what differs from both parents of a merge.
+func (c *comparison) dropMerged(ctx context.Context) error {
+	if c.Base.Merged == "" {
+		return nil
+	}
+	options := c.CompareOptions
+	options.Base = Baseline{Commit: c.Base.Merged}
+	other, err := newComparison(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer other.close()
+	other.diff.Head = c.diff.Head
+	if err := other.explain(ctx); err != nil {
+		return err
+	}
+	diff.Intersect(c.diff, other.diff)
+	return nil
+}
+
+func (c *comparison) judge() {
+	gate := diff.Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
+	if c.base != nil || c.Base.First {
+		gate.Base = c.gate
+	}
+	// A change that only itself says `never` is still stopped by the budget gates.
+	c.diff.ReportOnly = gate.FailOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
+	c.diff.OldFindings = len(c.diff.Head.Findings) - len(c.diff.NewFindings)
+	gate.Judge(c.diff)
+}

@@ -1,0 +1,65 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ForkFrom returns the baseline of a branch: the merge base of a revision, by default the default
+// branch, with the commit that w sees or that its files stem from.
+func (w *Workspace) ForkFrom(ctx context.Context, revision string) (Baseline, error) {
+	parents, err := w.Parents(ctx)
+	if err != nil || parents.First && revision == "" {
+		return parents, err
+	}
+	if revision == "" {
+		if revision, err = w.Repo.DefaultBranch(ctx); err != nil {
+			return Baseline{}, err
+		} else if revision == "" {
+			return Baseline{}, errors.New("cannot tell which branch is the default; name a base, as in `graft diff origin/main`, and fetch it if need be")
+		}
+	}
+	tip, err := w.Repo.Commit(ctx, revision)
+	switch {
+	case err != nil:
+		return Baseline{}, err
+	case tip == "":
+		return Baseline{}, w.missingHistory(ctx, fmt.Errorf("%s: no such branch, tag or commit", revision))
+	case parents.First:
+		return Baseline{}, fmt.Errorf("%s: this branch has no commit yet, so no merge base", revision)
+	}
+	commits := []string{tip, parents.Commit}
+	if parents.Merged != "" {
+		commits = append(commits, parents.Merged)
+	}
+	fork, err := w.Repo.MergeBase(ctx, commits...)
+	if err == nil && fork == "" {
+		err = w.missingHistory(ctx, fmt.Errorf("%s: no merge base with this branch", revision))
+	}
+	return Baseline{Commit: fork}, err
+}
+
+func (w *Workspace) missingHistory(ctx context.Context, problem error) error {
+	if shallow, _ := w.Repo.Shallow(ctx); shallow {
+		return fmt.Errorf("%w in this shallow clone; get the base and its history with `git fetch --unshallow`", problem)
+	}
+	return problem
+}
+
+// Parents returns the baseline of a commit made from w: HEAD, and what is being merged into it.
+// For a revision that is the revision itself.
+func (w *Workspace) Parents(ctx context.Context) (base Baseline, err error) {
+	if w.Repo == nil {
+		return base, errNoRepo
+	} else if w.commit != "" {
+		return Baseline{Commit: w.commit}, nil
+	}
+	if base.Commit, err = w.Repo.Commit(ctx, "HEAD"); err != nil {
+		return base, err
+	} else if base.Commit == "" {
+		return Baseline{NoBase: "this is the first commit", First: true}, nil
+	}
+	base.Merged, err = w.Repo.Commit(ctx, "MERGE_HEAD")
+	return base, err
+}

@@ -1,0 +1,282 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/diff"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// newComparison opens the base, and finds which files differ and which are selected. It analyzes none.
+func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, err error) {
+	c := &comparison{CompareOptions: options, gate: options.Head.Config}
+	c.diff = &result.Diff{Base: options.Base.Commit, NoBase: options.Base.NoBase}
+	if options.Base.Commit == "" {
+		c.reported, err = c.Head.Select(ctx, c.Paths)
+		c.changed = c.reported.Files
+		return c, err
+	}
+	defer func() {
+		if err != nil {
+			c.close()
+		}
+	}()
+	var asking errgroup.Group // git, three things at once
+	var headFiles, suspect []string
+	asking.Go(func() (err error) { headFiles, err = c.Head.Files(); return err })
+	asking.Go(func() (err error) { c.base, err = c.Head.AtRevision(ctx, c.Base.Commit); return err })
+	asking.Go(func() (err error) { suspect, err = c.Head.changedSince(ctx, c.Base.Commit); return err })
+	if err := asking.Wait(); err != nil {
+		return nil, err
+	}
+	baseFiles, err := c.base.Files()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.confirm(ctx, append(suspect, without(headFiles, baseFiles)...)); err != nil {
+		return nil, err
+	}
+	if err := c.configureBase(); err != nil {
+		return nil, err
+	}
+	return c, c.selectFiles(ctx)
+}
+
+func (w *Workspace) changedSince(ctx context.Context, commit string) ([]string, error) {
+	switch {
+	case w.Repo == nil:
+		return nil, errNoRepo
+	case w.commit != "":
+		return w.Repo.ChangedBetween(ctx, commit, w.commit)
+	case w.staged:
+		return w.Repo.ChangedInIndex(ctx, commit)
+	}
+	return w.Repo.ChangedInWorkTree(ctx, commit)
+}
+
+// confirm keeps the names that really changed. In a copied or mounted work tree git suspects them all.
+func (c *comparison) confirm(ctx context.Context, names []string) error {
+	err := inParallel(ctx, len(names), func(i int) error {
+		name := names[i]
+		if c.Head.snapshot != nil || !strings.HasSuffix(name, load.Extension) || !c.Head.holds(name) || !c.base.holds(name) {
+			return nil
+		}
+		if data, err := c.Head.Source.Read(name); err == nil && c.base.snapshot.Matches(name, data) {
+			names[i] = ""
+		}
+		return nil
+	})
+	c.changed = sortedNames(names)
+	return err
+}
+
+// holds reports whether name is that of a file itself, not of a link.
+func (w *Workspace) holds(name string) bool {
+	canonical, err := w.Source.Resolve(name)
+	return err == nil && canonical == name
+}
+
+// configureBase reads the base's configuration. A file that a user named, and that the base does
+// not have, is for both sides.
+func (c *comparison) configureBase() (err error) {
+	name := c.base.ConfigName
+	if _, err := c.base.Source.Resolve(name); name != config.FileName && errors.Is(err, load.ErrMissing) {
+		return nil
+	}
+	var mistake *config.Error
+	if c.gate, err = c.base.ReadConfig(); errors.As(err, &mistake) {
+		c.gate = config.Default()
+		c.diff.Notices = append(c.diff.Notices, "The base's configuration is no baseline, so the defaults stand in for it: "+mistake.Error())
+	} else if err != nil {
+		return err
+	}
+	c.base.Config, c.diff.Config = c.gate, config.Changes(c.gate, c.Head.Config)
+	return nil
+}
+
+func (c *comparison) selectFiles(ctx context.Context) error {
+	ungated := *c.Head
+	ungated.Config = c.gate
+	paths := c.Paths
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, arg := range paths {
+		var atBase Selection
+		var baseErr error
+		var selecting sync.WaitGroup
+		selecting.Go(func() { atBase, baseErr = c.base.Select(ctx, []string{arg}) })
+		reported, err := c.Head.Select(ctx, []string{arg})
+		selecting.Wait()
+		gated := reported
+		if err == nil && len(c.diff.Config) > 0 {
+			gated, err = ungated.Select(ctx, []string{arg})
+		}
+		// What one side lacks was added or deleted; only what both lack is mistyped.
+		if !namesNothing(err) || baseErr != nil && err != nil {
+			return err
+		} else if !namesNothing(baseErr) {
+			return baseErr
+		}
+		c.reported, c.gated, c.atBase = c.reported.plus(reported), c.gated.plus(gated), c.atBase.plus(atBase)
+	}
+	return nil
+}
+
+// namesNothing reports whether all that went wrong, if anything, is that a path leads to no file.
+func namesNothing(err error) bool {
+	return err == nil || load.NoFile(err) || errors.Is(err, errNoMatch)
+}
+
+func (s Selection) plus(other Selection) Selection {
+	return Selection{sortedNames(append(s.Files, other.Files...)), sortedNames(append(s.outside, other.outside...))}
+}
+
+// among returns the part of s that is in a sorted list.
+func (s Selection) among(names []string) Selection {
+	return Selection{without(s.Files, without(s.Files, names)), without(s.outside, without(s.outside, names))}
+}
+
+func has(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
+
+// without returns the names that a second sorted list lacks.
+func without(names, others []string) []string {
+	var rest []string
+	for _, name := range names {
+		for len(others) > 0 && others[0] < name {
+			others = others[1:]
+		}
+		if len(others) == 0 || others[0] != name {
+			rest = append(rest, name)
+		}
+	}
+	return rest
+}
+
+// changesSources reports whether the change can matter to any pipeline.
+func (c *comparison) changesSources() bool {
+	return len(c.diff.Config) > 0 || slices.ContainsFunc(c.changed, func(name string) bool {
+		if strings.HasSuffix(name, load.Extension) || has(c.reported.Files, name) {
+			return true
+		}
+		return c.Head.redirects(name) || c.base.redirects(name)
+	})
+}
+
+// redirects reports whether name is a link or a submodule, which an import may pass through.
+func (w *Workspace) redirects(name string) bool {
+	_, err := w.Source.Resolve(name)
+	return errors.Is(err, load.ErrFolder) || len(w.Source.Trail(name)) > 1
+}
+
+// reached returns the names that changed, and the files that import them. The head's importers are
+// enough: a file that imported one only at the base has changed itself.
+func (c *comparison) reached(ctx context.Context) ([]string, error) {
+	if c.base == nil {
+		return slices.Clone(c.changed), nil
+	}
+	// A file comes into view unchanged when a link to it does.
+	c.changed = sortedNames(slices.Concat(c.changed, without(c.gated.Files, c.atBase.Files), without(c.atBase.Files, c.gated.Files)))
+	importers, err := c.Head.Importers(ctx, c.changed)
+	return sortedNames(append(importers, c.changed...)), err
+}
+
+// pairFiles gives each of some files its name on both sides, and keeps those selected on either.
+func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair, error) {
+	var pairs []diff.Pair
+	var deleted, added []string
+	for _, name := range names {
+		if !strings.HasSuffix(name, load.Extension) && !has(c.reported.Files, name) && !has(c.atBase.Files, name) {
+			continue
+		}
+		switch before, after := c.base != nil && c.base.holds(name), c.Head.holds(name); {
+		case before && after:
+			pairs = append(pairs, diff.Pair{Base: name, Head: name})
+		case before:
+			deleted = append(deleted, name)
+		case after:
+			added = append(added, name)
+		}
+	}
+	went, came := unread(deleted), unread(added)
+	if len(went) > 0 && len(came) > 0 {
+		c.base.prefetch(deleted)
+		c.Head.prefetch(added)
+		if err := cmp.Or(c.base.read(ctx, went), c.Head.read(ctx, came)); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(append(pairs, diff.PairFiles(went, came)...), func(pair diff.Pair) bool {
+		return !has(c.atBase.Files, pair.Base) && !has(c.reported.Files, pair.Head) && !has(c.gated.Files, pair.Head)
+	}), nil
+}
+
+func unread(names []string) []*diag.File {
+	files := make([]*diag.File, len(names))
+	for i, name := range names {
+		files[i] = &diag.File{Name: name}
+	}
+	return files
+}
+
+// read fills in the text of files. One that is too large stays empty, and gets its own finding.
+func (w *Workspace) read(ctx context.Context, files []*diag.File) error {
+	return inParallel(ctx, len(files), func(i int) error {
+		file, err := load.ReadText(w.Source, files[i].Name)
+		if err == nil {
+			files[i] = file
+		} else if !errors.Is(err, load.ErrTooLarge) {
+			return err
+		}
+		return nil
+	})
+}
+
+// imported returns what the paired files import on either side, since some findings in a file hang
+// on its importers. On the way it reads the base's blobs in bulk.
+func (c *comparison) imported(ctx context.Context) ([]string, error) {
+	if c.base == nil {
+		return nil, nil
+	}
+	var before, after []string
+	for _, pair := range c.trees.Files {
+		before, after = append(before, pair.Base), append(after, pair.Head)
+	}
+	atBase, err := c.base.importsOf(ctx, sortedNames(before))
+	if err != nil {
+		return nil, err
+	}
+	atHead, err := c.Head.importsOf(ctx, sortedNames(after))
+	c.base.prefetch(atBase)
+	// The base need not read the imports of a file that did not change.
+	same := without(slices.Sorted(maps.Keys(c.Head.headers.targets)), c.changed)
+	c.base.headers.learn(same, func(i int) []string { return c.Head.headers.targets[same[i]] })
+	return append(atBase, atHead...), err
+}
+
+// importsOf returns the files that some files import directly.
+func (w *Workspace) importsOf(ctx context.Context, files []string) ([]string, error) {
+	if _, err := w.readHeaders(ctx, files); err != nil {
+		return nil, err
+	}
+	var targets []string
+	for _, file := range files {
+		targets = append(targets, w.headers.targets[file]...)
+	}
+	selection, err := w.Resolve(ctx, sortedNames(targets))
+	return selection.Files, err
+}

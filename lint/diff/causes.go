@@ -1,0 +1,109 @@
+package diff
+
+// Why a worst case changed.
+//
+// A graph's worst case is the sum, over its nodes, of calls × tokens a call. So a node's change is
+//
+//	change in calls × old tokens a call  +  new calls × change in tokens a call
+//
+// and each of the two changes is split among edits in the same way, one factor at a time, so that
+// the parts add up exactly. Calls come from how often steps start a node (starts.go), and from the
+// dearest routing chain, fallbacks and retries that follow each start (calls.go). Tokens a call
+// come from the output budget and the reads (size.go).
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A comparison explains the graphs of one file at the head by those of one file at the base.
+type comparison struct {
+	base, head *File
+	renamed    map[string]string // new names of graphs, by their old ones
+	starts     map[[2]*check.Graph]*starts
+	sizes      map[*check.Node]ledger
+}
+
+func newComparison(base, head *File) *comparison {
+	return &comparison{base, head, map[string]string{}, map[[2]*check.Graph]*starts{}, map[*check.Node]ledger{}}
+}
+
+// nodeChanges returns the nodes that differ between two estimates of a graph, the largest change first.
+func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
+	calls := c.calls(base.checked, head.checked)
+	p := newPairing(pointers(base.Nodes), pointers(head.Nodes))
+	name := func(n *result.Node) string { return n.Name }
+	pairBy(p, name, name)
+	for pair := range p.all() {
+		if pair.base != nil && pair.head != nil {
+			calls.noteBranches(c.base.Program.Node(pair.base.Name), c.head.Program.Node(pair.head.Name))
+		}
+	}
+	var changes []result.NodeChange
+	for pair := range p.all() {
+		was, is := pair.or(&result.Node{})
+		change := result.NodeChange{Name: pair.either().Name, Base: pair.base, Head: pair.head}
+		change.Delta = tokens(minus(amount(is.Worst()), amount(was.Worst())))
+
+		var l ledger
+		if why := calls[change.Name]; why != nil {
+			sized := cmp.Or(pair.base, pair.head)
+			l.addAll(*why, amount(sized.In.Plus(sized.Out)))
+		}
+		if pair.base != nil && pair.head != nil {
+			l.addAll(c.size(c.base.Program.Node(change.Name), c.head.Program.Node(change.Name)), amount(is.Calls))
+		}
+		if change.Causes = l.causes(change.Delta, is.Calls); len(l) > 0 || change.Delta != 0 {
+			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return largestFirst(a.Delta, b.Delta) })
+			changes = append(changes, change)
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b result.NodeChange) int { return largestFirst(a.Delta, b.Delta) })
+	return changes
+}
+
+// largestFirst orders changes by size, growth before an equal saving.
+func largestFirst(a, b budget.Tokens) int {
+	return cmp.Or(cmp.Compare(max(b, -b), max(a, -a)), cmp.Compare(b, a))
+}
+
+// wholeGraph returns the nodes of a graph that came or went, each with that as its cause.
+func wholeGraph(g *graph, came bool) []result.NodeChange {
+	cause := result.Cause{Place: g.at, Subject: g.Name, Message: "new graph"}
+	changes := make([]result.NodeChange, len(g.Nodes))
+	for i, node := range pointers(g.Nodes) {
+		changes[i] = result.NodeChange{Name: node.Name, Head: node, Delta: node.Worst()}
+		if !came {
+			changes[i] = result.NodeChange{Name: node.Name, Base: node, Delta: -node.Worst()}
+			cause.Message = "graph removed"
+		}
+		cause.Delta = changes[i].Delta
+		changes[i].Causes = []result.Cause{cause}
+	}
+	return changes
+}
+
+// budgetNotes tells of a change to a graph's declared budget.
+func (c *comparison) budgetNotes(base, head *graph) []result.Cause {
+	was, is := int64(base.Budget), int64(head.Budget)
+	at := c.head.Program.At(head.checked.Decl.Budget.Span)
+	var e edit
+	switch {
+	case base.HasBudget == head.HasBudget && was == is:
+		return nil
+	case !head.HasBudget:
+		e = newEdit(c.head.Program.At(head.checked.Decl.Name.Span), head.Name, "`budget` removed (was %s)", syntax.FormatCount(was))
+	case !base.HasBudget:
+		e = newEdit(at, head.Name, "`budget` set to %s", syntax.FormatCount(is))
+	case is > was:
+		e = countEdit(at, head.Name, "`budget` raised", was, is)
+	default:
+		e = countEdit(at, head.Name, "`budget` lowered", was, is)
+	}
+	return []result.Cause{e.cause()}
+}

@@ -1,0 +1,160 @@
+package diff
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// An edit is one difference between two programs, at its place in the head.
+type edit struct {
+	at      diag.Place
+	subject string
+	message string
+	kind    editKind
+}
+
+type editKind uint8
+
+const (
+	otherEdit editKind = iota
+	sizeEdit           // of something that nodes read
+	stepEdit           // a step, loop or call that came or went
+)
+
+func newEdit(at diag.Place, subject, format string, args ...any) edit {
+	return edit{at: at, subject: subject, message: fmt.Sprintf(format, args...)}
+}
+
+func (e edit) as(kind editKind) edit {
+	e.kind = kind
+	return e
+}
+
+func (e edit) cause() result.Cause {
+	return result.Cause{Place: result.PlaceOf(e.at), Subject: e.subject, Message: e.message}
+}
+
+// A ledger splits a change in calls or in tokens among edits. Amounts are floats, which are exact
+// up to 2^53, where figures end, and cannot wrap round beyond it.
+type ledger []entry
+
+type entry struct {
+	edit
+	amount float64
+}
+
+// maxEntries is how many edits one node tells apart. The rest are added up as one.
+const maxEntries = 32
+
+func (l *ledger) add(e edit, amount float64) {
+	i := slices.IndexFunc(*l, func(have entry) bool { return have.edit == e })
+	switch {
+	case i >= 0:
+		(*l)[i].amount += amount
+	case len(*l) < maxEntries:
+		*l = append(*l, entry{e, amount})
+	case len(*l) == maxEntries:
+		*l = append(*l, entry{newEdit(e.at, e.subject, "this and further edits"), amount})
+	default:
+		(*l)[maxEntries].amount += amount
+	}
+}
+
+// addChange adds an edit only if it moves the figure.
+func (l *ledger) addChange(e edit, amount float64) {
+	if amount != 0 {
+		l.add(e, amount)
+	}
+}
+
+// addAll adds each entry of other, factor times.
+func (l *ledger) addAll(other ledger, factor float64) {
+	for _, e := range other {
+		l.add(e.edit, times(e.amount, factor))
+	}
+}
+
+// netSteps sets the steps that went against those that came. What is left is the real change when
+// a step moves into a loop or into another graph.
+func (l *ledger) netSteps() {
+	for i := range *l {
+		came := &(*l)[i]
+		for j := 0; j < len(*l) && came.kind == stepEdit && came.amount > 0; j++ {
+			if went := &(*l)[j]; went.kind == stepEdit && went.amount < 0 {
+				moved := min(came.amount, -went.amount)
+				came.amount, went.amount = minus(came.amount, moved), minus(went.amount, -moved)
+			}
+		}
+	}
+	*l = slices.DeleteFunc(*l, func(e entry) bool { return e.kind == stepEdit && e.amount == 0 })
+}
+
+// causes returns the entries, which split delta, for a node with so many calls at the head.
+func (l ledger) causes(delta, calls budget.Tokens) []result.Cause {
+	causes := make([]result.Cause, len(l))
+	var sum budget.Tokens
+	exact, largest := true, 0
+	for i, e := range l {
+		causes[i] = e.cause()
+		if e.kind == sizeEdit {
+			causes[i].Reads = calls
+		}
+		if exact = exact && math.Abs(e.amount) <= maxExact; exact {
+			causes[i].Delta = budget.Tokens(e.amount)
+			sum += causes[i].Delta
+		}
+		if e.amount*float64(delta) > l[largest].amount*float64(delta) {
+			largest = i
+		}
+	}
+	// Where a part is past all figures, so is any split, and the whole goes to the largest.
+	if len(l) > 0 && (!exact || sum != delta) {
+		for i := range causes {
+			causes[i].Delta = 0
+		}
+		causes[largest].Delta = delta
+	}
+	return causes
+}
+
+const maxExact = 1 << 53
+
+// amount returns a figure as a ledger holds it.
+func amount(t budget.Tokens) float64 {
+	if !t.Bounded() {
+		return math.Inf(1)
+	}
+	return float64(t)
+}
+
+// tokens is the reverse of amount, for a change in either direction.
+func tokens(amount float64) budget.Tokens {
+	switch {
+	case amount > maxExact:
+		return budget.Unbounded
+	case amount < -maxExact:
+		return -budget.Unbounded
+	}
+	return budget.Tokens(amount)
+}
+
+// times multiplies so that nothing, however often, is nothing.
+func times(a, b float64) float64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return a * b
+}
+
+// minus subtracts so that a figure that stays unbounded does not change.
+func minus(a, b float64) float64 {
+	if a == b {
+		return 0
+	}
+	return a - b
+}
