@@ -17,3 +17,11 @@
   always_run: true
   # pre-commit hides the output of a hook that passes.
   verbose: true
+- id: graft-fmt
+  name: graft fmt
+  description: Put Graft files into the standard layout.
+  entry: graft fmt --write --skip-excluded
+  args: [--]
+  language: golang
+  files: \.gft$
+  require_serial: true

@@ -68,9 +68,10 @@ func findingOf(file *syntax.File, d *diag.Diagnostic, severity diag.Severity) re
 		})
 	}
 	if d.Fix != nil {
-		finding.Fix = &result.Fix{Title: d.Fix.Title, Safe: d.Fix.Safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
+		safe := d.Fix.Safe && !file.Diagnostics.HasErrors()
+		finding.Fix = &result.Fix{Title: d.Fix.Title, Safe: safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
 		for i, edit := range d.Fix.Edits {
-			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Text: strings.Clone(edit.Text)}
+			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Bytes: edit.Span, Text: strings.Clone(edit.Text)}
 		}
 	}
 	return finding

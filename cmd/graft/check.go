@@ -19,6 +19,7 @@ type checkCommand struct {
 	options lint.Options
 	format  *choice
 	failOn  config.FailOn
+	fix     bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -41,6 +42,7 @@ current folder is checked. Paths narrow what is reported, never what is imported
 	}
 	c.format = addFormatFlag(cmd, "text", "json", "sarif", "github")
 	cmd.Flags().Var(&c.failOn, "fail-on", "the least finding that gives exit status 1: error (the default), warning or never")
+	cmd.Flags().BoolVar(&c.fix, "fix", false, "first make the fixes that keep the meaning, and save the files")
 	cmd.Flags().BoolVar(&c.options.Staged, "staged", false, "check the git index: the paths, the staged changes and all that imports them")
 	cmd.Flags().StringVar(&c.options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
 	completeFlag(cmd, "fail-on", string(config.FailOnError), string(config.FailOnWarning), string(config.FailNever))
@@ -57,7 +59,7 @@ func (c *checkCommand) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	checked, err := workspace.Analyze(ctx, selection, nil)
+	checked, err := c.analyze(ctx, workspace, selection)
 	if err != nil {
 		return err
 	}
@@ -65,10 +67,18 @@ func (c *checkCommand) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	failOn := cmp.Or(c.failOn, workspace.Config.FailOn)
-	if slices.ContainsFunc(checked.Findings, func(f result.Finding) bool { return failOn.Fails(f.Severity) }) {
+	unstagedFixes := c.options.Staged && checked.Fixed > 0 // the index still has those findings
+	if unstagedFixes || slices.ContainsFunc(checked.Findings, func(f result.Finding) bool { return failOn.Fails(f.Severity) }) {
 		return errFindings
 	}
 	return nil
+}
+
+func (c *checkCommand) analyze(ctx context.Context, workspace *lint.Workspace, selection lint.Selection) (*result.Check, error) {
+	if c.fix {
+		return workspace.Fix(ctx, selection)
+	}
+	return workspace.Analyze(ctx, selection, nil)
 }
 
 // selectFiles returns the files that a command's paths and its --staged flag stand for.

@@ -45,6 +45,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newCheckCommand(),
+		newFmtCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
 	)

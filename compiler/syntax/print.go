@@ -2,6 +2,9 @@ package syntax
 
 import "strings"
 
+// maxIndent keeps deep nesting from multiplying the size of a file.
+const maxIndent = 20
+
 // A printer writes atoms with the white space between them.
 type printer struct {
 	out     strings.Builder
@@ -122,7 +125,7 @@ func (p *printer) write(a *atom, before gap, indent int) {
 			p.out.WriteString(p.lineEnd)
 		}
 		p.out.WriteString(p.lineEnd)
-		for range indent {
+		for range min(indent, maxIndent) {
 			p.out.WriteString("  ")
 		}
 		p.indent = indent

@@ -58,14 +58,15 @@ type Related struct {
 // A Fix is a change to the finding's file.
 type Fix struct {
 	Title string
-	Safe  bool // it keeps the meaning; otherwise it is a guess
+	Safe  bool // it keeps the meaning and its file parses, so --fix makes it; otherwise it is only offered
 	Edits []Edit
 }
 
 // An Edit replaces a range with text.
 type Edit struct {
 	Place
-	Text string
+	Bytes diag.Span // the same range, as offsets into the decoded text
+	Text  string
 }
 
 // Figures are a graph's estimate beside its budget.

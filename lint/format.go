@@ -1,0 +1,80 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rewrite"
+)
+
+// FormatMode says what becomes of formatted text.
+type FormatMode uint8
+
+// The modes.
+const (
+	FormatReturn  FormatMode = iota // it is returned
+	FormatCompare                   // it is only compared with the file
+	FormatSave                      // it replaces the file
+)
+
+// Formatted is what formatting made of one file.
+type Formatted struct {
+	File    string
+	Text    string // with FormatReturn
+	Changed bool   // the file was not in the standard layout
+	Err     error  // why it could not be read or saved
+	broken  bool
+}
+
+// Included returns selection less the files that the configuration leaves out. A hook needs that,
+// since its runner names every file that it has.
+func (w *Workspace) Included(selection Selection) Selection {
+	excluded := func(name string) bool { return !w.Config.Includes(name) }
+	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.outside), excluded)}
+}
+
+// Format formats the selected files. Those that do not parse are left alone, and give errors instead.
+func (w *Workspace) Format(ctx context.Context, selection Selection, mode FormatMode) ([]Formatted, []result.Finding, error) {
+	files := make([]Formatted, len(selection.Files))
+	err := inParallel(ctx, len(files), func(i int) error {
+		files[i] = w.format(selection.Files[i], mode)
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	selection.Files = nil
+	for _, file := range files {
+		if file.broken {
+			selection.Files = append(selection.Files, file.File)
+		}
+	}
+	checked, err := w.Analyze(ctx, selection, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return slices.DeleteFunc(files, func(f Formatted) bool { return f.broken }),
+		slices.DeleteFunc(checked.Findings, func(f result.Finding) bool { return f.Severity != diag.Error }), nil
+}
+
+func (w *Workspace) format(name string, mode FormatMode) Formatted {
+	file, err := rewrite.Read(w.Source, name)
+	if err != nil {
+		return Formatted{File: name, Err: err, broken: errors.Is(err, load.ErrTooLarge)}
+	}
+	tree := syntax.Parse(&diag.File{Name: name, Text: file.Text})
+	text := syntax.Format(tree)
+	formatted := Formatted{File: name, Changed: text != file.Text, broken: tree.Diagnostics.HasErrors()}
+	switch {
+	case mode == FormatReturn:
+		formatted.Text = text
+	case mode == FormatSave && formatted.Changed:
+		formatted.Err = file.Save(w.Root, text)
+	}
+	return formatted
+}
