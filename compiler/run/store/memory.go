@@ -1,0 +1,84 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+func memoryFile(name string) string { return MemoryDir + "/" + strings.ToLower(name) + ".json" }
+
+// CheckMemories reports the memories of a program that would share a file.
+func CheckMemories(p *check.Program) diag.List {
+	var problems diag.List
+	owners := make(map[string]*check.Store)
+	for _, memory := range p.Memories {
+		file := memoryFile(memory.Name)
+		if other := owners[file]; other != nil {
+			problems.Errorf(diag.ScopeDuplicateName, memory.Local, "memories `%s` and `%s` differ only by case, so both would be stored in `%s`", other.Name, memory.Name, file).
+				WithRelated(other.Local, "`%s` is declared here", other.Name)
+		}
+		owners[file] = memory
+	}
+	return problems
+}
+
+// ReadMemory returns what a memory holds, with numbers as json.Number. One that was never written
+// is empty. Writes are atomic, so reading needs no lock and creates nothing.
+func (d *Dir) ReadMemory(name string) (map[string]any, error) {
+	stored, err := d.readMemory(name)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]any
+	return fields, decode(layout.Object(stored), &fields)
+}
+
+func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
+	file := memoryFile(name)
+	data, err := d.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return new(jsonobject.Object), nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read memory %s: %w", name, err)
+	}
+	text, err := load.Decode(data)
+	var stored *jsonobject.Object
+	if err == nil {
+		stored, err = jsonobject.Parse([]byte(text))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("memory file %s is damaged (%w); it was left as it is, so mend or remove it", d.Path(file), err)
+	}
+	return stored, nil
+}
+
+// MergeMemory replaces some fields of a memory. All the others keep their place and their text.
+func (d *Dir) MergeMemory(ctx context.Context, name string, fields map[string]any) (err error) {
+	unlock, err := d.Lock(ctx, "memory-"+strings.ToLower(name))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	stored, err := d.readMemory(name)
+	if err != nil {
+		return err
+	}
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		value, err := layout.Inner().Value(fields[field])
+		if err != nil {
+			return err
+		}
+		stored.Set(field, value)
+	}
+	return d.Write(memoryFile(name), append(layout.Object(stored), '\n'))
+}

@@ -1,0 +1,151 @@
+// Package store keeps what runs leave in the .graft folder of a working folder: memory, which
+// lasts, and sessions, which the next run replaces. No symbolic link leads it out of that folder.
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/graft-lang/graft-action/compiler/atomicfile"
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+// The folders, relative to the working folder.
+const (
+	MemoryDir  = ".graft/memory"
+	SessionDir = ".graft/session"
+	lockDir    = ".graft/locks"
+)
+
+// A Dir is an open working folder. Names in it have forward slashes. It is safe for concurrent use.
+type Dir struct{ root *os.Root }
+
+// Open opens a working folder. It creates nothing.
+func Open(dir string) (*Dir, error) {
+	root, err := os.OpenRoot(dir)
+	return &Dir{root}, err
+}
+
+// Close releases the folder.
+func (d *Dir) Close() error { return d.root.Close() }
+
+// Prepare creates the .graft folders, and keeps what belongs to a single run out of git.
+func (d *Dir) Prepare() error {
+	for _, dir := range []string{MemoryDir, SessionDir + "/" + outputDir} {
+		if err := d.root.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+	}
+	const ignore = ".graft/.gitignore"
+	if _, err := d.root.Lstat(ignore); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return d.Write(ignore, []byte("/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n"))
+}
+
+// Read returns a file's bytes. It refuses what could block, such as a named pipe.
+func (d *Dir) Read(name string) ([]byte, error) {
+	info, err := d.root.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: %w", name, load.ErrIrregular)
+	}
+	return d.root.ReadFile(name)
+}
+
+// Write replaces a file atomically, and creates its folder.
+func (d *Dir) Write(name string, data []byte) error {
+	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(d.root, d.follow(name), data)
+}
+
+// Create writes a file that must not exist yet, and creates its folder. With nothing to lose, it
+// does not wait for the disk as Write does.
+func (d *Dir) Create(name string, data []byte) error {
+	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	file, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+// follow returns the file that name links to, so that writing it keeps the link. Where that is
+// outside the working folder, the write is refused.
+func (d *Dir) follow(name string) string {
+	if _, err := d.root.Readlink(name); err != nil {
+		return name
+	}
+	base, baseErr := filepath.EvalSymlinks(d.root.Name())
+	target, targetErr := filepath.EvalSymlinks(d.Path(name))
+	if relative, err := filepath.Rel(base, target); errors.Join(baseErr, targetErr, err) == nil {
+		return relative
+	}
+	return name
+}
+
+// WriteJSON replaces a file with value, indented.
+func (d *Dir) WriteJSON(name string, value any) error {
+	data, err := layout.Value(value)
+	if err != nil {
+		return err
+	}
+	return d.Write(name, append(data, '\n'))
+}
+
+// Remove deletes a file or a folder, if it exists. It removes symbolic links, not their targets.
+func (d *Dir) Remove(name string) error { return d.root.RemoveAll(name) }
+
+// Path returns the path of a file, for messages and for other programs.
+func (d *Dir) Path(name string) string { return filepath.Join(d.root.Name(), name) }
+
+// Lock waits until no other goroutine or process holds the named lock, and takes it. The system
+// releases the locks of a process that dies.
+func (d *Dir) Lock(ctx context.Context, name string) (unlock func() error, err error) {
+	lock, err := d.newLock(name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = lock.TryLockContext(ctx, 2*time.Millisecond)
+	return lock.Unlock, err
+}
+
+func (d *Dir) newLock(name string) (*flock.Flock, error) {
+	if err := d.root.MkdirAll(lockDir, 0o777); err != nil {
+		return nil, err
+	}
+	// flock opens by path, so the root has to create the file and vouch for it first.
+	name = path.Join(lockDir, name+".lock")
+	file, err := d.root.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return flock.New(d.Path(name)), file.Close()
+}
+
+var layout = jsonobject.Layout{Indent: "  "}
+
+// decode is json.Unmarshal without the rounding of numbers.
+func decode(data []byte, value any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(value)
+}
