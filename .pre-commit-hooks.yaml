@@ -25,3 +25,11 @@
   language: golang
   files: \.gft$
   require_serial: true
+- id: graft-compile
+  name: graft compile --check
+  description: Check that each committed Claude Code harness still matches its Graft source.
+  entry: graft compile --check --staged
+  language: golang
+  # A harness goes stale when a library changes or its source is deleted, too.
+  always_run: true
+  pass_filenames: false

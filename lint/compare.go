@@ -60,6 +60,9 @@ func Compare(ctx context.Context, options CompareOptions) (*result.Diff, error) 
 	if err := c.dropMerged(ctx); err != nil {
 		return nil, err
 	}
+	if err := c.findStaleHarnesses(ctx); err != nil {
+		return nil, err
+	}
 	c.judge()
 	return c.diff, c.trees.Draw(c.diff.Graphs)
 }

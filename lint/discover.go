@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // filesBelow returns the sorted names of the source files below a canonical folder.
@@ -20,7 +21,7 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 		return w.Files()
 	}
 	if w.Repo == nil {
-		return walk(w.Root, folder)
+		return sources(walk(w.Root, folder))
 	}
 	all, err := w.Files()
 	if err != nil {
@@ -35,10 +36,15 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 	if overlooked, err := w.Repo.Overlooks(ctx, folder); !overlooked {
 		return nil, err
 	}
-	return walk(w.Root, folder)
+	return sources(walk(w.Root, folder))
 }
 
-// walk returns the sorted names of the source files on disk below a folder. It follows no link to
+// sources returns the source files in a listing.
+func sources(listing []string, err error) ([]string, error) {
+	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !strings.HasSuffix(name, load.Extension) }), err
+}
+
+// walk returns the sorted names of the Listed files on disk below a folder. It follows no link to
 // a folder. With an error it still returns all that it could find.
 func walk(root, folder string) ([]string, error) {
 	var names []string
@@ -53,7 +59,7 @@ func walk(root, folder string) ([]string, error) {
 			case base == ".git" || base == "node_modules":
 			case entry.IsDir():
 				pending = append(pending, path.Join(pending[0], base))
-			case strings.HasSuffix(base, load.Extension):
+			case git.Listed(pending[0] + "/" + base):
 				names = append(names, path.Join(pending[0], base))
 			}
 		}

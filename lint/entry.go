@@ -15,6 +15,7 @@ type Entry struct {
 	Program  *check.Program
 	Graph    *check.Graph     // nil if an error rules it out
 	Findings []result.Finding // of the file
+	Figures  []result.Graph   // likewise
 }
 
 // Entry returns the graph with that name in the file that arg names, or with no name its first.
@@ -23,7 +24,7 @@ func (w *Workspace) Entry(ctx context.Context, arg, name string) (*Entry, error)
 	if err != nil {
 		return nil, err
 	}
-	entry := &Entry{Program: program, Findings: checked.Findings}
+	entry := &Entry{Program: program, Findings: checked.Findings, Figures: checked.Graphs}
 	switch {
 	case program == nil:
 	case len(program.Graphs) == 0:

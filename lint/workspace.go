@@ -39,9 +39,10 @@ type Workspace struct {
 
 	dir      string // where paths start; absolute and free of links
 	staged   bool
-	commit   string        // of a revision
-	snapshot *git.Snapshot // nil on disk
-	files    func() ([]string, error)
+	commit   string                   // of a revision
+	snapshot *git.Snapshot            // nil on disk
+	listing  func() ([]string, error) // the sources, and what may be part of a harness
+	files    func() ([]string, error) // the sources
 	headers  *headers
 	release  func()
 }
@@ -142,12 +143,18 @@ func (w *Workspace) useDisk(ctx context.Context) {
 	w.headers = new(headers)
 	if w.Repo == nil {
 		w.Source, w.release = load.Disk(w.Root), func() {}
-		w.files = sync.OnceValues(func() ([]string, error) { return walk(w.Root, ".") })
+		w.list(func() ([]string, error) { return walk(w.Root, ".") })
 		return
 	}
 	tree := w.Repo.WorkTree(ctx)
 	w.Source, w.release = load.Confined(tree, w.Root), tree.Close
-	w.files = sync.OnceValues(func() ([]string, error) { return w.Repo.Files(ctx) })
+	w.list(func() ([]string, error) { return w.Repo.Files(ctx) })
+}
+
+// list makes listing the way to find the workspace's files. It is called at most once.
+func (w *Workspace) list(listing func() ([]string, error)) {
+	listing = sync.OnceValues(listing)
+	w.listing, w.files = listing, sync.OnceValues(func() ([]string, error) { return sources(listing()) })
 }
 
 var errNoRepo = errors.New("not in a git repository")
@@ -186,7 +193,7 @@ func (w *Workspace) atIndex(ctx context.Context) (*Workspace, error) {
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {
 	at := w.WithSource(load.Confined(snapshot, w.Root))
 	at.snapshot, at.staged, at.release = snapshot, staged, snapshot.Close
-	at.files = sync.OnceValues(func() ([]string, error) { return snapshot.Files(), nil })
+	at.list(func() ([]string, error) { return snapshot.Files(), nil })
 	return at
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -16,7 +17,12 @@ func findEntry(cmd *cobra.Command, workspace *lint.Workspace, file, graph string
 	if err != nil || entry.Graph != nil {
 		return entry, err
 	}
+	return nil, refuse(cmd, entry.Findings)
+}
+
+// refuse prints the findings that keep a command from its work, and returns errFindings.
+func refuse(cmd *cobra.Command, findings []result.Finding) error {
 	terminal := report.NewTerminal(cmd.ErrOrStderr())
-	terminal.Findings(entry.Findings)
-	return nil, cmp.Or(terminal.Flush(), errFindings)
+	terminal.Findings(findings)
+	return cmp.Or(terminal.Flush(), errFindings)
 }

@@ -46,6 +46,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newCheckCommand(),
 		newFmtCommand(),
+		newCompileCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
 	)

@@ -89,7 +89,7 @@ func (s *Snapshot) add(ctx context.Context, r *Repo, name, mode, id string) {
 		s.listing.Add(name, 0)
 	}
 	s.ids[name] = id
-	if strings.HasSuffix(name, load.Extension) {
+	if Listed(name) {
 		s.sources = append(s.sources, name)
 	}
 }
@@ -123,7 +123,7 @@ func (s *Snapshot) owner(name string) (*Snapshot, string, error) {
 	return s, name, nil
 }
 
-// Files returns the sorted names of the source files, and of links named like one.
+// Files returns the sorted names of the Listed files, and of links named like one.
 func (s *Snapshot) Files() []string { return slices.Sorted(slices.Values(s.sources)) }
 
 // Prefetch reads files in bulk, several times as fast as Read gets them one by one.

@@ -10,14 +10,22 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-// Files returns the sorted names of the source files that are tracked, or untracked and not
+// Listed reports whether a file belongs in a list of files: it is a source, or may be generated
+// from one. Finding both in one pass makes harnesses free for a repository that has none.
+func Listed(name string) bool {
+	_, generated := harness.Project(name)
+	return generated || strings.HasSuffix(name, load.Extension)
+}
+
+// Files returns the sorted names of the Listed files that are tracked, or untracked and not
 // ignored. A tracked one may be gone from the disk.
 func (r *Repo) Files(ctx context.Context) ([]string, error) {
 	names, err := r.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	return sortedSet(slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, load.Extension) })), err
+	return sortedSet(slices.DeleteFunc(names, func(name string) bool { return !Listed(name) })), err
 }
 
 // Overlooks reports whether Files leaves out a whole folder: it is ignored, or in another repository.

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/harness"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/report"
+)
+
+type compileCommand struct {
+	options lint.Options
+	outDir  string
+	command string
+	check   bool
+}
+
+func newCompileCommand() *cobra.Command {
+	var c compileCommand
+	cmd := &cobra.Command{
+		Use:   "compile FILE",
+		Short: "Write the Claude Code harness of a pipeline",
+		Long: `Write the Claude Code harness of a file's first graph: an agent for each node,
+a plan and a hook. Files that this source did not generate are never replaced.
+
+With --check and no file, every harness in the repository is compared with the
+source that it records.`,
+		Example: `  graft compile review.gft
+  graft compile pipelines/review.gft --out-dir services/api
+  graft compile --check`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSources,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.options.Paths = args
+			return c.run(cmd)
+		},
+	}
+	cmd.Flags().StringVar(&c.outDir, "out-dir", ".", "the project `folder` that gets .claude and .graft")
+	cmd.Flags().StringVar(&c.command, "command", "", "the `program` that the harness calls (default: as last compiled, else "+harness.DefaultCommand+")")
+	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing; list the stale files, and exit 1 if there are any")
+	cmd.Flags().BoolVar(&c.options.Staged, "staged", false, "with --check and no file: check the git index")
+	return cmd
+}
+
+func (c *compileCommand) run(cmd *cobra.Command) error {
+	all := len(c.options.Paths) == 0
+	switch {
+	case all && !c.check:
+		return errors.New("name a file to compile, or use --check to check every harness")
+	case all && (cmd.Flags().Changed("out-dir") || c.command != ""):
+		return errors.New("--out-dir and --command need a file: without one, each harness is checked as it was compiled")
+	case !all && c.options.Staged:
+		return errors.New("--staged takes no file")
+	case strings.ContainsFunc(c.command, unicode.IsControl):
+		return errors.New("--command holds a control character")
+	}
+	workspace, err := lint.Open(cmd.Context(), c.options)
+	if err != nil {
+		return err
+	}
+	defer workspace.Close()
+	if all {
+		return checkHarnesses(cmd, workspace)
+	}
+	entry, err := findEntry(cmd, workspace, c.options.Paths[0], "")
+	if err != nil {
+		return err
+	}
+	compiled, err := workspace.Compile(entry.Program, c.outDir, c.command)
+	if err != nil {
+		return err
+	}
+	findings := append(compiled.Findings, entry.Findings...)
+	if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
+		return refuse(cmd, findings)
+	}
+	terminal := report.NewTerminal(cmd.OutOrStdout())
+	if c.check {
+		return c.listStale(terminal, harness.Stale(compiled.Changes))
+	}
+	if err := harness.Apply(compiled.Dir, compiled.Changes); err != nil {
+		return err
+	}
+	if err := report.CheckText(cmd.OutOrStdout(), &result.Check{Files: 1, Findings: findings, Graphs: entry.Figures}); err != nil {
+		return err
+	}
+	terminal.Line(report.Plain)
+	done := [...]string{harness.Keep: "unchanged", harness.Create: "created  ", harness.Update: "updated  ", harness.Remove: "removed  "}
+	for _, change := range compiled.Changes {
+		terminal.Print(report.Faint, done[change.Action], " ")
+		terminal.Line(report.Plain, filepath.Join(c.outDir, change.Name))
+	}
+	terminal.Gap()
+	terminal.Line(report.Plain, "In a new Claude Code session, ask it to run the ", entry.Graph.Name, " pipeline.")
+	return terminal.Flush()
+}
+
+func (c *compileCommand) listStale(terminal *report.Terminal, stale []harness.Change) error {
+	if len(stale) == 0 {
+		terminal.Line(report.Plain, "The harness is up to date.")
+		return terminal.Flush()
+	}
+	why := [...]string{harness.Create: "is missing", harness.Update: "differs", harness.Remove: "is no longer generated", harness.Refuse: ""}
+	for _, change := range stale {
+		terminal.Print(report.Red, "stale: ")
+		terminal.Line(report.Plain, filepath.Join(c.outDir, change.Name), " ", cmp.Or(change.Why, why[change.Action]))
+	}
+	return cmp.Or(terminal.Flush(), errFindings)
+}
+
+func checkHarnesses(cmd *cobra.Command, workspace *lint.Workspace) error {
+	harnesses, err := workspace.Harnesses(cmd.Context(), workspace.Config.Includes)
+	if err != nil {
+		return err
+	}
+	terminal := report.NewTerminal(cmd.OutOrStdout())
+	terminal.Findings(harnesses.Findings)
+	if harnesses.Checked == 0 {
+		terminal.Line(report.Plain, "No compiled pipelines to check.")
+	} else {
+		terminal.Line(report.Plain, "Checked ", diag.Plural(harnesses.Checked, "compiled pipeline"), ": ", report.CountFindings(harnesses.Findings), ".")
+	}
+	if slices.ContainsFunc(harnesses.Findings, func(f result.Finding) bool { return workspace.Config.FailOn.Fails(f.Severity) }) {
+		return cmp.Or(terminal.Flush(), errFindings)
+	}
+	return terminal.Flush()
+}

@@ -1,0 +1,96 @@
+// Package harness compiles a program into files for Claude Code, installs them beside the user's
+// own, and serves the commands that those files call.
+//
+// A harness is an agent for each node, a plan that tells a session how to run the pipeline, and a
+// hook in settings.json. None of them holds any logic: see Session.
+package harness
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/run/store"
+)
+
+// A Harness is the generated files of a program's first graph.
+type Harness struct {
+	marker marker
+	files  []file
+	agents map[string]bool // their names
+}
+
+type file struct{ name, text string }
+
+// longestName is the most bytes that common file systems allow in a file's name.
+const longestName = 255
+
+// Generate compiles the first graph of a Valid program that has one, or returns the errors that
+// prevent it.
+func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
+	graph := p.Graphs[0]
+	var problems diag.List
+	if !graph.Standalone() {
+		problems.Errorf(diag.ScopeGraphParamMissing, p.At(graph.Decl.Name.Span), "graph `%s` has a Node parameter with no default, so it cannot run by itself", graph.Name).
+			WithHelp("the first graph is the one compiled; put the graph that calls it first")
+		return nil, problems
+	}
+	estimate := budget.Of(p, nil) // no price is written, so no configuration changes a harness
+	if estimate.Diagnostics.HasErrors() {
+		return nil, estimate.Diagnostics
+	}
+	figures := &estimate.Graphs[0]
+	pipeline := pipelineOf(graph)
+	h := &Harness{marker: marker{origin, pipeline}, agents: make(map[string]bool)}
+	problems = store.CheckMemories(p)
+	owners := make(map[string]*check.Node)
+	for _, share := range figures.Shares {
+		node := share.Node
+		name := pipeline.agentFile(node.Name)
+		if other := owners[name]; other != nil {
+			problems.Errorf(diag.ScopeDuplicateName, node.Local, "nodes `%s` and `%s` would both be compiled to `%s`", other.Name, node.Name, name).
+				WithRelated(other.Local, "`%s` is declared here", other.Name).
+				WithHelp("rename one of them: file names are in lower case")
+		} else if len(name)-len(agentDir+"/") > longestName {
+			problems.Errorf(diag.InputLimit, node.Local, "the names of this node and its graph are too long for a file name")
+		}
+		owners[name] = node
+		h.agents[pipeline.agentName(node.Name)] = true
+		h.files = append(h.files, file{name, h.agent(p, graph, node)})
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	h.files = append(h.files, file{pipeline.planFile(), h.plan(figures)})
+	return h, nil
+}
+
+func pipelineOf(graph *check.Graph) Pipeline { return Pipeline(strings.ToLower(graph.Name)) }
+
+func (h *Harness) hookCommand(action string) string {
+	return h.marker.program(projectVariable) + h.marker.Pipeline.hookArguments(action)
+}
+
+func (h *Harness) outputHook() hookGroup { return commandGroup("Write|Edit", h.hookCommand("output")) }
+
+// A page is Markdown being written. Names are safe anywhere in it. Any other text of the user's
+// goes in a fenced block, after the start of a line, where it can neither end the block nor import.
+type page struct{ strings.Builder }
+
+const (
+	fenceStart = "```text"
+	fenceEnd   = "```"
+)
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+// joinMapped lists items, with commas between them.
+func joinMapped[T any](items []T, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, ", ")
+}
