@@ -27,17 +27,43 @@ func (r *Repo) Shallow(ctx context.Context) (bool, error) {
 }
 
 // DefaultBranch returns the name of the branch that changes are merged into, or "" if there is no
-// telling: the one that origin names, else the first of the usual names that exists.
+// telling: the one that a remote names, origin first; else the first of the usual names that exists;
+// else, with no remote, the only branch.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
-	named, err := r.query(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+	listed, err := r.Run(ctx, "remote")
 	if err != nil {
 		return "", err
+	}
+	remotes := strings.Fields(listed)
+	if i := slices.Index(remotes, "origin"); i > 0 {
+		remotes[0], remotes[i] = remotes[i], remotes[0]
+	}
+	var candidates []string
+	for _, remote := range remotes {
+		named, err := r.query(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/"+remote+"/HEAD")
+		if err != nil {
+			return "", err
+		}
+		candidates = append(candidates, named, remote+"/main", remote+"/master")
+	}
+	if branch, err := r.firstExisting(ctx, append(candidates, "main", "master")...); branch != "" || err != nil {
+		return branch, err
 	}
 	configured, err := r.query(ctx, "config", "init.defaultBranch")
 	if err != nil {
 		return "", err
 	}
-	for _, branch := range []string{named, "origin/main", "origin/master", "main", "master", configured, "trunk"} {
+	only, err := r.Run(ctx, "for-each-ref", "--count=2", "--format=%(refname:short)", "refs/heads")
+	if err != nil {
+		return "", err
+	} else if len(remotes) > 0 || strings.Contains(only, "\n") {
+		only = ""
+	}
+	return r.firstExisting(ctx, configured, "trunk", only)
+}
+
+func (r *Repo) firstExisting(ctx context.Context, branches ...string) (string, error) {
+	for _, branch := range branches {
 		if branch == "" {
 			continue
 		}
