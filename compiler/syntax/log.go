@@ -2,25 +2,27 @@ package syntax
 
 import "github.com/graft-lang/graft-action/compiler/diag"
 
-// maxErrors caps the errors of one file: those beyond it are mostly noise.
-const maxErrors = 50
+// Reading a file stops after this many errors, since the rest would be mostly noise.
+const (
+	maxErrors  = 50
+	maxDropped = 10_000 // errors that follow from others, and so are not reported
+)
 
 // A log collects what scanning and parsing find beside the tree. A nil log drops errors.
 type log struct {
 	file     *diag.File
 	errors   diag.List
 	comments pile[diag.Span]
+	dropped  int
 	muted    bool // the parser is skipping text that an earlier error accounts for
 	stopped  bool // the file is not worth reading further
 	garbled  bool // the one error says that the file is not text
 }
 
-func (l *log) isMuted() bool { return l != nil && l.muted }
-
 // errorf records an error unless it would be noise. Either way the result can be added to.
 func (l *log) errorf(code diag.Code, at diag.Span, format string, args ...any) *diag.Diagnostic {
 	if l == nil || l.muted || l.stopped {
-		return &diag.Diagnostic{Place: diag.Place{Span: at}}
+		return l.drop()
 	}
 	d := l.errors.Errorf(code, l.file.At(at), format, args...)
 	if len(l.errors) == maxErrors {
@@ -28,6 +30,15 @@ func (l *log) errorf(code diag.Code, at diag.Span, format string, args ...any) *
 		d.WithRelated(d.Place, "reading stopped here, after %d errors", maxErrors)
 	}
 	return d
+}
+
+// drop counts an error that is not reported, and returns a diagnostic that goes nowhere.
+func (l *log) drop() *diag.Diagnostic {
+	if l != nil {
+		l.dropped++
+		l.stopped = l.stopped || l.dropped > maxDropped
+	}
+	return new(diag.Diagnostic)
 }
 
 // notText replaces all errors with one, since in a file that is not text the others mean nothing.

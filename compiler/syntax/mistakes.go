@@ -39,7 +39,6 @@ func (s *scanner) scanMistake(i int) (token, int) {
 		s.notUTF8(at)
 	case s.log != nil && s.log.stopped:
 		return tEOF, len(s.src)
-	case s.log.isMuted() && r != '#' && r != '=':
 	case r == '\\' && s.at(i+1) == '"':
 		s.invalid(spanOf(i, i+2), noEscapedQuote)
 		return tInvalid, s.lineEnd(i)
@@ -107,6 +106,7 @@ func (s *scanner) oddSpace(start int, r rune) (end int) {
 	for _, d := range s.log.errors {
 		if strings.HasPrefix(s.src[d.Start:], string(r)) && d.Fix != nil {
 			d.Fix.Edits = append(d.Fix.Edits, edit)
+			s.log.drop()
 			return end
 		}
 	}
@@ -190,9 +190,6 @@ func (s *scanner) openString(end int) (token, int) {
 func (s *scanner) malformedNumber(start, end int) (token, int) {
 	for s.tables.inName[s.at(end)] || s.at(end) == '.' && isDigit(s.at(end+1)) {
 		end++
-	}
-	if s.log.isMuted() {
-		return tInvalid, end
 	}
 	at, text := spanOf(start, end), s.src[start:end]
 	digits := strings.ReplaceAll(text, "_", "")

@@ -31,6 +31,7 @@ func (p *parser) graph() Graph {
 
 func (p *parser) missingDone(last *Step) {
 	const message = "the flow must end with `-> done`"
+	p.damaged = p.peek() == tArrow // the brace is the mistake, and the flow goes on
 	if last.Kind == RunStep && diag.Nearest(last.Name.Name, spellingsOf(tDone, tDone)) != "" {
 		p.errorf(last.Span, message).WithGuess(tDone.String())
 		return

@@ -102,6 +102,19 @@ func TestOneFinding(t *testing.T) {
 	}
 }
 
+func TestOneSlipGivesOneFinding(t *testing.T) {
+	for _, text := range examples(t) {
+		for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
+			token := text[at[0]:at[1]]
+			for _, slip := range []string{" ", token + " " + token, " word ", "@"} {
+				if got := parse(text[:at[0]] + slip + text[at[1]:]).Diagnostics; len(got) > 1 && got.HasErrors() {
+					t.Errorf("%q in place of %q:\n%s", slip, token, gfttest.Describe(got))
+				}
+			}
+		}
+	}
+}
+
 func TestWithinTheLimits(t *testing.T) {
 	letValue(t, strings.Repeat("(", 200)+"1"+strings.Repeat(")", 200))
 	if _, sum := letValue(t, "1"+strings.Repeat(" + 1", 499_999)); len(sum.Operands) != 500_000 {

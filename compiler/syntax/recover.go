@@ -19,19 +19,29 @@ const maxLookahead = 10_000
 // errorf records an error and goes on.
 func (p *parser) errorf(at diag.Span, format string, args ...any) *diag.Diagnostic {
 	if p.tok == tBroken {
-		return new(diag.Diagnostic)
+		return p.log.drop()
 	}
 	return p.log.errorf(diag.ParseUnexpectedToken, at, format, args...)
 }
 
 // failf records an error, unless it follows from the one before, and breaks off.
 func (p *parser) failf(at diag.Span, format string, args ...any) *diag.Diagnostic {
-	if errors := p.log.errors; p.tok == tInvalid || len(errors) > 0 && errors[len(errors)-1].End > p.prevEnd {
+	if p.followsFromLastError(at) {
 		p.breakOff()
 	}
 	d := p.errorf(at, format, args...)
 	p.breakOff()
 	return d
+}
+
+func (p *parser) followsFromLastError(at diag.Span) bool {
+	if len(p.log.errors) == 0 {
+		return false
+	}
+	last := p.log.errors[len(p.log.errors)-1]
+	return p.tok == tInvalid || last.End > p.prevEnd ||
+		last.End == p.prevEnd && !p.startsLine() || // the guess at the token before was wrong
+		p.damaged && (at.Start < last.Start || p.tok == tGt) // brackets around skipped text
 }
 
 func (p *parser) breakOff() {
@@ -44,7 +54,7 @@ func (p *parser) breakOff() {
 func (p *parser) expected(what string) *diag.Diagnostic {
 	switch {
 	case p.tok == tBroken:
-		return new(diag.Diagnostic)
+		return p.log.drop()
 	case p.tok == tEOF:
 		return p.failf(diag.Span{Start: p.prevEnd, End: p.prevEnd}, "expected %s, found the end of the file", what)
 	case p.tok == tGt && isConflictMarker(p.src, int(p.span.Start)):
@@ -245,7 +255,7 @@ func (p *parser) inBlock(b block, startsItem func(*scanner) bool) bool {
 			p.breakOff()
 		}
 	}
-	if p.tok == tEOF || p.atDeclaration() {
+	if p.tok == tEOF || p.log.stopped || p.atDeclaration() {
 		p.unclosed(b.bracket)
 	}
 	return p.tok != tBroken && !p.got(tRBrace)
@@ -255,7 +265,7 @@ func (p *parser) inBlock(b block, startsItem func(*scanner) bool) bool {
 func (p *parser) skipUntil(done func() bool) {
 	p.tok = p.held
 	p.log.muted = true
-	for p.tok != tEOF && !p.atDeclaration() && !done() {
+	for p.tok != tEOF && !p.log.stopped && !p.atDeclaration() && !done() {
 		p.next()
 	}
 	p.log.muted = false
