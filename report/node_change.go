@@ -42,7 +42,7 @@ func nodeColumns() []Column {
 func (row nodeRow) cells(name, text func(string) string, separator string) []string {
 	const mostCauses = 6
 	n, delta := row.node, none
-	if counted(n) {
+	if counted(n) || n.Delta != 0 {
 		delta = signed(n.Delta)
 	}
 	causes := mapped(n.Causes[:min(len(n.Causes), mostCauses)], func(cause *result.Cause) string {
