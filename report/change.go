@@ -67,7 +67,7 @@ func fromTo(before, after string) string {
 	case before == "" || before == after:
 		return after
 	case after == "":
-		return before + " → " + none
+		return "was " + before
 	}
 	return before + " → " + after
 }
@@ -129,6 +129,14 @@ func oldBudget(g *result.GraphChange) string {
 }
 
 func costCell(g *result.GraphChange) string {
+	if g.Base != nil && g.Head != nil && Money(g.Base.WorstUSD) == Money(g.Head.WorstUSD) {
+		// Cents would hide a change that adds up over many runs.
+		for places := 3; places <= 4; places++ {
+			if before, after := moneyTo(places, g.Base.WorstUSD), moneyTo(places, g.Head.WorstUSD); before != after {
+				return fromTo(before, after)
+			}
+		}
+	}
 	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return Money(f.WorstUSD) })
 }
 
@@ -188,11 +196,18 @@ func footnotes(d *result.Diff) []string {
 	if d.OldFindings > 0 {
 		notes = append(notes, diag.Plural(d.OldFindings, "finding")+" from before this change did not count against it.")
 	}
+	var upperBound, uncounted bool
 	for i := range d.Graphs {
-		if g := &d.Graphs[i]; g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound {
-			notes = append(notes, upperBoundNote)
-			break
-		}
+		g := &d.Graphs[i]
+		_, known := g.Delta()
+		uncounted = uncounted || !known
+		upperBound = upperBound || g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
+	}
+	if uncounted && d.WorstDelta != 0 {
+		notes = append(notes, "Totals leave out pipelines that are unbounded or broken on either side.")
+	}
+	if upperBound {
+		notes = append(notes, upperBoundNote)
 	}
 	notes = append(notes, estimatesNote)
 	if d.Base != "" {

@@ -54,11 +54,11 @@ func (t *Terminal) place(at result.Place) {
 	t.Print(Plain, at.File)
 	for _, n := range [...]int{at.Line, at.Column} {
 		if n > 0 {
-			t.out.WriteByte(':')
+			t.write(Plain, ":")
 			t.number(n)
 		}
 	}
-	t.out.WriteString(": ")
+	t.write(Plain, ": ")
 }
 
 // excerpt prints a source line, and marks under the part of it that is meant.

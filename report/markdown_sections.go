@@ -156,7 +156,7 @@ func (c *comment) findings() {
 	}
 	findings := slices.Clone(c.diff.NewFindings)
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	c.folded(countFindings(findings, "new "), failsOnFindings(c.diff), func() {
+	c.folded(strings.Join(severityCounts(findings, "new "), ", "), failsOnFindings(c.diff), func() {
 		c.list(bullets(findings, "finding", 0, func(f *result.Finding) string {
 			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + markdownText(f.Message) +
 				" (" + markdownCode(string(f.Code)) + ")"
@@ -224,7 +224,16 @@ func (c *comment) dryRuns() {
 			graphs = append(graphs, g)
 		}
 	}
-	graphs = append(graphs, passed...)
+	// Every failure is listed. A long list of passes says no more than their count.
+	const mostPassed = 20
+	if len(passed) > mostPassed {
+		changed := map[graphKey]bool{}
+		for i := range c.diff.Graphs {
+			changed[graphKey{c.diff.Graphs[i].File, c.diff.Graphs[i].Name}] = true
+		}
+		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[graphKey{g.File, g.Name}] })
+	}
+	graphs = append(graphs, passed[:min(len(passed), mostPassed)]...)
 	columns := []Column{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}
 	c.folded(testSummary(test), false, func() {
 		c.list(tabulate(graphs, "pipeline", 0, columns, func(g *result.TestedGraph) []string {
@@ -237,5 +246,8 @@ func (c *comment) dryRuns() {
 			}
 			return []string{outcome.icon(), c.link(g.Name, g.File, c.mapLine(g.File, g.Line)), diag.Thousands(int64(g.Scenarios)), covered}
 		}))
+		if rest := len(test.Graphs) - len(graphs); rest > 0 {
+			c.block("Not listed: " + diag.Plural(rest, "pipeline") + " that passed.")
+		}
 	})
 }

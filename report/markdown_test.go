@@ -170,3 +170,16 @@ func TestSuggestionHoldsItsLinesExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestPassedDryRunsAreCountedNotListed(t *testing.T) {
+	d := sampleDiff()
+	for i := range 500 {
+		d.Test.Graphs = append(d.Test.Graphs, result.TestedGraph{File: "a.gft", Name: fmt.Sprint("G", i), Passed: i != 499})
+	}
+	_, got, _ := strings.Cut(Markdown(d, MarkdownOptions{}), "Dry runs: 500 of 501 passed")
+	for _, want := range []string{"| ❌ | `G499`", "| ✅ | `Review`", "499 pipelines that passed"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}

@@ -97,7 +97,7 @@ func resultSARIF(f *result.Finding, twins map[uint64]int) sarifResult {
 func fingerprint(f *result.Finding, twins map[uint64]int) string {
 	hash := fnv.New64a()
 	line := strings.Join(strings.Fields(f.Excerpt.Before+"\x00"+f.Excerpt.Within+"\x00"+f.Excerpt.After), "")
-	io.WriteString(hash, string(f.Code)+"\x00"+f.File+"\x00"+f.Subject+"\x00"+line)
+	hash.Write([]byte(string(f.Code) + "\x00" + f.File + "\x00" + f.Subject + "\x00" + line))
 	sum := hash.Sum64()
 	twins[sum]++
 	return fmt.Sprintf("%016x:%d", sum, twins[sum])

@@ -56,13 +56,13 @@ func (t *Terminal) Print(style Style, texts ...string) {
 // Line adds texts to the current line and ends it.
 func (t *Terminal) Line(style Style, texts ...string) {
 	t.Print(style, texts...)
-	t.out.WriteByte('\n')
+	t.write(Plain, "\n")
 }
 
 // Gap leaves an empty line, but never two and never at the start.
 func (t *Terminal) Gap() {
 	if !t.spaced {
-		t.out.WriteByte('\n')
+		t.write(Plain, "\n")
 	}
 	t.spaced = true
 }
@@ -77,17 +77,17 @@ func (t *Terminal) write(style Style, text string) {
 		paint.EnableColor()
 		text = paint.Sprint(text)
 	}
-	t.out.WriteString(text)
+	_, _ = t.out.WriteString(text) // the writer keeps its error for Flush
 }
 
 func (t *Terminal) number(n int) {
-	t.out.Write(strconv.AppendInt(t.out.AvailableBuffer(), int64(n), 10))
+	_, _ = t.out.Write(strconv.AppendInt(t.out.AvailableBuffer(), int64(n), 10))
 }
 
 func (t *Terminal) pad(columns int) {
 	const spaces = "                                "
 	for ; columns > 0; columns -= len(spaces) {
-		t.out.WriteString(spaces[:min(columns, len(spaces))])
+		t.write(Plain, spaces[:min(columns, len(spaces))])
 	}
 }
 

@@ -42,11 +42,15 @@ func judge(d *result.Diff) *verdict {
 		}
 		v.gated[key] = max(v.gated[key], outcome)
 	}
-	remarks := remarksOn(d)
-	waived := trippedGates(d, true)
+	remarks, findings := remarksOn(d), severityCounts(d.NewFindings, "new ")
+	waived := strings.Join(trippedGates(d, true), ", ")
 	switch {
 	case !d.Passed():
-		v.mood, v.title = failed, trippedGates(d, false)
+		reasons := trippedGates(d, false)
+		if failsOnFindings(d) && len(findings) > 0 {
+			reasons, findings = append(reasons, findings[0]), findings[1:]
+		}
+		v.mood, v.title = failed, strings.Join(reasons, ", ")
 		if waived != "" {
 			remarks = append(remarks, "approved: "+waived)
 		}
@@ -61,10 +65,7 @@ func judge(d *result.Diff) *verdict {
 	default:
 		v.title = "passed"
 	}
-	v.details = append(v.details, remarks...)
-	if len(d.NewFindings) > 0 && !failsOnFindings(d) {
-		v.details = append(v.details, countFindings(d.NewFindings, "new "))
-	}
+	v.details = slices.Concat(v.details, remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
 	}
@@ -106,53 +107,45 @@ func totals(d *result.Diff) []string {
 	return parts
 }
 
-// trippedGates counts the failures that are waived, or those that are not, gate by gate.
-func trippedGates(d *result.Diff, waived bool) string {
-	var gates []result.Gate
-	counts := map[result.Gate]int{}
+// budgetGates words each budget gate, in the order of the headline.
+var budgetGates = [...]struct {
+	gate          result.Gate
+	state, remedy string
+}{
+	{result.GateOverBudget, "over budget", "lower the worst case, or raise `budget:` on the graph"},
+	{result.GateUnbounded, "unbounded", "bound each loop with a realistic `max_iterations`"},
+	{result.GateLostFigures, "broken", fixFindings},
+	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
+	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
+	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
+}
+
+const fixFindings = "fix the findings that this change brings"
+
+// tripped counts the failures of a gate that are waived, or those that are not.
+func tripped(d *result.Diff, gate result.Gate, waived bool) (count int) {
 	for _, failure := range d.Failures {
-		if failure.Waived == waived {
-			if counts[failure.Gate]++; counts[failure.Gate] == 1 {
-				gates = append(gates, failure.Gate)
-			}
+		if failure.Gate == gate && failure.Waived == waived {
+			count++
 		}
 	}
-	parts := make([]string, len(gates))
-	for i, gate := range gates {
-		if gate == result.GateFindings {
-			parts[i] = countFindings(d.NewFindings, "new ")
-		} else {
-			parts[i] = diag.Plural(counts[gate], "pipeline") + " " + gateWords(gate)
+	return count
+}
+
+// trippedGates words the budget gates that are waived, or those that are not.
+func trippedGates(d *result.Diff, waived bool) (parts []string) {
+	for _, g := range budgetGates {
+		switch count := tripped(d, g.gate, waived); {
+		case count > 0 && len(parts) == 0:
+			parts = append(parts, diag.Plural(count, "pipeline")+" "+g.state)
+		case count > 0:
+			parts = append(parts, diag.Thousands(int64(count))+" "+g.state)
 		}
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
-func gateWords(gate result.Gate) string {
-	switch gate {
-	case result.GateOverBudget:
-		return "over budget"
-	case result.GateLostBudget:
-		return "left without a budget"
-	case result.GateLostFigures:
-		return "broken"
-	case result.GateUnbounded:
-		return "unbounded"
-	case result.GateIncrease:
-		return "past the limit on growth"
-	case result.GateCostIncrease:
-		return "past the limit on cost growth"
-	}
-	return "failing " + string(gate)
-}
-
-func failsOnFindings(d *result.Diff) bool {
-	return slices.ContainsFunc(d.Failures, func(f result.Failure) bool { return f.Gate == result.GateFindings })
-}
-
-func failsOnBudget(d *result.Diff) bool {
-	return slices.ContainsFunc(d.Failures, func(f result.Failure) bool { return f.Gate != result.GateFindings && !f.Waived })
-}
+func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFindings, false) > 0 }
 
 // remarksOn returns what no gate stops but the headline says all the same.
 func remarksOn(d *result.Diff) []string {
@@ -227,25 +220,20 @@ func costLost(g *result.GraphChange) bool {
 // remedies says how to get past a failed gate. label, if not empty, approves budget gates.
 func remedies(d *result.Diff, label string) string {
 	var steps []string
-	tripped := func(gates ...result.Gate) bool {
-		return slices.ContainsFunc(d.Failures, func(f result.Failure) bool { return !f.Waived && slices.Contains(gates, f.Gate) })
+	if failsOnFindings(d) {
+		steps = append(steps, fixFindings)
 	}
-	for _, remedy := range []struct {
-		gates []result.Gate
-		step  string
-	}{
-		{[]result.Gate{result.GateFindings, result.GateLostFigures}, "fix the findings that this change brings"},
-		{[]result.Gate{result.GateOverBudget}, "lower the worst case, or raise `budget:` on the graph"},
-		{[]result.Gate{result.GateLostBudget}, "give the graph its `budget:` back"},
-		{[]result.Gate{result.GateUnbounded}, "bound each loop with a realistic `max_iterations`"},
-		{[]result.Gate{result.GateIncrease, result.GateCostIncrease}, "keep the growth within the limit"},
-	} {
-		if tripped(remedy.gates...) {
-			steps = append(steps, remedy.step)
+	waivable := false
+	for _, g := range budgetGates {
+		if tripped(d, g.gate, false) > 0 {
+			waivable = true
+			if !slices.Contains(steps, g.remedy) {
+				steps = append(steps, g.remedy)
+			}
 		}
 	}
 	text := strings.Join(steps, "; ") + "."
-	if label != "" && failsOnBudget(d) {
+	if label != "" && waivable {
 		text += " To accept these figures as they are, add the label `" + label + "`."
 		if failsOnFindings(d) {
 			text += " It never waives findings."

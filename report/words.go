@@ -4,6 +4,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -74,20 +75,19 @@ func fileLine(file string, line int) string {
 }
 
 // CountFindings writes how many findings there are of each severity, or "no findings".
-func CountFindings(findings []result.Finding) string { return countFindings(findings, "") }
+func CountFindings(findings []result.Finding) string {
+	return cmp.Or(strings.Join(severityCounts(findings, ""), ", "), "no findings")
+}
 
-func countFindings(findings []result.Finding, adjective string) string {
-	if len(findings) == 0 {
-		return "no " + adjective + "findings"
-	}
-	var parts []string
+// severityCounts words the count of each severity that occurs, the gravest first.
+func severityCounts(findings []result.Finding, adjective string) (parts []string) {
 	counts := countSeverities(findings)
 	for severity := diag.Error; severity > diag.Off; severity-- {
 		if counts[severity] > 0 {
 			parts = append(parts, diag.Plural(counts[severity], adjective+severity.String()))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 func countSeverities(findings []result.Finding) (counts [diag.Error + 1]int) {
