@@ -107,7 +107,7 @@ func (w *Workspace) mistyped(arg, name string) error {
 		hint = " in the index"
 	}
 	if folder, err := w.Source.Resolve(path.Dir(name)); errors.Is(err, load.ErrFolder) {
-		if guess := load.NearestEntry(w.Source, folder, path.Base(name)); guess != "" {
+		if guess := load.NearestEntry(w.Source.List(folder), path.Base(name)); guess != "" {
 			hint += "; did you mean " + filepath.Join(filepath.Dir(filepath.Clean(arg)), guess) + "?"
 		}
 	}

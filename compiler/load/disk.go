@@ -4,11 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -20,27 +20,55 @@ func Disk(root string) Source { return &resolver{Tree: DiskTree(root), root: roo
 func DiskTree(root string) Tree { return &disk{prefix: strings.TrimSuffix(root, "/") + "/"} }
 
 type disk struct {
-	prefix   string
-	listings sync.Map // folder → []string
+	prefix  string
+	folders sync.Map // name → *folder
+}
+
+// A folder is listed at most once: when that is cheaper than asking about its entries one by one.
+type folder struct {
+	asked   atomic.Int64
+	listing sync.Once
+	entries []fs.DirEntry // sorted
+}
+
+// fewLookups is how many entries of a folder are asked about before it is listed.
+const fewLookups = 8
+
+func (d *disk) folder(name string) *folder {
+	f, known := d.folders.Load(name)
+	if !known {
+		f, _ = d.folders.LoadOrStore(name, new(folder))
+	}
+	return f.(*folder)
+}
+
+// entries returns what is in a folder, or as much as can be read.
+func (d *disk) entries(name string) []fs.DirEntry {
+	f := d.folder(name)
+	f.listing.Do(func() { f.entries, _ = os.ReadDir(d.prefix + name) })
+	return f.entries
 }
 
 func (d *disk) Type(name string) (fs.FileMode, error) {
+	const ignoresCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+	if parent, base := split(name); ignoresCase || d.folder(parent).asked.Add(1) > fewLookups {
+		entries := d.entries(parent)
+		i, found := slices.BinarySearchFunc(entries, base, func(e fs.DirEntry, base string) int { return strings.Compare(e.Name(), base) })
+		if found {
+			return entries[i].Type(), nil
+		}
+		if ignoresCase && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), base) }) {
+			return 0, ErrMissing // as it will be on Linux, and in git
+		}
+	}
 	info, err := os.Lstat(d.prefix + name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENAMETOOLONG), errors.Is(err, syscall.EINVAL):
 		return 0, ErrMissing
 	case err != nil:
 		return 0, err
-	case (runtime.GOOS == "darwin" || runtime.GOOS == "windows") && d.differsInCase(name):
-		return 0, ErrMissing // as it will be on Linux, and in git
 	}
 	return info.Mode().Type(), nil
-}
-
-func (d *disk) differsInCase(name string) bool {
-	names, base := d.List(path.Dir(name)), path.Base(name)
-	_, exact := slices.BinarySearch(names, base)
-	return !exact && slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, base) })
 }
 
 func (d *disk) ReadLink(name string) (string, error) { return os.Readlink(d.prefix + name) }
@@ -48,14 +76,10 @@ func (d *disk) ReadLink(name string) (string, error) { return os.Readlink(d.pref
 func (d *disk) Read(name string) ([]byte, error) { return readFile(d.prefix + name) }
 
 func (d *disk) List(folder string) []string {
-	if names, ok := d.listings.Load(folder); ok {
-		return names.([]string)
-	}
-	entries, _ := os.ReadDir(d.prefix + folder)
+	entries := d.entries(folder)
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	d.listings.Store(folder, names)
 	return names
 }

@@ -123,15 +123,22 @@ func (l *Loader) nearest(folder, base string) string {
 	key := path.Join(folder, base)
 	guess, known := l.guesses.Load(key)
 	if !known {
-		guess = NearestEntry(l.source, folder, base)
+		guess = NearestEntry(l.list(folder), base)
 		l.guesses.Store(key, guess)
 	}
 	return guess.(string)
 }
 
-// NearestEntry returns the entry of a canonical folder that base most likely misspells, or "".
-func NearestEntry(source Source, folder, base string) string {
-	entries := source.List(folder)
+func (l *Loader) list(folder string) []string {
+	entries, known := l.listings.Load(folder)
+	if !known {
+		entries, _ = l.listings.LoadOrStore(folder, l.source.List(folder))
+	}
+	return entries.([]string)
+}
+
+// NearestEntry returns the one of a folder's entries that base most likely misspells, or "".
+func NearestEntry(entries []string, base string) string {
 	if len(entries) > maxGuessedFolder {
 		return ""
 	}

@@ -16,9 +16,10 @@ import (
 // another worker to parse one file, but a parse waits for nothing, so a cycle cannot hold anyone up.
 // Then, under a lock, it finds the cycles among those files and links them.
 type Loader struct {
-	source  Source
-	targets sync.Map // the name that an import spells → target
-	guesses sync.Map // a missing name → the nearest one in its folder
+	source   Source
+	targets  sync.Map // the name that an import spells → target
+	guesses  sync.Map // a missing name → the nearest one in its folder
+	listings sync.Map // a folder with a missing name → its entries
 
 	mu    sync.Mutex // guards units, and linking
 	units map[string]*unit

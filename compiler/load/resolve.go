@@ -60,15 +60,20 @@ func (r *resolver) find(name string) destination {
 	if path.IsAbs(name) || len(name) > maxNameLength {
 		return destination{name: name, err: ErrMissing}
 	}
-	folder, base := ".", name
-	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
-		folder, base = name[:slash], name[slash+1:]
-	}
+	folder, base := split(name)
 	from, known := r.folders.Load(folder)
 	if !known {
 		from, _ = r.folders.LoadOrStore(folder, r.find(folder))
 	}
 	return r.step(from.(destination), base)
+}
+
+// split returns the folder and the last part of a clean name.
+func split(name string) (folder, base string) {
+	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
+		return name[:slash], name[slash+1:]
+	}
+	return ".", name
 }
 
 // maxNameLength is the longest path that Linux takes. It bounds the work on one name.
