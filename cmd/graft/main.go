@@ -21,6 +21,7 @@ const (
 var errFindings = errors.New("findings")
 
 func main() {
+	reserveHeadroom()
 	os.Exit(exitStatus(newRootCommand().ExecuteContext(context.Background())))
 }
 
