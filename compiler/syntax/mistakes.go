@@ -249,8 +249,8 @@ func (s *scanner) skipConflict(i int) (token, int) {
 	return noToken, s.lineEnd(i)
 }
 
-func (s *scanner) conflictMarker(i int) *diag.Diagnostic {
-	return s.invalid(spanOf(i, i+markerLength), "unresolved merge conflict marker").WithHelp("keep one side of the conflict and remove the markers")
+func (s *scanner) conflictMarker(i int) {
+	s.invalid(spanOf(i, i+markerLength), "unresolved merge conflict marker").WithHelp("keep one side of the conflict and remove the markers")
 }
 
 // notUTF8 notes bytes that did not decode.

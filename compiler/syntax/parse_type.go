@@ -68,10 +68,10 @@ func (p *parser) typ() *Type {
 		}
 	}
 	if p.tok < tStringType || p.tok > tEnum {
-		d := p.expected("a type")
-		if p.held == tLBracket {
+		switch d := p.expected("a type"); p.held {
+		case tLBracket:
 			d.WithHelp("a list is `List<Type>`")
-		} else if p.held == tLBrace {
+		case tLBrace:
 			d.WithHelp("a struct needs a name: `Name { field: Type }`")
 		}
 		return &anyList
