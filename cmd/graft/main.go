@@ -50,6 +50,7 @@ func newRootCommand() *cobra.Command {
 		newCompileCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
+		newExplainCommand(),
 	)
 	return root
 }

@@ -66,17 +66,17 @@ func (c *checker) bindWrite(node *Node, i int) Write {
 	case sym.unsure:
 	case field.Name != "" && sym.Memory.Decl.Fields.Find(field.Name) == nil:
 		c.unmetField(n, field, sym.Memory.Decl.Fields.Names())
-	case write.savesFrom(node):
+	case write.SavesFrom(node):
 	case !node.Imported():
 		c.savesNothing(node, write, write.Decl.Span)
-	case n.open || node.inLibrary.Writes[i].savesFrom(node):
+	case n.open || node.inLibrary.Writes[i].SavesFrom(node):
 		c.savesNothing(node, write, node.Local.Span).WithRelated(node.File.At(write.Decl.Span), "`%s` writes it here", node.Name)
 	}
 	return write
 }
 
-// savesFrom reports whether node produces a field that the write stores.
-func (w Write) savesFrom(node *Node) bool {
+// SavesFrom reports whether node produces a field that the write stores.
+func (w Write) SavesFrom(node *Node) bool {
 	if field := w.Decl.Field.Name; field != "" {
 		return node.Decl.Fields.Find(field) != nil
 	}

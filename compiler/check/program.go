@@ -110,7 +110,8 @@ type Store struct {
 	Name   string
 	Decl   *syntax.Store
 	Memory bool
-	broken bool // its declaration has an error
+	Supply *Supply // what its name stands for
+	broken bool    // its declaration has an error
 }
 
 // A Node is an agent with its names bound in this program.
@@ -124,6 +125,8 @@ type Node struct {
 	Fallback *Node   // following fallbacks never loops
 	In       []*Edge // the direct edges that end here
 	Route    *Route
+	// Supplies holds what its name and its output's name stand for, which may be one and the same.
+	Supplies [2]*Supply
 
 	inLibrary *Node // the same node in its library's own program
 	broken    bool  // its declaration has an error

@@ -124,18 +124,18 @@ func (c *checker) declareContext(store *Store) {
 		first.broken, sym.unsure = true, true
 		return
 	}
-	sym.Context = store
+	sym.Context, store.Supply = store, &sym.Supply
 }
 
 func (c *checker) declareNode(decl *syntax.Node, origin Origin) *Node {
 	node := take(&c.spareNodes)
 	*node = Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl}
 	c.Nodes = append(c.Nodes, node)
-	if output := node.OutputName(); output != node.Name {
-		sym := c.define(output)
-		sym.Nodes = appendLast(sym.Nodes, c.Nodes)
+	output, sym := c.define(node.OutputName()), c.define(node.Name)
+	if output != sym {
+		output.Nodes = appendLast(output.Nodes, c.Nodes)
 	}
-	sym := c.define(node.Name)
+	node.Supplies = [2]*Supply{&sym.Supply, &output.Supply}
 	switch first := sym.node; {
 	case !node.Imported() && sym.imported != nil:
 		c.importClash(sym, node.Local)
@@ -170,7 +170,7 @@ func (c *checker) declareMemory(store *Store) {
 		c.duplicate(store.Local.Span, other, "memory `%s` has the same name as %s", store.Name, sym.kind())
 		sym.unsure = true
 	}
-	sym.Memory = store
+	sym.Memory, store.Supply = store, &sym.Supply
 }
 
 func (c *checker) declareGraph(decl *syntax.Graph) {

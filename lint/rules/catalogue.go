@@ -45,6 +45,14 @@ func (e Example) version(keep, omit string) string {
 	return text.String()
 }
 
+// Listing returns a version of the example, Example.Bad or Example.Good, with its library.
+func (e *Entry) Listing(version func(Example) string) string {
+	if e.Library == "" {
+		return version(e.Example)
+	}
+	return "// " + LibraryName + "\n" + version(e.Library) + "\n// main.gft\n" + version(e.Example)
+}
+
 // Latitude says how far configuration and ignore comments may change the code's level.
 func (e *Entry) Latitude() config.Latitude {
 	switch {
@@ -54,6 +62,19 @@ func (e *Entry) Latitude() config.Latitude {
 		return config.AlwaysError
 	}
 	return config.Adjustable
+}
+
+// Handling says in a sentence or two where the code is reported and how its level can be changed.
+func (e *Entry) Handling() string {
+	text := "Level: " + e.Severity.String() + [...]string{
+		config.AlwaysError:  ". It cannot be lowered or silenced.",
+		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
+		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
+	}[e.Latitude()]
+	if e.Command != "" {
+		text += " Reported by `graft " + e.Command + "`."
+	}
+	return text
 }
 
 // Catalogue returns the entry of every code: the lint rules, and then the compiler's.

@@ -39,9 +39,13 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }
 	Code: HarnessStale, Severity: diag.Error, Command: "compile --check",
 	Summary: "The generated Claude Code files are not what the source compiles to.",
 	Why:     "Claude Code runs the generated files, so an edit to the source has no effect until you run `graft compile` and commit the result.",
-	Example: `
--// Edited since the last graft compile.
-+// Compiled again after the edit.` + task + writer + toDraft + `
+	Example: task + `
+// The harness was compiled with sonnet.
+-node Writer(model: opus, budget: 2k/1k) {
++node Writer(model: sonnet, budget: 2k/1k) {
+  reads: [Task]
+  produces Draft { text: String }
+}` + toDraft + `
   Writer -> done
 }`,
 }}

@@ -3,6 +3,9 @@ package rules
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -26,3 +29,47 @@ var unknownModel = Rule{Entry{
 		}
 	}
 }}
+
+var unknownTool = Rule{Entry{
+	Code: "UNKNOWN_TOOL", Severity: diag.Warning,
+	Summary: "A tool's name is a near miss of a known one.",
+	Why:     "Unknown names are passed on as they are, so a misspelt one leaves the agent without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
+	Example: `
+node Reviewer(model: sonnet, budget: 2k/1k) {
+-  tools: [file_raed]
++  tools: [file_read]
+  produces Review { text: String }
+}`,
+}, func(p *pass) {
+	for i := range p.File.Nodes {
+		node := &p.File.Nodes[i]
+		for _, tool := range node.Tools {
+			if meant := p.toolMeant(tool.Name); meant != "" {
+				p.report(tool.Span, "there is no tool `%s`, so `%s` runs without `%s`", tool.Name, node.Name.Name, meant).WithGuess(meant)
+			}
+		}
+	}
+}}
+
+var knownTools = [...]string{"file_read", "file_write", "terminal", "ast_parse", "test_run", "lint", "browser"}
+
+// toolMeant returns the known tool that name misspells, or "". It is stricter than other guesses,
+// because any name may be a real tool: `file_edit` and `list` are no slips.
+func (p *pass) toolMeant(name string) string {
+	if slices.Contains(knownTools[:], name) {
+		return ""
+	}
+	folded := strings.ToLower(name)
+	if verb, noun, ok := strings.Cut(folded, "_"); ok && slices.Contains(knownTools[:], noun+"_"+verb) {
+		return noun + "_" + verb
+	}
+	meant := p.speller.Nearest(name, slices.Values(knownTools[:]))
+	if meant == "" {
+		return ""
+	}
+	distance := levenshtein.ComputeDistance(folded, meant)
+	if otherWord := len(name) <= len("lint") && len(name) == len(meant) && distance == 1; otherWord || distance > 2 {
+		return ""
+	}
+	return meant
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 )
 
 // A Rule is a code with its documentation and the check that finds it. Rules are plain data, so
@@ -20,7 +21,13 @@ type Rule struct {
 
 // all lists the rules in the order of their documentation.
 var all = [...]*Rule{
-	&unknownModel,
+	&readBeforeProduced, &readMaybeMissing, &outputNotProduced, &runsTwice, &loopOutputLost, &resultUnused,
+	&foreachNotList, &foreachUnbounded,
+	&routeUnknownField,
+	&edgeDropsReadField, &edgeNoEffect, &edgeChainedSelect, &edgeInvalidFilter,
+	&fallbackSchemaMismatch, &memoryFieldNeverWritten, &memoryTypeMismatch,
+	&exprUnknownField, &emptyRange, &unknownModel, &unknownTool,
+	&unusedImport, &unusedDeclaration,
 }
 
 // Findings is what the rules found in one program. Each has its rule's default severity, and
@@ -42,9 +49,12 @@ type Pending struct {
 // Run applies every rule to a Valid program with its estimate.
 func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices) Findings {
 	p := &pass{Program: program, estimate: estimate, prices: prices}
+	p.findUses()
+	p.trace = flow.Follow(program, p.feasible)
 	for _, p.rule = range all {
 		p.rule.check(p)
 	}
+	p.found.Partial = !p.trace.Complete || !p.spend(0)
 	return p.found
 }
 
@@ -56,6 +66,18 @@ type pass struct {
 	rule     *Rule // the one that is running
 	found    Findings
 	speller  diag.Speller
+	work     int
+
+	uses
+	trace flow.Trace
+}
+
+// maxWork bounds the rules that compare everything of one kind with everything of another.
+const maxWork = 10_000_000
+
+func (p *pass) spend(work int) bool {
+	p.work += work
+	return p.work <= maxWork
 }
 
 // finding returns a finding of the running rule.
@@ -65,4 +87,13 @@ func (p *pass) finding(at diag.Span, format string, args ...any) *diag.Diagnosti
 
 func (p *pass) report(at diag.Span, format string, args ...any) *diag.Diagnostic {
 	return p.found.Diagnostics.Add(p.finding(at, format, args...))
+}
+
+// reportIn reports a span of a node's declaration. For an imported node the finding stands on the
+// import, and the span becomes a related place.
+func (p *pass) reportIn(node *check.Node, at diag.Span, format string, args ...any) *diag.Diagnostic {
+	if node.Imported() {
+		return p.report(node.Local.Span, format, args...).WithRelated(node.File.At(at), "in the declaration of `%s`", node.Name)
+	}
+	return p.report(at, format, args...)
 }

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 const (
-	directive  = "graft:ignore"
 	fileSuffix = "-file"
 	blanks     = " \t"
 )
@@ -22,7 +22,7 @@ type comment struct {
 
 func parseComment(file *diag.File, span diag.Span) (comment, bool) {
 	c, text := comment{Span: span}, file.Slice(span)
-	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "/*"+blanks), directive)
+	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "/*"+blanks), syntax.IgnoreDirective)
 	if !ok {
 		return c, false
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // aim gives each ignore comment its scopes: the file, its own line if code shares that, or else
@@ -68,25 +67,4 @@ func (s *Set) declarationAt(offset int32) diag.Span {
 		return s.declarations[i]
 	}
 	return diag.Span{Start: -1, End: -1}
-}
-
-func declarations(file *syntax.File) []diag.Span {
-	spans := slices.Concat(
-		spansOf(file.Imports, func(d *syntax.Import) diag.Span { return d.Span }),
-		spansOf(file.Contexts, func(d *syntax.Store) diag.Span { return d.Span }),
-		spansOf(file.Memories, func(d *syntax.Store) diag.Span { return d.Span }),
-		spansOf(file.Nodes, func(d *syntax.Node) diag.Span { return d.Span }),
-		spansOf(file.Edges, func(d *syntax.Edge) diag.Span { return d.Span }),
-		spansOf(file.Graphs, func(d *syntax.Graph) diag.Span { return d.Span }),
-	)
-	slices.SortFunc(spans, func(a, b diag.Span) int { return cmp.Compare(a.Start, b.Start) })
-	return spans
-}
-
-func spansOf[T any](list []T, span func(*T) diag.Span) []diag.Span {
-	spans := make([]diag.Span, len(list))
-	for i := range list {
-		spans[i] = span(&list[i])
-	}
-	return spans
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/rules"
 )
@@ -50,7 +51,7 @@ func (a *audit) report(at diag.Span, format string, args ...any) *diag.Diagnosti
 func (a *audit) judge(c *comment) {
 	if len(c.codes) == 0 {
 		a.report(c.Span, "this ignore comment names no rule, so it silences nothing").
-			WithHelp("write `// %s CODE`; `graft explain` lists the codes", directive).
+			WithHelp("write `// %s CODE`; `graft explain` lists the codes", syntax.IgnoreDirective).
 			WithFix("remove the comment", rules.Removal(a.file.At(c.Span)))
 		return
 	}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -24,4 +26,23 @@ func Removal(at diag.Place) diag.Edit {
 		return diag.Edit{Span: diag.Span{Start: start, End: end}}
 	}
 	return diag.Edit{Span: diag.Span{Start: start, End: end}, Text: " "}
+}
+
+// replacement returns the edit that puts text in place of a span, after the comments that stood
+// in the span.
+func (p *pass) replacement(at diag.Span, text string) diag.Edit {
+	var kept strings.Builder
+	source := p.File.Source.Text
+	for _, comment := range p.commentsIn(at) {
+		end := len(source) - len(strings.TrimLeft(source[comment.End:], " \t\r\n"))
+		kept.WriteString(source[comment.Start:end])
+	}
+	return diag.Edit{Span: at, Text: kept.String() + text}
+}
+
+func (p *pass) commentsIn(at diag.Span) []diag.Span {
+	byStart := func(comment diag.Span, offset int32) int { return cmp.Compare(comment.Start, offset) }
+	first, _ := slices.BinarySearchFunc(p.File.Comments, at.Start, byStart)
+	end, _ := slices.BinarySearchFunc(p.File.Comments, at.End, byStart)
+	return p.File.Comments[first:end]
 }

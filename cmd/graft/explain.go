@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/report"
+)
+
+func newExplainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "explain [CODE]",
+		Short:             "Explain a code, or list them all",
+		Example:           "  graft explain\n  graft explain FLOW_RUNS_TWICE",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeCode,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return report.CodeList(cmd.OutOrStdout(), rules.Catalogue())
+			}
+			entry, err := findCode(args[0])
+			if err != nil {
+				return err
+			}
+			return report.Explanation(cmd.OutOrStdout(), entry)
+		},
+	}
+}
+
+// asCode accepts `flow-runs-twice` for FLOW_RUNS_TWICE.
+func asCode(typed string) string { return strings.ToUpper(strings.ReplaceAll(typed, "-", "_")) }
+
+func findCode(typed string) (*rules.Entry, error) {
+	if entry := rules.Lookup(diag.Code(asCode(typed))); entry != nil {
+		return entry, nil
+	}
+	if guess := diag.Nearest(asCode(typed), rules.Names()); guess != "" {
+		return nil, fmt.Errorf("there is no code %q; did you mean %s?", typed, guess)
+	}
+	return nil, fmt.Errorf("there is no code %q; `graft explain` lists them all", typed)
+}
+
+func completeCode(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var codes []cobra.Completion
+	for _, entry := range rules.Catalogue() {
+		if len(args) == 0 && strings.HasPrefix(string(entry.Code), asCode(typed)) {
+			codes = append(codes, cobra.CompletionWithDesc(string(entry.Code), entry.Summary))
+		}
+	}
+	return codes, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/lint/rules"
+)
+
+// Each bad example gives its code through the command that reports it, and each good one is clean.
+func TestExamplesInTheCatalogue(t *testing.T) {
+	codes := regexp.MustCompile(`\b(` + strings.Join(rules.Names(), "|") + `)\b`)
+	for _, entry := range rules.Catalogue() {
+		t.Run(string(entry.Code), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			command := cmp.Or(entry.Command, "check") + " main.gft"
+			if entry.Code == rules.HarnessStale {
+				saveExample(t, entry, rules.Example.Good)
+				outputOf(t, "compile main.gft")
+			}
+
+			saveExample(t, entry, rules.Example.Bad)
+			if output := outputOf(t, command); !strings.Contains(output, string(entry.Code)) {
+				t.Errorf("the bad example does not give its code:\n%s", output)
+			}
+			saveExample(t, entry, rules.Example.Good)
+			if output := outputOf(t, command) + outputOf(t, "check"); codes.MatchString(output) {
+				t.Errorf("the good example is not clean:\n%s", output)
+			}
+		})
+	}
+}
+
+func saveExample(t *testing.T, entry *rules.Entry, version func(rules.Example) string) {
+	t.Helper()
+	for name, example := range map[string]rules.Example{"main.gft": entry.Example, rules.LibraryName: entry.Library} {
+		if err := os.WriteFile(name, []byte(version(example)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func outputOf(t *testing.T, command string) string {
+	t.Helper()
+	var output bytes.Buffer
+	root := newRootCommand()
+	root.SetArgs(strings.Fields(command))
+	root.SetOut(&output)
+	root.SetErr(&output)
+	if err := root.Execute(); err != nil && !errors.Is(err, errFindings) {
+		t.Fatalf("graft %s: %v", command, err)
+	}
+	return output.String()
+}

@@ -1,0 +1,224 @@
+package flow
+
+// What has been produced at each point of a run.
+//
+// Follow walks every graph that can start a run, entering calls and taking each routing branch in
+// turn, and keeps for every name whether it may and whether it must hold an output.
+// Ways part and meet within one step, so the walk is linear in a flow's length. Only calls and
+// routing can multiply it; past a fixed amount of work it gives up.
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// The work that Follow may do: so much for any program, and so much more per byte of its file.
+const (
+	baseWork    = 300_000
+	workPerByte = 2
+)
+
+// A Trace is what following a program's flows shows.
+type Trace struct {
+	// Complete is false if the flows were too entangled to follow. All else is then empty.
+	Complete bool
+	Gaps     []Gap    // the gravest for each read or loop
+	Repeats  []Repeat // one for each place
+	// Unproduced holds the graphs that never end with their output produced.
+	Unproduced []*check.Graph
+
+	runs []lastRun // by node
+}
+
+// Starts reports whether a step or a routing edge can start node.
+func (t *Trace) Starts(node *check.Node) bool { return t.Complete && t.runs[node.Index].starts }
+
+type tracer struct {
+	Trace
+	outputs
+	history
+	feasible func(route *check.Route, way int) bool
+	work     int // what is left
+
+	chain    [MaxHops + 1]*check.Node
+	produces []verdict // by graph
+}
+
+type verdict struct{ ended, withOutput bool }
+
+// Follow traces a Valid program. feasible says whether a route can take the branch with that
+// index, where one past the last stands for no match.
+func Follow(p *check.Program, feasible func(route *check.Route, way int) bool) Trace {
+	if len(p.Graphs) == 0 {
+		return Trace{Complete: true, runs: make([]lastRun, len(p.Nodes))}
+	}
+	t := tracer{feasible: feasible, work: baseWork + workPerByte*len(p.File.Source.Text)}
+	t.names, t.runs, t.produces = make([]name, p.Supplies()), make([]lastRun, len(p.Nodes)), make([]verdict, len(p.Graphs))
+	t.journal = make([]entry, 0, 2*len(p.Nodes))
+	for _, graph := range p.Graphs {
+		if graph.Standalone() && (!graph.Called || graph.Index == 0) {
+			firstGap := len(t.Gaps)
+			t.setting = t.tick()
+			t.graph(Root(graph))
+			t.explainGaps(firstGap, RunsLater)
+			t.rollBack(0)
+		}
+	}
+	if t.work < 0 {
+		return Trace{}
+	}
+	for i, v := range t.produces {
+		if v.ended && !v.withOutput {
+			t.Unproduced = append(t.Unproduced, p.Graphs[i])
+		}
+	}
+	t.Complete, t.Gaps = true, t.gravestGaps()
+	return t.Trace
+}
+
+func (t *tracer) spend(work int) bool {
+	t.work -= work
+	return t.work >= 0
+}
+
+func (t *tracer) graph(frame *Frame) {
+	t.steps(frame, frame.Graph.Steps)
+	if output := frame.Graph.Output; output != nil {
+		v := &t.produces[frame.Graph.Index]
+		v.ended, v.withOutput = true, v.withOutput || t.names[output.Index].by != nil
+	}
+}
+
+func (t *tracer) steps(frame *Frame, steps []check.Step) {
+	for i := 0; i < len(steps) && t.spend(1); i++ {
+		switch step := &steps[i]; step.Decl.Kind {
+		case syntax.RunStep:
+			t.run(frame.Node(step.Ref), arrival{at: step.Decl.Name.Span, chain: t.tick()})
+		case syntax.CallStep:
+			t.call(frame, step)
+		case syntax.ParallelStep:
+			f := t.fork()
+			for _, branch := range step.Branches {
+				t.steps(frame, branch)
+				t.endWay(&f, true)
+			}
+			t.join(f, 1, SomePaths)
+			t.explainGaps(f.firstGap, RunsBeside)
+		case syntax.ForeachStep:
+			t.loop(frame, step)
+		}
+	}
+}
+
+func (t *tracer) call(frame *Frame, step *check.Step) {
+	outer := t.setting
+	if slices.ContainsFunc(step.Args, func(arg check.Arg) bool { return !arg.Param.IsNode() }) {
+		t.setting = t.tick()
+	}
+	t.spend(len(step.Callee.Params))
+	t.graph(frame.Enter(step))
+	t.setting = outer
+}
+
+func (t *tracer) loop(frame *Frame, step *check.Step) {
+	source, repeats := frame.Node(step.Ref), step.Decl.Loop.Max.Value != 1
+	t.need(Need{Loop: step, Supply: source.Supplies[0]})
+
+	outerSetting, outerLoop := t.setting, t.loopStart
+	start, f := t.tick(), t.fork()
+	t.setting, t.loopStart = start, start
+	t.countLoopsOver(source, +1)
+	t.steps(frame, step.Body)
+	t.countLoopsOver(source, -1)
+	t.setting, t.loopStart = outerSetting, outerLoop
+
+	if repeats {
+		t.excuseGaps(f.firstGap)
+	}
+	t.endWay(&f, false)
+	// Where an iteration builds on the one before, the last output is the one that is wanted.
+	made := t.results[f.firstResult:]
+	if repeats && !slices.ContainsFunc(made, func(e entry) bool { return t.names[e.name].carriedAt >= start }) {
+		for i := range made {
+			made[i].loop = step
+		}
+	}
+	t.join(f, 1, EmptyLoop)
+}
+
+func (t *tracer) countLoopsOver(source *check.Node, change int32) {
+	for _, supply := range source.Supplies {
+		t.names[supply.Index].loopsOver += change
+	}
+}
+
+// An arrival is how a run comes to a node.
+type arrival struct {
+	at         diag.Span // the step, or the branch's target
+	chain      int32     // tells the chains of different steps apart
+	hops       int8
+	byVariable bool // some condition on the way tests a variable
+	infeasible bool
+}
+
+// run follows a node, its fallbacks and its routing edge.
+func (t *tracer) run(node *check.Node, how arrival) {
+	last := node
+	for last = range Attempts(node) {
+		if !t.spend(1 + len(last.Reads) + len(last.Writes) + len(last.Decl.Tools)) {
+			return
+		}
+		for i := range last.Reads {
+			t.need(needOf(last, i))
+		}
+	}
+	t.recordRun(node, how)
+	before := [2]bool{t.names[node.Supplies[0].Index].sure, t.names[node.Supplies[1].Index].sure}
+	for fallback := range Attempts(node.Fallback) {
+		t.produce(fallback, false, AsFallback)
+	}
+	t.produce(node, true, 0)
+	if node.Route != nil {
+		t.chain[how.hops] = node
+		t.route(node.Route, how)
+	}
+	if !last.Decl.Failure.Skip {
+		return
+	}
+	for i, supply := range node.Supplies {
+		if t.names[supply.Index].by == node {
+			t.set(supply.Index, output{by: node, sure: before[i], doubt: Skipped})
+		}
+	}
+}
+
+func (t *tracer) route(route *check.Route, how arrival) {
+	f, ways := t.fork(), int32(0)
+	for i := 0; i < len(route.Branches) && t.spend(1); i++ {
+		branch, feasible := &route.Branches[i], t.feasible(route, i)
+		how.byVariable = how.byVariable || len(branch.Vars) > 0
+		// A hop that returns, or one too many, ends the run: no later step sees that way.
+		switch back := slices.Index(t.chain[:how.hops+1], branch.Target); {
+		case branch.Target == nil:
+		case back >= 0:
+			t.excuseReads(t.chain[back : how.hops+1])
+			continue
+		case how.hops == MaxHops:
+			continue
+		default:
+			t.run(branch.Target, arrival{branch.Decl.Target.Span, how.chain, how.hops + 1, how.byVariable, how.infeasible || !feasible})
+		}
+		t.endWay(&f, feasible)
+		if feasible {
+			ways++
+		}
+	}
+	if t.feasible(route, len(route.Branches)) {
+		ways++
+	}
+	t.join(f, ways, SomePaths)
+	t.explainGaps(f.firstGap, RunsInstead)
+}
