@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -13,7 +14,7 @@ import (
 // configure reads the configuration file that a user named, or else the root's.
 func (w *Workspace) configure(arg string) (err error) {
 	if arg != "" {
-		if w.ConfigName, err = w.Name(arg); err != nil {
+		if w.ConfigName, err = w.Name(arg); err != nil || !filepath.IsLocal(w.ConfigName) {
 			return w.configureFromDisk(arg)
 		}
 		switch _, err := w.Source.Resolve(w.ConfigName); {

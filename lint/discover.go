@@ -29,7 +29,7 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 	}
 	start, _ := slices.BinarySearch(all, folder+"/")
 	end, _ := slices.BinarySearch(all, folder+string('/'+1))
-	if start < end || w.snapshot != nil {
+	if start < end || w.staged || w.snapshot != nil {
 		return all[start:end], nil
 	}
 	// Whoever names an ignored folder, or a submodule, wants what is in it.

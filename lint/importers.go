@@ -5,12 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // headers holds the names that each file's imports spell, for the files that have been read, so
@@ -91,7 +92,7 @@ func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, er
 // the file where it ends. It covers the workspace's files, some more, and all that these import.
 func (w *Workspace) reverseIndex(ctx context.Context, more []string) (map[string][]string, error) {
 	names, err := w.Files()
-	if err != nil && !errors.Is(err, fs.ErrPermission) {
+	if err != nil && !outOfReach(err) {
 		return nil, err
 	}
 	// An imported file may be on no list: it is ignored, or in a submodule.
@@ -104,8 +105,8 @@ func (w *Workspace) reverseIndex(ctx context.Context, more []string) (map[string
 	index := map[string][]string{}
 	for target, importers := range w.headers.byTarget() {
 		for _, name := range w.Source.Trail(target) {
-			for ; name != "." && name != "/"; name = path.Dir(name) {
-				index[name] = append(index[name], importers...)
+			for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+				index[name[:end]] = append(index[name[:end]], importers...)
 			}
 		}
 	}
@@ -113,10 +114,9 @@ func (w *Workspace) reverseIndex(ctx context.Context, more []string) (map[string
 }
 
 // readHeaders learns the imports of the files that names lead to, and returns the names that those
-// spell, unless it knew them before. A file that may not be read, or is too large, imports nothing:
-// it gets its own report when it is checked.
+// spell, unless it knew them before.
 func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, error) {
-	selection, err := w.Resolve(ctx, w.headers.unknown(names))
+	selection, err := w.resolve(ctx, w.headers.unknown(names), outOfReach)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 		file, err := load.ReadText(w.Source, files[i])
 		if err == nil {
 			targets[i] = targetsOf(files[i], syntax.ParseImports(file))
-		} else if !errors.Is(err, load.ErrTooLarge) && !errors.Is(err, fs.ErrPermission) {
+		} else if !outOfReach(err) {
 			return err
 		}
 		return nil
@@ -137,4 +137,11 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 	}
 	w.headers.learn(files, func(i int) []string { return targets[i] })
 	return sortedNames(w.headers.unknown(slices.Concat(targets...))), nil
+}
+
+// outOfReach reports whether a file can be taken to import nothing. Checking it would say what is
+// wrong with it, and that must not stop the check of other files.
+func outOfReach(err error) bool {
+	return load.NoFile(err) || errors.Is(err, load.ErrTooLarge) || errors.Is(err, fs.ErrPermission) ||
+		errors.Is(err, git.ErrNotCheckedOut)
 }

@@ -45,6 +45,10 @@ func (w *Workspace) Select(ctx context.Context, paths []string) (Selection, erro
 // Resolve returns the files that names lead to, each once. It leaves out what is no file, such as
 // a tracked file that is deleted, or an editor's dangling lock.
 func (w *Workspace) Resolve(ctx context.Context, names []string) (Selection, error) {
+	return w.resolve(ctx, names, load.NoFile)
+}
+
+func (w *Workspace) resolve(ctx context.Context, names []string, leaveOut func(error) bool) (Selection, error) {
 	files, outside := make([]string, len(names)), make([]string, len(names))
 	err := inParallel(ctx, len(names), func(i int) error {
 		switch canonical, err := w.Source.Resolve(names[i]); {
@@ -52,7 +56,7 @@ func (w *Workspace) Resolve(ctx context.Context, names []string) (Selection, err
 			files[i] = canonical
 		case errors.Is(err, load.ErrOutside):
 			outside[i] = names[i]
-		case !load.NoFile(err):
+		case !leaveOut(err):
 			return fmt.Errorf("%s: %w", names[i], err)
 		}
 		return nil

@@ -5,11 +5,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 )
+
+// indexed is a tree in which only the names of the index exist.
+type indexed struct {
+	load.Tree
+	index load.Tree
+}
+
+func (t indexed) Type(name string) (fs.FileMode, error) {
+	if _, err := t.index.Type(name); err != nil {
+		return 0, err
+	}
+	return t.Tree.Type(name)
+}
 
 // A Range is the commits that To has and From lacks. The zero value holds none.
 type Range struct{ From, To string }

@@ -22,6 +22,7 @@ type Options struct {
 	Paths    []string
 	Config   string    // a configuration file to read in place of the root's
 	Staged   bool      // see the index in place of the disk
+	Unstaged bool      // with Staged: see the files of the index, but as they are on disk
 	Revision string    // see this commit in place of the disk
 	Repo     *git.Repo // the repository, where git needs other settings than the user's
 }
@@ -67,7 +68,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	case options.Revision != "":
 		w, err = w.AtRevision(ctx, options.Revision)
 	case options.Staged:
-		w, err = w.atIndex(ctx)
+		w, err = w.atIndex(ctx, options.Unstaged)
 	default:
 		w.useDisk(ctx)
 	}
@@ -179,7 +180,7 @@ func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, 
 	return at, nil
 }
 
-func (w *Workspace) atIndex(ctx context.Context) (*Workspace, error) {
+func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, error) {
 	if w.Repo == nil {
 		return nil, fmt.Errorf("--staged: %w", errNoRepo)
 	}
@@ -187,7 +188,13 @@ func (w *Workspace) atIndex(ctx context.Context) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.at(snapshot, true), nil
+	at := w.at(snapshot, true)
+	if unstaged {
+		tree := w.Repo.WorkTree(ctx)
+		at.Source, at.snapshot = load.Confined(indexed{tree, snapshot}, w.Root), nil
+		at.release = func() { tree.Close(); snapshot.Close() }
+	}
+	return at, nil
 }
 
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,7 @@ current folder is checked. Paths narrow what is reported, never what is imported
   graft check 'pipelines/**/*.gft' --format json`,
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			c.options.Paths = paths
+			c.options.Paths, c.options.Unstaged = paths, underPreCommit()
 			return c.run(cmd.Context(), cmd.OutOrStdout())
 		},
 	}
@@ -80,6 +81,10 @@ func (c *checkCommand) analyze(ctx context.Context, workspace *lint.Workspace, s
 	}
 	return workspace.Analyze(ctx, selection, nil)
 }
+
+// underPreCommit reports whether a hook should read the disk. For a commit, pre-commit makes that
+// the same as the index; for --all-files it leaves the user's edits there, and means those.
+func underPreCommit() bool { return os.Getenv("PRE_COMMIT") == "1" }
 
 // selectFiles returns the files that a command's paths and its --staged flag stand for.
 func selectFiles(ctx context.Context, workspace *lint.Workspace, options lint.Options) (lint.Selection, error) {

@@ -50,7 +50,7 @@ func (r *resolver) Resolve(name string) (string, error) {
 
 func (r *resolver) Trail(name string) []string {
 	to := r.find(path.Clean(name))
-	return append(slices.Clip(to.links), to.name)
+	return append(slices.Clip(to.links), path.Clean(to.name))
 }
 
 func (r *resolver) find(name string) destination {
@@ -58,14 +58,17 @@ func (r *resolver) find(name string) destination {
 		return destination{name: ".", mode: fs.ModeDir}
 	}
 	if path.IsAbs(name) || len(name) > maxNameLength {
-		return destination{name: name, err: ErrMissing}
+		return destination{name: ".", err: ErrMissing}
 	}
 	folder, base := split(name)
-	from, known := r.folders.Load(folder)
-	if !known {
-		from, _ = r.folders.LoadOrStore(folder, r.find(folder))
+	if from, known := r.folders.Load(folder); known {
+		return r.step(from.(destination), base)
 	}
-	return r.step(from.(destination), base)
+	from := r.find(folder)
+	if from.err == nil { // names that lead nowhere are endless, so they are not kept
+		r.folders.Store(folder, from)
+	}
+	return r.step(from, base)
 }
 
 // split returns the folder and the last part of a clean name.
@@ -81,11 +84,13 @@ const maxNameLength = 4096
 
 // step goes from a folder to one of its entries, and on to its target if that is a link.
 func (r *resolver) step(from destination, base string) destination {
-	to := destination{name: path.Join(from.name, base), links: from.links, err: from.err}
+	if from.err != nil {
+		from.name += "/" + base
+		return from
+	}
+	to := destination{name: path.Join(from.name, base), links: from.links}
 	above := to.name == ".." || strings.HasPrefix(to.name, "../")
 	switch {
-	case to.err != nil:
-		return to
 	case !from.mode.IsDir():
 		to.err = ErrMissing
 		return to

@@ -32,6 +32,9 @@ type submodule struct {
 	opened *Snapshot
 }
 
+// ErrNotCheckedOut says that a name leads into a submodule whose files are not here.
+var ErrNotCheckedOut = errors.New("not checked out")
+
 // Revision returns the files of a commit, given its id.
 func (r *Repo) Revision(ctx context.Context, commit string) (*Snapshot, error) {
 	records, err := r.records(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
@@ -99,7 +102,7 @@ func (r *Repo) submodule(ctx context.Context, name, commit string) *submodule {
 	sub.open = sync.OnceValues(func() (_ *Snapshot, err error) {
 		root := filepath.Join(r.Root, name)
 		if realPath(root) != root || gitDirOf(root) == "" {
-			return nil, fmt.Errorf("the submodule %s is not checked out", name)
+			return nil, fmt.Errorf("the submodule %s is %w", name, ErrNotCheckedOut)
 		}
 		if sub.opened, err = r.nested(root).Revision(ctx, commit); err != nil {
 			return nil, fmt.Errorf("the submodule %s at %s: %w", name, commit, err)
