@@ -63,6 +63,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	case strings.ContainsFunc(c.command, unicode.IsControl):
 		return errors.New("--command holds a control character")
 	}
+	c.options.Unstaged = underPreCommit()
 	workspace, err := lint.Open(cmd.Context(), c.options)
 	if err != nil {
 		return err

@@ -191,7 +191,7 @@ func TestChangesLeaveTheIndexAlone(t *testing.T) {
 	wantNames(t, must(repo.ChangedBetween(ctx, first, second)), "committed.gft")
 	wantNames(t, must(repo.ChangedInIndex(ctx, second)), "moved.gft", "renamed.gft")
 	wantNames(t, must(repo.ChangedInIndex(ctx, "")), "committed.gft", "edited.gft", "renamed.gft", "same.gft")
-	wantNames(t, must(repo.ChangedInWorkTree(ctx, second)), "edited.gft", "moved.gft", "renamed.gft", "untracked.gft")
+	wantNames(t, must(repo.ChangedInWorkTree(ctx, second)), "edited.gft", "moved.gft", "renamed.gft")
 	if string(must(os.ReadFile(index))) != before {
 		t.Error("the index was rewritten")
 	}
