@@ -2,192 +2,112 @@ package diff
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// callLedgers splits the change in each node's calls among edits, by the node's name.
-type callLedgers map[string]*ledger
+// A part is one node of a graph, on both sides. A side where it cannot run is nil.
+type part struct {
+	name    string
+	figures sides[result.Node]
+	sides[check.Node]
 
-func (l callLedgers) of(node *check.Node) *ledger {
-	if l[node.Name] == nil {
-		l[node.Name] = new(ledger)
-	}
-	return l[node.Name]
+	// before and after count its turns: as a link of a chain, or as a fallback. A turn is a call and
+	// its retries.
+	before, after float64
+	turns         *ledger // why they differ
+	standsIn      []*part // those whose fallback it is, and whose turns are still to be added
 }
 
-// A try is a node that the worst case calls: a link of a routing chain, or one of its fallbacks.
-type try struct{ link, node *check.Node }
+func callsPerTurn(node *check.Node) float64 { return float64(node.Decl.Failure.Retries.Value) + 1 }
 
-func (t *try) names() [2]string { return [2]string{t.link.Name, t.node.Name} }
-
-func tries(chain []*check.Node) []*try {
-	var all []*try
-	for _, link := range chain {
-		for node := range flow.Attempts(link) {
-			all = append(all, &try{link, node})
+// parts returns the nodes of a graph, each with the reasons for the change in its turns.
+func (c *comparison) parts(base, head *graph) []*part {
+	turns := c.follow(c.rootStarts(base.checked, head.checked))
+	nodes := newPairing(pointers(base.Nodes), pointers(head.Nodes))
+	nodeName := func(n *result.Node) string { return n.Name }
+	pairBy(nodes, nodeName, nodeName)
+	var parts []*part
+	named := map[string]*part{}
+	for pair := range nodes.all() {
+		p := &part{name: pair.either().Name, figures: pair, turns: turns.of(pair.either().Name)}
+		if pair.base != nil {
+			p.base = c.base.Program.Node(p.name)
+			p.before = amount(pair.base.Calls) / callsPerTurn(p.base)
+		}
+		if pair.head != nil {
+			p.head = c.head.Program.Node(p.name)
+			p.after = amount(pair.head.Calls) / callsPerTurn(p.head)
+		}
+		parts, named[p.name] = append(parts, p), p
+	}
+	for _, p := range parts {
+		was, is := fallbackName(p.base), fallbackName(p.head)
+		if p.base != nil && p.head != nil {
+			turns.noteBranches(p.base, p.head)
+		}
+		switch {
+		case was != is && p.base != nil && p.head != nil:
+			e, _ := c.fallbackEdit(p.base, p.head)
+			turns.of(was).add(e, -p.before)
+			turns.of(is).add(e, p.after)
+		case was != "" || is != "":
+			fallback := named[cmp.Or(was, is)]
+			fallback.standsIn = append(fallback.standsIn, p)
 		}
 	}
-	return all
+	return parts
 }
 
-func callsPerTry(node *check.Node) float64 { return float64(node.Decl.Failure.Retries.Value) + 1 }
-
-// calls follows each start down its dearest chain, on both sides.
-func (c *comparison) calls(base, head *check.Graph) callLedgers {
-	ledgers := callLedgers{}
-	for _, s := range c.rootStarts(base, head).list {
-		s.why.netSteps()
-		var before, after []*check.Node
-		if s.before > 0 {
-			before = c.base.Estimate.Dearest(c.base.Program.Node(s.name))
-		}
-		if s.after > 0 {
-			after = c.head.Estimate.Dearest(c.head.Program.Node(s.name))
-		}
-		p := newPairing(tries(before), tries(after))
-		pairBy(p, (*try).names, (*try).names)
-		forks := map[string]edit{} // by link
-		for pair := range p.all() {
-			t := pair.either()
-			l, each := ledgers.of(t.node), callsPerTry(t.node)
-			switch {
-			case before == nil || after == nil:
-				l.addAll(s.why, each)
-				continue
-			case pair.base != nil && pair.head != nil:
-				was := callsPerTry(pair.base.node)
-				l.addAll(s.why, was)
-				if each != was {
-					l.add(retriesEdit(pair.base.node, t.node), times(s.after, each-was))
-				}
-				continue
-			}
-			fork, known := forks[t.link.Name]
-			if !known {
-				fork = c.fork(before, after, t.link.Name)
-				forks[t.link.Name] = fork
-			}
-			if pair.head != nil {
-				l.add(fork, times(s.after, each))
-			} else {
-				l.add(fork, -times(s.before, each))
-			}
-		}
-	}
-	return ledgers
-}
-
-// fork returns the edit that makes two chains from one node differ at a link: in its fallbacks if
-// both have it, and otherwise where they part.
-func (c *comparison) fork(before, after []*check.Node, link string) edit {
-	named := func(n *check.Node) bool { return n.Name == link }
-	if i, j := slices.IndexFunc(before, named), slices.IndexFunc(after, named); i >= 0 && j >= 0 {
-		e, _ := fallbackEdit(before[i], after[j])
-		return e
-	}
-	shared := 1
-	for shared < min(len(before), len(after)) && before[shared].Name == after[shared].Name {
-		shared++
-	}
-	next := func(chain []*check.Node) string {
-		if shared < len(chain) {
-			return chain[shared].Name
-		}
+// fallbackName is empty where there is no node or no fallback.
+func fallbackName(node *check.Node) string {
+	if node == nil || node.Fallback == nil {
 		return ""
 	}
-	return branchEdit(before[shared-1], after[shared-1], next(before), next(after))
+	return node.Fallback.Name
 }
 
-// branchEdit explains why the worst case routes from a node to is, and no longer to was. Either is
-// empty where the chain ends.
-func branchEdit(base, head *check.Node, was, is string) edit {
-	switch {
-	case is != "" && branchTo(base, is) == nil:
-		return newBranchEdit(head, branchTo(head, is))
-	case was != "" && branchTo(head, was) == nil:
-		return lostBranchEdit(head, was)
-	case is != "":
-		return newEdit(branchPlace(head, branchTo(head, is)), head.Name, "the branch to `%s` is now the dearest", is)
+// allTurns adds the turns of the nodes that p stands in for, once.
+func (p *part) allTurns() ledger {
+	others := p.standsIn
+	p.standsIn = nil
+	for _, other := range others {
+		p.turns.addAll(other.allTurns(), 1)
 	}
-	return newEdit(branchPlace(head, branchTo(head, was)), head.Name, "the branch to `%s` is no longer the dearest", was)
+	return *p.turns
 }
 
-func newBranchEdit(from *check.Node, branch *check.Branch) edit {
-	return newEdit(branchPlace(from, branch), from.Name, "new branch to `%s`", branch.Target.Name)
-}
-
-func lostBranchEdit(from *check.Node, target string) edit {
-	at := from.Local
-	if from.Route != nil {
-		at.Span = from.Route.Decl.From.Span
+// calls splits the change in a node's calls among edits.
+func (p *part) calls() ledger {
+	var l ledger
+	was := callsPerTurn(cmp.Or(p.base, p.head))
+	l.addAll(p.allTurns(), was)
+	if is := callsPerTurn(p.either()); is != was {
+		l.add(retriesEdit(p.base, p.head), times(p.after, is-was))
 	}
-	return newEdit(at, from.Name, "branch to `%s` removed", target)
-}
-
-// branchPlace is in the program's own file, wherever the node comes from.
-func branchPlace(from *check.Node, branch *check.Branch) diag.Place {
-	return from.Local.File.At(branch.Decl.Target.Span)
-}
-
-// branches returns those of a node's routing edge that lead to a node.
-func branches(from *check.Node) []*check.Branch {
-	if from.Route == nil {
-		return nil
-	}
-	return slices.DeleteFunc(pointers(from.Route.Branches), func(b *check.Branch) bool { return b.Target == nil })
-}
-
-func branchTarget(b *check.Branch) string { return b.Target.Name }
-
-func branchTo(from *check.Node, target string) *check.Branch {
-	for _, branch := range branches(from) {
-		if branch.Target.Name == target {
-			return branch
-		}
-	}
-	return nil
-}
-
-// noteBranches records the branches that came or went with their targets, so that one that is not
-// the dearest shows too.
-func (l callLedgers) noteBranches(base, head *check.Node) {
-	had, has := map[string]bool{}, map[string]bool{}
-	for _, branch := range branches(base) {
-		had[branchTarget(branch)] = true
-	}
-	for _, branch := range branches(head) {
-		if name := branchTarget(branch); !had[name] && !has[name] {
-			l.of(branch.Target).add(newBranchEdit(head, branch), 0)
-		}
-		has[branchTarget(branch)] = true
-	}
-	for _, branch := range branches(base) {
-		if name := branchTarget(branch); !has[name] {
-			l.of(branch.Target).add(lostBranchEdit(head, name), 0)
-		}
-	}
+	return l
 }
 
 // fallbackEdit returns the first difference between the fallbacks of a node's two selves.
-func fallbackEdit(base, head *check.Node) (e edit, found bool) {
-	for base.Fallback != nil && head.Fallback != nil && base.Fallback.Name == head.Fallback.Name {
-		base, head = base.Fallback, head.Fallback
-	}
+func (c *comparison) fallbackEdit(base, head *check.Node) (e edit, found bool) {
+	e, known := c.fallbacks[head]
 	at := failurePlace(head, head.Decl.Failure.Fallback.Span)
-	switch {
-	case base.Fallback == nil && head.Fallback == nil:
-		return edit{}, false
-	case base.Fallback == nil:
-		return newEdit(at, head.Name, "new fallback `%s`", head.Fallback.Name), true
-	case head.Fallback == nil:
-		return newEdit(at, head.Name, "fallback `%s` removed", base.Fallback.Name), true
+	switch was, is := fallbackName(base), fallbackName(head); {
+	case known || was == "" && is == "":
+	case was == is:
+		e, _ = c.fallbackEdit(base.Fallback, head.Fallback)
+	case was == "":
+		e = newEdit(at, head.Name, "new fallback `%s`", is)
+	case is == "":
+		e = newEdit(at, head.Name, "fallback `%s` removed", was)
+	default:
+		e = newEdit(at, head.Name, "fallback `%s` → `%s`", was, is)
 	}
-	return newEdit(at, head.Name, "fallback `%s` → `%s`", base.Fallback.Name, head.Fallback.Name), true
+	c.fallbacks[head] = e
+	return e, e != edit{}
 }
 
 func retriesEdit(base, head *check.Node) edit {

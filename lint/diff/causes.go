@@ -7,8 +7,8 @@ package diff
 //	change in calls × old tokens a call  +  new calls × change in tokens a call
 //
 // and each of the two changes is split among edits in the same way, one factor at a time, so that
-// the parts add up exactly. Calls come from how often steps start a node (starts.go), and from the
-// dearest routing chain, fallbacks and retries that follow each start (calls.go). Tokens a call
+// the parts add up exactly. Calls come from how often steps start a node (starts.go), the dearest
+// routing chain from each start (routes.go), and fallbacks and retries (calls.go). Tokens a call
 // come from the output budget and the reads (size.go).
 
 import (
@@ -25,40 +25,34 @@ import (
 type comparison struct {
 	base, head *File
 	renamed    map[string]string // new names of graphs, by their old ones
-	starts     map[[2]*check.Graph]*starts
-	sizes      map[*check.Node]ledger
+
+	// What is known so far, since the graphs of a file share callees and nodes.
+	starts    map[[2]*check.Graph]*starts
+	sizes     map[*check.Node]ledger
+	fallbacks map[*check.Node]edit
 }
 
 func newComparison(base, head *File) *comparison {
-	return &comparison{base, head, map[string]string{}, map[[2]*check.Graph]*starts{}, map[*check.Node]ledger{}}
+	return &comparison{
+		base: base, head: head, renamed: map[string]string{},
+		starts: map[[2]*check.Graph]*starts{}, sizes: map[*check.Node]ledger{}, fallbacks: map[*check.Node]edit{},
+	}
 }
 
 // nodeChanges returns the nodes that differ between two estimates of a graph, the largest change first.
 func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
-	calls := c.calls(base.checked, head.checked)
-	p := newPairing(pointers(base.Nodes), pointers(head.Nodes))
-	name := func(n *result.Node) string { return n.Name }
-	pairBy(p, name, name)
-	for pair := range p.all() {
-		if pair.base != nil && pair.head != nil {
-			calls.noteBranches(c.base.Program.Node(pair.base.Name), c.head.Program.Node(pair.head.Name))
-		}
-	}
 	var changes []result.NodeChange
-	for pair := range p.all() {
-		was, is := pair.or(&result.Node{})
-		change := result.NodeChange{Name: pair.either().Name, Base: pair.base, Head: pair.head}
-		change.Delta = tokens(minus(amount(is.Worst()), amount(was.Worst())))
-
+	var absent result.Node
+	for _, p := range c.parts(base, head) {
+		was, is := p.figures.or(&absent)
+		change := result.NodeChange{Name: p.name, Base: p.figures.base, Head: p.figures.head}
 		var l ledger
-		if why := calls[change.Name]; why != nil {
-			sized := cmp.Or(pair.base, pair.head)
-			l.addAll(*why, amount(sized.In.Plus(sized.Out)))
+		old := cmp.Or(change.Base, change.Head)
+		l.addAll(p.calls(), amount(old.In.Plus(old.Out)))
+		if p.base != nil && p.head != nil {
+			l.addAll(c.size(p.base, p.head), amount(is.Calls))
 		}
-		if pair.base != nil && pair.head != nil {
-			l.addAll(c.size(c.base.Program.Node(change.Name), c.head.Program.Node(change.Name)), amount(is.Calls))
-		}
-		if change.Causes = l.causes(change.Delta, is.Calls); len(l) > 0 || change.Delta != 0 {
+		if change.Causes, change.Delta = l.causes(was, is); len(l) > 0 || change.Delta != 0 {
 			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return largestFirst(a.Delta, b.Delta) })
 			changes = append(changes, change)
 		}

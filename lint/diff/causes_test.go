@@ -140,7 +140,6 @@ func TestCauses(t *testing.T) {
 		}},
 		{"argument", []string{"by: Sort", "by: Dear"}, []string{
 			"Sort -200 main.gft:16 Finish, argument `by` `Sort` → `Dear`",
-			"Dear 0 main.gft:16 Finish, argument `by` `Sort` → `Dear`",
 		}},
 		{"model, tools and budgets", []string{"Work(model: sonnet, budget: 8k", "Work(model: opus, budget: 20k", "Notes]", "Notes] tools: [terminal]", "90k", "95k"}, []string{
 			"- 0 main.gft:13 Main, `budget` raised 90k → 95k",

@@ -140,6 +140,7 @@ func TestMoves(t *testing.T) {
 		{"file", one(over), files{"b/c.gft": over}, "moved b/c.gft:Main from a.gft:Main"},
 		{"file that grows", one(over), files{"b.gft": sized("6k")}, "moved b.gft:Main from a.gft:Main; FAIL over-budget"},
 		{"graph renamed", one(over), one(with(over, "Main", "Chief")), "moved a.gft:Chief from a.gft:Main"},
+		{"graph and node renamed", one(over), one(with(over, "Main", "Chief", "Work", "Toil")), "moved a.gft:Chief from a.gft:Main"},
 		{"both at once", one(over), files{"b.gft": with(over, "Main", "Chief")}, "moved b.gft:Chief from a.gft:Main"},
 		{"files swapped", files{"a.gft": over, "b.gft": unrelated}, files{"a.gft": unrelated, "b.gft": over}, "moved a.gft:Album from b.gft:Album; moved b.gft:Main from a.gft:Main"},
 		{"copy", one(over), files{"a.gft": over, "b.gft": over}, "added b.gft:Main; BUDGET_EXCEEDED b.gft:6; FAIL over-budget"},

@@ -4,6 +4,7 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -145,9 +146,18 @@ func (t *Trees) Draw(graphs []result.GraphChange) error {
 
 func graphName(g *graph) string { return g.Name }
 
+// fingerprint is what stays the same when a graph is renamed along with all that it runs.
+func (g *graph) fingerprint() string {
+	if g.checked == nil {
+		return ""
+	}
+	return fmt.Sprint(g.makeup().ends, g.Budget, g.Best, g.Worst)
+}
+
 func compareFiles(base, head *File) []change {
 	p := newPairing(base.graphs(), head.graphs())
 	pairBy(p, graphName, graphName)
+	pairBy(p, (*graph).fingerprint, (*graph).fingerprint)
 	pairSimilar(p, anywhere, sameFileLikeness, func(was, is *graph) float64 { return was.makeup().likeness(is.makeup()) })
 	c := newComparison(base, head)
 	for pair := range p.all() {

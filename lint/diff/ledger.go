@@ -48,6 +48,16 @@ type entry struct {
 	amount float64
 }
 
+// ledgers holds a ledger for each node, by name.
+type ledgers map[string]*ledger
+
+func (l ledgers) of(node string) *ledger {
+	if l[node] == nil {
+		l[node] = new(ledger)
+	}
+	return l[node]
+}
+
 // maxEntries is how many edits one node tells apart. The rest are added up as one.
 const maxEntries = 32
 
@@ -94,32 +104,29 @@ func (l *ledger) netSteps() {
 	*l = slices.DeleteFunc(*l, func(e entry) bool { return e.kind == stepEdit && e.amount == 0 })
 }
 
-// causes returns the entries, which split delta, for a node with so many calls at the head.
-func (l ledger) causes(delta, calls budget.Tokens) []result.Cause {
-	causes := make([]result.Cause, len(l))
-	var sum budget.Tokens
-	exact, largest := true, 0
+// causes returns the entries, which split the change from one share to another.
+func (l ledger) causes(was, is *result.Node) (causes []result.Cause, delta budget.Tokens) {
+	delta = tokens(minus(amount(is.Worst()), amount(was.Worst())))
+	exact, largest := was.Worst().Bounded() && is.Worst().Bounded(), 0
 	for i, e := range l {
-		causes[i] = e.cause()
-		if e.kind == sizeEdit {
-			causes[i].Reads = calls
-		}
-		if exact = exact && math.Abs(e.amount) <= maxExact; exact {
-			causes[i].Delta = budget.Tokens(e.amount)
-			sum += causes[i].Delta
-		}
+		exact = exact && math.Abs(e.amount) <= maxExact
 		if e.amount*float64(delta) > l[largest].amount*float64(delta) {
 			largest = i
 		}
 	}
-	// Where a part is past all figures, so is any split, and the whole goes to the largest.
-	if len(l) > 0 && (!exact || sum != delta) {
-		for i := range causes {
-			causes[i].Delta = 0
+	for i, e := range l {
+		cause := e.cause()
+		if e.kind == sizeEdit {
+			cause.Reads = is.Calls
 		}
-		causes[largest].Delta = delta
+		if exact {
+			cause.Delta = budget.Tokens(e.amount)
+		} else if i == largest { // a part is past all figures, and so is any split
+			cause.Delta = delta
+		}
+		causes = append(causes, cause)
 	}
-	return causes
+	return causes, delta
 }
 
 const maxExact = 1 << 53

@@ -202,7 +202,7 @@ func (c *comparison) sourceEdit(reader *check.Node, was, is *read) edit {
 	}
 	sameProducer := was.Producer != nil && is.Producer != nil && was.supplier() == is.supplier()
 	if sameProducer && was.Largest.Name != is.Largest.Name {
-		if e, found := fallbackEdit(was.Producer, is.Producer); found {
+		if e, found := c.fallbackEdit(was.Producer, is.Producer); found {
 			return e
 		}
 	}
