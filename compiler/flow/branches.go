@@ -1,0 +1,213 @@
+package flow
+
+// Which branches of a routing edge can be taken?
+//
+// A condition compares one name with one literal, so the literals cut each name's values into a
+// few classes that no condition tells apart, and one sample stands for each class (samples.go).
+// Every sample is claimed by the first branch that it meets. The sample of a name that is claimed
+// last, or never, is the best way past that name's conditions. So a branch can be taken exactly
+// when it claims a sample, and no other name has had all of its samples claimed before it.
+
+import (
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// A Verdict says whether a branch can be taken, or why not.
+type Verdict uint8
+
+// The verdicts. All from UnknownField on are certain that the branch is never taken.
+const (
+	Feasible     Verdict = iota // some output of the source takes it
+	Uncertain                   // that depends on a variable, or on a fallback with other fields
+	UnknownField                // it names neither a field nor a variable
+	OtherType                   // its literal is of another type than the field
+	OutsideType                 // no value of the enum, the range or Int meets it
+	Shadowed                    // earlier branches take every value that would
+)
+
+// Never reports whether it is certain that the branch cannot be taken.
+func (v Verdict) Never() bool { return v >= UnknownField }
+
+// An Outcome is one way out of a routing edge.
+type Outcome struct {
+	Verdict Verdict
+	// By is, for Shadowed, an earlier branch that takes values which would come here.
+	By *check.Branch
+
+	subject *subject // nil for `else` and for no match
+	sample  any
+}
+
+// A Routing holds the outcomes of a routing edge.
+type Routing struct {
+	// Outcomes has one entry for each branch, and a last one for "no branch matches".
+	Outcomes []Outcome
+	subjects []*subject
+}
+
+// NoMatch returns the outcome in which no branch matches. After an `else` it is Shadowed.
+func (r *Routing) NoMatch() Outcome { return r.Outcomes[len(r.Outcomes)-1] }
+
+// A Setting gives a field or a variable a value; nil stands for null.
+type Setting struct {
+	Name  string
+	Value any
+}
+
+// Settings returns values that lead to an outcome that can happen: one for each name that is
+// tested on the way. The value of a field fits its type.
+func (r *Routing) Settings(outcome int) []Setting {
+	var settings []Setting
+	for _, s := range r.subjects {
+		switch {
+		case s.branches[0] > outcome:
+			return settings
+		case s == r.Outcomes[outcome].subject:
+			settings = append(settings, Setting{s.name, r.Outcomes[outcome].sample})
+		default:
+			settings = append(settings, Setting{s.name, s.survivor})
+		}
+	}
+	return settings
+}
+
+// A subject is a name that some conditions of an edge test.
+type subject struct {
+	name     string
+	branches []int
+	field    *syntax.Field // nil for a variable and for an unknown name
+	variable bool          // it is a variable at some step
+	differs  bool          // a fallback declares it otherwise
+
+	survivor any // the sample that is claimed last, or never
+	closedBy int // the branch that claims survivor
+}
+
+// Outcomes judges each branch of a routing edge, in time near-linear in their number.
+func Outcomes(route *check.Route) *Routing {
+	r := &Routing{Outcomes: make([]Outcome, len(route.Branches)+1), subjects: subjectsOf(route)}
+	// No run gets past the branch closedBy, nor is it certain to get past the branch doubtFrom.
+	closedBy, doubtFrom := len(route.Branches), len(r.Outcomes)
+	for i := range route.Branches {
+		if route.Branches[i].Decl.When == nil {
+			closedBy = i
+			break
+		}
+	}
+	certainlyClosedBy := closedBy
+	for _, s := range r.subjects {
+		s.judge(route, r.Outcomes)
+		closedBy = min(closedBy, s.closedBy)
+		if !s.differs {
+			certainlyClosedBy = min(certainlyClosedBy, s.closedBy)
+		}
+		if s.variable {
+			doubtFrom = min(doubtFrom, s.branches[0])
+		}
+	}
+	for i := range r.Outcomes {
+		switch outcome := &r.Outcomes[i]; {
+		case outcome.Verdict.Never():
+		case i > certainlyClosedBy:
+			outcome.Verdict, outcome.By = Shadowed, &route.Branches[certainlyClosedBy]
+		case i > closedBy || i >= doubtFrom:
+			outcome.Verdict = Uncertain
+		}
+	}
+	return r
+}
+
+// subjectsOf returns the names that an edge tests, in order of first use.
+func subjectsOf(route *check.Route) []*subject {
+	var subjects []*subject
+	byName := map[string]*subject{}
+	for i := range route.Branches {
+		branch := &route.Branches[i]
+		if branch.Decl.When == nil {
+			continue
+		}
+		name := branch.Decl.When.Name.Name
+		s := byName[name]
+		if s == nil {
+			s = &subject{name: name, variable: len(branch.Vars) > 0}
+			if !s.variable {
+				s.field, s.differs = branch.Field, fallbackDiffers(route.From, name, branch.Field)
+			}
+			subjects, byName[name] = append(subjects, s), s
+		}
+		s.branches = append(s.branches, i)
+	}
+	return subjects
+}
+
+func fallbackDiffers(source *check.Node, name string, field *syntax.Field) bool {
+	for fallback := range Attempts(source.Fallback) {
+		other := fallback.Decl.Fields.Find(name)
+		if other != nil && (field == nil || other.Type != field.Type && other.Type.String() != field.Type.String()) {
+			return true
+		}
+	}
+	return false
+}
+
+// judge gives the subject's branches their verdicts, as if the edge tested nothing else.
+func (s *subject) judge(route *check.Route, outcomes []Outcome) {
+	var t *syntax.Type
+	if s.field != nil {
+		t = s.field.Type
+	}
+	literals := make([]any, len(s.branches))
+	for i, branch := range s.branches {
+		literals[i] = Literal(&route.Branches[branch].Decl.When.Value)
+	}
+	samples := newSamples(t, s.variable, literals)
+	for i, branch := range s.branches {
+		when := route.Branches[branch].Decl.When
+		outcome := Outcome{Verdict: OutsideType, subject: s}
+		for _, class := range samples.around(literals[i]) {
+			if class.from == class.to || !Holds(when, samples.values[class.from], t) {
+				continue
+			}
+			claimed := samples.claim(class, branch)
+			switch {
+			case outcome.Verdict == Feasible:
+			case claimed >= 0:
+				outcome = Outcome{Verdict: Feasible, subject: s, sample: samples.values[claimed]}
+			default:
+				outcome.Verdict, outcome.By = Shadowed, &route.Branches[samples.claimant(class)]
+			}
+		}
+		switch {
+		case outcome.Verdict == Feasible:
+		case s.differs && outcome.Verdict != Shadowed:
+			outcome.Verdict = Uncertain
+		case outcome.Verdict == Shadowed, s.variable:
+		case t == nil:
+			outcome.Verdict = UnknownField
+		case !holdsKindOf(t, literals[i]):
+			outcome.Verdict = OtherType
+		}
+		outcomes[branch] = outcome
+	}
+	s.survivor, s.closedBy = samples.survivor()
+}
+
+// holdsKindOf reports whether values of type t are of the same kind as a literal.
+func holdsKindOf(t *syntax.Type, literal any) bool {
+	switch t = t.Base(); literal.(type) {
+	case float64:
+		return t.IsNumber()
+	case bool:
+		return t.Kind == syntax.BoolType
+	}
+	return isString(t) || t.Kind == syntax.EnumType
+}
+
+func isString(t *syntax.Type) bool {
+	switch t.Kind {
+	case syntax.StringType, syntax.FilePathType, syntax.FileDiffType, syntax.TestFileType, syntax.IssueRefType:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,171 @@
+package flow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// Composite is the Setting of a list, a map or a struct, where any value of the type will do.
+type Composite struct{}
+
+const unclaimed = math.MaxInt
+
+// samples holds one value from each class that some literals cut a type into: first the numbers,
+// in order, then the others.
+type samples struct {
+	values   []any
+	numbers  []float64   // the first values again
+	position map[any]int // of strings and Bools
+	claimed  []int       // per value: by which branch
+	next     []int       // leads from a position towards the next unclaimed one
+}
+
+// A class is a run of samples that one condition cannot tell apart.
+type class struct{ from, to int }
+
+// newSamples samples type t. A variable can hold anything, and a name with no type only null.
+func newSamples(t *syntax.Type, variable bool, literals []any) *samples {
+	s := &samples{position: map[any]int{}}
+	switch {
+	case variable:
+		s.addNumbers(&syntax.Type{Kind: syntax.FloatType}, literals)
+		s.addStrings(literals)
+		s.add(true, false)
+	case t == nil:
+	case t.Base().IsNumber():
+		s.addNumbers(t.Base(), literals)
+	case t.Base().Kind == syntax.EnumType:
+		for _, value := range t.Base().Values {
+			s.add(value.Name)
+		}
+	case t.Base().Kind == syntax.BoolType:
+		s.add(true, false)
+	case isString(t.Base()):
+		s.addStrings(literals)
+	default:
+		s.add(Composite{})
+	}
+	if t == nil || Nullable(t) || len(s.values) == 0 {
+		s.values = append(s.values, nil)
+	}
+	s.claimed, s.next = slices.Repeat([]int{unclaimed}, len(s.values)), make([]int, len(s.values)+1)
+	for i := range s.next {
+		s.next[i] = i
+	}
+	return s
+}
+
+// Nullable reports whether a value of type t may be null or missing.
+func Nullable(t *syntax.Type) bool {
+	for t.Kind == syntax.BoundedType {
+		t = t.Elem
+	}
+	return t.Kind == syntax.OptionalType
+}
+
+func (s *samples) add(values ...any) {
+	for _, value := range values {
+		if _, seen := s.position[value]; !seen {
+			s.position[value], s.values = len(s.values), append(s.values, value)
+		}
+	}
+}
+
+func (s *samples) addStrings(literals []any) {
+	for _, literal := range literals {
+		if text, isText := literal.(string); isText {
+			s.add(text)
+		}
+	}
+	for other, count := "other", len(s.values); len(s.values) == count; other += "!" {
+		s.add(other)
+	}
+}
+
+func (s *samples) addNumbers(t *syntax.Type, literals []any) {
+	var cuts []float64
+	for _, literal := range literals {
+		if n, isNumber := literal.(float64); isNumber {
+			cuts = append(cuts, n)
+		}
+	}
+	if t.Range != nil {
+		cuts = append(cuts, t.Range.Min, t.Range.Max)
+	}
+	if len(cuts) == 0 {
+		cuts = append(cuts, 0)
+	}
+	slices.Sort(cuts)
+	points := []float64{math.Ceil(cuts[0]) - 1, math.Floor(cuts[len(cuts)-1]) + 1}
+	for i, cut := range cuts {
+		if t.Kind == syntax.IntType {
+			points = append(points, math.Floor(cut), math.Floor(cut)+1)
+		} else {
+			points = append(points, cut, midway(cuts[max(i-1, 0)], cut))
+		}
+	}
+	slices.Sort(points)
+	for _, n := range slices.Compact(points) {
+		if t.Range == nil || t.Range.Min <= n && n <= t.Range.Max {
+			s.numbers, s.values = append(s.numbers, n), append(s.values, n)
+		}
+	}
+}
+
+// midway returns a number between two others, with few digits where there is one.
+func midway(low, high float64) float64 {
+	middle := (low + high) / 2
+	for scale := 1.0; scale < 1e9; scale *= 10 {
+		if short := math.Round(middle*scale) / scale; low < short && short < high {
+			return short
+		}
+	}
+	return middle
+}
+
+// around splits the samples into those equal to a literal, above it, below it and beside it.
+func (s *samples) around(literal any) [4]class {
+	if n, isNumber := literal.(float64); isNumber {
+		from, found := slices.BinarySearch(s.numbers, n)
+		to := from
+		if found {
+			to++
+		}
+		return [4]class{{from, to}, {to, len(s.numbers)}, {0, from}, {len(s.numbers), len(s.values)}}
+	}
+	if at, found := s.position[literal]; found {
+		return [4]class{{at, at + 1}, {0, at}, {at + 1, len(s.values)}}
+	}
+	return [4]class{{0, len(s.values)}}
+}
+
+// claim gives a branch the unclaimed samples of a class, and returns the first of them or -1.
+func (s *samples) claim(c class, branch int) int {
+	first := -1
+	for at := s.unclaimedFrom(c.from); at < c.to; at = s.unclaimedFrom(at) {
+		if first < 0 {
+			first = at
+		}
+		s.claimed[at], s.next[at] = branch, at+1
+	}
+	return first
+}
+
+func (s *samples) unclaimedFrom(at int) int {
+	for s.next[at] != at {
+		s.next[at] = s.next[s.next[at]]
+		at = s.next[at]
+	}
+	return at
+}
+
+// claimant returns a branch that has claimed part of a class: the later of those at its ends.
+func (s *samples) claimant(c class) int { return max(s.claimed[c.from], s.claimed[c.to-1]) }
+
+// survivor returns the sample that was claimed last or never, and the branch that claimed it.
+func (s *samples) survivor() (any, int) {
+	last := slices.Max(s.claimed)
+	return s.values[slices.Index(s.claimed, last)], last
+}
