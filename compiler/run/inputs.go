@@ -1,0 +1,75 @@
+package run
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// An Input is what a node is given for one of its reads.
+type Input struct {
+	Read  *syntax.Read
+	Store *check.Store // the context or memory that supplies it; nil for an output
+	// Value is an object with the fields that are read, and nil if Absent.
+	Value Object
+	// Absent is set for a context that nobody gave, and for an output that was not produced.
+	Absent bool
+}
+
+func (t *thread) inputs(node *check.Node) ([]Input, error) {
+	inputs := make([]Input, len(node.Reads))
+	for i, read := range node.Reads {
+		input := Input{Read: read.Decl}
+		switch supply, produced := read.Supply, t.outputs.named(read.Decl.Name.Name); {
+		case produced != nil:
+			input.Value = t.deliver(produced, node, read.Decl)
+		case supply.Memory != nil:
+			stored, err := t.Memory.ReadMemory(supply.Memory.Name)
+			if err != nil {
+				return nil, t.fail(Stopped, node.File.At(read.Decl.Span), "%w", err)
+			}
+			input.Store, input.Value = supply.Memory, stored
+			if stored == nil {
+				input.Value = Object{}
+			}
+		case supply.Context != nil:
+			input.Store, input.Value = supply.Context, t.Contexts[supply.Context.Name]
+		}
+		if input.Absent = input.Value == nil; !input.Absent && len(read.Decl.Fields) > 0 {
+			input.Value = selected(input.Value, read.Decl.Fields)
+		}
+		inputs[i] = input
+	}
+	return inputs, nil
+}
+
+// deliver passes an output along the edge to its reader. A field that the read names, and that a
+// loop iterates, travels as a list of the current item alone, and arrives as that item.
+func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read) Object {
+	value := produced.value
+	var iterated []string
+	for _, loop := range slices.Backward(t.iterations) {
+		field := loop.Loop.Decl.Loop.Field.Name
+		named := slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
+		if source := t.outputs.of(loop.Source); named && source != nil && !slices.Contains(iterated, field) &&
+			(produced.node == loop.Source || produced.node == source.producer) {
+			value, iterated = With(value, field, []any{loop.Item}), append(iterated, field)
+		}
+	}
+	edge := t.Program.Edge(produced.node, reader)
+	if edge == nil && produced.producer.OutputName() == read.Name.Name {
+		edge = t.Program.Edge(produced.producer, reader)
+	}
+	if edge != nil {
+		value = Transform(edge, value)
+	}
+	for _, field := range iterated {
+		if items, present := value[field].([]any); present && len(items) > 0 {
+			value = With(value, field, items[0])
+		} else if present {
+			value = With(value, field, nil)
+		}
+	}
+	return value
+}

@@ -1,0 +1,70 @@
+package run
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+)
+
+// A Memory stores the memories of a program, by their declared names. It is safe for concurrent use.
+type Memory interface {
+	// ReadMemory returns what a memory holds now. One that was never written is empty.
+	ReadMemory(name string) (Object, error)
+	// MergeMemory replaces some fields and keeps all others, in one atomic step.
+	MergeMemory(ctx context.Context, name string, fields Object) error
+}
+
+// Written returns the fields of an output that a write replaces: those that the memory declares,
+// or the one that the write names.
+func Written(write check.Write, output Object) Object {
+	fields := Object{}
+	for name, value := range output {
+		if named := write.Decl.Field.Name; name == named || named == "" && write.Memory.Decl.Fields.Find(name) != nil {
+			fields[name] = value
+		}
+	}
+	return fields
+}
+
+// Scratch is a Memory that keeps its writes to itself. The zero value is empty.
+type Scratch struct {
+	// Stored, if set, gives what a memory held before the run.
+	Stored func(name string) (Object, error)
+
+	mutex   sync.Mutex
+	written map[string]Object
+}
+
+// ReadMemory returns the stored fields, and over them those written since.
+func (s *Scratch) ReadMemory(name string) (Object, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.read(name)
+}
+
+func (s *Scratch) read(name string) (Object, error) {
+	if fields, written := s.written[name]; written || s.Stored == nil {
+		return fields, nil
+	}
+	return s.Stored(name)
+}
+
+// MergeMemory replaces some fields, for later reads from s alone.
+func (s *Scratch) MergeMemory(_ context.Context, name string, fields Object) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	before, err := s.read(name)
+	if err != nil {
+		return err
+	}
+	merged := make(Object, len(before)+len(fields))
+	maps.Copy(merged, before)
+	maps.Copy(merged, fields)
+	if s.written == nil {
+		s.written = map[string]Object{}
+	}
+	s.written[name] = merged
+	return nil
+}

@@ -1,0 +1,142 @@
+// Package run is the interpreter. A real run and a dry run differ only in the Agent that answers
+// calls and in the Memory that stores writes.
+//
+// Run-time values are those of encoding/json, with numbers as float64 or json.Number. Nothing
+// changes a value once it is made, so outputs, inputs and memories share their parts freely.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// An Object is an output, a context or a memory.
+type Object = map[string]any
+
+// An Agent answers calls. Unless a run is Sequential, it is called from several goroutines.
+type Agent interface {
+	// Call returns a node's output. An error fails the call, and the node's on_failure applies.
+	// The reply's tokens count even then.
+	Call(ctx context.Context, call *Call) (Reply, error)
+}
+
+// ErrFatal, wrapped in an agent's error, ends the run whatever the node's on_failure says.
+var ErrFatal = errors.New("cannot go on")
+
+// A Call is one request to an agent.
+type Call struct {
+	Node       *check.Node
+	Replaces   *check.Node // the node that failed first, if Node runs as a fallback
+	Attempt    int64       // from 1; each retry adds one
+	Inputs     []Input     // one for each of the node's reads
+	Iterations Iterations
+}
+
+// An Iteration is one pass through a loop's body.
+type Iteration struct {
+	Loop   *check.Step
+	Source *check.Node
+	Number int // from 1
+	Of     int
+	Item   any
+}
+
+// Iterations are the loops around a step, outermost first.
+type Iterations []Iteration
+
+func (loops Iterations) String() string {
+	names := make([]string, len(loops))
+	for i, loop := range loops {
+		names[i] = fmt.Sprintf("iteration %d of %d over `%s.%s`", loop.Number, loop.Of, loop.Source.Name, loop.Loop.Decl.Loop.Field.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// A Reply is an agent's answer.
+type Reply struct {
+	Output Object
+	Tokens Tokens
+}
+
+// Tokens is what a call spent.
+type Tokens struct{ Input, Output int64 }
+
+// Options says what to run, and with what.
+type Options struct {
+	Program *check.Program // must be Valid
+	Graph   *check.Graph   // must be Standalone
+	// Contexts holds the contexts by name, the graph's input among them. Others are absent.
+	Contexts map[string]Object
+	// Params holds values for the graph's parameters. Others have their default, or are null.
+	Params map[string]any
+
+	Agent  Agent
+	Memory Memory
+	// Observe, if set, is told of each event as it happens, one at a time.
+	Observe func(Event)
+	// Parallel runs the branches of a parallel block. The default is Concurrent.
+	Parallel func(ctx context.Context, branches []func(context.Context) error) error
+
+	// Limits. Zero means none.
+	Concurrency int   // calls at once
+	MaxSteps    int   // see Result.Steps
+	MaxRetries  int64 // lowers every retry(n) that is above it
+}
+
+// A Result is what a run did.
+type Result struct {
+	Graph    *check.Graph
+	Calls    []*Record // every call, with every iteration's output, in the order they ended
+	Output   Object    // nil if the run failed, or nothing was produced
+	Warnings []string
+	Err      *Error // nil if the run succeeded
+	Duration time.Duration
+	// Steps measures the work done: one for each step, call and iteration, and more for large ones.
+	Steps int
+}
+
+// A Record is a call that has ended.
+type Record struct {
+	Call
+	Reply
+	Err      error // the agent failed, or its output does not fit
+	Duration time.Duration
+}
+
+// A Cause tells apart the ways in which a run fails.
+type Cause uint8
+
+// The causes.
+const (
+	CallFailed  Cause = iota // and on_failure did not save the run
+	Cycle                    // routing returned to a node of its chain
+	TooManyHops              // routing took an 11th hop
+	NotAList                 // a loop's source is something else
+	OverLimit                // Options.MaxSteps, or the size of a string
+	Stopped                  // by cancellation, by ErrFatal or by the memory's storage
+)
+
+// An Error is why a run ended early.
+type Error struct {
+	Cause      Cause
+	Place      diag.Place // the responsible text
+	Err        error      // says what happened, without the iteration
+	Iterations Iterations
+	Chain      []*check.Node // Cycle and TooManyHops: from the step's node to the refused target
+	Producer   *check.Node   // NotAList: whose output it was
+}
+
+func (e *Error) Error() string {
+	if len(e.Iterations) == 0 {
+		return e.Err.Error()
+	}
+	return e.Err.Error() + " (in " + e.Iterations.String() + ")"
+}
+
+func (e *Error) Unwrap() error { return e.Err }

@@ -1,0 +1,273 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// An execution is what all the branches of a run share.
+type execution struct {
+	Options
+	slots chan struct{} // one entry for each call under way; nil for no limit
+	steps atomic.Int64
+
+	mutex  sync.Mutex // guards the rest, and Observe
+	result Result
+	warned map[diag.Span]bool
+}
+
+// A thread runs steps one after another: those of a graph, or of a parallel branch.
+type thread struct {
+	*execution
+	frame      *flow.Frame
+	outputs    *outputs
+	variables  Variables
+	hidden     []hidden
+	iterations Iterations
+}
+
+// Run executes a graph.
+func Run(ctx context.Context, options Options) *Result {
+	x := &execution{Options: options, result: Result{Graph: options.Graph}}
+	if x.Parallel == nil {
+		x.Parallel = Concurrent
+	}
+	if x.Concurrency > 0 {
+		x.slots = make(chan struct{}, x.Concurrency)
+	}
+	t := &thread{execution: x, frame: flow.Root(x.Graph), outputs: newOutputs(nil)}
+	t.bindParams()
+	for _, param := range x.Graph.Params {
+		if v := t.variables[param.Name.Name]; !param.IsNode() {
+			v.Param = param
+			if value, given := x.Params[param.Name.Name]; given {
+				v.Value = value
+			}
+		}
+	}
+	start := time.Now()
+	if err := t.block(ctx, x.Graph.Steps); err == nil {
+		x.result.Output = t.finalOutput()
+	} else if !errors.As(err, &x.result.Err) {
+		x.result.Err = t.fail(Stopped, x.Program.At(x.Graph.Decl.Name.Span), "%w", err)
+	}
+	x.result.Duration, x.result.Steps = time.Since(start), int(x.steps.Load())
+	return &x.result
+}
+
+func (t *thread) finalOutput() Object {
+	if final := cmp.Or(t.outputs.named(t.Graph.Decl.Output.Name), t.outputs.last); final != nil {
+		return final.value
+	}
+	return nil
+}
+
+// Concurrent runs branches at once. The first to fail cancels the others.
+func Concurrent(ctx context.Context, branches []func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, branch := range branches {
+		group.Go(func() error { return branch(ctx) })
+	}
+	return group.Wait()
+}
+
+// Sequential runs branches in source order, so that a run is the same every time.
+func Sequential(ctx context.Context, branches []func(context.Context) error) error {
+	for _, branch := range branches {
+		if err := branch(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *thread) block(ctx context.Context, steps []check.Step) error {
+	for i := range steps {
+		if err := t.step(ctx, &steps[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *thread) step(ctx context.Context, step *check.Step) error {
+	if ctx.Err() != nil {
+		return t.stopped(ctx, t.Program.At(step.Decl.Span))
+	}
+	if err := t.spend(1, step.Decl.Span); err != nil {
+		return err
+	}
+	switch step.Decl.Kind {
+	case syntax.CallStep:
+		return t.callGraph(ctx, step)
+	case syntax.LetStep:
+		return t.let(step)
+	case syntax.ParallelStep:
+		return t.parallel(ctx, step)
+	case syntax.ForeachStep:
+		return t.foreach(ctx, step)
+	}
+	return t.chain(ctx, t.frame.Node(step.Ref))
+}
+
+func (t *thread) let(step *check.Step) error {
+	v, err := t.evaluate(step.Decl.Value, t.uses(step))
+	if err == nil {
+		t.bind(step.Var.Name.Name, v)
+		t.emit(Assigned{step.Var.Name.Name, v.Value})
+	}
+	return err
+}
+
+func (t *thread) callGraph(ctx context.Context, step *check.Step) (err error) {
+	callee := &thread{execution: t.execution, frame: t.frame.Enter(step), outputs: t.outputs, iterations: t.iterations}
+	callee.bindParams()
+	uses := t.uses(step)
+	for _, arg := range step.Args {
+		if arg.Param.IsNode() {
+			continue
+		}
+		if callee.variables[arg.Param.Name.Name], err = t.evaluate(arg.Decl.Value, uses); err != nil {
+			return err
+		}
+	}
+	if err := t.spend(len(step.Callee.Params), step.Decl.Span); err != nil {
+		return err
+	}
+	t.emit(GraphCalled{step.Callee})
+	return callee.block(ctx, step.Callee.Steps)
+}
+
+func (t *thread) parallel(ctx context.Context, step *check.Step) error {
+	if err := t.spend(len(step.Branches)*len(t.variables)/partsPerStep, step.Decl.Span); err != nil {
+		return err
+	}
+	layers := make([]*outputs, len(step.Branches))
+	branches := make([]func(context.Context) error, len(step.Branches))
+	for i, steps := range step.Branches {
+		layers[i] = newOutputs(t.outputs)
+		branch := &thread{execution: t.execution, frame: t.frame, outputs: layers[i], variables: maps.Clone(t.variables), iterations: t.iterations}
+		branches[i] = func(ctx context.Context) error { return branch.block(ctx, steps) }
+	}
+	if err := t.Parallel(ctx, branches); err != nil {
+		return err
+	}
+	for _, layer := range layers {
+		t.outputs.adopt(layer)
+	}
+	return nil
+}
+
+func (t *thread) foreach(ctx context.Context, step *check.Step) error {
+	loop, source, outer := step.Decl.Loop, t.frame.Node(step.Ref), t.iterations
+	produced := t.outputs.of(source)
+	if produced == nil {
+		t.emit(LoopStarted{Step: step, Source: source, NoOutput: true, Iterations: outer})
+		return nil
+	}
+	items, err := t.items(loop, produced)
+	if err != nil {
+		return err
+	}
+	left := 0
+	if most := loop.Max.Value; most > 0 && int64(len(items)) > most {
+		items, left = items[:most], len(items)-int(most)
+		t.warn(loop.Header, "the loop over `%s.%s` took the first %s and left %d", source.Name, loop.Field.Name, diag.Plural(most, "item"), left)
+	}
+	t.emit(LoopStarted{Step: step, Source: source, Taken: len(items), Left: left, Iterations: outer})
+	scope := len(t.hidden)
+	for i, item := range items {
+		t.iterations = append(slices.Clip(outer), Iteration{Loop: step, Source: source, Number: i + 1, Of: len(items), Item: item})
+		t.bind(loop.Binding.Name, &Variable{Value: item, Producer: produced.producer, ItemOf: loop.Field.Name})
+		if err := t.spend(1+len(outer)/partsPerStep, loop.Header); err != nil {
+			return err
+		}
+		if err := t.block(ctx, step.Body); err != nil {
+			return err
+		}
+		t.unbindTo(scope)
+	}
+	t.iterations = outer
+	return nil
+}
+
+// items returns the list that a loop iterates. An optional list that is not there has no items.
+func (t *thread) items(loop *syntax.Loop, produced *output) ([]any, error) {
+	field := loop.Field.Name
+	value, present := produced.value[field]
+	items, isList := value.([]any)
+	declared := cmp.Or(FieldType(&produced.producer.Decl.Fields, field), FieldType(&produced.node.Decl.Fields, field))
+	if isList || value == nil && declared != nil && flow.Nullable(declared) {
+		return items, nil
+	}
+	problem := "it is " + kindOf(value) + ", not a list"
+	switch {
+	case produced.producer != produced.node && present:
+		problem = fmt.Sprintf("in the output of its fallback `%s` %s", produced.producer.Name, problem)
+	case produced.producer != produced.node:
+		problem = fmt.Sprintf("its fallback `%s` produces no such list", produced.producer.Name)
+	case !present:
+		problem = "there is no such list"
+	}
+	err := t.fail(NotAList, t.Program.At(loop.Header), "cannot loop over `%s.%s`: %s", produced.node.Name, field, problem)
+	err.Producer = produced.producer
+	return nil, err
+}
+
+// partsPerStep is how many small things, such as fields or variables, make the work of one step.
+const partsPerStep = 8
+
+func (t *thread) spend(steps int, at diag.Span) error {
+	if spent := t.steps.Add(int64(steps)); t.MaxSteps > 0 && spent > int64(t.MaxSteps) {
+		return t.fail(OverLimit, t.Program.At(at), "the run takes more than %s steps", diag.Thousands(int64(t.MaxSteps)))
+	}
+	return nil
+}
+
+func (t *thread) fail(cause Cause, at diag.Place, format string, args ...any) *Error {
+	return &Error{Cause: cause, Place: at, Err: fmt.Errorf(format, args...), Iterations: t.iterations}
+}
+
+func (t *thread) stopped(ctx context.Context, at diag.Place) *Error {
+	return t.fail(Stopped, at, "the run was stopped: %w", context.Cause(ctx))
+}
+
+// warn notes something once for each place.
+func (x *execution) warn(at diag.Span, format string, args ...any) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if x.warned[at] {
+		return
+	}
+	if x.warned == nil {
+		x.warned = map[diag.Span]bool{}
+	}
+	x.warned[at] = true
+	source := x.Program.File.Source
+	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", source.Name, source.Line(at.Start), fmt.Sprintf(format, args...)))
+}
+
+func (x *execution) emit(event Event) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if record, ended := event.(*Record); ended {
+		x.result.Calls = append(x.result.Calls, record)
+	}
+	if x.Observe != nil {
+		x.Observe(event)
+	}
+}

@@ -1,0 +1,81 @@
+package run
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/graft-lang/graft-action/compiler/flow"
+)
+
+// JSON writes a run-time value on one line, with keys in order.
+func JSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return "null" // only numbers that are not finite fail, and JSON has no others for them
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Brief is JSON cut short for a message.
+func Brief(value any) string {
+	const most = 60
+	text := JSON(value)
+	if short := firstRunes(text, most); short != text {
+		return short + "…"
+	}
+	return text
+}
+
+func firstRunes(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	end := 0
+	for ; n > 0 && end < len(text); n-- {
+		_, size := utf8.DecodeRuneInString(text[end:])
+		end += size
+	}
+	return text[:end]
+}
+
+// kindOf names the kind of a value, with its article.
+func kindOf(value any) string {
+	switch value.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "a Bool"
+	case string:
+		return "a string"
+	case []any:
+		return "a list"
+	case Object:
+		return "an object"
+	}
+	return "a number"
+}
+
+func truthy(value any) bool {
+	if n, isNumber := flow.Number(value); isNumber {
+		return n != 0
+	}
+	return value != nil && value != false && value != ""
+}
+
+// fieldOf returns a field of an object, and null for anything else.
+func fieldOf(value any, name string) any {
+	object, _ := value.(Object)
+	return object[name]
+}
+
+// With returns a copy of an object in which one field has another value.
+func With(object Object, name string, value any) Object {
+	changed := make(Object, len(object)+1)
+	maps.Copy(changed, object)
+	changed[name] = value
+	return changed
+}

@@ -1,0 +1,104 @@
+package run
+
+import (
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// Variables holds what is in scope, by name.
+type Variables map[string]*Variable
+
+// A Variable is a value, with where it came from: dry runs follow that back to steer routing.
+// At most one of Expr, Producer and Param is set.
+type Variable struct {
+	Value any
+
+	Expr *syntax.Expr // a `let` or an argument computed it
+	Uses Variables    // what the names in Expr stood for, nodes included
+
+	Producer *check.Node // it is this node's output
+	ItemOf   string      // or rather an item of this field of that output
+
+	Param *check.Var // it is a parameter of the graph that the run began with
+
+	node *check.Node // it is a Node parameter, and stands for this node's latest output
+}
+
+// bind declares a variable until the block around it ends.
+func (t *thread) bind(name string, v *Variable) {
+	if t.variables == nil {
+		t.variables = Variables{}
+	}
+	t.hidden = append(t.hidden, hidden{name, t.variables[name]})
+	t.variables[name] = v
+}
+
+// hidden is what a name meant before it was bound; nil for nothing.
+type hidden struct {
+	name     string
+	variable *Variable
+}
+
+// unbindTo ends the variables that were declared since t.hidden had that length.
+func (t *thread) unbindTo(length int) {
+	for i := len(t.hidden) - 1; i >= length; i-- {
+		if h := t.hidden[i]; h.variable == nil {
+			delete(t.variables, h.name)
+		} else {
+			t.variables[h.name] = h.variable
+		}
+	}
+	t.hidden = t.hidden[:length]
+}
+
+// bindParams gives the frame's parameters their defaults, and their nodes.
+func (t *thread) bindParams() {
+	for _, param := range t.frame.Graph.Params {
+		v := &Variable{}
+		if param.IsNode() {
+			v.node = t.frame.Node(check.NodeRef{Param: param})
+		} else if param.Param.Default != nil {
+			v.Value = flow.Literal(param.Param.Default)
+		}
+		t.bind(param.Name.Name, v)
+	}
+}
+
+// uses returns what the names in a step's expressions stand for now.
+func (t *thread) uses(step *check.Step) Variables {
+	uses := make(Variables, min(len(step.Uses), 8))
+	for _, use := range step.Uses {
+		name := use.Expr.Path[0].Name
+		switch v := t.variables[name]; {
+		case uses[name] != nil:
+		case use.Node != nil:
+			uses[name] = t.outputOf(use.Node)
+		case v.node != nil:
+			uses[name] = t.outputOf(v.node)
+		default:
+			uses[name] = v
+		}
+	}
+	return uses
+}
+
+func (t *thread) outputOf(node *check.Node) *Variable {
+	if produced := t.outputs.of(node); produced != nil {
+		return &Variable{Value: produced.value, Producer: produced.producer}
+	}
+	return &Variable{}
+}
+
+func (t *thread) evaluate(e *syntax.Expr, uses Variables) (*Variable, error) {
+	evaluator := Evaluator{Lookup: func(name string) any { return uses[name].Value }}
+	value := evaluator.Evaluate(e)
+	for _, span := range evaluator.ZeroDivisions {
+		t.warn(span, "division by zero gives 0")
+	}
+	if evaluator.Built > maxText {
+		return nil, t.fail(OverLimit, t.Program.At(e.Span), "this expression builds more than %d MiB of text", maxText>>20)
+	}
+	const bytesPerStep = 64
+	return &Variable{Value: value, Expr: e, Uses: uses}, t.spend((int(e.End-e.Start)+evaluator.Built)/bytesPerStep, e.Span)
+}
