@@ -18,18 +18,19 @@ func TestExamplesInTheCatalogue(t *testing.T) {
 	for _, entry := range rules.Catalogue() {
 		t.Run(string(entry.Code), func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			command := cmp.Or(entry.Command, "check") + " main.gft"
+			command, sign := cmp.Or(entry.Command, "check")+" main.gft", string(entry.Code)
 			if entry.Code == rules.HarnessStale {
+				sign = "stale:"
 				saveExample(t, entry, rules.Example.Good)
 				outputOf(t, "compile main.gft")
 			}
 
 			saveExample(t, entry, rules.Example.Bad)
-			if output := outputOf(t, command); !strings.Contains(output, string(entry.Code)) {
+			if output := outputOf(t, command); !strings.Contains(output, sign) {
 				t.Errorf("the bad example does not give its code:\n%s", output)
 			}
 			saveExample(t, entry, rules.Example.Good)
-			if output := outputOf(t, command) + outputOf(t, "check"); codes.MatchString(output) {
+			if output := outputOf(t, command) + outputOf(t, "check"); codes.MatchString(output) || strings.Contains(output, sign) {
 				t.Errorf("the good example is not clean:\n%s", output)
 			}
 		})

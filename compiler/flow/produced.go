@@ -27,14 +27,24 @@ type Trace struct {
 	Complete bool
 	Gaps     []Gap    // the gravest for each read or loop
 	Repeats  []Repeat // one for each place
-	// Unproduced holds the graphs that never end with their output produced.
-	Unproduced []*check.Graph
 
-	runs []lastRun // by node
+	runs    []lastRun // by node
+	endings []ending  // by graph
 }
 
-// Starts reports whether a step or a routing edge can start node.
-func (t *Trace) Starts(node *check.Node) bool { return t.Complete && t.runs[node.Index].starts }
+// An ending says whether a graph can end with its output produced, and without.
+type ending struct{ with, without bool }
+
+// MayLackOutput reports whether some run of a graph can end without its declared output.
+func (t *Trace) MayLackOutput(g *check.Graph) bool { return t.Complete && t.endings[g.Index].without }
+
+// LacksOutput reports whether a graph runs, and always ends without its declared output.
+func (t *Trace) LacksOutput(g *check.Graph) bool {
+	return t.MayLackOutput(g) && !t.endings[g.Index].with
+}
+
+// Starts reports whether a step or a feasible branch can start node.
+func (t *Trace) Starts(node *check.Node) bool { return t.Complete && t.runs[node.Index].clock > 0 }
 
 type tracer struct {
 	Trace
@@ -43,11 +53,8 @@ type tracer struct {
 	feasible func(route *check.Route, way int) bool
 	work     int // what is left
 
-	chain    [MaxHops + 1]*check.Node
-	produces []verdict // by graph
+	chain [MaxHops + 1]*check.Node
 }
-
-type verdict struct{ ended, withOutput bool }
 
 // Follow traces a Valid program. feasible says whether a route can take the branch with that
 // index, where one past the last stands for no match.
@@ -56,7 +63,7 @@ func Follow(p *check.Program, feasible func(route *check.Route, way int) bool) T
 		return Trace{Complete: true, runs: make([]lastRun, len(p.Nodes))}
 	}
 	t := tracer{feasible: feasible, work: baseWork + workPerByte*len(p.File.Source.Text)}
-	t.names, t.runs, t.produces = make([]name, p.Supplies()), make([]lastRun, len(p.Nodes)), make([]verdict, len(p.Graphs))
+	t.names, t.runs, t.endings = make([]name, p.Supplies()), make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
 	t.journal = make([]entry, 0, 2*len(p.Nodes))
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && (!graph.Called || graph.Index == 0) {
@@ -70,11 +77,6 @@ func Follow(p *check.Program, feasible func(route *check.Route, way int) bool) T
 	if t.work < 0 {
 		return Trace{}
 	}
-	for i, v := range t.produces {
-		if v.ended && !v.withOutput {
-			t.Unproduced = append(t.Unproduced, p.Graphs[i])
-		}
-	}
 	t.Complete, t.Gaps = true, t.gravestGaps()
 	return t.Trace
 }
@@ -87,8 +89,8 @@ func (t *tracer) spend(work int) bool {
 func (t *tracer) graph(frame *Frame) {
 	t.steps(frame, frame.Graph.Steps)
 	if output := frame.Graph.Output; output != nil {
-		v := &t.produces[frame.Graph.Index]
-		v.ended, v.withOutput = true, v.withOutput || t.names[output.Index].by != nil
+		end, held := &t.endings[frame.Graph.Index], &t.names[output.Index]
+		end.with, end.without = end.with || held.by != nil, end.without || !held.sure
 	}
 }
 
@@ -96,7 +98,9 @@ func (t *tracer) steps(frame *Frame, steps []check.Step) {
 	for i := 0; i < len(steps) && t.spend(1); i++ {
 		switch step := &steps[i]; step.Decl.Kind {
 		case syntax.RunStep:
+			firstGap := len(t.Gaps)
 			t.run(frame.Node(step.Ref), arrival{at: step.Decl.Name.Span, chain: t.tick()})
+			t.mergePaths(firstGap)
 		case syntax.CallStep:
 			t.call(frame, step)
 		case syntax.ParallelStep:
@@ -172,7 +176,9 @@ func (t *tracer) run(node *check.Node, how arrival) {
 			return
 		}
 		for i := range last.Reads {
-			t.need(needOf(last, i))
+			if t.need(needOf(last, i)) && how.hops > 0 {
+				t.metOnPath = append(t.metOnPath, &last.Reads[i])
+			}
 		}
 	}
 	t.recordRun(node, how)

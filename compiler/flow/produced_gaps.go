@@ -51,12 +51,12 @@ func (c Cause) Certain() bool { return c >= NeverRuns }
 // costOfGap keeps the memory that gaps take in proportion to the work allowed.
 const costOfGap = 10
 
-// need judges a need at the current point. A gap starts as NeverRuns, until the walk comes upon
-// the producer.
-func (t *tracer) need(need Need) {
+// need judges a need at the current point, and reports whether its output may be there. A gap
+// starts as NeverRuns, until the walk comes upon the producer.
+func (t *tracer) need(need Need) bool {
 	supply := need.Supply
 	if supply == nil || supply.Context != nil || supply.Memory != nil {
-		return
+		return false
 	}
 	n := &t.names[supply.Index]
 	if n.changedAt < t.loopStart {
@@ -65,7 +65,7 @@ func (t *tracer) need(need Need) {
 	gap := Gap{Need: need, Cause: n.doubt, Producer: n.by, After: n.loop}
 	switch {
 	case n.loopsOver > 0:
-		return
+		return false
 	case n.by == nil:
 		gap.Cause, gap.Producer = NeverRuns, supply.Nodes[0]
 	case n.loop != nil:
@@ -79,6 +79,24 @@ func (t *tracer) need(need Need) {
 	if gap.Cause != excused && t.spend(costOfGap) {
 		t.Gaps = append(t.Gaps, gap)
 	}
+	return n.by != nil
+}
+
+// mergePaths is for the end of a step. Where routing reaches a node by several paths, a read that
+// one of them meets is missing on some paths only.
+func (t *tracer) mergePaths(first int) {
+	if len(t.Gaps) > first {
+		var met map[*check.Read]bool
+		for _, read := range t.metOnPath {
+			mark(&met, read)
+		}
+		for i := range t.Gaps[first:] {
+			if gap := &t.Gaps[first+i]; gap.Cause.Certain() && met[gap.Read] {
+				gap.Cause = SomePaths
+			}
+		}
+	}
+	t.metOnPath = t.metOnPath[:0]
 }
 
 func mark[K comparable](set *map[K]bool, key K) {

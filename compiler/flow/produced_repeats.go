@@ -23,6 +23,7 @@ type history struct {
 	loopStart int32 // of the innermost loop
 	toolsAt   int32 // when a tool that can change files was last used
 
+	metOnPath         []*check.Read // the reads of routed nodes that some path from the current step meets
 	metLater, inCycle map[Need]bool
 	repeated          map[diag.Span]bool
 }
@@ -30,22 +31,20 @@ type history struct {
 type lastRun struct {
 	arrival
 	clock, setting int32
-	starts         bool
 }
 
 func (t *tracer) recordRun(node *check.Node, how arrival) {
-	last := &t.runs[node.Index]
-	last.starts = true
 	if how.infeasible {
 		return
 	}
+	last := &t.runs[node.Index]
 	// Two branches of one chain exclude each other, and so may two tests of a variable.
 	together := last.setting == t.setting && last.chain != how.chain && (!last.byVariable || !how.byVariable)
 	if together && !t.inputChanged(node, last.clock) && !t.repeated[how.at] {
 		mark(&t.repeated, how.at)
 		t.Repeats = append(t.Repeats, Repeat{node, last.at, how.at, last.hops+how.hops > 0})
 	}
-	*last = lastRun{how, t.tick(), t.setting, true}
+	*last = lastRun{how, t.tick(), t.setting}
 	if slices.ContainsFunc(node.Decl.Tools, func(tool syntax.Ident) bool { return tool.Name != "file_read" }) {
 		t.toolsAt = last.clock
 	}

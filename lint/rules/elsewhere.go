@@ -38,7 +38,7 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }
 }, {
 	Code: HarnessStale, Severity: diag.Error, Command: "compile --check",
 	Summary: "The generated Claude Code files are not what the source compiles to.",
-	Why:     "Claude Code runs the generated files, so an edit to the source has no effect until you run `graft compile` and commit the result.",
+	Why:     "Claude Code runs the generated files, so an edit to the source has no effect until you run `graft compile` and commit the result. The Action reports this code for a harness that is committed.",
 	Example: task + `
 // The harness was compiled with sonnet.
 -node Writer(model: opus, budget: 2k/1k) {

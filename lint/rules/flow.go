@@ -104,7 +104,10 @@ var outputNotProduced = Rule{Entry{
 +  Writer -> Editor -> done
 }`,
 }, func(p *pass) {
-	for _, graph := range p.trace.Unproduced {
+	for _, graph := range p.Graphs {
+		if !p.trace.LacksOutput(graph) {
+			continue
+		}
 		output, producer := graph.Decl.Output, graph.Output.Nodes[0]
 		p.report(output.Span, "graph `%s` never produces its output `%s`, so its result is whatever was produced last", graph.Name, output.Name).
 			WithRelated(producer.Local, "this node would produce it").
@@ -132,9 +135,9 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
 			d.WithHelp("the flow comes here more than once")
 			continue
 		}
-		d.WithRelated(p.At(repeat.First), "it also runs here").WithHelp("remove one of the two")
+		d.WithRelated(p.At(repeat.First), "it also runs here").WithHelp("remove one of the two, or let it read what should make the difference")
 		if repeat.Routed {
-			d.WithHelp("routing runs its target, and then the flow goes on with the next step; remove one of the two")
+			d.WithHelp("routing runs its target, and then the flow goes on with the next step; remove one of the two, or let it read what should make the difference")
 		}
 	}
 }}
@@ -242,12 +245,9 @@ func (p *pass) lastToRun() *flow.Reach {
 		}
 	}
 	for _, graph := range p.Graphs {
-		if graph.Output == nil && (!graph.Called || graph.Index == 0) {
+		if graph.Output == nil && (!graph.Called || graph.Index == 0) || p.trace.MayLackOutput(graph) {
 			addLast(graph.Steps)
 		}
-	}
-	for _, graph := range p.trace.Unproduced {
-		addLast(graph.Steps)
 	}
 	return reach
 }
