@@ -51,7 +51,7 @@ func SARIF(w io.Writer, findings []result.Finding, version string) error {
 
 func ruleSARIF(entry *rules.Entry) sarifRule {
 	about := entry.Summary + " " + entry.Why
-	bad, good := entry.Example.Bad(), entry.Example.Good()
+	bad, good := entry.Listing(rules.Example.Bad), entry.Listing(rules.Example.Good)
 	rule := sarifRule{
 		ID:      entry.Code,
 		Short:   sarifText{Text: clip(entry.Summary, longestDescription)},

@@ -188,15 +188,11 @@ func (d *drawing) run(step *check.Step, in scope, ends []end) []end {
 			}
 			d.arrow(result.RouteArrow, from, boxes[branch.Target], label)
 		}
-		if canMatchNothing(route) {
+		if !flow.Outcomes(route).NoMatch().Verdict.Never() {
 			after = append(after, end{from, "no match"})
 		}
 	}
 	return after
-}
-
-func canMatchNothing(route *check.Route) bool {
-	return !slices.ContainsFunc(route.Branches, func(b check.Branch) bool { return b.Decl.When == nil })
 }
 
 // node draws a node and its fallbacks, and returns the node's own box.

@@ -67,6 +67,10 @@ func TestArrows(t *testing.T) {
 			"edge A -> { when n > 1 -> B  else -> done } edge B -> { when n == 0 -> A }" + graph("G", "", "A -> C"),
 			"In > A; A n > 1> B; B n == 0> A; A else> C; B no match> C; C > done",
 		},
+		"exhaustive route": {
+			"edge A -> { when n > 1 -> B  when n <= 1 -> C }" + graph("G", "", "A"),
+			"In > A; A n > 1> B; A n <= 1> C; B > done; C > done",
+		},
 		"fallbacks": {
 			node("D", "on_failure: fallback(E)") + node("E", "on_failure: retry(2, fallback(A))") + graph("G", "", "D"),
 			"In > D; D on failure> E; E on failure> A; D > done",
