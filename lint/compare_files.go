@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -101,13 +102,16 @@ func (c *comparison) configureBase() (err error) {
 	} else if err != nil {
 		return err
 	}
-	c.base.Config, c.diff.Config = c.gate, config.Changes(c.gate, c.Head.Config)
+	c.base.Config, c.diff.Config = c.gate, config.Changes(name, c.gate, c.Head.Config)
+	if !reflect.DeepEqual(c.gate.Prices, c.Head.Config.Prices) {
+		c.diff.Notices = append(c.diff.Notices, "Both sides are priced as the base's configuration says; the new prices apply once this change is merged.")
+	}
 	return nil
 }
 
 func (c *comparison) selectFiles(ctx context.Context) error {
-	ungated := *c.Head
-	ungated.Config = c.gate
+	asBefore := *c.Head
+	asBefore.Config = c.gate
 	paths := c.Paths
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -121,7 +125,7 @@ func (c *comparison) selectFiles(ctx context.Context) error {
 		selecting.Wait()
 		gated := reported
 		if err == nil && len(c.diff.Config) > 0 {
-			gated, err = ungated.Select(ctx, []string{arg})
+			gated, err = asBefore.Select(ctx, []string{arg})
 		}
 		// What one side lacks was added or deleted; only what both lack is mistyped.
 		if !namesNothing(err) || baseErr != nil && err != nil {

@@ -208,12 +208,12 @@ func TestChanges(t *testing.T) {
 	before := parse(t, "fail-on: warning\nexclude: [a]\nbudget: {max-increase: 10%, allowance: 2k}")
 	after := parse(t, "# note\nbudget:\n  allowance: '2k'\n  max-increase: 50%\nexclude: [a, b]\nrules: {UNUSED_IMPORT: off}")
 	want := []string{
-		"`budget.max-increase` `10%` → `50%`",
-		"`exclude` `a` → `a`, `b`",
-		"`rules.UNUSED_IMPORT` set to `off`",
-		"`fail-on` removed (was `warning`)",
+		"`budget.max-increase` `10%` → `50%` in `c.yml`",
+		"`exclude` `a` → `a`, `b` in `c.yml`",
+		"`rules.UNUSED_IMPORT` set to `off` in `c.yml`",
+		"`fail-on` removed (was `warning`) in `c.yml`",
 	}
-	if diff := cmp.Diff(want, config.Changes(before, after)); diff != "" {
+	if diff := cmp.Diff(want, config.Changes("c.yml", before, after)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -101,8 +101,12 @@ func (r *reader) visit(node *yaml.Node, path string) value {
 	return value{node, path}
 }
 
-// mapping calls each for every entry, those merged in with `<<` first.
+// mapping calls each for every entry, and for those merged in with `<<` that it does not replace.
 func (r *reader) mapping(v value, each func(key *yaml.Node, entry value)) {
+	r.entries(v, map[string]bool{}, each)
+}
+
+func (r *reader) entries(v value, given map[string]bool, each func(key *yaml.Node, entry value)) {
 	if v.absent() || r.err != nil {
 		return
 	}
@@ -110,13 +114,7 @@ func (r *reader) mapping(v value, each func(key *yaml.Node, entry value)) {
 		r.fail(v.Line, "expected `key: value` pairs%s", within(v.path))
 		return
 	}
-	for pair := range slices.Chunk(v.Content, 2) {
-		if pair[0].ShortTag() == "!!merge" {
-			for _, merged := range slices.Backward(r.list(r.visit(pair[1], v.path))) {
-				r.mapping(merged, each)
-			}
-		}
-	}
+	var merged []value
 	lines := map[string]int{}
 	for pair := range slices.Chunk(v.Content, 2) {
 		key := r.visit(pair[0], v.path).Node
@@ -124,9 +122,15 @@ func (r *reader) mapping(v value, each func(key *yaml.Node, entry value)) {
 			r.fail(key.Line, "%s is given twice%s, first on line %d", quote(key.Value), within(v.path), first)
 		}
 		lines[key.Value] = key.Line
-		if r.err == nil && key.ShortTag() != "!!merge" {
+		if key.ShortTag() == "!!merge" {
+			merged = r.list(r.visit(pair[1], v.path))
+		} else if r.err == nil && !given[key.Value] {
+			given[key.Value] = true
 			each(key, r.visit(pair[1], strings.TrimPrefix(v.path+"."+key.Value, ".")))
 		}
+	}
+	for _, other := range merged {
+		r.entries(other, given, each)
 	}
 }
 
@@ -155,6 +159,9 @@ func (r *reader) fields(v value, fields ...field) {
 func (r *reader) list(v value) []value {
 	if v.Kind != yaml.SequenceNode {
 		return []value{v}
+	}
+	if len(v.Content) == 0 {
+		r.written = append(r.written, setting{v.path, "[]"})
 	}
 	var items []value
 	for i := 0; i < len(v.Content) && r.err == nil; i++ {

@@ -117,6 +117,8 @@ func TestAChangeCannotLoosenItsGate(t *testing.T) {
 		{"threshold", base, configured("budget: {max-increase: 900%}", sized("2k")), changed + "; FAIL max-increase"},
 		{"configuration deleted", base, one(sized("2k")), changed + "; FAIL max-increase"},
 		{"exclude", one(pipeline), configured("exclude: [a.gft]", sized("5k")), changed + "; FAIL over-budget"},
+		{"new file, and an empty include", files{}, configured("include: []", sized("5k")), "added a.gft:Main; FAIL over-budget"},
+		{"new file, and an include replaced by a merge", files{".graft.yml": "include: [a.gft, b]"}, configured("{<<: {include: a.gft}, include: b}", sized("5k")), "added a.gft:Main; FAIL over-budget"},
 		{"rule", one(pipeline), configured("rules: {BUDGET_EXCEEDED: off}", sized("5k")), changed + "; FAIL over-budget"},
 		{"comment", one(pipeline), one("// graft:ignore-file BUDGET_EXCEEDED\n" + sized("5k")), changed + "; FAIL over-budget"},
 		{"price", configured(cost, pipeline), configured(cost+"models: {opus: {input: 0, output: 0}}", with(pipeline, "sonnet", "opus")), changed + "; FAIL max-cost-increase"},
