@@ -50,19 +50,19 @@ type tracer struct {
 	Trace
 	outputs
 	history
-	feasible func(route *check.Route, way int) bool
-	work     int // what is left
+	routing func(*check.Node) *Routing
+	work    int // what is left
 
 	chain [MaxHops + 1]*check.Node
 }
 
-// Follow traces a Valid program. feasible says whether a route can take the branch with that
-// index, where one past the last stands for no match.
-func Follow(p *check.Program, feasible func(route *check.Route, way int) bool) Trace {
+// Follow traces a Valid program. routing gives the Outcomes of a node's routing edge, and is
+// asked at each visit.
+func Follow(p *check.Program, routing func(*check.Node) *Routing) Trace {
 	if len(p.Graphs) == 0 {
 		return Trace{Complete: true, runs: make([]lastRun, len(p.Nodes))}
 	}
-	t := tracer{feasible: feasible, work: baseWork + workPerByte*len(p.File.Source.Text)}
+	t := tracer{routing: routing, work: baseWork + workPerByte*len(p.File.Source.Text)}
 	t.names, t.runs, t.endings = make([]name, p.Supplies()), make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
 	t.journal = make([]entry, 0, 2*len(p.Nodes))
 	for _, graph := range p.Graphs {
@@ -181,30 +181,28 @@ func (t *tracer) run(node *check.Node, how arrival) {
 			}
 		}
 	}
+	skips := last.Decl.Failure.Skip
 	t.recordRun(node, how)
-	before := [2]bool{t.names[node.Supplies[0].Index].sure, t.names[node.Supplies[1].Index].sure}
 	for fallback := range Attempts(node.Fallback) {
 		t.produce(fallback, false, AsFallback)
 	}
 	t.produce(node, true, 0)
 	if node.Route != nil {
 		t.chain[how.hops] = node
-		t.route(node.Route, how)
+		t.route(node.Route, how, skips)
 	}
-	if !last.Decl.Failure.Skip {
-		return
-	}
-	for i, supply := range node.Supplies {
-		if t.names[supply.Index].by == node {
-			t.set(supply.Index, output{by: node, sure: before[i], doubt: Skipped})
+	for _, supply := range node.Supplies {
+		if skips && t.names[supply.Index].by == node {
+			t.set(supply.Index, output{by: node, doubt: Skipped})
 		}
 	}
 }
 
-func (t *tracer) route(route *check.Route, how arrival) {
-	f, ways := t.fork(), int32(0)
+// route takes each branch in turn. A source that skips is one more way past all of them.
+func (t *tracer) route(route *check.Route, how arrival, skips bool) {
+	f, ways, routing := t.fork(), int32(0), t.routing(route.From)
 	for i := 0; i < len(route.Branches) && t.spend(1); i++ {
-		branch, feasible := &route.Branches[i], t.feasible(route, i)
+		branch, feasible := &route.Branches[i], !routing.Outcomes[i].Verdict.Never()
 		how.byVariable = how.byVariable || len(branch.Vars) > 0
 		// A hop that returns, or one too many, ends the run: no later step sees that way.
 		switch back := slices.Index(t.chain[:how.hops+1], branch.Target); {
@@ -222,7 +220,7 @@ func (t *tracer) route(route *check.Route, how arrival) {
 			ways++
 		}
 	}
-	if t.feasible(route, len(route.Branches)) {
+	if skips || !routing.NoMatch().Verdict.Never() {
 		ways++
 	}
 	t.join(f, ways, SomePaths)

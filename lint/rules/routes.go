@@ -1,10 +1,15 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 var routeUnknownField = Rule{Entry{
@@ -56,4 +61,140 @@ func (p *pass) declaresVariable(name string) bool {
 		}
 	}
 	return false
+}
+
+// routing returns the outcomes of a node's routing edge, which it works out once.
+func (p *pass) routing(node *check.Node) *flow.Routing {
+	if p.routings == nil {
+		p.routings = make([]*flow.Routing, len(p.Nodes))
+	}
+	if p.routings[node.Index] == nil {
+		p.routings[node.Index] = flow.Outcomes(node.Route)
+	}
+	return p.routings[node.Index]
+}
+
+// hasJudgedRoute reports whether a node has a routing edge whose outcomes do not follow from
+// another rule's finding.
+func hasJudgedRoute(node *check.Node) bool {
+	return node.Route != nil && !slices.ContainsFunc(node.Route.Branches, func(branch check.Branch) bool {
+		return testsNothing(branch) || branch.Field != nil && hasEmptyRange(branch.Field.Type.Base())
+	})
+}
+
+var routeUnreachable = Rule{Entry{
+	Code: "ROUTE_UNREACHABLE", Severity: diag.Warning,
+	Summary: "A routing branch can never be taken.",
+	Why:     "Its value is outside the field's enum or range or of another type, or earlier branches take all that it would: the first true `when` wins. The case that it was written for goes elsewhere.",
+	Example: task + writer + editor + `
+edge Writer -> {
++  when score > 0.7 -> done
+  when score > 0.3 -> Editor
+-  when score > 0.7 -> done
+  else -> done
+}`,
+}, func(p *pass) {
+	for _, node := range p.Nodes {
+		if !hasJudgedRoute(node) {
+			continue
+		}
+		for i := range node.Route.Branches {
+			// A closing `else -> done` is a harmless precaution.
+			branch, outcome := &node.Route.Branches[i], p.routing(node).Outcomes[i]
+			if outcome.Verdict.Never() && (branch.Decl.When != nil || branch.Target != nil) {
+				p.reportUnreachable(node, branch, outcome)
+			}
+		}
+	}
+}}
+
+func (p *pass) reportUnreachable(source *check.Node, branch *check.Branch, outcome flow.Outcome) {
+	const never = "the branch to `%s` is never taken: "
+	when, target, field := branch.Decl.When, branch.Decl.Target.Name, branch.Field
+	switch {
+	case outcome.Verdict == flow.Shadowed:
+		at := branch.Decl.Span
+		if when != nil {
+			at = when.Span
+		}
+		p.report(at, never+"earlier branches take every case that it would", target).
+			WithRelated(p.At(outcome.By.Decl.Span), "this one comes first").
+			WithHelp("the first branch that matches wins; put the narrower condition first, or remove this one")
+	case field == nil:
+		p.report(when.Span, never+"no value meets `%s`", target, when)
+	default:
+		d := p.report(when.Span, never+"`%s.%s` has type `%s`, so `%s` cannot hold", target, source.Name, field.Name.Name, field.Type, when).
+			WithRelated(source.File.At(field.Name.Span), "declared here")
+		if outcome.Verdict == flow.OtherType {
+			d.WithHelp("a comparison never converts: a quoted number or Bool is a string")
+		} else if enum := field.Type.Base(); enum.Kind == syntax.EnumType {
+			p.guessValue(d, &when.Value, enum)
+		}
+	}
+}
+
+// guessValue moves a finding onto a misspelt enum value, if there is a near one to offer.
+func (p *pass) guessValue(d *diag.Diagnostic, value *syntax.Value, enum *syntax.Type) {
+	guess := p.speller.Nearest(value.Text, func(yield func(string) bool) {
+		for i := 0; i < len(enum.Values) && yield(enum.Values[i].Name); {
+			i++
+		}
+	})
+	if guess != "" {
+		d.Span = value.Span
+		d.WithGuess(guess)
+	}
+}
+
+var routeNotExhaustive = Rule{Entry{
+	Code: "ROUTE_NOT_EXHAUSTIVE", Severity: diag.Warning,
+	Summary: "A routing edge has no `else`, and some value matches no branch.",
+	Why:     "With that value the chain ends silently and no target runs. If that is meant, say so with `else -> done`.",
+	Example: task + writer + editor + `
+edge Writer -> {
+  when score < 0.5 -> Editor
+-  when score > 0.5 -> done
++  else -> done
+}`,
+}, func(p *pass) {
+	for _, node := range p.Nodes {
+		if !hasJudgedRoute(node) {
+			continue
+		}
+		// A branch with a wrong value was meant to cover something, and has its own finding.
+		routing := p.routing(node)
+		if routing.NoMatch().Verdict != flow.Feasible || slices.ContainsFunc(routing.Outcomes, hasWrongValue) {
+			continue
+		}
+		p.report(node.Route.Decl.From.Span, "no branch from `%s` matches%s, so the chain then ends with no target run", node.Name, describe(routing.Settings(len(node.Route.Branches)))).
+			WithHelp("add an `else` branch; `else -> done` says that this is meant")
+	}
+}}
+
+func hasWrongValue(outcome flow.Outcome) bool {
+	return outcome.Verdict == flow.OtherType || outcome.Verdict == flow.OutsideType
+}
+
+// describe writes the first few settings as a clause that starts with " when".
+func describe(settings []flow.Setting) string {
+	const most = 4
+	var clause strings.Builder
+	joint := " when"
+	for i, setting := range settings {
+		if i == most {
+			return clause.String() + ", and so on"
+		}
+		value := "has any value"
+		switch v := setting.Value.(type) {
+		case nil:
+			value = "is null"
+		case float64:
+			value = "is `" + strconv.FormatFloat(v, 'f', -1, 64) + "`"
+		case bool, string:
+			value = fmt.Sprintf("is `%#v`", v)
+		}
+		fmt.Fprintf(&clause, "%s `%s` %s", joint, setting.Name, value)
+		joint = " and"
+	}
+	return clause.String()
 }

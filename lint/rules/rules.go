@@ -23,7 +23,7 @@ type Rule struct {
 var all = [...]*Rule{
 	&readBeforeProduced, &readMaybeMissing, &outputNotProduced, &runsTwice, &loopOutputLost, &resultUnused,
 	&foreachNotList, &foreachUnbounded,
-	&routeUnknownField,
+	&routeUnknownField, &routeUnreachable, &routeNotExhaustive,
 	&edgeDropsReadField, &edgeNoEffect, &edgeChainedSelect, &edgeInvalidFilter,
 	&fallbackSchemaMismatch, &memoryFieldNeverWritten, &memoryTypeMismatch,
 	&exprUnknownField, &emptyRange, &unknownModel, &unknownTool,
@@ -50,7 +50,7 @@ type Pending struct {
 func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices) Findings {
 	p := &pass{Program: program, estimate: estimate, prices: prices}
 	p.findUses()
-	p.trace = flow.Follow(program, p.feasible)
+	p.trace = flow.Follow(program, p.routing)
 	for _, p.rule = range all {
 		p.rule.check(p)
 	}
@@ -69,7 +69,8 @@ type pass struct {
 	work     int
 
 	uses
-	trace flow.Trace
+	trace    flow.Trace
+	routings []*flow.Routing // by node
 }
 
 // maxWork bounds the rules that compare everything of one kind with everything of another.
