@@ -12,7 +12,7 @@ import (
 // Target returns the name that an import in the file importer spells, before links are followed.
 // It is empty if the path is not a valid one.
 func Target(importer string, decl *syntax.Import) string {
-	if isAbsolute(decl.Path) || !strings.HasSuffix(decl.Path, Extension) {
+	if isAbsolute(decl.Path) || tooDeep(decl.Path) || !strings.HasSuffix(decl.Path, Extension) {
 		return ""
 	}
 	return path.Join(path.Dir(importer), decl.Path)
@@ -22,6 +22,11 @@ func Target(importer string, decl *syntax.Import) string {
 func isAbsolute(written string) bool {
 	return path.IsAbs(written) || len(written) > 2 && written[1:3] == ":/"
 }
+
+// maxPathDepth bounds the work on an import path, which grows with the square of its depth.
+const maxPathDepth = 64
+
+func tooDeep(written string) bool { return strings.Count(written, "/") > maxPathDepth }
 
 // A target is what a spelt name resolves to.
 type target struct {
@@ -43,7 +48,7 @@ func (l *Loader) follow(m *Module, decl *syntax.Import) (*unit, error) {
 	switch to := l.resolve(name); {
 	case errors.Is(to.err, ErrMissing):
 		d := m.Diagnostics.Errorf(diag.ImportNotFound, at, "cannot find `%s`", decl.Path)
-		if guess := l.guessPath(m.Name(), decl.Path); guess != "" {
+		if guess := l.guessPath(m, decl.Path); guess != "" {
 			d.WithGuess(`"` + guess + `"`)
 		} else {
 			d.WithHelp("a path starts at the importing file, so this one means `%s`", name)
@@ -74,6 +79,10 @@ func (l *Loader) resolve(name string) target {
 
 func (l *Loader) reportInvalid(m *Module, decl *syntax.Import) {
 	at := m.Syntax.Source.At(decl.PathSpan)
+	if tooDeep(decl.Path) {
+		m.Diagnostics.Errorf(diag.InputLimit, at, "the import path passes through more than %d folders", maxPathDepth)
+		return
+	}
 	if isAbsolute(decl.Path) {
 		m.Diagnostics.Errorf(diag.ImportInvalidPath, at, "the import path `%s` is absolute", decl.Path).
 			WithHelp("write it relative to this file")
@@ -93,14 +102,17 @@ func (l *Loader) exists(importer, written string) bool {
 
 // Guessing stays cheap however many imports are wrong.
 const (
-	maxGuessedFolder = 1000 // entries
-	maxGuessedDepth  = 16
+	maxGuessedFolder  = 1000 // entries
+	maxGuessedImports = 20   // in one file
 )
 
 // guessPath returns a written path with its misspelt parts mended, if that leads to a file.
-func (l *Loader) guessPath(importer, written string) string {
-	parts := strings.SplitN(written, "/", maxGuessedDepth)
-	folder := path.Dir(importer)
+func (l *Loader) guessPath(m *Module, written string) string {
+	if len(m.Diagnostics) > maxGuessedImports {
+		return ""
+	}
+	parts := strings.Split(written, "/")
+	folder := path.Dir(m.Name())
 	for i := range parts {
 		next, err := l.source.Resolve(path.Join(folder, parts[i]))
 		if errors.Is(err, ErrMissing) {
@@ -113,7 +125,7 @@ func (l *Loader) guessPath(importer, written string) string {
 			return ""
 		}
 	}
-	if guess := strings.Join(parts, "/"); l.exists(importer, guess) {
+	if guess := strings.Join(parts, "/"); l.exists(m.Name(), guess) {
 		return guess
 	}
 	return ""
