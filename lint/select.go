@@ -120,20 +120,16 @@ func (w *Workspace) mistyped(arg, name string) error {
 
 // glob returns the files that a pattern matches, and those below the folders that it matches.
 func (w *Workspace) glob(ctx context.Context, arg string) ([]string, error) {
-	base, pattern := doublestar.SplitPattern(path.Clean(filepath.ToSlash(arg)))
+	folder, pattern := w.splitGlob(arg)
 	if !doublestar.ValidatePattern(pattern) {
 		return nil, fmt.Errorf("%s: no such file or folder, and not a valid glob", arg)
 	}
-	folder, err := w.Name(base)
-	if err != nil {
-		return nil, err
-	}
 	var candidates, matches []string
-	if folder, err = w.Source.Resolve(folder); errors.Is(err, load.ErrFolder) {
-		candidates, err = w.filesBelow(ctx, folder)
-	}
-	if err != nil && !load.NoFile(err) {
-		return nil, err
+	if folder != "" {
+		var err error
+		if candidates, err = w.filesBelow(ctx, folder); err != nil {
+			return nil, err
+		}
 	}
 	prefix, below := folder+"/", pattern+"/**"
 	for _, name := range candidates {
@@ -146,4 +142,21 @@ func (w *Workspace) glob(ctx context.Context, arg string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w", arg, errNoMatch)
 	}
 	return matches, nil
+}
+
+// splitGlob returns the deepest folder that a glob starts with, whatever is in its name, and the
+// pattern below it. The folder is canonical, or empty if it is outside the repository.
+func (w *Workspace) splitGlob(arg string) (folder, pattern string) {
+	glob := path.Clean(filepath.ToSlash(arg))
+	for end := len(glob); end >= 0; {
+		end = strings.LastIndexByte(glob[:end], '/')
+		name, err := w.Name(glob[:end+1])
+		if err != nil {
+			break
+		}
+		if folder, err := w.Source.Resolve(name); errors.Is(err, load.ErrFolder) {
+			return folder, glob[end+1:]
+		}
+	}
+	return "", glob
 }

@@ -126,12 +126,18 @@ func nearestFolder(name string) (folder, rest string) {
 	return name, rest
 }
 
+// realName returns an absolute name with no link in the folders on it that exist.
+func realName(name string) string {
+	folder, rest := nearestFolder(name)
+	return filepath.Join(folder, rest)
+}
+
 // Name returns the name, relative to the root, of a path as a user gives it. It follows no links
 // inside the workspace.
 func (w *Workspace) Name(arg string) (string, error) {
 	name := absolute(w.dir, arg)
 	if !git.Holds(w.Root, name) { // it may reach the root by another name
-		name = filepath.Join(nearestFolder(name))
+		name = realName(name)
 	}
 	name, err := filepath.Rel(w.Root, name)
 	if err != nil || w.Repo != nil && !filepath.IsLocal(name) {
