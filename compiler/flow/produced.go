@@ -48,7 +48,7 @@ func (t *Trace) Starts(node *check.Node) bool { return t.Complete && t.runs[node
 
 type tracer struct {
 	Trace
-	outputs
+	*outputs
 	history
 	routing func(*check.Node) *Routing
 	work    int // what is left
@@ -62,9 +62,9 @@ func Follow(p *check.Program, routing func(*check.Node) *Routing) Trace {
 	if len(p.Graphs) == 0 {
 		return Trace{Complete: true, runs: make([]lastRun, len(p.Nodes))}
 	}
-	t := tracer{routing: routing, work: baseWork + workPerByte*len(p.File.Source.Text)}
-	t.names, t.runs, t.endings = make([]name, p.Supplies()), make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
-	t.journal = make([]entry, 0, 2*len(p.Nodes))
+	t := tracer{outputs: newOutputs(p), routing: routing, work: baseWork + workPerByte*len(p.File.Source.Text)}
+	defer spareOutputs.Put(t.outputs)
+	t.runs, t.endings = make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && (!graph.Called || graph.Index == 0) {
 			firstGap := len(t.Gaps)
@@ -165,7 +165,7 @@ type arrival struct {
 	chain      int32     // tells the chains of different steps apart
 	hops       int8
 	byVariable bool // some condition on the way tests a variable
-	infeasible bool
+	ignored    bool // the way here cannot be taken, or has a Repeat already
 }
 
 // run follows a node, its fallbacks and its routing edge.
@@ -182,7 +182,7 @@ func (t *tracer) run(node *check.Node, how arrival) {
 		}
 	}
 	skips := last.Decl.Failure.Skip
-	t.recordRun(node, how)
+	how.ignored = how.ignored || t.recordRun(node, how)
 	for fallback := range Attempts(node.Fallback) {
 		t.produce(fallback, false, AsFallback)
 	}
@@ -213,7 +213,7 @@ func (t *tracer) route(route *check.Route, how arrival, skips bool) {
 		case how.hops == MaxHops:
 			continue
 		default:
-			t.run(branch.Target, arrival{branch.Decl.Target.Span, how.chain, how.hops + 1, how.byVariable, how.infeasible || !feasible})
+			t.run(branch.Target, arrival{branch.Decl.Target.Span, how.chain, how.hops + 1, how.byVariable, how.ignored || !feasible})
 		}
 		t.endWay(&f, feasible)
 		if feasible {

@@ -1,6 +1,11 @@
 package flow
 
-import "github.com/graft-lang/graft-action/compiler/check"
+import (
+	"slices"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+)
 
 // An output is what a name holds at one point of a run.
 type output struct {
@@ -27,6 +32,16 @@ type outputs struct {
 	journal []entry // the values before each change
 	results []entry // the values at the ends of the ways of the open forks
 	clock   int32
+}
+
+// spareOutputs saves each file of a repository from growing a journal of its own.
+var spareOutputs = sync.Pool{New: func() any { return new(outputs) }}
+
+func newOutputs(p *check.Program) *outputs {
+	o := spareOutputs.Get().(*outputs)
+	*o = outputs{names: slices.Grow(o.names[:0], p.Supplies())[:p.Supplies()], journal: o.journal[:0], results: o.results[:0]}
+	clear(o.names)
+	return o
 }
 
 type entry struct {

@@ -33,14 +33,13 @@ type lastRun struct {
 	clock, setting int32
 }
 
-func (t *tracer) recordRun(node *check.Node, how arrival) {
-	if how.infeasible {
-		return
-	}
+// recordRun notes that a node starts, and reports whether that is a Repeat.
+func (t *tracer) recordRun(node *check.Node, how arrival) bool {
 	last := &t.runs[node.Index]
 	// Two branches of one chain exclude each other, and so may two tests of a variable.
 	together := last.setting == t.setting && last.chain != how.chain && (!last.byVariable || !how.byVariable)
-	if together && !t.inputChanged(node, last.clock) && !t.repeated[how.at] {
+	repeats := together && !t.inputChanged(node, last.clock)
+	if repeats && !t.repeated[how.at] {
 		mark(&t.repeated, how.at)
 		t.Repeats = append(t.Repeats, Repeat{node, last.at, how.at, last.hops+how.hops > 0})
 	}
@@ -48,6 +47,7 @@ func (t *tracer) recordRun(node *check.Node, how arrival) {
 	if slices.ContainsFunc(node.Decl.Tools, func(tool syntax.Ident) bool { return tool.Name != "file_read" }) {
 		t.toolsAt = last.clock
 	}
+	return repeats
 }
 
 // inputChanged counts the files that a node's tools see as part of its input.

@@ -71,6 +71,9 @@ func (e *Entry) Handling() string {
 		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
 		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
 	}[e.Latitude()]
+	if e.Code == HarnessStale {
+		text = "Level: error, unless `.graft.yml` says otherwise."
+	}
 	if e.Command != "" {
 		text += " Reported by `graft " + e.Command + "`."
 	}

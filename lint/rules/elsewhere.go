@@ -36,7 +36,7 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }
   Writer -> done
 }`,
 }, {
-	Code: HarnessStale, Severity: diag.Error, Command: "compile --check",
+	Code: HarnessStale, Severity: diag.Error, optional: true, Command: "compile --check",
 	Summary: "The generated Claude Code files are not what the source compiles to.",
 	Why:     "Claude Code runs the generated files, so an edit to the source has no effect until you run `graft compile` and commit the result. The Action reports this code for a harness that is committed.",
 	Example: task + `

@@ -165,9 +165,12 @@ func (p *pass) checkPath(node *check.Node, path []syntax.Ident) {
 		if field == nil {
 			// A fallback's output may have other fields, and other structs in them.
 			if node.Fallback == nil || !p.mayHave(node.Fallback, path[1].Name) {
-				p.report(path[i].Span, "`%s` has no field `%s`, so this is always null", p.File.Source.Slice(path[0].To(path[i-1].Span)), path[i].Name).
+				d := p.report(path[i].Span, "`%s` has no field `%s`, so this is always null", p.File.Source.Slice(path[0].To(path[i-1].Span)), path[i].Name).
 					WithRelated(node.File.At(fields.Span), "its fields are declared here").
 					WithGuess(p.speller.Nearest(path[i].Name, fields.Names()))
+				if i == 1 && path[i].Name == "output" {
+					d.WithHelp("in an expression the node's name stands for its output; leave out `.output`")
+				}
 			}
 			return
 		}

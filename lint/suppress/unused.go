@@ -81,7 +81,7 @@ func (a *audit) judgeCode(c *comment, span diag.Span) *diag.Diagnostic {
 		return a.report(span, "there is no rule `%s`, so this silences nothing", code).
 			WithHelp("`graft explain` lists the codes").
 			WithGuess(a.speller.Nearest(string(code), slices.Values(a.names)))
-	case latitude == config.AlwaysError:
+	case latitude == config.AlwaysError || code == rules.HarnessStale:
 		return a.report(span, "`%s` is an error that no comment can silence", code)
 	case code == rules.UnusedSuppression || !a.ran.includes(a.file.Name, code):
 		return nil
