@@ -1,0 +1,213 @@
+package store
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// TestMain lets the test binary stand in for a second run: with writerVariable set, it is a writer.
+func TestMain(m *testing.M) {
+	name := os.Getenv(writerVariable)
+	if name == "" {
+		os.Exit(m.Run())
+	}
+	dir, err := Open(".")
+	for i := 0; err == nil && (name == "endless" || i < writes); i++ {
+		fields := map[string]any{fmt.Sprint(name, i): i}
+		if name == "endless" {
+			fields = map[string]any{"round": i, "text": strings.Repeat("x", bulk)}
+		}
+		err = dir.MergeMemory(context.Background(), "Notes", fields)
+		fmt.Println(err)
+	}
+	if err != nil {
+		os.Exit(1)
+	}
+}
+
+const (
+	writerVariable = "GRAFT_TEST_WRITER"
+	writes         = 15
+	bulk           = 1 << 20
+	notes          = MemoryDir + "/notes.json"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T, files map[string]string) *Dir {
+	dir := must(Open(t.TempDir()))
+	t.Cleanup(func() { dir.Close() })
+	for name, text := range files {
+		if err := dir.Create(name, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func writer(dir *Dir, name string) *exec.Cmd {
+	cmd := exec.Command(must(os.Executable()))
+	cmd.Dir, cmd.Env = dir.Path("."), append(os.Environ(), writerVariable+"="+name)
+	return cmd
+}
+
+func TestMergeKeepsWhatItDoesNotWrite(t *testing.T) {
+	const stored = `{"z": 12345678901234567890123, "summary": "old", "a": [1.0, 1e3, "\u00e9"]}`
+	const want = "{\n  \"z\": 12345678901234567890123,\n  \"summary\": \"<new>\",\n  \"a\": [1.0, 1e3, \"\\u00e9\"],\n  \"id\": 9007199254740993\n}\n"
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(stored, ""), "\x00") + "\x00"
+	for _, saved := range []string{stored, "\ufeff" + stored + "\r\n", utf16} {
+		dir := open(t, map[string]string{notes: saved})
+		if got := must(dir.ReadMemory("Notes"))["z"]; got != json.Number("12345678901234567890123") {
+			t.Errorf("read z = %v", got)
+		}
+		if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"summary": "<new>", "id": json.Number("9007199254740993")}); err != nil {
+			t.Fatal(err)
+		}
+		if got := string(must(dir.Read(notes))); got != want {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestDamagedMemoryIsNamedAndKept(t *testing.T) {
+	for _, damaged := range []string{"", `{"turns": [`, "[]", "null", `{} {}`, "\x00\x00"} {
+		dir := open(t, map[string]string{notes: damaged})
+		_, readErr := dir.ReadMemory("Notes")
+		for _, err := range []error{readErr, dir.MergeMemory(t.Context(), "Notes", map[string]any{"a": 1})} {
+			if err == nil || !strings.Contains(err.Error(), "notes.json is damaged") {
+				t.Errorf("%q: error is %v", damaged, err)
+			}
+		}
+		if got := string(must(dir.Read(notes))); got != damaged {
+			t.Errorf("%q became %q", damaged, got)
+		}
+	}
+}
+
+func TestReadingCreatesNothing(t *testing.T) {
+	dir := open(t, nil)
+	if fields, entries := must(dir.ReadMemory("Notes")), must(os.ReadDir(dir.Path("."))); len(fields)+len(entries) > 0 {
+		t.Errorf("read %v, and left %v", fields, entries)
+	}
+}
+
+func TestProcessesAndGoroutinesLoseNoWrite(t *testing.T) {
+	dir := open(t, nil)
+	var group sync.WaitGroup
+	for _, name := range []string{"a", "b"} {
+		group.Go(func() {
+			if output, err := writer(dir, name).CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, output)
+			}
+		})
+	}
+	for i := range writes {
+		group.Go(func() {
+			if err := dir.MergeMemory(t.Context(), "NOTES", map[string]any{fmt.Sprint("here", i): i}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if got := len(must(dir.ReadMemory("Notes"))); got != 3*writes {
+		t.Errorf("%d fields, want %d", got, 3*writes)
+	}
+}
+
+func TestKillInTheMiddleOfAWrite(t *testing.T) {
+	dir := open(t, map[string]string{notes: `{"kept": true}`})
+	unfinished := func() int { return len(must(fs.Glob(dir.root.FS(), MemoryDir+"/.graft-*"))) }
+	for range 3 {
+		cmd := writer(dir, "endless")
+		rounds := bufio.NewScanner(must(cmd.StdoutPipe()))
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		if !rounds.Scan() || rounds.Text() != "<nil>" {
+			t.Fatalf("the writer said %q", rounds.Text())
+		}
+		for before := unfinished(); unfinished() <= before; {
+			before = min(before, unfinished())
+		}
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		if fields := must(dir.ReadMemory("Notes")); fields["kept"] != true || len(fields["text"].(string)) != bulk {
+			t.Fatal("the memory lost data")
+		}
+	}
+	if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"after": 1}); err != nil {
+		t.Errorf("the dead writer's lock was not released: %v", err)
+	}
+}
+
+func TestLinkedMemoryStaysLinked(t *testing.T) {
+	dir := open(t, map[string]string{"shared.json": `{"a": 1}`, MemoryDir + "/other.json": "{}"})
+	if err := os.Symlink(filepath.FromSlash("../../shared.json"), dir.Path(notes)); err != nil {
+		t.Skip(err)
+	}
+	if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"b": 2}); err != nil {
+		t.Fatal(err)
+	}
+	if got := string(must(dir.Read("shared.json"))); got != "{\n  \"a\": 1,\n  \"b\": 2\n}\n" {
+		t.Errorf("the link's target is %s", got)
+	}
+}
+
+func TestClearingFollowsNoLink(t *testing.T) {
+	for link, target := range map[string]string{
+		SessionDir + "/calls":  "../memory",
+		".graft/token_log.txt": "memory/notes.json",
+		SessionDir:             "memory",
+	} {
+		dir := open(t, map[string]string{notes: "{}", MemoryDir + "/calls/mine": "{}"})
+		_ = dir.root.MkdirAll(filepath.Dir(link), 0o777)
+		if err := os.Symlink(filepath.FromSlash(target), dir.Path(link)); err != nil {
+			t.Skip(err)
+		}
+		session, err := dir.NewSession()
+		if (err != nil) != (link == SessionDir) {
+			t.Errorf("%s: error is %v", link, err)
+		} else if err == nil {
+			_ = session.Record(&Call{Node: "A"})
+			session.Close()
+		}
+		for _, name := range []string{notes, MemoryDir + "/calls/mine"} {
+			if data, _ := dir.Read(name); string(data) != "{}" {
+				t.Errorf("%s: %s became %q", link, name, data)
+			}
+		}
+	}
+}
+
+func TestSessionsAtOnceStayApart(t *testing.T) {
+	dir := open(t, map[string]string{SessionDir + "/calls/0007-old.json": "{}"})
+	for _, node := range []string{"First", "Second"} {
+		session := must(dir.NewSession())
+		defer session.Close()
+		for _, name := range []string{node, strings.ToUpper(node)} {
+			if err := session.Record(&Call{Node: name, Output: name}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	got := fmt.Sprint(must(fs.Glob(dir.root.FS(), SessionDir+"/calls/*")), must(fs.Glob(dir.root.FS(), SessionDir+"/run-2/node_outputs/*")))
+	want := "[.graft/session/calls/0001-first.json .graft/session/calls/0002-first-2.json] " +
+		"[.graft/session/run-2/node_outputs/second-2.json .graft/session/run-2/node_outputs/second.json]"
+	if got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
