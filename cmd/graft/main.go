@@ -48,6 +48,7 @@ func newRootCommand() *cobra.Command {
 		newCheckCommand(),
 		newFmtCommand(),
 		newCompileCommand(),
+		newHookCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
 		newExplainCommand(),

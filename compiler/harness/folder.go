@@ -110,6 +110,21 @@ func (f *Folder) OriginOf(source string) Origin {
 	return Origin{Source: source}
 }
 
+// PlanOrigin returns the origin that a pipeline's plan records.
+func (f *Folder) PlanOrigin(pipeline Pipeline) (Origin, bool) {
+	if plan := f.files[pipeline.planFile()]; plan != nil {
+		return plan.marker.Origin, plan.marker.Pipeline == pipeline
+	}
+	return Origin{}, false
+}
+
+// Holds reports whether the folder has h's plan and agents, exactly.
+func (f *Folder) Holds(h *Harness) bool {
+	return !slices.ContainsFunc(h.files, func(want file) bool {
+		return f.files[want.name] == nil || f.files[want.name].text != want.text
+	})
+}
+
 // An Action is what installing a harness does to one file.
 type Action uint8
 

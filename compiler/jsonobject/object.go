@@ -51,6 +51,16 @@ func Parse(text []byte) (*Object, error) {
 	return object, nil
 }
 
+// Unmarshal decodes text, which must be one JSON object, with numbers as json.Number.
+func Unmarshal(text []byte, value any) error {
+	if _, err := Parse(text); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode(value)
+}
+
 // Get returns the text of a member's value, or nil.
 func (o *Object) Get(key string) json.RawMessage {
 	if i, ok := o.last[key]; ok {

@@ -1,12 +1,14 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
+	"github.com/graft-lang/graft-action/compiler/run"
 )
 
 // An envelope is what `claude -p --output-format json` prints.
@@ -55,18 +57,19 @@ func (e *envelope) failure() error {
 
 // output returns the answer, unvalidated. A call can succeed without structured output; its text
 // is then the answer if it is JSON, in a Markdown fence or not.
-func (e *envelope) output() (json.RawMessage, error) {
-	if len(e.StructuredOutput) > 0 && !bytes.Equal(e.StructuredOutput, []byte("null")) {
-		return e.StructuredOutput, nil
+func (e *envelope) output() (run.Object, error) {
+	text := string(e.StructuredOutput)
+	if text == "" || text == "null" {
+		text = strings.TrimSpace(e.Result)
+		if fenced, ok := strings.CutPrefix(text, "```"); ok {
+			text = strings.TrimSuffix(strings.TrimPrefix(fenced, "json"), "```")
+		}
 	}
-	text := strings.TrimSpace(e.Result)
-	if fenced, ok := strings.CutPrefix(text, "```"); ok {
-		text = strings.TrimSuffix(strings.TrimPrefix(fenced, "json"), "```")
+	var output run.Object
+	if jsonobject.Unmarshal([]byte(text), &output) != nil {
+		return nil, fmt.Errorf("claude's answer is not a JSON object: %q", brief(text))
 	}
-	if !json.Valid([]byte(text)) {
-		return nil, fmt.Errorf("claude gave no structured output, and its answer is not JSON: %q", brief(e.Result))
-	}
-	return json.RawMessage(text), nil
+	return output, nil
 }
 
 // brief returns the start of text, on one line.

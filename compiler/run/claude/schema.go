@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -36,16 +37,12 @@ func objectSchema(fields *syntax.Fields) *schema {
 	var properties jsonobject.Object
 	for _, field := range fields.List {
 		properties.Set(field.Name.Name, typeSchema(field.Type).encode())
-		if !optional(field.Type) {
+		if !flow.Nullable(field.Type) {
 			s.Required = append(s.Required, field.Name.Name)
 		}
 	}
 	s.Properties = jsonobject.Layout{}.Object(&properties)
 	return s
-}
-
-func optional(t *syntax.Type) bool {
-	return t.Kind == syntax.OptionalType || t.Kind == syntax.BoundedType && optional(t.Elem)
 }
 
 func typeSchema(t *syntax.Type) *schema {

@@ -40,7 +40,18 @@ func (d *Dir) ReadMemory(name string) (map[string]any, error) {
 		return nil, err
 	}
 	var fields map[string]any
-	return fields, decode(layout.Object(stored), &fields)
+	err = jsonobject.Unmarshal(layout.Object(stored), &fields)
+	return fields, err
+}
+
+// ReadMemories finds a memory that a program cannot use, before anything is spent on its nodes.
+func (d *Dir) ReadMemories(p *check.Program) error {
+	for _, memory := range p.Memories {
+		if _, err := d.readMemory(memory.Name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {

@@ -3,9 +3,7 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -64,6 +62,22 @@ func (d *Dir) Read(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", name, load.ErrIrregular)
 	}
 	return d.root.ReadFile(name)
+}
+
+// ReadJSON decodes a file that holds one JSON object, with numbers as json.Number.
+func (d *Dir) ReadJSON(name string, value any) error {
+	data, err := d.Read(name)
+	if err != nil {
+		return err
+	}
+	text, err := load.Decode(data)
+	if err == nil {
+		err = jsonobject.Unmarshal([]byte(text), value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s does not parse: %w", name, err)
+	}
+	return nil
 }
 
 // Write replaces a file atomically, and creates its folder.
@@ -142,10 +156,3 @@ func (d *Dir) newLock(name string) (*flock.Flock, error) {
 }
 
 var layout = jsonobject.Layout{Indent: "  "}
-
-// decode is json.Unmarshal without the rounding of numbers.
-func decode(data []byte, value any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decoder.Decode(value)
-}

@@ -1,0 +1,83 @@
+package harness
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An Event is what Claude Code tells a hook about the use of a tool.
+type Event struct {
+	Dir   string `json:"cwd"`
+	Tool  string `json:"tool_name"`
+	Input struct {
+		File string `json:"file_path"`
+	} `json:"tool_input"`
+}
+
+// ReadEvent reads a hook's standard input.
+func ReadEvent(r io.Reader) (*Event, error) {
+	event := new(Event)
+	if err := json.NewDecoder(r).Decode(event); err != nil {
+		return nil, fmt.Errorf("the hook's input is not an event: %w", err)
+	}
+	if !filepath.IsAbs(event.Input.File) {
+		event.Input.File = filepath.Join(event.Dir, event.Input.File)
+	}
+	return event, nil
+}
+
+// FindProject returns the nearest folder at or above dir that has the pipeline's plan, or else dir.
+// It is absolute and free of links.
+func (p Pipeline) FindProject(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if _, err := os.Stat(filepath.Join(above, p.planFile())); err == nil {
+			return filepath.EvalSymlinks(above)
+		}
+	}
+	return dir, nil
+}
+
+// touches reports whether the event is about the named file of a project. It looks at the disk only
+// once the name matches, to see through other spellings of the project's path.
+func (e *Event) touches(project, name string) bool {
+	dir, ok := strings.CutSuffix(filepath.ToSlash(filepath.Clean(e.Input.File)), name)
+	if !ok || dir != "" && !strings.HasSuffix(dir, "/") {
+		return false
+	}
+	theirs, theirErr := os.Stat(dir + ".")
+	ours, ourErr := os.Stat(project)
+	return theirErr == nil && ourErr == nil && os.SameFile(theirs, ours)
+}
+
+// OutputOf returns the node, in lower case, whose output file the event is about.
+func (p Pipeline) OutputOf(event *Event, project string) (node string, ok bool) {
+	node = strings.TrimSuffix(path.Base(filepath.ToSlash(event.Input.File)), ".json")
+	return node, event.touches(project, p.outputFile(node))
+}
+
+// Approval is the answer to a PreToolUse event that lets the tool run without asking the user.
+const Approval = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}`
+
+// Guard judges an agent's use of Read or Write. It approves the agent's own two files, leaves
+// the tools that the node declares to the user's permissions, and refuses the rest.
+func (p Pipeline) Guard(event *Event, project, node string, declared []string) (approved bool, err error) {
+	input, output := p.inputFile(node), p.outputFile(node)
+	if event.touches(project, output) || event.Tool == "Read" && event.touches(project, input) {
+		return true, nil
+	}
+	if event.Tool != "Read" && event.Tool != "Write" || slices.Contains(declared, event.Tool) {
+		return false, nil
+	}
+	return false, fmt.Errorf("%s may not %s that file; its input is %s and its output is %s",
+		node, strings.ToLower(event.Tool), filepath.Join(project, input), filepath.Join(project, output))
+}

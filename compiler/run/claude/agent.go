@@ -1,0 +1,95 @@
+// Package claude answers calls with Claude Code, and says what a node means to it: its tools, its
+// output schema and its input.
+package claude
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// An Agent starts the claude program once for each call.
+type Agent struct {
+	program string
+	dir     string
+	timeout time.Duration
+}
+
+// Find returns an Agent for the claude on PATH, which works in dir and has timeout for each call.
+func Find(dir string, timeout time.Duration) (*Agent, error) {
+	program, err := exec.LookPath("claude")
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	return &Agent{program, dir, timeout}, err
+}
+
+// grace is how long a process may take to end once told to, or hold its pipes once ended.
+const grace = time.Second
+
+// Call implements run.Agent.
+func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("claude timed out after %s", a.timeout))
+	defer cancel()
+	var stdout, stderr capture
+	cmd := exec.CommandContext(ctx, a.program, arguments(call.Node.Decl)...)
+	cmd.Dir, cmd.WaitDelay = a.dir, grace
+	cmd.Env = append(outputLimit(call.Node.Decl), cmd.Environ()...) // the user's own setting wins
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt(call)), &stdout, &stderr
+	runErr := runTree(cmd)
+	if errors.Is(runErr, exec.ErrWaitDelay) {
+		runErr = nil // claude ended well, and only left a child behind
+	}
+
+	var result envelope
+	parseErr := result.parse(stdout.data)
+	reply := run.Reply{Tokens: run.Tokens{Input: result.inputTokens(), Output: result.Usage.Output}}
+	err := result.failure()
+	switch {
+	case runErr != nil && ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case cmd.Process == nil:
+		err = fmt.Errorf("%w: %w", run.ErrFatal, runErr)
+	case err != nil: // it says more than the exit status does
+	case runErr != nil && len(stderr.data) > 0:
+		err = fmt.Errorf("claude failed (%w): %s", runErr, brief(string(stderr.data)))
+	case runErr != nil:
+		err = fmt.Errorf("claude failed (%w)", runErr)
+	case parseErr != nil:
+		err = parseErr
+	default:
+		reply.Output, err = result.output()
+	}
+	return reply, err
+}
+
+func arguments(node *syntax.Node) []string {
+	tools := Tools(node)
+	args := []string{
+		"-p", "--output-format", "json", "--model", node.Model.Name, "--json-schema", Schema(&node.Fields),
+		"--tools", strings.Join(tools, ","),
+		"--strict-mcp-config", // with no configuration given: no MCP tools
+		"--safe-mode",         // no hooks, plans or CLAUDE.md from the project
+		"--no-session-persistence",
+	}
+	if rules := approvals(tools); len(rules) > 0 {
+		args = append(args, "--allowedTools", strings.Join(rules, ","))
+	}
+	return args
+}
+
+// outputLimit returns the environment that holds a call to its output budget. The limit applies
+// to tool calls too, which no budget counts, so a node with tools has none.
+func outputLimit(node *syntax.Node) []string {
+	if len(node.Tools) > 0 || node.Out.Value == 0 {
+		return nil
+	}
+	return []string{fmt.Sprint("CLAUDE_CODE_MAX_OUTPUT_TOKENS=", node.Out.Value)}
+}
