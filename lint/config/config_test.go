@@ -74,10 +74,14 @@ func TestMistakes(t *testing.T) {
 		{"fail-on: error\n\nfail-on: never", 3, "`fail-on` is given twice, first on line 1"},
 		{"fail-on: error\n---\nfail-on: never", 2, "second YAML document"},
 		{"rules:\n\tUNUSED_IMPORT: off", 2, "not valid YAML"},
+		{"\n\nrules:\n  UNUSED_IMPORT: off\n BUDGET_EXCEEDED: off\n\n", 5, "not valid YAML"},
+		{"fail-on: error\n\nrules: *usual\n", 3, "unknown anchor"},
+		{"fail-on: error\nexclude: [a, b\nrules: {}\n", 2, "not valid YAML"},
+		{"\n# caf\xe9 noir\n\n", 2, "UTF-8"},
 		{"budget: &loop {<<: *loop}", 1, "aliases are expanded"},
 		{"overrides: [&o {paths: [" + strings.Repeat("a, ", 2000) + "]}" + strings.Repeat(", *o", 2000) + "]", 1, "aliases are expanded"},
 		{"include: " + strings.Repeat("[", 100_000), 1, "not valid YAML"},
-		{strings.Repeat("# padding\n", 200_000), 1, "larger than 1 MiB"},
+		{strings.Repeat("# padding\n", 200_000), 1, "larger than 256 KiB"},
 	}
 	for _, test := range tests {
 		_, err := config.Parse("c.yml", test.text, codes)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	maxSize   = 1 << 20
+	maxSize   = 256 << 10
 	maxValues = 50_000 // counted through aliases, which can multiply a small file
 )
 
@@ -59,17 +60,16 @@ func (r *reader) check(v value, err error) {
 // document returns the top of a file, which is absent if the file is empty.
 func (r *reader) document(text string) value {
 	if len(text) > maxSize {
-		r.fail(1, "the file is larger than 1 MiB")
+		r.fail(1, "the file is larger than 256 KiB")
 		return value{}
 	}
+	documents, err := decode(text)
+	if err != nil {
+		r.failSyntax(err, text)
+	}
 	var top value
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); r.err == nil; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			r.failSyntax(err, text)
-		} else if next := (value{Node: document.Content[0]}); top.absent() {
+	for _, document := range documents {
+		if next := (value{Node: document.Content[0]}); top.absent() {
 			top = next
 		} else if !next.absent() {
 			r.fail(document.Line, "a second YAML document starts here; remove the `---`")
@@ -78,13 +78,31 @@ func (r *reader) document(text string) value {
 	return top
 }
 
-// failSyntax takes the line out of the library's message, which has none for the first line.
+func decode(text string) (documents []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+// failSyntax blames the first line that the text cannot be read up to. The library's own line is
+// often that of the enclosing block, or is missing.
 func (r *reader) failSyntax(err error, text string) {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if _, missing := fmt.Sscanf(message, "line %d:", &line); missing == nil {
+	lines := strings.SplitAfter(text, "\n")
+	line := 1 + sort.Search(len(lines), func(last int) bool {
+		_, early := decode(strings.Join(lines[:last+1], ""))
+		return early != nil && early.Error() == err.Error()
+	})
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(message, "line ") {
 		_, message, _ = strings.Cut(message, ": ")
 	}
-	if strings.Contains(message, "alphabetic or numeric") && strings.Contains(text, "*") {
+	if strings.Contains(message, "alphabetic or numeric") && strings.Contains(lines[line-1], "*") {
 		message += "; a glob that starts with `*` needs quotes"
 	}
 	r.fail(line, "not valid YAML: %s", message)
