@@ -35,8 +35,17 @@ func (f files) edited(t *testing.T, edits ...string) files {
 	return edited
 }
 
-// compare commits both sides to a new repository, and compares the two commits.
 func compare(t gfttest.TB, base, head files) *result.Diff {
+	t.Helper()
+	d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}})
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return d
+}
+
+// compareWith commits both sides to a new repository, the first as the branch `base`.
+func compareWith(t gfttest.TB, base, head files, options lint.CompareOptions) (*result.Diff, error) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -62,10 +71,43 @@ func compare(t gfttest.TB, base, head files) *result.Diff {
 	importer.Stdin = strings.NewReader(stream.String())
 	must(importer.Run())
 
-	workspace, err := lint.Open(ctx, lint.Options{Dir: dir, Revision: "change"})
+	options.Head, err = lint.Open(ctx, lint.Options{Dir: dir, Revision: "change"})
 	must(err)
-	defer workspace.Close()
-	d, err := lint.Compare(ctx, lint.CompareOptions{Head: workspace, Base: lint.Baseline{Commit: "base"}})
-	must(err)
-	return d
+	defer options.Head.Close()
+	return lint.Compare(ctx, options)
+}
+
+func TestPaths(t *testing.T) {
+	const library = "context Task(max_tokens: 1k) { text: String }\n"
+	importer := with(pipeline, library, "import { Task } from \"../lib.gft\"\n")
+	base := files{"lib.gft": library, "api/a.gft": importer, "web/a.gft": importer, "old/a.gft": unrelated}
+	head := files{"lib.gft": with(library, "1k", "2k"), "api/a.gft": importer, "web/a.gft": importer, "new/a.gft": "}"}
+	for path, want := range map[string]string{
+		"api":       "changed api/a.gft:Main",
+		"w*/*.gft":  "changed web/a.gft:Main",
+		"old":       "removed old/a.gft:Album",
+		"new/a.gft": "PARSE_UNEXPECTED_TOKEN new/a.gft:1; FAIL findings",
+		"apu":       "apu: no such file or folder; did you mean api?",
+	} {
+		d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, Paths: []string{path}})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = summary(d)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestWithNoBaseOnlyErrorsFail(t *testing.T) {
+	head := files{"a.gft": sized("5k"), "b.gft": "}"}
+	d, err := compareWith(t, head, head, lint.CompareOptions{Base: lint.Baseline{NoBase: "the branch is new"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "added a.gft:Main without baseline" + exceeded + "; PARSE_UNEXPECTED_TOKEN b.gft:1; FAIL findings"
+	if got := summary(d); got != want || d.WorstDelta != 0 {
+		t.Errorf("got %q with a change of %v, want %q with none", got, d.WorstDelta, want)
+	}
 }
