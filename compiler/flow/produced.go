@@ -191,9 +191,15 @@ func (t *tracer) run(node *check.Node, how arrival) {
 		t.chain[how.hops] = node
 		t.route(node.Route, how, skips)
 	}
-	for _, supply := range node.Supplies {
-		if skips && t.names[supply.Index].by == node {
-			t.set(supply.Index, output{by: node, doubt: Skipped})
+	if !skips {
+		return
+	}
+	// Skipping also forgets what these names held before.
+	for failed := range Attempts(node) {
+		for _, supply := range failed.Supplies {
+			if failed == node || t.names[supply.Index].sure {
+				t.set(supply.Index, output{by: failed, doubt: Skipped})
+			}
 		}
 	}
 }

@@ -109,5 +109,10 @@ func (t *Type) Base() *Type {
 	return t
 }
 
+// IsString reports whether t is String, or one of the types that are strings at run time.
+func (t *Type) IsString() bool {
+	return t.Kind == StringType || FilePathType <= t.Kind && t.Kind <= IssueRefType
+}
+
 // IsNumber reports whether t is Int or Float.
 func (t *Type) IsNumber() bool { return t.Kind == IntType || t.Kind == FloatType }

@@ -131,9 +131,7 @@ func (p *pass) fits(have, want *syntax.Type) bool {
 			return p.spend(1) && field.Type.Kind != syntax.OptionalType
 		})
 	}
-	return slices.Contains([]syntax.TypeKind{
-		syntax.StringType, syntax.FilePathType, syntax.FileDiffType, syntax.TestFileType, syntax.IssueRefType, syntax.EnumType,
-	}, have.Kind)
+	return have.IsString() || have.Kind == syntax.EnumType
 }
 
 var exprUnknownField = Rule{Entry{
