@@ -17,15 +17,6 @@ import (
 // What it keeps of a program stays in memory.
 type Visit func(*check.Program, *budget.Estimate) error
 
-// Check analyzes the files that Select gives for paths. visit may be nil.
-func (w *Workspace) Check(ctx context.Context, paths []string, visit Visit) (*result.Check, error) {
-	selection, err := w.Select(ctx, paths)
-	if err != nil {
-		return nil, err
-	}
-	return w.Analyze(ctx, selection, visit)
-}
-
 // Program analyzes the one file that a user named. The program is nil if an error keeps it from
 // being run; the findings then say why.
 func (w *Workspace) Program(ctx context.Context, arg string) (*check.Program, *result.Check, error) {

@@ -32,7 +32,11 @@ func checkIn(t gfttest.TB, dir string, visit lint.Visit, paths ...string) *resul
 		t.Fatalf("%v", err)
 	}
 	defer w.Close()
-	checked, err := w.Check(context.Background(), paths, visit)
+	selection, err := w.Select(context.Background(), paths)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	checked, err := w.Analyze(context.Background(), selection, visit)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
