@@ -16,27 +16,29 @@ import (
 
 // A Runner speaks to the program that runs a workflow's step. This file is the whole protocol, and
 // covers the same ground as github.com/sethvargo/go-githubactions.
-type Runner struct {
-	Getenv func(name string) string
-	Log    io.Writer
-}
+type Runner struct{ Log io.Writer }
 
-// Input returns the value of an input. The runner keeps hyphens in the variable's name.
-func (r Runner) Input(name string) string {
-	return strings.TrimSpace(r.Getenv("INPUT_" + strings.ToUpper(name)))
+// Input returns the value of an input, or fallback if the runner gave none, not even an empty one.
+// The runner keeps hyphens in the variable's name.
+func (Runner) Input(name, fallback string) string {
+	value, given := os.LookupEnv("INPUT_" + strings.ToUpper(name))
+	if !given {
+		value = fallback
+	}
+	return strings.TrimSpace(value)
 }
 
 // SetOutput sets an output of the step to one line of text.
-func (r Runner) SetOutput(name, value string) error {
-	return r.appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
+func (Runner) SetOutput(name, value string) error {
+	return appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
 }
 
 // AddSummary adds Markdown to the job's summary.
-func (r Runner) AddSummary(markdown string) error { return r.appendTo("GITHUB_STEP_SUMMARY", markdown) }
+func (Runner) AddSummary(markdown string) error { return appendTo("GITHUB_STEP_SUMMARY", markdown) }
 
 // appendTo adds text to the file that a variable names. Outside a runner there is none.
-func (r Runner) appendTo(variable, text string) error {
-	name := r.Getenv(variable)
+func appendTo(variable, text string) error {
+	name := os.Getenv(variable)
 	if name == "" {
 		return nil
 	}

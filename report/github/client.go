@@ -1,0 +1,143 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v60/github"
+)
+
+// A Client calls the API about one repository. It is not safe for concurrent use.
+type Client struct {
+	owner, repo   string
+	rest, graphQL *url.URL
+	http          *http.Client
+	retries       retries
+	login         string // whom the token acts as, once known
+}
+
+const (
+	requestTimeout = 15 * time.Second
+	pageSize       = 100
+)
+
+// NewClient returns a client for the API that the environment names. Its error says what is missing.
+func NewClient(repository, token string) (*Client, error) {
+	address := strings.TrimRight(os.Getenv("GITHUB_API_URL"), "/")
+	owner, repo, named := strings.Cut(repository, "/")
+	switch {
+	case token == "":
+		return nil, errors.New("`github-token` is empty")
+	case address == "" || !named:
+		return nil, errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set")
+	}
+	rest, err := url.Parse(address + "/")
+	if err != nil {
+		return nil, err
+	}
+	graphQL, err := url.Parse(cmp.Or(os.Getenv("GITHUB_GRAPHQL_URL"), strings.TrimSuffix(address, "/v3")+"/graphql"))
+	if err != nil {
+		return nil, err
+	}
+	return &Client{
+		owner: owner, repo: repo, rest: rest, graphQL: graphQL,
+		http:    &http.Client{Timeout: requestTimeout, Transport: &signer{token, []*url.URL{rest, graphQL}}},
+		retries: retries{patience: patience, firstPause: firstPause},
+	}, nil
+}
+
+// api returns a fresh go-github client. One that has met a rate limit refuses later calls by its
+// own reckoning, which would overrule the waits that GitHub asked for.
+func (c *Client) api() *gh.Client {
+	api := gh.NewClient(c.http)
+	api.BaseURL = c.rest
+	return api
+}
+
+// signer adds the token to requests for the configured hosts, and to no others, wherever a
+// redirect leads.
+type signer struct {
+	token string
+	hosts []*url.URL
+}
+
+func (s *signer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if slices.ContainsFunc(s.hosts, func(host *url.URL) bool { return SameHost(host, request.URL) }) {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+// SameHost reports whether two addresses have the same scheme, host and port.
+func SameHost(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// send makes a request that go-github has no method for, or none that decodes only what is needed.
+func (c *Client) send(ctx context.Context, method, address string, body, answer any) error {
+	return c.retries.do(ctx, func() (*gh.Response, error) {
+		api := c.api()
+		request, err := api.NewRequest(method, address, body)
+		if err != nil {
+			return nil, err
+		}
+		return api.Do(ctx, request, answer)
+	})
+}
+
+// get reads something below the repository's address.
+func (c *Client) get(ctx context.Context, path string, answer any) error {
+	return c.send(ctx, http.MethodGet, fmt.Sprintf("repos/%s/%s/%s", c.owner, c.repo, path), nil, answer)
+}
+
+// list reads every page of a list.
+func list[Item any](ctx context.Context, c *Client, read func(gh.ListOptions) ([]Item, *gh.Response, error)) ([]Item, error) {
+	var all []Item
+	for page := 1; ; {
+		var items []Item
+		var response *gh.Response
+		err := c.retries.do(ctx, func() (_ *gh.Response, err error) {
+			items, response, err = read(gh.ListOptions{Page: page, PerPage: pageSize})
+			return response, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+		if response.NextPage <= page {
+			return all, nil
+		}
+		page = response.NextPage
+	}
+}
+
+// workflowLogin is whom a workflow's own token acts as on github.com.
+const workflowLogin = "github-actions[bot]"
+
+// identify learns whom the token acts as. GraphQL answers for every kind of token, and REST for a
+// personal one. If both refuse, the token is most likely the workflow's own; the first comment that
+// it posts corrects a wrong guess.
+func (c *Client) identify(ctx context.Context) {
+	if c.login != "" {
+		return
+	}
+	var answer struct {
+		Data  struct{ Viewer struct{ Login string } }
+		Login string
+	}
+	_ = c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
+	if answer.Data.Viewer.Login == "" {
+		_ = c.send(ctx, http.MethodGet, "user", nil, &answer)
+	}
+	c.login = cmp.Or(answer.Data.Viewer.Login, answer.Login, workflowLogin)
+}
+
+// wrote reports whether user is the one that the token acts as.
+func (c *Client) wrote(user *gh.User) bool { return strings.EqualFold(user.GetLogin(), c.login) }

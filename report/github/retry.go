@@ -1,0 +1,134 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	gh "github.com/google/go-github/v60/github"
+)
+
+const (
+	maxTries   = 4
+	firstPause = 250 * time.Millisecond
+	// limitPause is the wait after a rate limit that names none.
+	limitPause = time.Minute
+	// patience is how much time failed calls and waits may cost a job, all together.
+	patience = 90 * time.Second
+)
+
+// retries repeats calls that may succeed later.
+type retries struct {
+	patience   time.Duration // what is left of it
+	firstPause time.Duration
+	last       *apiError
+}
+
+// An apiError is a failed call, in few words and without the request's address.
+type apiError struct {
+	status  int // zero if no answer came
+	limited bool
+	cause   error
+}
+
+func (e *apiError) Error() string {
+	var response *gh.ErrorResponse
+	switch {
+	case e.limited:
+		return fmt.Sprintf("GitHub's rate limit was reached (%d)", e.status)
+	case e.status >= http.StatusBadRequest && errors.As(e.cause, &response):
+		return fmt.Sprintf("GitHub answered %d %.200q", e.status, response.Message)
+	}
+	return "GitHub gave no usable answer: " + e.cause.Error()
+}
+
+// Refused reports whether err says that the token may not do what was asked.
+func Refused(err error) bool {
+	return answered(err, http.StatusForbidden) || answered(err, http.StatusNotFound)
+}
+
+func answered(err error, status int) bool {
+	var failed *apiError
+	return errors.As(err, &failed) && !failed.limited && failed.status == status
+}
+
+// do makes a call that is safe to repeat.
+func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) error {
+	if r.patience <= 0 {
+		return r.last
+	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = r.firstPause
+	var failed *apiError
+	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
+		started := time.Now()
+		response, err := call()
+		if err == nil {
+			return none, nil
+		}
+		if errors.As(err, &failed) { // from a call within the call, which has had its own tries
+			return none, backoff.Permanent(err)
+		}
+		r.patience -= time.Since(started)
+		failed = &apiError{cause: err}
+		r.last = failed
+		var wait time.Duration
+		if response != nil {
+			failed.status = response.StatusCode
+			wait, failed.limited = limitWait(response.Response, err)
+		}
+		switch {
+		case wait >= r.patience:
+			return none, backoff.Permanent(err)
+		case failed.limited:
+			return none, &backoff.RetryAfterError{Duration: wait}
+		case failed.status >= http.StatusBadRequest && failed.status < http.StatusInternalServerError:
+			return none, backoff.Permanent(err)
+		}
+		return none, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries),
+		backoff.WithNotify(func(_ error, wait time.Duration) { r.patience -= wait }))
+	if err != nil {
+		return failed
+	}
+	return nil
+}
+
+// create makes a call that must not take effect twice. One that failed may have been carried out
+// all the same, so done is asked before each repeat, and after the last.
+func (r *retries) create(ctx context.Context, call func() (*gh.Response, error), done func() (bool, error)) error {
+	return r.do(ctx, func() (*gh.Response, error) {
+		response, err := call()
+		if err == nil || response != nil && response.StatusCode/100 == 4 {
+			return response, err
+		}
+		time.Sleep(r.firstPause) // what was stored takes a moment to be listed
+		if finished, checkErr := done(); finished || checkErr != nil {
+			return nil, checkErr
+		}
+		return response, err
+	})
+}
+
+// limitWait reports whether a response is a rate limit, primary or secondary, and how long it lasts.
+func limitWait(response *http.Response, err error) (wait time.Duration, limited bool) {
+	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+		return 0, false
+	}
+	if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	exhausted := response.Header.Get("X-RateLimit-Remaining") == "0"
+	if reset, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64); exhausted && err == nil {
+		return max(time.Until(time.Unix(reset, 0)), time.Second), true
+	}
+	var secondary *gh.AbuseRateLimitError
+	if exhausted || response.StatusCode == http.StatusTooManyRequests || errors.As(err, &secondary) {
+		return limitPause, true
+	}
+	return 0, false
+}

@@ -1,0 +1,123 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/graft-lang/graft-action/report"
+)
+
+// A Sticky is the one comment that a job keeps current on a pull request.
+type Sticky struct {
+	// State is a word that is kept in the comment, unseen, from one run to the next.
+	State string
+
+	client *Client
+	pull   int
+	marker marker
+	marked []*gh.IssueComment // by anyone, the oldest first
+}
+
+// Sticky finds the comment with a key on a pull request, or prepares to post it.
+func (c *Client) Sticky(ctx context.Context, pull int, key string) (*Sticky, error) {
+	s := &Sticky{client: c, pull: pull, marker: marker{key}}
+	if err := s.find(ctx); err != nil {
+		return nil, err
+	}
+	if ours := s.ours(); len(ours) > 0 {
+		s.State, _ = s.marker.read(ours[0].GetBody())
+	}
+	return s, nil
+}
+
+func (s *Sticky) find(ctx context.Context) error {
+	c := s.client
+	comments, err := list(ctx, c, func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+		return c.api().Issues.ListComments(ctx, c.owner, c.repo, s.pull, &gh.IssueListCommentsOptions{ListOptions: page})
+	})
+	s.marked = nil
+	for _, comment := range comments {
+		if _, signed := s.marker.read(comment.GetBody()); signed {
+			c.identify(ctx)
+			s.marked = append(s.marked, comment)
+		}
+	}
+	return err
+}
+
+// ours leaves out the comments of others, since anyone can paste a marker.
+func (s *Sticky) ours() (ours []*gh.IssueComment) {
+	for _, comment := range s.marked {
+		if s.client.wrote(comment.User) {
+			ours = append(ours, comment)
+		}
+	}
+	return ours
+}
+
+// Exists reports whether the comment has been posted.
+func (s *Sticky) Exists() bool { return len(s.ours()) > 0 }
+
+// Room returns how many bytes of Markdown fit in the comment, beside its marker and its state.
+func (s *Sticky) Room() int { return report.CommentLimit - 1 - len(s.marker.sign("", s.State)) }
+
+// Write makes the comment say markdown. If it does already, nothing is written.
+func (s *Sticky) Write(ctx context.Context, markdown string) error {
+	body := s.marker.sign(markdown, s.State)
+	if !s.Exists() {
+		return s.post(ctx, body)
+	}
+	c, first := s.client, s.ours()[0]
+	if !sameReport(first.GetBody(), body) {
+		err := c.retries.do(ctx, func() (*gh.Response, error) {
+			_, response, err := c.api().Issues.EditComment(ctx, c.owner, c.repo, first.GetID(), &gh.IssueComment{Body: &body})
+			return response, err
+		})
+		if answered(err, http.StatusNotFound) && s.find(ctx) == nil && !s.Exists() { // just deleted by someone
+			return s.post(ctx, body)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.remove(ctx, s.ours()[1:]) // from jobs that ran at the same moment
+	return nil
+}
+
+func (s *Sticky) post(ctx context.Context, body string) error {
+	c := s.client
+	return c.retries.create(ctx, func() (*gh.Response, error) {
+		posted, response, err := c.api().Issues.CreateComment(ctx, c.owner, c.repo, s.pull, &gh.IssueComment{Body: &body})
+		if err == nil {
+			// The answer says for certain who we are, and so may show an older comment to be ours.
+			c.login = cmp.Or(posted.GetUser().GetLogin(), c.login)
+			s.remove(ctx, s.ours())
+		}
+		return response, err
+	}, func() (bool, error) {
+		known := len(s.marked)
+		err := s.find(ctx)
+		return s.Exists() || len(s.marked) > known && s.marked[len(s.marked)-1].GetBody() == body, err
+	})
+}
+
+// remove deletes surplus comments. One that stays is removed by the next run.
+func (s *Sticky) remove(ctx context.Context, comments []*gh.IssueComment) {
+	c := s.client
+	for _, comment := range comments {
+		_ = c.retries.do(ctx, func() (*gh.Response, error) {
+			return c.api().Issues.DeleteComment(ctx, c.owner, c.repo, comment.GetID())
+		})
+	}
+}
+
+// sameReport reports whether two comments differ at most in the commit that their links lead to.
+// The old links still show the same lines, so that is not worth an edit.
+func sameReport(a, b string) bool {
+	commit := regexp.MustCompile(`/blob/[0-9a-f]{40,}/`)
+	return commit.ReplaceAllString(canonical(a), "") == commit.ReplaceAllString(canonical(b), "")
+}
