@@ -30,17 +30,9 @@ func FindingAnnotations(findings []result.Finding) []Annotation {
 		if f.Help != "" {
 			message += "\n" + report.Inert(f.Help)
 		}
-		annotations[i] = AnnotationAt(f.Place, levels[f.Severity], string(f.Code), message)
+		annotations[i] = Annotation{levels[f.Severity], string(f.Code), message, f.Place}
 	}
 	return annotations
-}
-
-// AnnotationAt returns an annotation on a range of text.
-func AnnotationAt(at result.Place, level Level, title, message string) Annotation {
-	return Annotation{
-		Level: level, Title: title, Message: message,
-		File: at.File, Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn,
-	}
 }
 
 // FindingLines returns a line for each finding, starting path:line:column.
@@ -51,4 +43,35 @@ func FindingLines(findings []result.Finding) string {
 		out.WriteString(report.Inert(line) + "\n")
 	}
 	return out.String()
+}
+
+// GateAnnotations returns an error for each budget gate that stops a change, at its graph.
+func GateAnnotations(d *result.Diff) []Annotation {
+	lines := map[[2]string]int{}
+	for i := range d.Graphs {
+		lines[[2]string{d.Graphs[i].File, d.Graphs[i].Name}] = d.Graphs[i].Line
+	}
+	level := Error
+	if d.ReportOnly {
+		level = Warning
+	}
+	var annotations []Annotation
+	for _, failure := range d.Failures {
+		if !failure.Waived && failure.Gate != result.GateFindings {
+			line := lines[[2]string{failure.File, failure.Graph}]
+			at := result.Place{File: failure.File, Line: line, EndLine: line}
+			annotations = append(annotations, Annotation{level, "Graft: " + string(failure.Gate), report.Inert(failure.Message), at})
+		}
+	}
+	return annotations
+}
+
+// GrowthAnnotations returns a notice for each edit that made a pipeline dearer, for where no review
+// can be posted.
+func GrowthAnnotations(d *result.Diff) []Annotation {
+	var annotations []Annotation
+	for _, reason := range growth(d) {
+		annotations = append(annotations, Annotation{Notice, "Graft: worst case grew", report.Inert(reason.String()), reason.Place})
+	}
+	return annotations
 }

@@ -26,6 +26,7 @@ type Event struct {
 	Pull          *Pull                 `json:"pull_request"`
 	Before, After string
 	Commits       []Commit // of a push, the oldest first
+	HeadCommit    Commit   `json:"head_commit"`
 	MergeGroup    *struct {
 		BaseSHA string `json:"base_sha"`
 		HeadRef string `json:"head_ref"`
@@ -39,6 +40,7 @@ type Commit struct{ ID, Message string }
 type Pull struct {
 	Number      int
 	State       string
+	Merged      bool
 	Head, Base  Branch
 	Labels      []gh.Label
 	UpdatedAt   time.Time `json:"updated_at"`
@@ -63,6 +65,9 @@ func (p *Pull) HasLabel(name string) bool {
 	}
 	return false
 }
+
+// Abandoned reports whether p was closed without being merged.
+func (p *Pull) Abandoned() bool { return p.State == "closed" && !p.Merged && p.MergedAt.IsZero() }
 
 // ReadEvent returns the event that the environment describes.
 func ReadEvent() (*Event, error) {

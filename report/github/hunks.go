@@ -3,13 +3,19 @@ package github
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	gh "github.com/google/go-github/v60/github"
 	"github.com/sourcegraph/go-diff/diff"
+
+	"github.com/graft-lang/graft-action/report"
 )
 
 // maxListedFiles is the most files of a pull request that GitHub lists.
 const maxListedFiles = 3000
+
+// maxInlineSize leaves room for the marker in the longest comment that GitHub takes.
+const maxInlineSize = report.CommentLimit - 5000
 
 // A pullDiff says which lines of a pull request's head can take a comment: those in a hunk. One
 // comment anywhere else would make GitHub refuse the whole review.
@@ -61,46 +67,40 @@ func (d *pullDiff) linesOf(file string) (map[int]hunkLine, bool) {
 	return lines, len(lines) > 0
 }
 
-// place turns the remarks that lie in the diff into comments, and counts those of which that is not known.
+// place turns the remarks that lie in the diff into comments, and counts those of which that is not
+// known. Reasons that land on one line share a comment.
 func (d *pullDiff) place(remarks []Remark) (comments []inline, unknown int) {
-	var groups [][]int
-	shared := map[inline]int{}
-	for i, remark := range remarks {
-		lines, known := d.linesOf(remark.File)
+	reasons := map[inline][]report.Reason{}
+	for _, remark := range remarks {
+		lines, known := d.linesOf(remark.file)
 		if !known {
 			unknown++
 		}
-		at, ok := anchor(remark, lines)
-		if !ok {
-			continue
-		}
-		if !remark.Replaces {
-			if group, exists := shared[at]; exists {
-				groups[group] = append(groups[group], i)
-				continue
+		if remark.reason == nil { // a suggestion replaces exactly its lines, which must be in one hunk
+			if hunk := lines[remark.line].hunk; hunk != 0 && hunk == lines[remark.endLine].hunk {
+				comments = append(comments, remark.inline)
 			}
-			shared[at] = len(groups)
+		} else if line := bestLine(lines, remark.line, remark.endLine); line != 0 {
+			at := inline{file: remark.file, line: line, endLine: line}
+			if reasons[at] = append(reasons[at], *remark.reason); len(reasons[at]) == 1 {
+				comments = append(comments, at)
+			}
 		}
-		comments, groups = append(comments, at), append(groups, []int{i})
 	}
-	for i, group := range groups {
-		comments[i].body = remarks[group[0]].Body(group)
+	for i, comment := range comments {
+		if comment.body == "" {
+			comments[i].body = report.ReasonComment(reasons[comment]...)
+		}
 	}
-	return comments, unknown
+	return slices.DeleteFunc(comments, func(c inline) bool { return len(c.body) > maxInlineSize }), unknown
 }
 
-func anchor(remark Remark, lines map[int]hunkLine) (at inline, ok bool) {
-	if remark.Replaces {
-		hunk := lines[remark.Line].hunk
-		return inline{file: remark.File, line: remark.Line, endLine: remark.EndLine}, hunk != 0 && hunk == lines[remark.EndLine].hunk
-	}
-	for number := remark.Line; number <= remark.EndLine; number++ {
-		if line, inHunk := lines[number]; line.added || inHunk && !ok {
-			at, ok = inline{file: remark.File, line: number, endLine: number}, true
-			if line.added {
-				break
-			}
+// bestLine returns the first line of a range that was added, else the first in a hunk, else zero.
+func bestLine(lines map[int]hunkLine, from, to int) (best int) {
+	for number := to; number >= from; number-- {
+		if line, inHunk := lines[number]; line.added || inHunk && !lines[best].added {
+			best = number
 		}
 	}
-	return at, ok
+	return best
 }

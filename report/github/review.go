@@ -13,18 +13,6 @@ import (
 // maxInline is the most inline comments that a job keeps on a pull request.
 const maxInline = 30
 
-// A Remark is something to say about lines of a pull request's head.
-type Remark struct {
-	File          string
-	Line, EndLine int
-	// Replaces says that the body suggests text for exactly these lines. Otherwise any one of them
-	// will do, and one that was changed is best.
-	Replaces bool
-	// Body returns the Markdown. Of the remarks that do not replace, those that land on one line
-	// share a comment, which the first of them words, given the indexes of all.
-	Body func(together []int) string
-}
-
 // An inline is a comment whose place in the diff is settled.
 type inline struct {
 	file          string

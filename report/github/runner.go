@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -72,10 +73,9 @@ const (
 
 // An Annotation is a message on the job's page and, if it has a place, beside the code.
 type Annotation struct {
-	Level                            Level
-	Title, Message                   string
-	File                             string // relative to the repository's root
-	Line, Column, EndLine, EndColumn int    // zero where unknown
+	Level          Level
+	Title, Message string
+	result.Place   // zero in the parts that are not known
 }
 
 // maxAnnotation is how many characters of a message the runner keeps.

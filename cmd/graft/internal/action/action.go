@@ -1,0 +1,117 @@
+// Package action is the GitHub Action's sequence: it reads the event, finds and fetches the base,
+// compares, applies the approval label, and reports. It only ever dry-runs a pipeline.
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/report"
+	"github.com/graft-lang/graft-action/report/github"
+)
+
+// A job is one run of the Action.
+type job struct {
+	inputs
+	version  string
+	runner   github.Runner
+	event    *github.Event
+	client   *github.Client
+	noClient error // why there is no client
+
+	checkout *checkout
+	history  *history
+	change   change
+	pull     *pullRequest // nil for other events
+	lines    github.LineMap
+	unmapped error    // why lines gave some line back as it was
+	notices  []string // what the job skipped, or wants a reader to know
+}
+
+// Run does what the environment asks, and reports whether the change must be stopped. An error
+// means that the job could not be done; its text is safe to log.
+func Run(ctx context.Context, log io.Writer, version string) (blocked bool, err error) {
+	j := &job{runner: github.Runner{Log: log}, version: version}
+	d, err := j.run(ctx)
+	if d != nil {
+		err = errors.Join(err, j.setOutputs(d, d.Passed() && err == nil))
+	}
+	if err != nil {
+		return false, j.giveUp(ctx, err, d != nil)
+	}
+	return d.Blocks(), nil
+}
+
+func (j *job) run(ctx context.Context) (_ *result.Diff, err error) {
+	if j.inputs, err = readInputs(j.runner); err != nil {
+		return nil, err
+	}
+	if j.checkout, err = findCheckout(j.dir); err != nil {
+		return nil, err
+	}
+	// Jobs for different folders of one repository keep separate comments unasked.
+	if j.key == "" && j.checkout.folder() != "." {
+		j.key = j.checkout.folder()
+	}
+	if j.event, err = github.ReadEvent(); err != nil {
+		return nil, err
+	}
+	j.client, j.noClient = github.NewClient(j.event.Repository, j.token)
+	if j.history, err = openHistory(ctx, j.checkout, remotes(ctx, j.checkout, j.event, j.token)); err != nil {
+		return nil, err
+	}
+	defer j.history.close()
+	if j.change, err = j.findChange(ctx); err != nil {
+		return nil, err
+	}
+	head, paths, err := j.openHead(ctx, j.change)
+	if err != nil {
+		return nil, err
+	}
+	defer head.Close()
+	d, err := lint.Compare(ctx, lint.CompareOptions{
+		Head: head, Base: j.change.base, Paths: paths, Limits: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.lines = j.lineMap(ctx, j.change.head)
+	if j.event.Pull != nil {
+		j.openPull(ctx)
+	}
+	j.approve(ctx, d)
+	return d, j.publish(ctx, d, head.Source)
+}
+
+// giveUp says why the job failed wherever a result would be looked for, and returns the same as an
+// error in which the runner will find no command.
+func (j *job) giveUp(ctx context.Context, problem error, judged bool) error {
+	why := report.Inert(j.redact(strings.ReplaceAll(problem.Error(), "\n", "; ")))
+	_ = j.runner.Annotate(github.Annotation{Level: github.Error, Title: "Graft could not do its job", Message: why})
+	if !judged {
+		markdown := fmt.Sprintf("**Graft: could not judge this change**\n\n    %.2000s\n", why)
+		_ = cmp.Or(j.runner.SetOutput("passed", "false"), j.runner.AddSummary(markdown))
+		j.withdrawComment(ctx, markdown)
+	}
+	return errors.New(strings.ReplaceAll(why, "##[", "## ["))
+}
+
+// log writes a line that needs no annotation.
+func (j *job) log(text string) { _ = j.runner.Print(report.Inert(j.redact(text)) + "\n") }
+
+// shortestSecret is the length below which a token is a placeholder, and may be an ordinary word.
+const shortestSecret = 8
+
+// redact removes the token from text that may quote a server's answer.
+func (j *job) redact(text string) string {
+	if len(j.token) < shortestSecret {
+		return text
+	}
+	return strings.ReplaceAll(text, j.token, "***")
+}
