@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 		newVisualizeCommand(),
 		newDiffCommand(),
 		newExplainCommand(),
+		newActionCommand(),
 	)
 	return root
 }

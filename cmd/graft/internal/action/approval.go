@@ -79,7 +79,9 @@ func (j *job) approve(ctx context.Context, d *result.Diff) {
 func (j *job) approvePull(ctx context.Context, d *result.Diff) {
 	p := j.pull
 	if !p.live.HasLabel(j.label) {
-		p.keep("")
+		if p.live != p.event || j.event.Action == "unlabeled" { // an old payload is no proof that it is off
+			p.keep("")
+		}
 		return
 	}
 	var kept *approval
@@ -96,6 +98,11 @@ func (j *job) approvePull(ctx context.Context, d *result.Diff) {
 	case kept != nil:
 		if kept.waive(d); trippedBudgetGate(d) {
 			j.askForLabel("covers the figures that it was first seen with, and this change goes beyond them")
+		}
+		return
+	case j.client != nil && p.problem != nil && !github.Refused(p.problem):
+		if trippedBudgetGate(d) {
+			j.notices = append(j.notices, "The label `"+j.label+"` waives nothing in this run, since the figures that it covers cannot be read.")
 		}
 		return
 	case j.cannotKeepApproval() && !at.IsZero() && at.Before(j.event.Pull.UpdatedAt.Add(-clockSlack)):

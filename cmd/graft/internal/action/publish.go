@@ -86,7 +86,12 @@ func (j *job) annotate(d *result.Diff, withGrowth bool) error {
 // logReport logs every finding on a line of its own, and then the report.
 func (j *job) logReport(d *result.Diff) error {
 	var text strings.Builder
-	text.WriteString(github.FindingLines(d.Head.Findings))
+	findings := slices.Clone(d.Head.Findings)
+	for i := range findings {
+		f := &findings[i]
+		f.Line = cmp.Or(j.lines(f.File, f.Line), f.Line)
+	}
+	text.WriteString(github.FindingLines(findings))
 	if text.Len() > 0 {
 		text.WriteByte('\n')
 	}
