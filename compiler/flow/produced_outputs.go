@@ -95,7 +95,8 @@ func (t *tracer) endWay(f *fork, counts bool) {
 	t.rollBack(f.journal)
 }
 
-// join merges the ways of a fork. An output becomes sure if it is sure on enough of them.
+// join merges the ways of a fork. An output is sure if it is so on enough of them, or was so
+// before and no skip has emptied it.
 func (t *tracer) join(f fork, enough int32, doubt Cause) {
 	results := t.results[f.firstResult:]
 	for _, result := range results {
@@ -108,7 +109,7 @@ func (t *tracer) join(f fork, enough int32, doubt Cause) {
 		if result.sure {
 			result.doubt = doubt
 		}
-		result.sure = n.sure || n.sureWays >= max(enough, 1)
+		result.sure = n.sure && result.sure || n.sureWays >= max(enough, 1)
 		t.set(int(result.name), result.output)
 	}
 	for _, result := range results {
