@@ -29,6 +29,8 @@ var readBeforeProduced = Rule{Entry{
 		switch {
 		case gap.Producer == gap.Reader:
 			why, help = "that is its own output", "to give `%s` what an earlier run left, use a memory"
+		case gap.Reader != nil && gap.Producer.Fallback == gap.Reader:
+			why, help = "it runs when `"+gap.Producer.Name+"` has failed to produce that", "let it read what `%s` reads"
 		case gap.Cause == flow.NeverRuns:
 			why, help = "`"+gap.Producer.Name+"`, which produces it, never runs", "add `%s` to the flow before it"
 		case gap.Cause == flow.RunsBeside:

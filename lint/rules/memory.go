@@ -72,7 +72,7 @@ func (p *pass) suggestRename(d *diag.Diagnostic, memory *check.Store, wanted str
 			}
 			if memory.Decl.Fields.Find(name) == nil && (strings.Contains(name, wanted) || p.speller.Nearest(wanted, slices.Values([]string{name})) != "") {
 				d.WithRelated(writer.File.At(field.Name.Span), "`%s` produces this instead", writer.Name).
-					WithHelp("a write saves fields by name; did you mean to call `%s` of `%s` `%s`?", name, writer.Name, wanted)
+					WithHelp("a write saves fields by name; if `%s` is meant for it, rename that to `%s`", name, wanted)
 				return
 			}
 		}
