@@ -148,7 +148,7 @@ type Compilation struct {
 // Compile generates the harness of a program that has a graph, for the project folder outDir, and
 // writes nothing. With no command, the harness calls the one that it did before.
 func (w *Workspace) Compile(program *check.Program, outDir, command string) (*Compilation, error) {
-	dir := filepath.Join(nearestFolder(absolute(w.dir, outDir)))
+	dir := realName(absolute(w.dir, outDir))
 	source, err := filepath.Rel(dir, filepath.Join(w.Root, program.File.Source.Name))
 	if err != nil {
 		return nil, fmt.Errorf("a harness must reach its source by a relative path: %w", err)

@@ -1,0 +1,96 @@
+package harness
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden harnesses")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestGoldenHarnesses(t *testing.T) {
+	sources := make(map[string]string)
+	for _, name := range append(must(filepath.Glob("../../testdata/examples/*.gft")), "testdata/everything.gft") {
+		sources[filepath.Base(name)] = string(must(os.ReadFile(name)))
+	}
+	for name := range sources {
+		program := gfttest.Load(t, sources, name)
+		if !program.Valid() {
+			t.Fatal(gfttest.Describe(program.Diagnostics))
+		} else if len(program.Graphs) == 0 {
+			continue
+		}
+		generated, problems := Generate(program, Origin{Source: name})
+		if problems != nil {
+			t.Fatal(gfttest.Describe(problems))
+		}
+		var archive txtar.Archive
+		for _, change := range must(must(ReadFolder(load.Memory(nil), ".", nil)).Changes(generated)) {
+			archive.Files = append(archive.Files, txtar.File{Name: change.Name, Data: change.data})
+		}
+		golden, got := "testdata/"+strings.TrimSuffix(name, ".gft")+".txtar", txtar.Format(&archive)
+		if *update {
+			if err := os.WriteFile(golden, got, 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if diff := cmp.Diff(string(must(os.ReadFile(golden))), string(got)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", golden, diff)
+		}
+	}
+}
+
+func TestAnyFileNameStaysInItsMarker(t *testing.T) {
+	want := marker{Origin{Source: "é -->\n@~/key \"x\".gft", Command: "a --> b"}, "p"}
+	line := want.String()
+	if strings.ContainsAny(line, "\n@") || strings.Count(line, "-->") != 1 {
+		t.Errorf("the marker is %s", line)
+	}
+	if got, at, ok := findMarker("---\nname: a\n---\n" + line + "\n"); got != want || at != 4 || !ok {
+		t.Errorf("found %v on line %d", got, at)
+	}
+}
+
+func TestMergeSettings(t *testing.T) {
+	const (
+		ours   = `{"type":"command","command":"graft hook output --project \"$CLAUDE_PROJECT_DIR\" p"}`
+		former = `{"type":"command","command":"old hook output --project \"$CLAUDE_PROJECT_DIR\" p"}`
+		theirs = `{"type":"command","command":"make lint"}`
+	)
+	settings := func(groups ...string) string {
+		return `{"hooks":{"PostToolUse":[{"matcher":"Write|Edit","hooks":[` + strings.Join(groups, `]},{"matcher":"Write|Edit","hooks":[`) + `]}]}}`
+	}
+	want := (&Harness{marker: marker{Pipeline: "p"}}).outputHook()
+	merge := func(old string) string { return string(must(mergeSettings([]byte(old), want, []Pipeline{"p"}))) }
+	squeeze := strings.NewReplacer(" ", "", "\n", "").Replace
+	for old, merged := range map[string]string{
+		"\ufeff{}":                      settings(ours),
+		settings(former + "," + theirs): settings(theirs, ours),
+		settings(ours, theirs, ours):    settings(ours, theirs),
+	} {
+		if got := merge(old); squeeze(got) != squeeze(merged) {
+			t.Errorf("%s became\n%s", old, got)
+		}
+	}
+	if fresh := settings(theirs + "," + ours); merge(fresh) != fresh {
+		t.Errorf("a fresh file became\n%s", merge(fresh))
+	}
+	if got := merge("{\r\n\t\"a\": 1\r\n}"); strings.Count(got, "\n") != strings.Count(got, "\r\n") || !strings.Contains(got, "\n\t\"hooks\"") {
+		t.Errorf("tabs and CRLF became %q", got)
+	}
+}
