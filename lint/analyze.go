@@ -2,7 +2,9 @@ package lint
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -31,13 +33,21 @@ type outcome struct {
 	assumed []assumption
 }
 
+var arenas = sync.Pool{New: func() any { return new(arena.Arena) }}
+
 // analyze takes one file through every phase. known is nil until the importers have been surveyed.
 func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, error) {
-	module, err := a.loader.LoadResolved(name)
+	var memory *arena.Arena
+	if visit == nil { // a visit may keep the program
+		memory = arenas.Get().(*arena.Arena)
+		defer arenas.Put(memory)
+		defer memory.Reset()
+	}
+	module, err := a.loader.LoadIn(memory, name)
 	if err != nil {
 		return outcome{}, err
 	}
-	p := a.checker.Check(module)
+	p := a.checker.CheckIn(memory, module)
 	out := outcome{targets: targetsOf(name, p.File.Imports), uses: usesOf(module, p)}
 	importers := oracle{known: known}
 	found := a.compilerFindings(p, &importers)

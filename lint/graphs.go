@@ -5,6 +5,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/advice"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -16,11 +17,13 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 	for i := range estimate.Graphs {
 		markCallees(estimate.Graphs[i].Graph, called)
 	}
+	line, counted := 1, int32(0)
 	for i := range estimate.Graphs {
 		g := &estimate.Graphs[i]
 		decl := g.Graph.Decl
+		line, counted = line+p.File.Source.LinesIn(diag.Span{Start: counted, End: decl.Name.Start}), decl.Name.Start
 		graphs[i] = result.Graph{
-			File: p.File.Source.Name, Name: strings.Clone(g.Graph.Name), Line: p.File.Source.Line(decl.Name.Start),
+			File: p.File.Source.Name, Name: strings.Clone(g.Graph.Name), Line: line,
 			Figures: result.Figures{
 				HasBudget: decl.HasHeader, Budget: budget.Tokens(decl.Budget.Value),
 				Best: g.Best, Worst: g.Worst, BestUSD: g.BestUSD, WorstUSD: g.WorstUSD, UpperBound: g.UpperBound,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -65,7 +66,7 @@ func (e *estimator) sizeCalls() {
 	for _, node := range e.program.Nodes {
 		count += len(node.Reads)
 	}
-	reads := make([]Read, count)
+	reads := arena.Make[Read](e.program.Memory, count)
 	for _, node := range e.program.Nodes {
 		call := e.Call(node)
 		call.Reads, reads = reads[:len(node.Reads)], reads[len(node.Reads):]

@@ -9,6 +9,7 @@ package budget
 import (
 	"math"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -103,14 +104,15 @@ func Of(program *check.Program, prices Prices) *Estimate {
 }
 
 func newEstimator(program *check.Program, prices Prices, change Change) *estimator {
-	e := &estimator{
-		Estimate: &Estimate{program: program, calls: make([]Call, len(program.Nodes))},
+	memory := program.Memory
+	e := arena.New(memory, estimator{
+		Estimate: &Estimate{program: program, calls: arena.Make[Call](memory, len(program.Nodes))},
 		prices:   prices,
 		change:   change,
-		nodes:    make([]nodeFacts, len(program.Nodes)),
+		nodes:    arena.Make[nodeFacts](memory, len(program.Nodes)),
 		reach:    flow.NewReach(program),
-		starts:   make([][]start, len(program.Graphs)),
-	}
+		starts:   arena.Make[[]start](memory, len(program.Graphs)),
+	})
 	e.sizeCalls()
 	return e
 }
@@ -129,7 +131,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 		call.chain = e.chainFrom(node)
 		e.add(&g, call.chain, start)
 	}
-	g.Shares = make([]Share, len(e.reach.Nodes))
+	g.Shares = arena.Make[Share](e.program.Memory, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
 		facts := &e.nodes[node.Index]
 		g.Shares[i] = Share{node, facts.calls}

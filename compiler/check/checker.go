@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -19,14 +20,17 @@ type Checker struct {
 
 // Check resolves a module. A file with syntax errors gets no further findings, since they would
 // mostly follow from those.
-func (shared *Checker) Check(module *load.Module) *Program {
+func (shared *Checker) Check(module *load.Module) *Program { return shared.CheckIn(nil, module) }
+
+// CheckIn is Check for a program that lives in an arena.
+func (shared *Checker) CheckIn(memory *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
-	p := &Program{File: file, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)}
+	p := arena.New(memory, Program{File: file, Memory: memory, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
 	if file.Diagnostics.HasErrors() {
 		p.unusable = "does not parse"
 		return p
 	}
-	c := checker{Program: p, shared: shared}
+	c := arena.New(memory, checker{Program: p, shared: shared})
 	c.declare(module)
 	for _, node := range p.Nodes {
 		c.bindNode(node)
@@ -51,10 +55,6 @@ type checker struct {
 	*Program
 	shared  *Checker
 	speller diag.Speller
-
-	spareSymbols []symbol
-	spareNodes   []Node
-	spareStores  []Store
 
 	lostImport bool // an import failed, so any output name may be one that it would have brought
 	lostStep   bool // a step or a branch is unbound, so the order of the flow is not known
@@ -145,16 +145,6 @@ func varNames(vars []*Var) iter.Seq[string] {
 
 func outputNames(nodes []*Node) iter.Seq[string] {
 	return either(namesOf(nodes, (*Node).OutputName), nodeNames(nodes))
-}
-
-// take returns the next unused element of a block that was allocated at once.
-func take[T any](spare *[]T) *T {
-	if len(*spare) == 0 {
-		return new(T)
-	}
-	first := &(*spare)[0]
-	*spare = (*spare)[1:]
-	return first
 }
 
 // appendLast appends the last element of all to list. Most such lists never get a second

@@ -1,13 +1,13 @@
 package check
 
 import (
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 func (c *checker) bindEdges() {
-	spare := make([]Edge, len(c.File.Edges))
-	c.Edges = make([]*Edge, 0, len(spare))
+	c.Edges = arena.Make[*Edge](c.Memory, len(c.File.Edges))[:0]
 	for i := range c.File.Edges {
 		decl := &c.File.Edges[i]
 		from := c.findNode(decl.From)
@@ -20,8 +20,7 @@ func (c *checker) bindEdges() {
 			c.checkTransforms(decl, from)
 		}
 		if from != nil && to != nil {
-			spare[i] = Edge{Decl: decl, From: from, To: to, Transforms: mergeSelects(decl.Transforms)}
-			c.addEdge(&spare[i])
+			c.addEdge(arena.New(c.Memory, Edge{Decl: decl, From: from, To: to, Transforms: mergeSelects(decl.Transforms)}))
 		}
 	}
 }
@@ -137,7 +136,7 @@ func Distinct(names []syntax.Ident) []syntax.Ident {
 }
 
 func (c *checker) bindRoute(decl *syntax.Edge, from *Node) {
-	route := &Route{Decl: decl, From: from, Branches: make([]Branch, len(decl.Branches))}
+	route := &Route{Decl: decl, From: from, Branches: arena.Make[Branch](c.Memory, len(decl.Branches))}
 	for i := range decl.Branches {
 		branch := &route.Branches[i]
 		branch.Decl = &decl.Branches[i]

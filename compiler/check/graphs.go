@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -76,7 +77,7 @@ func (c *checker) declareParam(graph *Graph, decl *syntax.Param) {
 }
 
 func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
-	steps := make([]Step, len(decls))
+	steps := arena.Make[Step](c.Memory, len(decls))
 	for i := range decls {
 		step, decl := &steps[i], &decls[i]
 		step.Decl = decl
@@ -88,7 +89,7 @@ func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
 		case syntax.LetStep:
 			c.bindLet(step)
 		case syntax.ParallelStep:
-			step.Branches = make([][]Step, len(decl.Branches))
+			step.Branches = arena.Make[[]Step](c.Memory, len(decl.Branches))
 			for i, branch := range decl.Branches {
 				outer := c.scope.depth()
 				step.Branches[i] = c.bindSteps(graph, branch)

@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -60,9 +61,7 @@ func (c *checker) importName(name *syntax.Ident, decl *syntax.Import, library *P
 	sym.imported = name
 	origin := Origin{File: library.File.Source, Local: c.At(name.Span)}
 	if context != nil {
-		store := take(&c.spareStores)
-		*store = Store{Origin: origin, Name: name.Name, Decl: context.Decl}
-		c.declareContext(store)
+		c.declareContext(arena.New(c.Memory, Store{Origin: origin, Name: name.Name, Decl: context.Decl}))
 	}
 	if node != nil {
 		c.declareNode(node.Decl, origin).inLibrary = node

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -18,11 +19,11 @@ func (c *checker) bindNode(node *Node) {
 		}
 		c.checkFields(&decl.Fields)
 	}
-	node.Reads = make([]Read, len(decl.Reads))
+	node.Reads = arena.Make[Read](c.Memory, len(decl.Reads))
 	for i := range decl.Reads {
 		node.Reads[i] = c.bindRead(node, i)
 	}
-	node.Writes = make([]Write, len(decl.Writes))
+	node.Writes = arena.Make[Write](c.Memory, len(decl.Writes))
 	for i := range decl.Writes {
 		node.Writes[i] = c.bindWrite(node, i)
 	}

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -27,7 +28,10 @@ type Program struct {
 	// Borrowed holds the names that this file's libraries leave to it.
 	Borrowed []Borrowed
 
-	symbols  map[string]*symbol
+	// Memory holds the program, and whatever is worked out from it and ends with it. It may be nil.
+	Memory *arena.Arena
+
+	symbols  symbolTable
 	edges    map[[2]*Node]*Edge // those into a node that has more than fewEdges
 	unusable string             // why nothing can be imported from this file; empty if it can
 }
@@ -155,7 +159,7 @@ type Supply struct {
 }
 
 // Supplies returns a bound on Supply.Index.
-func (p *Program) Supplies() int { return len(p.symbols) }
+func (p *Program) Supplies() int { return p.symbols.count }
 
 // A Write is an entry of a node's writes.
 type Write struct {

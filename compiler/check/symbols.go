@@ -1,6 +1,11 @@
 package check
 
 import (
+	"cmp"
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -9,6 +14,7 @@ import (
 // A symbol is everything that one name declares in a program.
 type symbol struct {
 	Supply
+	name     string
 	node     *Node
 	graph    *Graph
 	imported *syntax.Ident // where an import lists it
@@ -18,13 +24,34 @@ type symbol struct {
 	fields map[string]bool // of all its nodes, where it has many
 }
 
+// A symbolTable is a hash table of fixed size, at most half full. Unlike a map it fits in an arena.
+type symbolTable struct {
+	slots []*symbol
+	count int
+}
+
+var symbolSeed = maphash.MakeSeed()
+
+func newSymbolTable(memory *arena.Arena, most int) symbolTable {
+	return symbolTable{slots: arena.Make[*symbol](memory, 2<<bits.Len(uint(most)))}
+}
+
+// slot returns where a name is, or belongs.
+func (t *symbolTable) slot(name string) **symbol {
+	for i := maphash.String(symbolSeed, name); ; i++ {
+		if slot := &t.slots[i&uint64(len(t.slots)-1)]; *slot == nil || (*slot).name == name {
+			return slot
+		}
+	}
+}
+
 var undeclared = new(symbol)
 
 func (p *Program) lookup(name string) *symbol {
-	if sym := p.symbols[name]; sym != nil {
-		return sym
+	if p.symbols.count == 0 {
+		return undeclared
 	}
-	return undeclared
+	return cmp.Or(*p.symbols.slot(name), undeclared)
 }
 
 func (sym *symbol) readable() bool {
@@ -57,13 +84,12 @@ func (sym *symbol) isNot(wanted string) string {
 }
 
 func (c *checker) define(name string) *symbol {
-	sym := c.symbols[name]
-	if sym == nil {
-		sym = take(&c.spareSymbols)
-		sym.Index = len(c.symbols)
-		c.symbols[name] = sym
+	slot := c.symbols.slot(name)
+	if *slot == nil {
+		*slot = arena.New(c.Memory, symbol{Supply: Supply{Index: c.symbols.count}, name: name})
+		c.symbols.count++
 	}
-	return sym
+	return *slot
 }
 
 // declare enters every name of the file and of its imports.
@@ -73,13 +99,10 @@ func (c *checker) declare(module *load.Module) {
 	for i := range file.Imports {
 		imported += len(file.Imports[i].Names)
 	}
-	names := imported + len(file.Contexts) + len(file.Memories) + 2*len(file.Nodes) + len(file.Graphs)
-	c.symbols = make(map[string]*symbol, names)
-	c.spareSymbols = make([]symbol, names)
-	c.spareNodes = make([]Node, len(file.Nodes))
-	c.spareStores = make([]Store, imported+len(file.Contexts)+len(file.Memories))
-	c.Nodes = make([]*Node, 0, imported+len(file.Nodes))
-	c.Contexts = make([]*Store, 0, imported+len(file.Contexts))
+	// An imported name brings at most one more: its node's output, or what it was meant to be.
+	c.symbols = newSymbolTable(c.Memory, 2*(imported+len(file.Nodes))+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
+	c.Nodes = arena.Make[*Node](c.Memory, imported+len(file.Nodes))[:0]
+	c.Contexts = arena.Make[*Store](c.Memory, imported+len(file.Contexts))[:0]
 
 	for i := range file.Imports {
 		c.declareImport(&file.Imports[i], module.Imports[i])
@@ -104,8 +127,7 @@ func (c *checker) origin(name syntax.Ident) Origin {
 }
 
 func (c *checker) newStore(decl *syntax.Store) *Store {
-	store := take(&c.spareStores)
-	*store = Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl}
+	store := arena.New(c.Memory, Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl})
 	before := len(c.Diagnostics)
 	c.checkMaxTokens(decl.Name, decl.MaxTokens)
 	c.checkFields(&decl.Fields)
@@ -128,8 +150,7 @@ func (c *checker) declareContext(store *Store) {
 }
 
 func (c *checker) declareNode(decl *syntax.Node, origin Origin) *Node {
-	node := take(&c.spareNodes)
-	*node = Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl}
+	node := arena.New(c.Memory, Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl})
 	c.Nodes = append(c.Nodes, node)
 	output, sym := c.define(node.OutputName()), c.define(node.Name)
 	if output != sym {
@@ -174,7 +195,7 @@ func (c *checker) declareMemory(store *Store) {
 }
 
 func (c *checker) declareGraph(decl *syntax.Graph) {
-	graph := &Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl}
+	graph := arena.New(c.Memory, Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl})
 	c.Graphs = append(c.Graphs, graph)
 	sym := c.define(graph.Name)
 	if first := sym.graph; first != nil {

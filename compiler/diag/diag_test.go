@@ -13,6 +13,9 @@ func TestPosition(t *testing.T) {
 			t.Errorf("%q is at %d:%d, want %v", text, line, column, want)
 		}
 	}
+	if got := f.LinesIn(Span{0, int32(len(f.Text))}); got != 5 {
+		t.Errorf("%d line ends, want 5", got)
+	}
 	if got := f.Slice(f.LineSpan(2)) + "|" + f.Slice(f.WholeLine(3)) + "|" + f.Slice(f.LineSpan(6)); got != "b|é€c\r|" {
 		t.Errorf("lines 2, 3 and 6 are %q", got)
 	}

@@ -55,6 +55,17 @@ func (f *File) Line(offset int32) int {
 	return line
 }
 
+// LinesIn returns how many line ends a span holds. Unlike Line it builds no table, which makes it
+// the cheaper way to number a few places in order.
+func (f *File) LinesIn(span Span) int {
+	text := f.Slice(span)
+	count := strings.Count(text, "\n")
+	if returns := strings.Count(text, "\r"); returns > 0 {
+		count += returns - strings.Count(text, "\r\n")
+	}
+	return count
+}
+
 // Position returns the line and the column of offset. Both start at 1, and columns count
 // Unicode code points.
 func (f *File) Position(offset int32) (line, column int) {

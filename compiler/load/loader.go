@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -56,9 +57,13 @@ func (l *Loader) Load(name string) (*Module, error) {
 }
 
 // LoadResolved is Load for a name that is known to be canonical.
-func (l *Loader) LoadResolved(name string) (*Module, error) {
+func (l *Loader) LoadResolved(name string) (*Module, error) { return l.LoadIn(nil, name) }
+
+// LoadIn is LoadResolved for a module that lives in an arena, unless other files need it too.
+func (l *Loader) LoadIn(memory *arena.Arena, name string) (*Module, error) {
 	root := l.unit(name, false)
-	if err := l.parseAll(root, map[*unit]bool{}); err != nil {
+	if err := l.parseAll(root, memory, map[*unit]bool{}); err != nil {
+		memory.Keep()
 		return nil, err
 	}
 	l.mu.Lock()
@@ -67,6 +72,8 @@ func (l *Loader) LoadResolved(name string) (*Module, error) {
 	// A file without a graph exists only to be imported, so its importers are still to come.
 	if !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[name] == root {
 		delete(l.units, name)
+	} else {
+		memory.Keep()
 	}
 	return &root.module, nil
 }
@@ -83,24 +90,24 @@ func (l *Loader) unit(name string, imported bool) *unit {
 	return u
 }
 
-func (l *Loader) parseAll(u *unit, seen map[*unit]bool) error {
+func (l *Loader) parseAll(u *unit, memory *arena.Arena, seen map[*unit]bool) error {
 	if u == nil || u.linked.Load() || seen[u] {
 		return nil
 	}
 	seen[u] = true
-	u.parse.Do(func() { u.err = l.parse(u) })
+	u.parse.Do(func() { u.err = l.parse(u, memory) })
 	if u.err != nil {
 		return u.err
 	}
 	for _, target := range u.targets {
-		if err := l.parseAll(target, seen); err != nil {
+		if err := l.parseAll(target, nil, seen); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *Loader) parse(u *unit) error {
+func (l *Loader) parse(u *unit, memory *arena.Arena) error {
 	file, err := ReadText(l.source, u.name)
 	if errors.Is(err, ErrTooLarge) {
 		file = &diag.File{Name: u.name}
@@ -111,7 +118,7 @@ func (l *Loader) parse(u *unit) error {
 	} else if err != nil {
 		return err
 	}
-	u.module.Syntax = syntax.Parse(file)
+	u.module.Syntax = syntax.ParseIn(memory, file)
 	u.targets = make([]*unit, len(u.module.Syntax.Imports))
 	for i := range u.targets {
 		if u.targets[i], err = l.follow(&u.module, &u.module.Syntax.Imports[i]); err != nil {

@@ -4,6 +4,7 @@ package load
 import (
 	"errors"
 	"io/fs"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -61,8 +62,9 @@ func NoFile(err error) bool {
 const MaxFileSize = 16 << 20
 
 // Decode turns a file's bytes into text. A byte order mark selects UTF-8 or UTF-16 and is dropped.
-// Bytes that are not text stay as they are, for the reader to point at.
+// Bytes that are not text stay as they are, for the reader to point at. The text may share data's
+// memory, so the caller must not change data afterwards.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), unsafe.String(unsafe.SliceData(data), len(data)))
 	return text, err
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -11,21 +12,25 @@ import (
 const maxDepth = 200
 
 // Parse parses a whole file. It always returns a File; see its Diagnostics.
-func Parse(src *diag.File) *File {
+func Parse(src *diag.File) *File { return ParseIn(nil, src) }
+
+// ParseIn is Parse for a tree that lives in an arena.
+func ParseIn(memory *arena.Arena, src *diag.File) *File {
 	p := newParser(src)
+	p.memory = memory
 	defer p.release()
 	for p.tok != tEOF && !p.log.stopped {
 		p.declaration()
 	}
 	file := &File{
 		Source:      src,
-		Imports:     p.imports.all(),
-		Contexts:    p.contexts.all(),
-		Memories:    p.memories.all(),
-		Nodes:       p.nodes.all(),
-		Edges:       p.edges.all(),
-		Graphs:      p.graphs.all(),
-		Comments:    p.log.comments.all(),
+		Imports:     p.imports.take(p.memory, 0),
+		Contexts:    p.contexts.take(p.memory, 0),
+		Memories:    p.memories.take(p.memory, 0),
+		Nodes:       p.nodes.take(p.memory, 0),
+		Edges:       p.edges.take(p.memory, 0),
+		Graphs:      p.graphs.take(p.memory, 0),
+		Comments:    p.log.comments.take(p.memory, 0),
 		Diagnostics: p.log.errors,
 	}
 	if file.Diagnostics == nil {
@@ -41,7 +46,7 @@ func ParseImports(src *diag.File) []Import {
 	for p.tok != tEOF && !p.log.stopped && (p.tok == tImport || !p.tok.isDeclaring()) {
 		p.declaration()
 	}
-	return p.imports.all()
+	return p.imports.take(p.memory, 0)
 }
 
 // A parser is a recursive descent over one file. recover.go tells how it deals with errors.
@@ -49,6 +54,7 @@ type parser struct {
 	scanner
 	piles
 	progress
+	memory *arena.Arena
 }
 
 // progress is what the parser knows of where it is.
@@ -81,7 +87,6 @@ type piles struct {
 	steps      pile[Step]
 	operands   pile[Expr]
 	operators  pile[Operator]
-	values     pile[Value]
 }
 
 var parsers = sync.Pool{New: func() any { return &parser{scanner: scanner{log: new(log)}} }}
@@ -101,12 +106,12 @@ func newParser(src *diag.File) *parser {
 func (p *parser) release() {
 	for _, pile := range [...]interface{ reset() }{
 		&p.imports, &p.contexts, &p.memories, &p.nodes, &p.edges, &p.graphs, &p.idents, &p.fieldLists, &p.reads,
-		&p.writes, &p.transforms, &p.branches, &p.steps, &p.operands, &p.operators, &p.values, &p.log.comments,
+		&p.writes, &p.transforms, &p.branches, &p.steps, &p.operands, &p.operators, &p.log.comments,
 	} {
 		pile.reset()
 	}
 	*p.log = log{comments: p.log.comments}
-	p.scanner, p.progress = scanner{log: p.log}, progress{}
+	p.scanner, p.progress, p.memory = scanner{log: p.log}, progress{}, nil
 	parsers.Put(p)
 }
 
@@ -233,7 +238,7 @@ func (p *parser) words(open bracket, what string) []Ident {
 	for more := true; more; more = p.more(open) {
 		p.idents.push(p.word(what))
 	}
-	return p.idents.take(mark)
+	return p.idents.take(p.memory, mark)
 }
 
 // nest notes one more level of nesting, until unnest.

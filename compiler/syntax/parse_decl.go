@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -51,7 +52,7 @@ func (p *parser) importDecl() {
 			p.unclosed(open)
 		}
 	}
-	names := p.idents.take(mark)
+	names := p.idents.take(p.memory, mark)
 	p.expect(tFrom)
 	if p.tok != tString {
 		p.expectedLiteral("a path in double quotes")
@@ -180,12 +181,12 @@ func (p *parser) clause(n *Node) {
 		for more := true; more; more = p.more(open) {
 			p.reads.push(p.read())
 		}
-		n.Reads = p.reads.take(0)
+		n.Reads = p.reads.take(p.memory, 0)
 	case tWrites:
 		for more := true; more; more = p.more(open) {
 			p.writes.push(p.write())
 		}
-		n.Writes = p.writes.take(0)
+		n.Writes = p.writes.take(p.memory, 0)
 	default:
 		n.Tools = p.words(open, "a tool's name")
 	}
@@ -212,7 +213,7 @@ func (p *parser) read() Read {
 		if p.tok == tLBrace {
 			read.Fields = p.words(p.open(tLBrace), "a field's name")
 		} else {
-			read.Fields = p.idents.keep(p.word("a field's name"))
+			read.Fields = arena.Copy(p.memory, p.word("a field's name"))
 		}
 	}
 	read.Span = p.from(read.Name.Span)

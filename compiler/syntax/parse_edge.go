@@ -1,6 +1,9 @@
 package syntax
 
-import "github.com/graft-lang/graft-action/compiler/diag"
+import (
+	"github.com/graft-lang/graft-action/compiler/arena"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
 
 // Edge = "edge" Name "->" (Name {"|" Transform} | "{" {Branch} "}")
 func (p *parser) edge() Edge {
@@ -19,7 +22,7 @@ func (p *parser) edge() Edge {
 		if tSelect <= p.tok && p.tok <= tTruncate {
 			p.expected("`|` before the transform")
 		}
-		e.Transforms = p.transforms.take(0)
+		e.Transforms = p.transforms.take(p.memory, 0)
 	}
 	e.Span = p.from(start)
 	return e
@@ -40,7 +43,7 @@ func (p *parser) transform() Transform {
 		t.Fields = p.words(p.open(tLParen), "a field's name")
 	case Drop, Filter:
 		open := p.open(tLParen)
-		t.Fields = p.idents.keep(p.word("a field's name"))
+		t.Fields = arena.Copy(p.memory, p.word("a field's name"))
 		if t.Kind == Filter {
 			p.expect(tComma)
 			t.Where = p.condition(p.word("a field's name"))
@@ -74,7 +77,7 @@ func (p *parser) routing(e *Edge) {
 		p.branches.push(p.branch(e.From))
 		p.strayComma("branches")
 	}
-	e.Branches = p.branches.take(0)
+	e.Branches = p.branches.take(p.memory, 0)
 }
 
 func startsBranch(s *scanner) bool { return s.tok == tWhen || s.tok == tElse }
@@ -139,7 +142,7 @@ func (p *parser) postCondition(source Ident) *Condition {
 
 // Condition = Word ("==" | "!=" | "<" | "<=" | ">" | ">=") Value
 func (p *parser) condition(name Ident) *Condition {
-	c := &Condition{Name: name, Op: Eq}
+	c := arena.New(p.memory, Condition{Name: name, Op: Eq})
 	switch {
 	case tEq <= p.tok && p.tok <= tGe:
 		c.Op = p.tok.op()

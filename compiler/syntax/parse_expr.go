@@ -3,6 +3,7 @@ package syntax
 import (
 	"unicode/utf8"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -32,7 +33,7 @@ func (p *parser) binary(floor int) Expr {
 			p.next()
 			p.operands.push(p.binary(level))
 		}
-		e = Expr{Span: p.from(e.Span), Kind: BinaryExpr, Ops: p.operators.take(operators), Operands: p.operands.take(operands)}
+		e = Expr{Span: p.from(e.Span), Kind: BinaryExpr, Ops: p.operators.take(p.memory, operators), Operands: p.operands.take(p.memory, operands)}
 	}
 	return e
 }
@@ -55,7 +56,7 @@ func (p *parser) unary() Expr {
 		if p.tok == tBang {
 			op = Not
 		}
-		e.Kind, e.Ops = UnaryExpr, p.operators.keep(Operator{p.advance(), op})
+		e.Kind, e.Ops = UnaryExpr, arena.Copy(p.memory, Operator{p.advance(), op})
 		p.operands.push(p.unary())
 	case tLParen:
 		e.Kind = ParenExpr
@@ -69,7 +70,7 @@ func (p *parser) unary() Expr {
 			p.operands.push(p.expr())
 		}
 	case tName:
-		e.Kind, e.Path = CallExpr, p.idents.keep(p.ident())
+		e.Kind, e.Path = CallExpr, arena.Copy(p.memory, p.ident())
 		open := p.open(tLParen)
 		for more := !p.got(tRParen); more; more = p.more(open) {
 			p.operands.push(p.expr())
@@ -80,12 +81,12 @@ func (p *parser) unary() Expr {
 	default:
 		p.expected("an expression")
 	}
-	e.Span, e.Operands = p.from(e.Span), p.operands.take(mark)
+	e.Span, e.Operands = p.from(e.Span), p.operands.take(p.memory, mark)
 	return e
 }
 
 func (p *parser) literal(v Value) Expr {
-	return Expr{Span: v.Span, Kind: LiteralExpr, Value: &p.values.keep(v)[0]}
+	return Expr{Span: v.Span, Kind: LiteralExpr, Value: arena.New(p.memory, v)}
 }
 
 // Word {"." Word}
@@ -95,7 +96,7 @@ func (p *parser) path() Expr {
 	for p.got(tDot) {
 		p.idents.push(p.word("a field's name"))
 	}
-	return Expr{Span: p.from(start), Kind: RefExpr, Path: p.idents.take(mark)}
+	return Expr{Span: p.from(start), Kind: RefExpr, Path: p.idents.take(p.memory, mark)}
 }
 
 // template pushes the pieces of a string with interpolations, less the empty ones.

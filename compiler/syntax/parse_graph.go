@@ -3,6 +3,7 @@ package syntax
 import (
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -68,7 +69,7 @@ func (p *parser) param() Param {
 		d.WithGuess(diag.Nearest(p.text(), types))
 	}
 	if p.got(tAssign) {
-		param.Default = &p.values.keep(p.value())[0]
+		param.Default = arena.New(p.memory, p.value())
 	}
 	param.Span = p.from(param.Name.Span)
 	return param
@@ -86,7 +87,7 @@ func (p *parser) flow(loose bool) []Step {
 			p.expected("`->`")
 		}
 		if p.tok == tDone || !arrow && (!loose || !p.startsStep()) {
-			return p.steps.take(mark)
+			return p.steps.take(p.memory, mark)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package syntax
 
-import "github.com/graft-lang/graft-action/compiler/diag"
+import (
+	"github.com/graft-lang/graft-action/compiler/arena"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
 
 // The types that all files share: the plain ones, lists of them, and `list`.
 var (
@@ -37,7 +40,7 @@ func (p *parser) fields() Fields {
 			p.extraComma(p.advance())
 		}
 	}
-	return newFields(p.from(body.Span), p.fieldLists.take(mark))
+	return newFields(p.from(body.Span), p.fieldLists.take(p.memory, mark))
 }
 
 // endsOutput reports whether the current token starts a node's clause and not a field, in which
@@ -83,9 +86,9 @@ func (p *parser) typ() *Type {
 	p.next()
 	switch {
 	case kind == EnumType:
-		return &Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")}
+		return arena.New(p.memory, Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")})
 	case kind == FloatType && p.tok == tLParen:
-		return &Type{Kind: FloatType, Range: p.floatRange()}
+		return arena.New(p.memory, Type{Kind: FloatType, Range: p.floatRange()})
 	}
 	return &plainTypes[kind]
 }
@@ -97,7 +100,7 @@ func (p *parser) namedType() *Type {
 	case after == tLBrace:
 		p.nest()
 		defer p.unnest()
-		return &Type{Kind: StructType, Name: p.name("a type"), Fields: p.fields()}
+		return arena.New(p.memory, Type{Kind: StructType, Name: p.name("a type"), Fields: p.fields()})
 	case after != tLt && p.text() == "list":
 		p.nonportable(untypedList, p.advance())
 		return &anyList
@@ -160,7 +163,7 @@ func (p *parser) genericType(kind TypeKind) *Type {
 	if kind == ListType && elem.Kind < ListType && elem.Range == nil {
 		return &plainLists[elem.Kind]
 	}
-	return &Type{Kind: kind, Key: key, Elem: elem, Limit: limit}
+	return arena.New(p.memory, Type{Kind: kind, Key: key, Elem: elem, Limit: limit})
 }
 
 func (p *parser) typeArgument(of TypeKind) *Type {
@@ -180,7 +183,7 @@ func (p *parser) floatRange() *Range {
 	high := p.bound()
 	span := p.from(start)
 	p.close(open)
-	return &Range{Span: span, Min: low, Max: high}
+	return arena.New(p.memory, Range{Span: span, Min: low, Max: high})
 }
 
 func (p *parser) bound() float64 {

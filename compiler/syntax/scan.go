@@ -69,10 +69,18 @@ func (s *scanner) at(i int) byte {
 
 // lineEnd returns the offset at which the line that holds offset i ends.
 func (s *scanner) lineEnd(i int) int {
-	for i < len(s.src) && !isLineEnd(s.src[i]) {
-		i++
+	// A window keeps the search for LF short in a file whose lines end in CR.
+	const window = 256
+	for ; i < len(s.src); i += window {
+		part := s.src[i:min(i+window, len(s.src))]
+		line, _, ended := strings.Cut(part, "\n")
+		if cr := strings.IndexByte(line, '\r'); cr >= 0 {
+			return i + cr
+		} else if ended {
+			return i + len(line)
+		}
 	}
-	return i
+	return len(s.src)
 }
 
 // startsLine reports whether the current token is the first of its line.

@@ -1,0 +1,77 @@
+// Package arena lends memory to the work on one file and takes it back for the next. A check builds
+// and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
+package arena
+
+// An Arena is for one goroutine at a time. The zero value is ready to use, and a nil *Arena
+// allocates from the heap.
+type Arena struct {
+	slabs []interface{ reset(keep bool) }
+}
+
+// A slab holds the items of one type. Its length is what has been lent.
+type slab[T any] struct{ items []T }
+
+// Slabs grow to this many items. A longer list comes from the heap.
+const maxSlab = 1024
+
+// Make returns n zero items.
+func Make[T any](a *Arena, n int) []T {
+	if a == nil || n == 0 || n > maxSlab/4 {
+		return make([]T, n)
+	}
+	s := slabOf[T](a)
+	start := len(s.items)
+	if start+n > cap(s.items) {
+		start, s.items = 0, make([]T, 0, min(2*cap(s.items)+n, maxSlab))
+	}
+	s.items = s.items[:start+n]
+	return s.items[start : start+n : start+n]
+}
+
+// New returns a pointer to a copy of value.
+func New[T any](a *Arena, value T) *T { return &Copy(a, value)[0] }
+
+// Copy returns a list of items, or nil for none.
+func Copy[T any](a *Arena, items ...T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	list := Make[T](a, len(items))
+	copy(list, items)
+	return list
+}
+
+func slabOf[T any](a *Arena) *slab[T] {
+	for _, s := range a.slabs {
+		if s, ok := s.(*slab[T]); ok {
+			return s
+		}
+	}
+	s := new(slab[T])
+	a.slabs = append(a.slabs, s)
+	return s
+}
+
+// Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.
+func (a *Arena) Reset() { a.reset(false) }
+
+// Keep gives away everything that was lent so far, so that it outlives Reset.
+func (a *Arena) Keep() { a.reset(true) }
+
+func (a *Arena) reset(keep bool) {
+	if a == nil {
+		return
+	}
+	for _, s := range a.slabs {
+		s.reset(keep)
+	}
+}
+
+func (s *slab[T]) reset(keep bool) {
+	if keep {
+		s.items = s.items[len(s.items):]
+		return
+	}
+	clear(s.items)
+	s.items = s.items[:0]
+}
