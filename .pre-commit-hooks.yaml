@@ -33,3 +33,12 @@
   # A harness goes stale when a library changes or its source is deleted, too.
   always_run: true
   pass_filenames: false
+- id: graft-test
+  name: graft test
+  description: Dry-run the graphs that a commit affects, down every branch.
+  entry: graft test --staged
+  args: [--]
+  language: golang
+  files: \.gft$
+  always_run: true
+  require_serial: true

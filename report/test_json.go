@@ -24,4 +24,5 @@ func testedGraphJSON(j *jsonWriter, g *result.TestedGraph) {
 	j.int("scenarios", g.Scenarios)
 	j.int("branches", g.Branches)
 	j.int("branches_covered", g.BranchesCovered)
+	j.bool("incomplete", g.Incomplete)
 }

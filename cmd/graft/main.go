@@ -49,6 +49,8 @@ func newRootCommand() *cobra.Command {
 		newFmtCommand(),
 		newCompileCommand(),
 		newHookCommand(),
+		newRunCommand(),
+		newTestCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
 		newExplainCommand(),

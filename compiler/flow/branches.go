@@ -9,6 +9,8 @@ package flow
 // when it claims a sample, and no other name has had all of its samples claimed before it.
 
 import (
+	"cmp"
+
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -61,7 +63,7 @@ func (r *Routing) Settings(outcome int) []Setting {
 	var settings []Setting
 	for _, s := range r.subjects {
 		switch {
-		case s.branches[0] > outcome:
+		case s.branches[0] > outcome && r.Outcomes[outcome].subject != nil:
 			return settings
 		case s == r.Outcomes[outcome].subject:
 			settings = append(settings, Setting{s.name, r.Outcomes[outcome].sample})
@@ -89,12 +91,6 @@ func Outcomes(route *check.Route) *Routing {
 	r := &Routing{Outcomes: make([]Outcome, len(route.Branches)+1), subjects: subjectsOf(route)}
 	// No run gets past the branch closedBy, nor is it certain to get past the branch doubtFrom.
 	closedBy, doubtFrom := len(route.Branches), len(r.Outcomes)
-	for i := range route.Branches {
-		if route.Branches[i].Decl.When == nil {
-			closedBy = i
-			break
-		}
-	}
 	certainlyClosedBy := closedBy
 	for _, s := range r.subjects {
 		s.judge(route, r.Outcomes)
@@ -113,6 +109,13 @@ func Outcomes(route *check.Route) *Routing {
 			outcome.Verdict, outcome.By = Shadowed, &route.Branches[certainlyClosedBy]
 		case i > closedBy || i >= doubtFrom:
 			outcome.Verdict = Uncertain
+		}
+	}
+	// Wherever it stands, the first `else` takes all that no `when` does.
+	unmatched := &r.Outcomes[len(route.Branches)]
+	for i := range route.Branches {
+		if branch := &route.Branches[i]; branch.Decl.When == nil {
+			r.Outcomes[i], *unmatched = *unmatched, Outcome{Verdict: Shadowed, By: cmp.Or(unmatched.By, branch)}
 		}
 	}
 	return r

@@ -53,8 +53,9 @@ func (t *thread) chain(ctx context.Context, node *check.Node) error {
 		if output == nil || route == nil {
 			return err
 		}
-		taken := Choose(route, output, t.variables)
-		t.emit(Routed{route, taken, output, t.variables})
+		routed := newRouted(route, output, t.variables)
+		t.emit(routed)
+		taken := routed.Branch
 		if err := t.spend(len(route.Branches)/partsPerStep, route.Decl.Span); err != nil {
 			return err
 		}

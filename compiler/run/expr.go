@@ -20,10 +20,15 @@ const maxText = 16 << 20
 type Evaluator struct {
 	// Lookup returns the value of a variable, or the output of a node.
 	Lookup func(name string) any
-	// ZeroDivisions collects the operators that divided by zero, and so gave 0.
-	ZeroDivisions []diag.Span
-	// Built counts the bytes of the strings made. Past a limit, strings are no longer joined.
-	Built int
+
+	zeroDivisions []diag.Span // the operators that divided by zero, and so gave 0
+	built         int         // bytes of strings; past maxText they are no longer joined
+}
+
+// Steps returns the work that it took to evaluate e, in the steps of a Result.
+func (v *Evaluator) Steps(e *syntax.Expr) int {
+	const bytesPerStep = 64
+	return (int(e.End-e.Start) + v.built) / bytesPerStep
 }
 
 // Evaluate returns the value of an expression.
@@ -48,7 +53,7 @@ func (v *Evaluator) Evaluate(e *syntax.Expr) any {
 		if e.Ops[0].Op == syntax.Not {
 			return !truthy(operand)
 		}
-		return v.Apply(syntax.Operator{Op: syntax.Sub}, 0.0, operand)
+		return v.apply(syntax.Operator{Op: syntax.Sub}, 0.0, operand)
 	case syntax.BinaryExpr:
 		value := v.Evaluate(&e.Operands[0])
 		for i, op := range e.Ops {
@@ -78,11 +83,11 @@ func (v *Evaluator) binary(op syntax.Operator, left any, right *syntax.Expr) any
 		}
 		return v.Evaluate(right)
 	}
-	return v.Apply(op, left, v.Evaluate(right))
+	return v.apply(op, left, v.Evaluate(right))
 }
 
-// Apply computes a comparison or an arithmetic operation.
-func (v *Evaluator) Apply(op syntax.Operator, left, right any) any {
+// apply computes a comparison or an arithmetic operation.
+func (v *Evaluator) apply(op syntax.Operator, left, right any) any {
 	if op.Op < syntax.Add {
 		return flow.Compare(op.Op, left, right)
 	}
@@ -103,7 +108,7 @@ func (v *Evaluator) Apply(op syntax.Operator, left, right any) any {
 	case op.Op == syntax.Mul:
 		return finite(x * y)
 	case y == 0:
-		v.ZeroDivisions = append(v.ZeroDivisions, op.Span)
+		v.zeroDivisions = append(v.zeroDivisions, op.Span)
 		return 0.0
 	case op.Op == syntax.Div:
 		return finite(x / y)
@@ -125,14 +130,11 @@ func finite(n float64) any {
 func (v *Evaluator) join(parts ...any) string {
 	var joined strings.Builder
 	for _, part := range parts {
-		if v.Built > maxText {
+		if v.built > maxText {
 			return ""
 		}
-		text, isString := part.(string)
-		if !isString {
-			text = JSON(part)
-		}
-		v.Built += len(text)
+		text := Text(part)
+		v.built += len(text)
 		joined.WriteString(text)
 	}
 	return joined.String()

@@ -62,6 +62,7 @@ func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read
 		edge = t.Program.Edge(produced.producer, reader)
 	}
 	if edge != nil {
+		t.steps.Add(int64(len(edge.Transforms) * len(value) / partsPerStep))
 		value = Transform(edge, value)
 	}
 	for _, field := range iterated {

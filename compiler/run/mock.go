@@ -28,10 +28,13 @@ func (m *Mock) Output(node *check.Node) Object {
 		m.outputs = map[*check.Node]Object{}
 	}
 	if m.outputs[node] == nil {
-		m.outputs[node] = mocker{items: mockItems}.object(&node.Decl.Fields)
+		m.outputs[node] = MockObject(&node.Decl.Fields)
 	}
 	return m.outputs[node]
 }
+
+// MockObject returns an object that fits some fields.
+func MockObject(fields *syntax.Fields) Object { return mocker{items: mockItems}.object(fields) }
 
 // MockValue returns a value of type t for a field with that name.
 func MockValue(name string, t *syntax.Type) any { return mocker{items: mockItems}.value(name, t) }
@@ -94,7 +97,7 @@ func (m mocker) value(name string, t *syntax.Type) any {
 // key returns a map's key, which in JSON is a string whatever its type.
 func (m mocker) key(t *syntax.Type) string {
 	if t.IsNumber() || t.Kind == syntax.BoolType || t.Kind == syntax.EnumType {
-		return new(Evaluator).join(m.value("", t))
+		return Text(m.value("", t))
 	}
 	return "key"
 }

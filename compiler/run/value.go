@@ -10,14 +10,28 @@ import (
 )
 
 // JSON writes a run-time value on one line, with keys in order.
-func JSON(value any) string {
+func JSON(value any) string { return encode(value, "") }
+
+// IndentedJSON writes a run-time value on as many lines as it has parts.
+func IndentedJSON(value any) string { return encode(value, "  ") }
+
+func encode(value any, indent string) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return "null" // only numbers that are not finite fail, and JSON has no others for them
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Text returns a string as it is, and any other value as JSON.
+func Text(value any) string {
+	if text, isString := value.(string); isString {
+		return text
+	}
+	return JSON(value)
 }
 
 // Brief is JSON cut short for a message.

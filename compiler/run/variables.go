@@ -25,6 +25,12 @@ type Variable struct {
 	node *check.Node // it is a Node parameter, and stands for this node's latest output
 }
 
+// ParamType returns the type of the values of a parameter, which must not be a Node parameter.
+func ParamType(param *check.Var) *syntax.Type {
+	kinds := [...]syntax.TypeKind{syntax.IntParam: syntax.IntType, syntax.StringParam: syntax.StringType, syntax.BoolParam: syntax.BoolType}
+	return &syntax.Type{Kind: kinds[param.Param.Type]}
+}
+
 // bind declares a variable until the block around it ends.
 func (t *thread) bind(name string, v *Variable) {
 	if t.variables == nil {
@@ -93,12 +99,11 @@ func (t *thread) outputOf(node *check.Node) *Variable {
 func (t *thread) evaluate(e *syntax.Expr, uses Variables) (*Variable, error) {
 	evaluator := Evaluator{Lookup: func(name string) any { return uses[name].Value }}
 	value := evaluator.Evaluate(e)
-	for _, span := range evaluator.ZeroDivisions {
+	for _, span := range evaluator.zeroDivisions {
 		t.warn(span, "division by zero gives 0")
 	}
-	if evaluator.Built > maxText {
+	if evaluator.built > maxText {
 		return nil, t.fail(OverLimit, t.Program.At(e.Span), "this expression builds more than %d MiB of text", maxText>>20)
 	}
-	const bytesPerStep = 64
-	return &Variable{Value: value, Expr: e, Uses: uses}, t.spend((int(e.End-e.Start)+evaluator.Built)/bytesPerStep, e.Span)
+	return &Variable{Value: value, Expr: e, Uses: uses}, t.spend(evaluator.Steps(e), e.Span)
 }

@@ -17,4 +17,13 @@ type TestedGraph struct {
 	Scenarios       int
 	Branches        int
 	BranchesCovered int
+	Uncovered       []UncoveredBranch
+	Incomplete      bool // a limit cut its scenarios short, so it has not passed
+}
+
+// An UncoveredBranch is an arm of a routing edge that no scenario took.
+type UncoveredBranch struct {
+	Line       int
+	From, To   string
+	Impossible bool // no value takes it; otherwise none was found
 }

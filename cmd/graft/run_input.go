@@ -1,0 +1,152 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// readInputs fills in a run's contexts and parameters. A real run refuses a value that does not
+// fit; a dry run mocks it, and returns a warning.
+func (c *runCommand) readInputs(options *run.Options) (warnings []string, err error) {
+	input := run.Object{}
+	if c.input != "" {
+		if input, err = readObject(c.input); err != nil {
+			return nil, fmt.Errorf("--input: %w", err)
+		}
+	}
+	contexts := options.Program.Contexts
+	options.Contexts = map[string]run.Object{}
+	if declared := options.Graph.Input; declared != nil && c.input != "" {
+		options.Contexts[declared.Name] = input
+	} else if declared == nil && c.input != "" {
+		warnings = append(warnings, fmt.Sprintf("graph `%s` has no input, so --input is ignored; use --context", options.Graph.Name))
+	}
+	for _, arg := range c.contexts {
+		name, value, found := strings.Cut(arg, "=")
+		switch {
+		case !found:
+			return nil, fmt.Errorf("--context %s: want NAME=JSON or NAME=FILE", arg)
+		case !slices.ContainsFunc(contexts, func(s *check.Store) bool { return s.Name == name }):
+			return nil, fmt.Errorf("--context: there is no context `%s`", name)
+		case options.Contexts[name] != nil:
+			return nil, fmt.Errorf("--context: `%s` is given twice", name)
+		}
+		if options.Contexts[name], err = readObject(value); err != nil {
+			return nil, fmt.Errorf("--context %s: %w", name, err)
+		}
+	}
+	if declared := options.Graph.Input; declared != nil && options.Contexts[declared.Name] == nil {
+		options.Contexts[declared.Name] = input
+	}
+	fit := func(what string, given run.Object, fields *syntax.Fields) {
+		if c.dryRun {
+			warnings = append(warnings, mockMisfits(what, given, fields)...)
+		} else if misfit := run.Validate(given, fields); misfit != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", what, misfit))
+		}
+	}
+	var params syntax.Fields
+	options.Params, params = takeParams(options.Graph, input)
+	fit("the parameters of `"+options.Graph.Name+"`", options.Params, &params)
+	for _, declared := range contexts {
+		if given := options.Contexts[declared.Name]; given != nil {
+			what := "context `" + declared.Name + "`"
+			if declared == options.Graph.Input {
+				what = "input `" + declared.Name + "`"
+			}
+			fit(what, given, &declared.Decl.Fields)
+		}
+	}
+	return warnings, err
+}
+
+// takeParams returns the values that an input gives to a graph's parameters, and the fields that
+// they must fit. A field of the input context does not override a parameter's default.
+func takeParams(graph *check.Graph, input run.Object) (values run.Object, fields syntax.Fields) {
+	values = run.Object{}
+	for _, param := range graph.Params {
+		name := param.Name.Name
+		value, given := input[name]
+		isField := graph.Input.Decl.Fields.Find(name) != nil
+		if param.IsNode() || param.Param.Default != nil && (!given || isField) {
+			continue
+		}
+		fields.List = append(fields.List, syntax.Field{Name: param.Name, Type: run.ParamType(param)})
+		if given {
+			values[name] = value
+		}
+		if !isField {
+			delete(input, name)
+		}
+	}
+	return values, fields
+}
+
+// mockMisfits puts mock values in place of the fields that are missing or of the wrong type.
+func mockMisfits(what string, given run.Object, fields *syntax.Fields) (warnings []string) {
+	var missing []string
+	for i, field := range fields.List {
+		name := field.Name.Name
+		misfit := run.Validate(given, &syntax.Fields{List: fields.List[i : i+1]})
+		if misfit == nil {
+			continue
+		}
+		if _, present := given[name]; present {
+			warnings = append(warnings, fmt.Sprintf("%s: %s; using a mock value", what, misfit))
+		} else {
+			missing = append(missing, name)
+		}
+		given[name] = run.MockValue(name, field.Type)
+	}
+	if len(missing) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: using mock values for the missing `%s`", what, strings.Join(missing, "`, `")))
+	}
+	return warnings
+}
+
+// readObject parses a JSON object that is given inline, or as the name of a file.
+func readObject(arg string) (run.Object, error) {
+	if strings.IndexAny(strings.TrimSpace(arg), `{["`) == 0 {
+		return parseObject(arg)
+	}
+	data, err := os.ReadFile(arg)
+	if err != nil {
+		return nil, err
+	}
+	var object run.Object
+	text, err := load.Decode(data)
+	if err == nil {
+		object, err = parseObject(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", arg, err)
+	}
+	return object, nil
+}
+
+func parseObject(text string) (run.Object, error) {
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("not valid JSON: more text follows the value")
+	}
+	object, isObject := value.(run.Object)
+	if !isObject {
+		return nil, fmt.Errorf("want a JSON object, not %s", run.Brief(value))
+	}
+	return object, nil
+}

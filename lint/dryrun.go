@@ -1,0 +1,44 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/lint/smoke"
+)
+
+// DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
+// and the compiler's errors, which keep a file from being run.
+func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Test, error) {
+	var mutex sync.Mutex
+	test := new(result.Test)
+	checked, err := w.Analyze(ctx, selection, func(p *check.Program, estimate *budget.Estimate) error {
+		graphs, found := smoke.Test(ctx, p, estimate)
+		findings := w.Findings(p.File, found)
+		mutex.Lock()
+		defer mutex.Unlock()
+		test.Graphs, test.Findings = append(test.Graphs, graphs...), append(test.Findings, findings...)
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	test.Files, test.Withheld = checked.Files, checked.Withheld
+	for _, finding := range checked.Findings {
+		// A lint rule that the configuration makes an error stops no run.
+		if finding.Severity == diag.Error && rules.Lookup(finding.Code).Severity == diag.Error {
+			test.Findings = append(test.Findings, finding)
+		}
+	}
+	slices.SortStableFunc(test.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
+	slices.SortStableFunc(test.Graphs, func(a, b result.TestedGraph) int { return cmp.Compare(a.File, b.File) })
+	return test, nil
+}

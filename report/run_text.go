@@ -1,0 +1,171 @@
+package report
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/run"
+)
+
+// A Trace writes a run for people, line by line as it happens.
+type Trace struct {
+	Estimate *budget.Estimate
+	DryRun   bool
+	Verbose  bool // also show each call's inputs and output
+
+	terminal  *Terminal
+	indent    string
+	iteration string // the last one announced
+}
+
+// Begin starts the trace of a graph on w.
+func (r *Trace) Begin(w io.Writer, graph string) {
+	r.terminal = NewTerminal(w)
+	if r.DryRun {
+		r.terminal.Line(Bold, "Dry run of ", graph, ": agents are mocked, tokens are estimates, and nothing is written.")
+	} else {
+		r.terminal.Line(Bold, "Running ", graph, ".")
+	}
+	r.terminal.Gap()
+}
+
+// Observe writes an event.
+func (r *Trace) Observe(event run.Event) {
+	switch event := event.(type) {
+	case *run.Record:
+		r.call(event)
+	case run.Routed:
+		r.route(event)
+	case run.Skipped:
+		r.line(Yellow, "  ", event.Node.Name, " is skipped, and has no output")
+	case run.Remembered:
+		r.line(Faint, "  writes ", strings.Join(slices.Sorted(maps.Keys(event.Fields)), ", "), " to ", event.Memory.Name)
+	case run.Assigned:
+		r.line(Plain, "let ", event.Name, " = ", run.Brief(event.Value))
+	case run.GraphCalled:
+		r.line(Cyan, "graph ", event.Graph.Name)
+	case run.LoopStarted:
+		r.loop(event)
+	}
+	if !r.DryRun {
+		_ = r.terminal.Flush() // an error stays, and End reports it
+	}
+}
+
+func (r *Trace) line(style Style, texts ...string) {
+	r.terminal.Print(Plain, r.indent)
+	r.terminal.Line(style, texts...)
+}
+
+// enter indents for some loops, and announces an iteration when it changes.
+func (r *Trace) enter(loops run.Iterations) {
+	iteration := loops.String()
+	if iteration != r.iteration && len(loops) > 0 {
+		r.indent = strings.Repeat("  ", len(loops))
+		r.line(Cyan, loops[len(loops)-1:].String(), ": ", run.Brief(loops[len(loops)-1].Item))
+	}
+	r.iteration, r.indent = iteration, strings.Repeat("  ", len(loops))
+}
+
+func (r *Trace) call(call *run.Record) {
+	t, node := r.terminal, call.Node
+	r.enter(call.Iterations)
+	t.Print(Bold, r.indent, node.Name)
+	t.Print(Plain, " (", node.Decl.Model.Name)
+	if call.Replaces != nil {
+		t.Print(Plain, ", fallback for ", call.Replaces.Name)
+	}
+	if call.Attempt > 1 {
+		t.Print(Plain, ", attempt ", diag.Thousands(call.Attempt))
+	}
+	t.Print(Plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
+	if estimated := r.Estimate.Call(node); !r.DryRun {
+		t.Print(Faint, " (estimated ", estimated.In.String(), " + ", estimated.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
+	}
+	t.Line(Plain)
+	for _, input := range call.Inputs {
+		if input.Absent {
+			r.line(Yellow, "  ", input.Read.Name.Name, " is absent")
+		} else if r.Verbose {
+			r.line(Faint, "  reads ", input.Read.Name.Name, " = ", run.JSON(input.Value))
+		}
+	}
+	if call.Err != nil {
+		r.line(Red, "  failed: ", call.Err.Error())
+	} else if r.Verbose {
+		r.line(Faint, "  produces ", node.OutputName(), " = ", run.JSON(call.Output))
+	}
+}
+
+func tokenCount(n int64) string { return budget.Tokens(n).String() }
+
+func (r *Trace) route(routed run.Routed) {
+	way := "no branch matches"
+	if branches := routed.Route.Branches; routed.Branch < len(branches) {
+		branch := branches[routed.Branch].Decl
+		if way = "else"; branch.When != nil {
+			way = "when " + branch.When.String()
+		}
+		way += " -> " + branch.Target.Name
+	}
+	if reasons := routed.Reasons(); len(reasons) > 0 {
+		way += " (" + strings.Join(reasons, ", ") + ")"
+	}
+	r.line(Cyan, "  route: ", way)
+}
+
+func (r *Trace) loop(loop run.LoopStarted) {
+	r.enter(loop.Iterations)
+	what := diag.Plural(loop.Taken, "item")
+	if loop.NoOutput {
+		what = "skipped, since " + loop.Source.Name + " has no output"
+	} else if loop.Left > 0 {
+		what += "; max_iterations leaves " + diag.Thousands(int64(loop.Left))
+	}
+	r.line(Cyan, "foreach ", loop.Source.Name, ".", loop.Step.Decl.Loop.Field.Name, ": ", what)
+}
+
+// End writes the run's result, or its error, and what it spent.
+func (r *Trace) End(ran *run.Result) error {
+	t := r.terminal
+	t.Gap()
+	if ran.Err == nil {
+		t.Line(Bold, "Result:")
+		for line := range strings.SplitSeq(run.IndentedJSON(ran.Output), "\n") {
+			t.Line(Plain, line)
+		}
+		t.Gap()
+		t.Print(Green, ran.Graph.Name, " succeeded")
+	} else {
+		t.Line(Red, runError(ran.Err))
+		t.Gap()
+		t.Print(Red, ran.Graph.Name, " failed")
+	}
+	in, out := spent(ran)
+	t.Print(Plain, " after ", diag.Plural(len(ran.Calls), "call"), ": ", in.Plus(out).String(), " tokens")
+	if decl := ran.Graph.Decl; decl.HasHeader {
+		t.Print(Plain, " of a budget of ", tokenCount(decl.Budget.Value))
+	}
+	t.Line(Plain, ".")
+	return t.Flush()
+}
+
+func spent(ran *run.Result) (in, out budget.Tokens) {
+	for _, call := range ran.Calls {
+		in, out = in.Plus(budget.Tokens(call.Tokens.Input)), out.Plus(budget.Tokens(call.Tokens.Output))
+	}
+	return in, out
+}
+
+func runError(err *run.Error) string {
+	text := fileLine(err.Place.File.Name, err.Place.File.Line(err.Place.Start)) + ": "
+	if err.Cause == run.OverLimit {
+		text += string(diag.InputLimit) + ": "
+	}
+	return text + err.Error()
+}
