@@ -124,21 +124,21 @@ func Outcomes(route *check.Route) *Routing {
 // subjectsOf returns the names that an edge tests, in order of first use.
 func subjectsOf(route *check.Route) []*subject {
 	var subjects []*subject
-	byName := map[string]*subject{}
+	byName := map[string]int{} // one more than its index
 	for i := range route.Branches {
 		branch := &route.Branches[i]
 		if branch.Decl.When == nil {
 			continue
 		}
 		name := branch.Decl.When.Name.Name
-		s := byName[name]
-		if s == nil {
-			s = &subject{name: name, variable: len(branch.Vars) > 0}
+		if byName[name] == 0 {
+			s := &subject{name: name, variable: len(branch.Vars) > 0, branches: make([]int, 0, 4)}
 			if !s.variable {
 				s.field, s.differs = branch.Field, fallbackDiffers(route.From, name, branch.Field)
 			}
-			subjects, byName[name] = append(subjects, s), s
+			subjects, byName[name] = append(subjects, s), len(subjects)+1
 		}
+		s := subjects[byName[name]-1]
 		s.branches = append(s.branches, i)
 	}
 	return subjects
@@ -169,14 +169,14 @@ func (s *subject) judge(route *check.Route, outcomes []Outcome) {
 		when := route.Branches[branch].Decl.When
 		outcome := Outcome{Verdict: OutsideType, subject: s}
 		for _, class := range samples.around(literals[i]) {
-			if class.from == class.to || !Holds(when, samples.values[class.from], t) {
+			if class.from == class.to || !Holds(when, samples.at(class.from), t) {
 				continue
 			}
 			claimed := samples.claim(class, branch)
 			switch {
 			case outcome.Verdict == Feasible:
 			case claimed >= 0:
-				outcome = Outcome{Verdict: Feasible, subject: s, sample: samples.values[claimed]}
+				outcome = Outcome{Verdict: Feasible, subject: s, sample: samples.at(claimed)}
 			default:
 				outcome.Verdict, outcome.By = Shadowed, &route.Branches[samples.claimant(class)]
 			}
@@ -204,13 +204,5 @@ func holdsKindOf(t *syntax.Type, literal any) bool {
 	case bool:
 		return t.Kind == syntax.BoolType
 	}
-	return isString(t) || t.Kind == syntax.EnumType
-}
-
-func isString(t *syntax.Type) bool {
-	switch t.Kind {
-	case syntax.StringType, syntax.FilePathType, syntax.FileDiffType, syntax.TestFileType, syntax.IssueRefType:
-		return true
-	}
-	return false
+	return t.IsString() || t.Kind == syntax.EnumType
 }

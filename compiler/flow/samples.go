@@ -15,9 +15,9 @@ const unclaimed = math.MaxInt
 // samples holds one value from each class that some literals cut a type into: first the numbers,
 // in order, then the others.
 type samples struct {
-	values   []any
-	numbers  []float64   // the first values again
-	position map[any]int // of strings and Bools
+	numbers  []float64
+	others   []any
+	position map[any]int // of others, once there are many
 	claimed  []int       // per value: by which branch
 	next     []int       // leads from a position towards the next unclaimed one
 }
@@ -26,8 +26,8 @@ type samples struct {
 type class struct{ from, to int }
 
 // newSamples samples type t. A variable can hold anything, and a name with no type only null.
-func newSamples(t *syntax.Type, variable bool, literals []any) *samples {
-	s := &samples{position: map[any]int{}}
+func newSamples(t *syntax.Type, variable bool, literals []any) samples {
+	var s samples
 	switch {
 	case variable:
 		s.addNumbers(&syntax.Type{Kind: syntax.FloatType}, literals)
@@ -42,19 +42,29 @@ func newSamples(t *syntax.Type, variable bool, literals []any) *samples {
 		}
 	case t.Base().Kind == syntax.BoolType:
 		s.add(true, false)
-	case isString(t.Base()):
+	case t.Base().IsString():
 		s.addStrings(literals)
 	default:
 		s.add(Composite{})
 	}
-	if t == nil || Nullable(t) || len(s.values) == 0 {
-		s.values = append(s.values, nil)
+	if t == nil || Nullable(t) || s.count() == 0 {
+		s.add(nil)
 	}
-	s.claimed, s.next = slices.Repeat([]int{unclaimed}, len(s.values)), make([]int, len(s.values)+1)
+	block := slices.Repeat([]int{unclaimed}, 2*s.count()+1)
+	s.claimed, s.next = block[:s.count()], block[s.count():]
 	for i := range s.next {
 		s.next[i] = i
 	}
 	return s
+}
+
+func (s *samples) count() int { return len(s.numbers) + len(s.others) }
+
+func (s *samples) at(i int) any {
+	if i < len(s.numbers) {
+		return s.numbers[i]
+	}
+	return s.others[i-len(s.numbers)]
 }
 
 // Nullable reports whether a value of type t may be null or missing.
@@ -65,27 +75,47 @@ func Nullable(t *syntax.Type) bool {
 	return t.Kind == syntax.OptionalType
 }
 
+// fewSamples is how many values are quicker to scan than to hash.
+const fewSamples = 8
+
 func (s *samples) add(values ...any) {
 	for _, value := range values {
-		if _, seen := s.position[value]; !seen {
-			s.position[value], s.values = len(s.values), append(s.values, value)
+		if s.find(value) >= 0 {
+			continue
 		}
+		if s.others == nil {
+			s.others = make([]any, 0, fewSamples)
+		} else if len(s.others) == fewSamples {
+			s.position = map[any]int{}
+		}
+		if s.position != nil {
+			s.position[value] = len(s.others)
+		}
+		s.others = append(s.others, value)
 	}
+}
+
+// find returns the index of a value among the others, or -1.
+func (s *samples) find(value any) int {
+	if at, found := s.position[value]; found {
+		return at
+	}
+	return slices.Index(s.others[:min(len(s.others), fewSamples)], value)
 }
 
 func (s *samples) addStrings(literals []any) {
 	for _, literal := range literals {
-		if text, isText := literal.(string); isText {
-			s.add(text)
+		if _, isText := literal.(string); isText {
+			s.add(literal)
 		}
 	}
-	for other, count := "other", len(s.values); len(s.values) == count; other += "!" {
+	for other, count := "other", s.count(); s.count() == count; other += "!" {
 		s.add(other)
 	}
 }
 
 func (s *samples) addNumbers(t *syntax.Type, literals []any) {
-	var cuts []float64
+	cuts := make([]float64, 0, fewSamples)
 	for _, literal := range literals {
 		if n, isNumber := literal.(float64); isNumber {
 			cuts = append(cuts, n)
@@ -98,7 +128,7 @@ func (s *samples) addNumbers(t *syntax.Type, literals []any) {
 		cuts = append(cuts, 0)
 	}
 	slices.Sort(cuts)
-	points := []float64{math.Ceil(cuts[0]) - 1, math.Floor(cuts[len(cuts)-1]) + 1}
+	points := append(make([]float64, 0, 2*len(cuts)+2), math.Ceil(cuts[0])-1, math.Floor(cuts[len(cuts)-1])+1)
 	for i, cut := range cuts {
 		if t.Kind == syntax.IntType {
 			points = append(points, math.Floor(cut), math.Floor(cut)+1)
@@ -107,11 +137,9 @@ func (s *samples) addNumbers(t *syntax.Type, literals []any) {
 		}
 	}
 	slices.Sort(points)
-	for _, n := range slices.Compact(points) {
-		if t.Range == nil || t.Range.Min <= n && n <= t.Range.Max {
-			s.numbers, s.values = append(s.numbers, n), append(s.values, n)
-		}
-	}
+	s.numbers = slices.DeleteFunc(slices.Compact(points), func(n float64) bool {
+		return t.Range != nil && (n < t.Range.Min || n > t.Range.Max)
+	})
 }
 
 // midway returns a number between two others, with few digits where there is one.
@@ -133,12 +161,13 @@ func (s *samples) around(literal any) [4]class {
 		if found {
 			to++
 		}
-		return [4]class{{from, to}, {to, len(s.numbers)}, {0, from}, {len(s.numbers), len(s.values)}}
+		return [4]class{{from, to}, {to, len(s.numbers)}, {0, from}, {len(s.numbers), s.count()}}
 	}
-	if at, found := s.position[literal]; found {
-		return [4]class{{at, at + 1}, {0, at}, {at + 1, len(s.values)}}
+	if at := s.find(literal); at >= 0 {
+		at += len(s.numbers)
+		return [4]class{{at, at + 1}, {0, at}, {at + 1, s.count()}}
 	}
-	return [4]class{{0, len(s.values)}}
+	return [4]class{{0, s.count()}}
 }
 
 // claim gives a branch the unclaimed samples of a class, and returns the first of them or -1.
@@ -167,5 +196,5 @@ func (s *samples) claimant(c class) int { return max(s.claimed[c.from], s.claime
 // survivor returns the sample that was claimed last or never, and the branch that claimed it.
 func (s *samples) survivor() (any, int) {
 	last := slices.Max(s.claimed)
-	return s.values[slices.Index(s.claimed, last)], last
+	return s.at(slices.Index(s.claimed, last)), last
 }
