@@ -32,7 +32,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 	Why:     "A real run that takes the same branches fails in the same way, after paying for the calls before it. Only `graft test` and the Action make dry runs.",
 	Example: task + writer + editor + `
 edge Writer -> { when score < 0.5 -> Editor  else -> done }
--edge Editor -> { when text == "" -> Writer  else -> done }` + toDraft + `
+-edge Editor -> { when text == "" -> Writer  else -> done }` + toArticle + `
   Writer -> done
 }`,
 }, {

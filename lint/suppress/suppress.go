@@ -44,10 +44,10 @@ func Of(file *syntax.File) *Set {
 	return s
 }
 
-// Silences reports whether a comment silences a finding about the file, and counts that comment
+// silences reports whether a comment silences a finding about the file, and counts that comment
 // as used. The finding must still have the severity that it was found with: a configuration that
 // makes a warning an error does not make it one of the compiler's.
-func (s *Set) Silences(d *diag.Diagnostic) bool {
+func (s *Set) silences(d *diag.Diagnostic) bool {
 	if s == nil || d.Severity == diag.Error && d.Code != rules.DryRunFailed {
 		return false
 	}
@@ -65,5 +65,5 @@ func (s *Set) Filter(findings diag.List) diag.List {
 	if s == nil {
 		return findings
 	}
-	return slices.DeleteFunc(slices.Clone(findings), s.Silences)
+	return slices.DeleteFunc(slices.Clone(findings), s.silences)
 }

@@ -22,7 +22,7 @@ func (r Ran) includes(file string, code diag.Code) bool {
 }
 
 // Unused returns the UNUSED_SUPPRESSION findings, less those that are themselves silenced. Call
-// it once every other finding about the file, pending ones included, has been through Silences.
+// it once every other finding about the file, pending ones included, has been through Filter.
 func (s *Set) Unused(ran Ran) diag.List {
 	if s == nil {
 		return nil
