@@ -8,10 +8,12 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/diff"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // A Baseline is what a change is compared with.
@@ -51,17 +53,10 @@ func Compare(ctx context.Context, options CompareOptions) (*result.Diff, error) 
 	if options.OnlyIfChanged && !c.changesSources() {
 		return nil, ErrNoChange
 	}
-	if err := c.checkHead(ctx); err != nil {
-		return nil, err
-	}
-	if err := c.explain(ctx); err != nil {
-		return nil, err
-	}
-	if err := c.dropMerged(ctx); err != nil {
-		return nil, err
-	}
-	if err := c.findStaleHarnesses(ctx); err != nil {
-		return nil, err
+	for _, step := range []func(context.Context) error{c.checkHead, c.explain, c.dropMerged, c.dryRun, c.findStaleHarnesses} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
 	}
 	c.judge()
 	return c.diff, c.trees.Draw(c.diff.Graphs)
@@ -74,6 +69,7 @@ type comparison struct {
 	gate *config.Config // the base's; without a base, the head's
 
 	changed  []string  // the names that differ, of any kind
+	suspect  []string  // those, their importers, and what any of them imports
 	reported Selection // at the head
 	atBase   Selection // the same paths at the base
 	gated    Selection // the same paths at the head, by the base's configuration
@@ -120,7 +116,15 @@ func (c *comparison) explain(ctx context.Context) error {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
-	return c.findNew(ctx, sortedNames(append(reached, imported...)))
+	c.suspect = sortedNames(append(reached, imported...))
+	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files Selection) ([]result.Finding, error) {
+		before, err := c.base.Analyze(ctx, files, nil)
+		if err != nil {
+			return nil, err
+		}
+		return before.Findings, nil
+	})
+	return err
 }
 
 // side returns what analyzes a file of w again, at given prices. No rule runs.
@@ -142,30 +146,70 @@ func (w *Workspace) side(prices budget.Prices) diff.Side {
 	}
 }
 
-// findNew sets the new findings apart. Those outside the suspect files are old, unless the
-// configuration changed.
-func (c *comparison) findNew(ctx context.Context, suspect []string) error {
+// newAmong returns those of the head's findings that find does not give at the base. Any outside
+// the suspect files is old, unless the configuration changed.
+func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([]result.Finding, error)) ([]result.Finding, error) {
 	var candidates []result.Finding
-	for _, finding := range c.diff.Head.Findings {
-		if c.base == nil || len(c.diff.Config) > 0 || has(suspect, finding.File) {
+	for _, finding := range findings {
+		if c.base == nil || len(c.diff.Config) > 0 || has(c.suspect, finding.File) {
 			candidates = append(candidates, finding)
 		}
 	}
 	if c.base == nil || len(candidates) == 0 {
-		c.diff.NewFindings = candidates
-		return nil
+		return candidates, nil
 	}
 	// An old finding was in the same file or, if it moved, in one that changed.
 	files := slices.Clone(c.changed)
 	for i := range candidates {
 		files = append(files, candidates[i].File)
 	}
-	before, err := c.base.Analyze(ctx, c.atBase.among(sortedNames(files)), nil)
+	before, err := find(c.atBase.among(sortedNames(files)))
 	if err != nil {
+		return nil, err
+	}
+	return c.trees.NewFindings(before, candidates, c.diff.Graphs)
+}
+
+// maxDryRunFiles is the most files that are all dry-run, for the sake of counting old failures.
+const maxDryRunFiles = 500
+
+func (c *comparison) dryRun(ctx context.Context) (err error) {
+	if !c.DryRun {
+		return nil
+	}
+	selection := c.reported
+	if len(selection.Files) > maxDryRunFiles {
+		selection = selection.among(c.suspect)
+	}
+	if c.diff.Test, err = c.Head.DryRun(ctx, selection); err != nil {
 		return err
 	}
-	c.diff.NewFindings, err = c.trees.NewFindings(before.Findings, candidates, c.diff.Graphs)
+	// The compiler's errors are the check's to report.
+	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
+		return f.Code != rules.DryRunFailed && (f.Code != diag.InputLimit || has(c.diff.Test.Withheld, f.File))
+	})
+	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
+		before, err := c.base.DryRun(ctx, files)
+		if err != nil {
+			return nil, err
+		}
+		return before.Findings, nil
+	})
+	c.addFindings(failures, fresh)
 	return err
+}
+
+// addFindings adds findings that the check does not make, and those of them that are new.
+func (c *comparison) addFindings(all, fresh []result.Finding) {
+	merged := func(findings, more []result.Finding) []result.Finding {
+		if len(more) == 0 {
+			return findings
+		}
+		return slices.SortedStableFunc(slices.Values(slices.Concat(findings, more)), func(a, b result.Finding) int {
+			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		})
+	}
+	c.diff.Head.Findings, c.diff.NewFindings = merged(c.diff.Head.Findings, all), merged(c.diff.NewFindings, fresh)
 }
 
 // dropMerged keeps only what differs from both parents of a merge.

@@ -132,9 +132,7 @@ func (c *comparison) findStaleHarnesses(ctx context.Context) error {
 			return old.File == finding.File && old.Message == finding.Message
 		})
 	})
-	byFile := func(a, b result.Finding) int { return strings.Compare(a.File, b.File) }
-	head.Findings = slices.SortedStableFunc(slices.Values(slices.Concat(head.Findings, now.Findings)), byFile)
-	c.diff.NewFindings = slices.SortedStableFunc(slices.Values(slices.Concat(c.diff.NewFindings, fresh)), byFile)
+	c.addFindings(now.Findings, fresh)
 	return nil
 }
 

@@ -111,3 +111,28 @@ func TestWithNoBaseOnlyErrorsFail(t *testing.T) {
 		t.Errorf("got %q with a change of %v, want %q with none", got, d.WorstDelta, want)
 	}
 }
+
+func TestOnlyNewDryRunFailuresFail(t *testing.T) {
+	const quiet = "rules: {FOREACH_NOT_LIST: off, FLOW_RUNS_TWICE: off, FLOW_LOOP_OUTPUT_LOST: off}"
+	sound := with(pipeline, "Work -> done", "Work -> foreach(Work.output.list as x, max_iterations: 1) { Work } -> done")
+	failing := with(sound, "List<String>", "String")
+	for name, test := range map[string]struct {
+		head files
+		want string
+	}{
+		"untouched": {files{"a.gft": sound, "old.gft": failing}, ""},
+		"shifted":   {files{"a.gft": sound, "old.gft": "\n" + failing}, ""},
+		"moved":     {files{"a.gft": sound, "b.gft": failing}, "moved b.gft:Main from old.gft:Main"},
+		"brought":   {files{"a.gft": failing, "old.gft": failing}, "DRY_RUN_FAILED a.gft:7; FAIL findings"},
+	} {
+		test.head[".graft.yml"] = quiet
+		base := files{".graft.yml": quiet, "a.gft": sound, "old.gft": failing}
+		d, err := compareWith(t, base, test.head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := summary(d); got != test.want || d.OldFindings != 1 || len(d.Test.Graphs) != 2 {
+			t.Errorf("%s: got %q with %d old findings, want %q with 1", name, got, d.OldFindings, test.want)
+		}
+	}
+}
