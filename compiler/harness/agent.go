@@ -21,7 +21,7 @@ type frontMatter struct {
 }
 
 // agent returns the definition of a node's subagent.
-func (h *Harness) agent(program *check.Program, graph *check.Graph, node *check.Node) string {
+func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	pipeline := h.marker.Pipeline
 	var p page
 	p.line("---")
@@ -36,9 +36,9 @@ func (h *Harness) agent(program *check.Program, graph *check.Graph, node *check.
 	p.line("\n## Input\n")
 	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), claude.InputGuide)
 	if len(node.Reads) > 0 {
-		p.line("You read these, with any transforms already applied:\n")
+		p.line("You read these:\n")
 		p.line(fenceStart)
-		describeReads(&p, program, node)
+		describeReads(&p, node)
 		p.line(fenceEnd)
 	}
 
@@ -76,7 +76,7 @@ func (h *Harness) frontMatter(graph *check.Graph, node *check.Node) frontMatter 
 	}
 }
 
-func describeReads(p *page, program *check.Program, node *check.Node) {
+func describeReads(p *page, node *check.Node) {
 	for _, read := range node.Reads {
 		if fields := read.Decl.Fields; len(fields) > 0 {
 			p.line("%s (only %s)", read.Decl.Name.Name, joinMapped(fields, func(f syntax.Ident) string { return f.Name }))
@@ -89,15 +89,21 @@ func describeReads(p *page, program *check.Program, node *check.Node) {
 		if memory := read.Supply.Memory; memory != nil {
 			p.line("  a memory, empty until it is first saved: %s", shape(&memory.Decl.Fields))
 		}
-		for _, producer := range read.Supply.Nodes {
-			transforms := ""
-			if edge := program.Edge(producer, node); edge != nil && len(edge.Transforms) > 0 {
-				transforms = ", after " + joinMapped(edge.Transforms, func(t syntax.Transform) string { return t.String() })
-			}
-			p.line("  the output of %s%s", producer.Name, transforms)
+		if producers := read.Supply.Nodes; len(producers) > mostProducers {
+			p.line("  the latest of %s with this name", diag.Plural(len(producers), "output"))
+		} else if len(producers) > 0 {
+			p.line("  the latest output of %s", joinMapped(producers, func(n *check.Node) string { return n.Name }))
+		}
+	}
+	for _, edge := range node.In {
+		if len(edge.Transforms) > 0 {
+			p.line("What comes from %s has been through: %s", edge.From.Name, joinMapped(edge.Transforms, func(t syntax.Transform) string { return t.String() }))
 		}
 	}
 }
+
+// mostProducers is how many nodes are named for one read. Any number may share an output's name.
+const mostProducers = 8
 
 // shape returns fields on one line, as the language writes them.
 func shape(fields *syntax.Fields) string {

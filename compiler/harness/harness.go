@@ -58,7 +58,7 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 		}
 		owners[name] = node
 		h.agents[pipeline.agentName(node.Name)] = true
-		h.files = append(h.files, file{name, h.agent(p, graph, node)})
+		h.files = append(h.files, file{name, h.agent(graph, node)})
 	}
 	if problems != nil {
 		return nil, problems

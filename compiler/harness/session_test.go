@@ -49,7 +49,7 @@ func TestReplayMakesTheCallsOfADirectRun(t *testing.T) {
 		want := run.Run(t.Context(), run.Options{
 			Program: program, Graph: session.graph, Agent: direct, Memory: new(run.Scratch), Parallel: run.Sequential, MaxSteps: 300,
 		})
-		if want.Err != nil {
+		if want.Err != nil && want.Err.Cause == run.OverLimit {
 			t.Skip("too long")
 		}
 		session.journal.Answers = make(map[string]answer)
