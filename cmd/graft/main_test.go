@@ -14,7 +14,7 @@ import (
 var update = flag.Bool("update", false, "rewrite expected output with the actual output")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"graft": main})
+	testscript.Main(m, map[string]func(){"graft": main, "claude": standInClaude})
 }
 
 func TestScripts(t *testing.T) {
@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../../testdata/scripts",
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "standin": useStandIn, "child": awaitChild},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -24,6 +24,7 @@ type runCommand struct {
 	graph    string
 	workDir  string
 	timeout  time.Duration // of one call
+	jobs     int
 	dryRun   bool
 	json     bool
 	verbose  bool
@@ -47,6 +48,7 @@ func newRunCommand() *cobra.Command {
 	flags.BoolVar(&c.dryRun, "dry-run", false, "use mock agents, and write nothing")
 	flags.BoolVar(&c.json, "json", false, "print the result as JSON")
 	flags.Func("timeout", "the longest `time` for one call, in seconds or such as 10m (default 300)", c.setTimeout)
+	flags.IntVar(&c.jobs, "jobs", 4, "the most `calls` at once")
 	flags.StringVar(&c.workDir, "work-dir", "", "the `folder` in which agents work and .graft is kept (default: FILE's)")
 	flags.BoolVar(&c.verbose, "verbose", false, "show each call's inputs and output")
 	return cmd
@@ -74,6 +76,9 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	}
 	if !entry.Graph.Standalone() {
 		return fmt.Errorf("graph `%s` has a Node parameter with no default, so only another graph can run it", entry.Graph.Name)
+	}
+	if clashes := store.CheckMemories(entry.Program); clashes != nil {
+		return refuse(cmd, workspace.Findings(entry.Program.File, clashes))
 	}
 	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
 	options := run.Options{Program: entry.Program, Graph: entry.Graph}

@@ -78,6 +78,12 @@ func (f *Folder) read(name string) ([]byte, error) {
 	return f.source.Read(canonical)
 }
 
+// lists reports whether there is an entry with that name, such as a link that leads nowhere.
+func (f *Folder) lists(name string) bool {
+	folder, err := f.source.Resolve(path.Join(f.dir, path.Dir(name)))
+	return errors.Is(err, load.ErrFolder) && slices.Contains(f.source.List(folder), path.Base(name))
+}
+
 // An Installed harness is the files of a Folder that record one source.
 type Installed struct {
 	Origin
@@ -219,7 +225,7 @@ func (f *Folder) settingsChange(h *Harness, pipelines []Pipeline) (Change, error
 	change := Change{Name: settingsFile, Action: Update}
 	old, err := f.read(settingsFile)
 	switch {
-	case errors.Is(err, load.ErrMissing):
+	case errors.Is(err, load.ErrMissing) && !f.lists(settingsFile):
 		old, change.Action = []byte("{}"), Create
 	case load.NoFile(err):
 		return Change{Name: settingsFile, Action: Refuse, Why: "cannot be read: " + err.Error()}, nil

@@ -28,16 +28,13 @@ type dueCall struct {
 
 var errWaiting = errors.New("waiting for an agent")
 
-// maxReplaySteps stops a flow that multiplies its graph calls without ever reaching an agent.
-const maxReplaySteps = 1_000_000
-
 func (s *Session) replay(ctx context.Context, contexts map[string]run.Object) ([]dueCall, *run.Result) {
 	r := &replay{answers: s.journal.Answers, dir: s.dir, memories: make(map[string]run.Object)}
 	ctx, root := newBranch(ctx, "")
 	defer root.stop(nil)
 	result := run.Run(ctx, run.Options{
 		Program: s.program, Graph: s.graph, Contexts: contexts,
-		Agent: r, Memory: r, Parallel: replayBranches, MaxSteps: maxReplaySteps,
+		Agent: r, Memory: r, Parallel: replayBranches, MaxSteps: run.MaxRealSteps,
 	})
 	return r.due, result
 }

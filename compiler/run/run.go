@@ -89,6 +89,10 @@ type Options struct {
 	MaxRetries  int64 // lowers every retry(n) that is above it
 }
 
+// MaxRealSteps is the MaxSteps of a run with real agents. It is far beyond any run that can be paid
+// for, and stops a flow that multiplies its graph calls without reaching an agent.
+const MaxRealSteps = 5_000_000
+
 // A Result is what a run did.
 type Result struct {
 	Graph    *check.Graph

@@ -7,9 +7,11 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/run"
 )
 
 // The folders of a session.
@@ -18,32 +20,30 @@ const (
 	callDir   = "calls"        // every call
 )
 
-// A Session records the calls of one run. It is safe for concurrent use.
+// A Session records the calls of one run.
 type Session struct {
 	dir    *Dir
 	folder string
 	lock   *flock.Flock
 
-	mu    sync.Mutex
 	log   *os.File
 	calls int
 	nodes map[string]string // the node that each name in outputDir stands for
 }
 
-// A Call is what a session keeps of one call of a node.
-type Call struct {
-	Node       string `json:"node"`
-	Model      string `json:"model"`
-	Iteration  string `json:"iteration,omitempty"`
-	Actual     Tokens `json:"tokens"`
-	Estimated  Tokens `json:"estimated"`
-	DurationMS int64  `json:"duration_ms"`
-	Output     any    `json:"output,omitempty"`
-	Error      string `json:"error,omitempty"`
+// A savedCall is the file of one call.
+type savedCall struct {
+	Node       string     `json:"node"`
+	Model      string     `json:"model"`
+	Iteration  string     `json:"iteration,omitempty"`
+	Actual     tokens     `json:"tokens"`
+	Estimated  tokens     `json:"estimated"`
+	DurationMS int64      `json:"duration_ms"`
+	Output     run.Object `json:"output"`
+	Error      string     `json:"error,omitempty"`
 }
 
-// Tokens is the size of a call.
-type Tokens struct {
+type tokens struct {
 	Input  int64 `json:"input"`
 	Output int64 `json:"output"`
 }
@@ -92,23 +92,23 @@ func (d *Dir) Clear(folder string) error {
 	return d.Remove(folder)
 }
 
-// Path returns the session's folder.
-func (s *Session) Path() string { return s.dir.Path(s.folder) }
-
 // Record saves a finished call, and logs its tokens against the estimate.
-func (s *Session) Record(call *Call) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Session) Record(record *run.Record, estimate *budget.Call) error {
+	call := savedCall{
+		Node: record.Node.Name, Model: record.Node.Decl.Model.Name, Iteration: record.Iterations.String(),
+		Actual: tokens(record.Tokens), Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
+		DurationMS: record.Duration.Milliseconds(), Output: record.Output,
+	}
 	s.calls++
 	label, outcome := strings.TrimSpace(call.Node+" "+call.Iteration), "ok"
-	if call.Error != "" {
-		outcome = "failed"
+	if record.Err != nil {
+		call.Error, outcome = record.Err.Error(), "failed"
 	}
 	_, logErr := fmt.Fprintf(s.log, "%04d %s: input %d (estimated %d), output %d (estimated %d), %s\n", s.calls, label,
 		call.Actual.Input, call.Estimated.Input, call.Actual.Output, call.Estimated.Output, outcome)
 	name := s.fileName(call.Node)
 	err := errors.Join(logErr, s.dir.WriteJSON(path.Join(s.folder, callDir, fmt.Sprintf("%04d-%s", s.calls, name)), call))
-	if err != nil || call.Error != "" {
+	if err != nil || record.Err != nil {
 		return err
 	}
 	return s.dir.WriteJSON(path.Join(s.folder, outputDir, name), call.Output)

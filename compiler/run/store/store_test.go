@@ -12,6 +12,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // TestMain lets the test binary stand in for a second run: with writerVariable set, it is a writer.
@@ -63,6 +68,10 @@ func writer(dir *Dir, name string) *exec.Cmd {
 	cmd := exec.Command(must(os.Executable()))
 	cmd.Dir, cmd.Env = dir.Path("."), append(os.Environ(), writerVariable+"="+name)
 	return cmd
+}
+
+func callOf(node string) *run.Record {
+	return &run.Record{Call: run.Call{Node: &check.Node{Name: node, Decl: new(syntax.Node)}}}
 }
 
 func TestMergeKeepsWhatItDoesNotWrite(t *testing.T) {
@@ -182,7 +191,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 		if (err != nil) != (link == SessionDir) {
 			t.Errorf("%s: error is %v", link, err)
 		} else if err == nil {
-			_ = session.Record(&Call{Node: "A"})
+			_ = session.Record(callOf("A"), new(budget.Call))
 			session.Close()
 		}
 		for _, name := range []string{notes, MemoryDir + "/calls/mine"} {
@@ -199,7 +208,7 @@ func TestSessionsAtOnceStayApart(t *testing.T) {
 		session := must(dir.NewSession())
 		defer session.Close()
 		for _, name := range []string{node, strings.ToUpper(node)} {
-			if err := session.Record(&Call{Node: name, Output: name}); err != nil {
+			if err := session.Record(callOf(name), new(budget.Call)); err != nil {
 				t.Fatal(err)
 			}
 		}
