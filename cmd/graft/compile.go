@@ -80,7 +80,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	findings := append(compiled.Findings, entry.Findings...)
+	findings := slices.Concat(compiled.Findings, entry.Findings)
 	if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 		return refuse(cmd, findings)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/run/claude"
+	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -34,7 +34,7 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	p.line("Paths are relative to the project folder.")
 
 	p.line("\n## Input\n")
-	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), claude.InputGuide)
+	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), prompt.InputGuide)
 	if len(node.Reads) > 0 {
 		p.line("You read these:\n")
 		p.line(fenceStart)
@@ -44,11 +44,11 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 
 	p.line("\n## Output\n")
 	p.line("Write `%s`: one JSON object of at most %s that fits this schema.\n", pipeline.outputFile(node.Name), diag.Plural(node.Decl.Out.Value, "token"))
-	p.line("```json\n%s\n%s\n", claude.Schema(&node.Decl.Fields), fenceEnd)
+	p.line("```json\n%s\n%s\n", prompt.Schema(&node.Decl.Fields), fenceEnd)
 	p.line("If the write is answered with a complaint, correct the file. Then reply with one short line, without repeating the output.")
 	p.line("If you cannot do the task, write nothing and reply with the reason.")
 
-	if duties := claude.MemoryDuties(node); duties != "" {
+	if duties := prompt.MemoryDuties(node); duties != "" {
 		p.line("\n## Memory\n")
 		p.line("%sNever edit a memory's file.", duties)
 	}
@@ -58,7 +58,7 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 func (h *Harness) frontMatter(graph *check.Graph, node *check.Node) frontMatter {
 	// Every agent needs Read and Write for its own two files. The guard keeps it to those, except
 	// with a tool that the node declares.
-	tools := claude.Tools(node.Decl)
+	tools := prompt.Tools(node.Decl)
 	guard := h.hookCommand("guard") + " " + node.Name
 	for _, needed := range []string{"Read", "Write"} {
 		if slices.Contains(tools, needed) {

@@ -164,11 +164,12 @@ func (h *Harness) describeNode(p *page, node *check.Node) {
 	if failure.Retries.Value > 0 {
 		policy = append(policy, "retry up to "+diag.Plural(failure.Retries.Value, "time"))
 	}
-	if node.Fallback != nil {
+	switch {
+	case node.Fallback != nil:
 		policy = append(policy, "fall back to "+h.label(node.Fallback)+", whose output stands in for its own")
-	} else if failure.Skip {
+	case failure.Skip:
 		policy = append(policy, "skip it and go on with no output")
-	} else if policy != nil {
+	case policy != nil:
 		policy = append(policy, "abort")
 	}
 	if policy != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/run/claude"
+	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -227,12 +227,12 @@ func (s *Session) advance(ctx context.Context) (*Status, error) {
 			continue
 		}
 		input, output := s.pipeline.inputFile(node), s.pipeline.outputFile(node)
-		if err := s.dir.WriteJSON(input, claude.InputOf(call.Call)); err != nil {
+		if err := s.dir.WriteJSON(input, prompt.InputOf(call.Call)); err != nil {
 			return nil, err
 		}
 		s.journal.Open[node] = &openCall{Key: call.key}
-		prompt := "Read " + s.dir.Path(input) + ", do your task, and write " + s.dir.Path(output)
-		status.Due = append(status.Due, Launch{node, s.pipeline.agentName(node), prompt})
+		task := "Read " + s.dir.Path(input) + ", do your task, and write " + s.dir.Path(output)
+		status.Due = append(status.Due, Launch{node, s.pipeline.agentName(node), task})
 	}
 	return status, s.dir.WriteJSON(s.pipeline.sessionDir()+"/next.json", status)
 }

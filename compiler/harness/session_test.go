@@ -11,7 +11,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/run/claude"
+	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -22,7 +22,7 @@ type steady struct {
 }
 
 func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
-	a.asked = append(a.asked, call.Node.Name+run.JSON(claude.InputOf(call).Items))
+	a.asked = append(a.asked, call.Node.Name+run.JSON(prompt.InputOf(call).Items))
 	if a.fails[call.Node.Name] {
 		return run.Reply{}, errors.New("failed")
 	}

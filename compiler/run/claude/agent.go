@@ -1,5 +1,4 @@
-// Package claude answers calls with Claude Code, and says what a node means to it: its tools, its
-// output schema and its input.
+// Package claude answers calls by running Claude Code headless.
 package claude
 
 import (
@@ -8,10 +7,12 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -42,7 +43,7 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	cmd := exec.CommandContext(ctx, a.program, arguments(call.Node.Decl)...)
 	cmd.Dir, cmd.WaitDelay = a.dir, grace
 	cmd.Env = append(outputLimit(call.Node.Decl), cmd.Environ()...) // the user's own setting wins
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt(call)), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt.Of(call)), &stdout, &stderr
 	runErr := runTree(cmd)
 	if errors.Is(runErr, exec.ErrWaitDelay) {
 		runErr = nil // claude ended well, and only left a child behind
@@ -71,9 +72,9 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 }
 
 func arguments(node *syntax.Node) []string {
-	tools := Tools(node)
+	tools := prompt.Tools(node)
 	args := []string{
-		"-p", "--output-format", "json", "--model", node.Model.Name, "--json-schema", Schema(&node.Fields),
+		"-p", "--output-format", "json", "--model", node.Model.Name, "--json-schema", prompt.Schema(&node.Fields),
 		"--tools", strings.Join(tools, ","),
 		"--strict-mcp-config", // with no configuration given: no MCP tools
 		"--safe-mode",         // no hooks, plans or CLAUDE.md from the project
@@ -92,4 +93,22 @@ func outputLimit(node *syntax.Node) []string {
 		return nil
 	}
 	return []string{fmt.Sprint("CLAUDE_CODE_MAX_OUTPUT_TOKENS=", node.Out.Value)}
+}
+
+// approvals returns the permission rules that let tools work with nobody to ask. File tools stay
+// within the working folder, where reading needs no rule and one Edit rule covers all writing.
+func approvals(tools []string) []string {
+	var rules []string
+	for _, tool := range tools {
+		switch tool {
+		case "Read", "Glob", "Grep":
+			continue
+		case "Write", "Edit":
+			tool = "Edit(./**)"
+		}
+		if !slices.Contains(rules, tool) {
+			rules = append(rules, tool)
+		}
+	}
+	return rules
 }

@@ -1,4 +1,6 @@
-package claude
+// Package prompt says what a node means to Claude Code: its task, its input, its output schema and
+// its tools. Real runs and compiled harnesses share it. It starts no program.
+package prompt
 
 import (
 	"fmt"
@@ -63,7 +65,8 @@ func MemoryDuties(node *check.Node) string {
 	return text.String()
 }
 
-func prompt(call *run.Call) string {
+// Of returns the prompt of a call.
+func Of(call *run.Call) string {
 	node := call.Node
 	return fmt.Sprintf("You are %s, one step of a pipeline. Your task is to produce %s: one JSON object of at most %s that fits this schema.\n\n%s\n\n%sYour input follows. %s\n\n%s\n",
 		node.Name, node.OutputName(), diag.Plural(node.Decl.Out.Value, "token"), Schema(&node.Decl.Fields),

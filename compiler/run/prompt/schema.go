@@ -1,4 +1,4 @@
-package claude
+package prompt
 
 import (
 	"encoding/json"

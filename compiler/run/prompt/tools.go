@@ -1,4 +1,4 @@
-package claude
+package prompt
 
 import (
 	"slices"
@@ -30,22 +30,4 @@ func translate(tool string) []string {
 		return []string{"Bash"}
 	}
 	return []string{tool}
-}
-
-// approvals returns the permission rules that let tools work with nobody to ask. File tools stay
-// within the working folder, where reading needs no rule and one Edit rule covers all writing.
-func approvals(tools []string) []string {
-	var rules []string
-	for _, tool := range tools {
-		switch tool {
-		case "Read", "Glob", "Grep":
-			continue
-		case "Write", "Edit":
-			tool = "Edit(./**)"
-		}
-		if !slices.Contains(rules, tool) {
-			rules = append(rules, tool)
-		}
-	}
-	return rules
 }
