@@ -54,10 +54,11 @@ func openHistory(ctx context.Context, c *checkout, remotes []remote) (*history, 
 	return h, nil
 }
 
-// quiet keeps a fetch from starting housekeeping, and from waiting for ever.
+// quiet keeps a fetch from touching other files, and from waiting for ever.
 func quiet(repo *git.Repo) *git.Repo {
 	return remote{settings: [][2]string{
 		{"maintenance.auto", "false"}, {"gc.auto", "0"}, {"fetch.writeCommitGraph", "false"},
+		{"fetch.unpackLimit", "1"}, // unpacking would touch the objects that the checkout has too
 		{"http.lowSpeedLimit", "1"}, {"http.lowSpeedTime", "60"},
 	}}.configure(repo)
 }

@@ -1,0 +1,133 @@
+package action
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/graft-lang/graft-action/report/github"
+)
+
+func TestEveryFindingIsInTheLogAndCounted(t *testing.T) {
+	w := newWorld(t, project())
+	changes := files{}
+	for i := range 25 {
+		changes[fmt.Sprintf("p%d.gft", i)] = misspelt(fmt.Sprint("P", i))
+	}
+	o := w.judge(w.openPull(changes), nil).exits(1)
+	for name := range changes {
+		has(t, o.log, "\n"+name+":4:11: error: ")
+	}
+	has(t, o.summary, "25 new errors")
+	has(t, o.outputs["errors"], "25")
+}
+
+func TestAFailureToJudgeIsNeverAPass(t *testing.T) {
+	all := project()
+	all["broken.yml"] = "budget: {max-increase: lots}\n"
+	w := newWorld(t, all)
+	job := w.onPull(w.openPull(nil), "opened").checkout()
+	refused := func(inputs with, cause string) {
+		t.Helper()
+		o := job.run(inputs).exits(2)
+		has(t, o.problem, cause)
+		has(t, only(t, o.commands("::error")), cause)
+		has(t, o.outputs["passed"], "false")
+	}
+	for input, value := range (with{
+		"config": "broken.yml", "paths": "reveiw.gft", "working-directory": "nowhere", "fail-on": "always",
+		"max-increase": "lots", "max-cost-increase": "lots", "comment": "sometimes", "review": "maybe", "dry-run": "perhaps",
+	}) {
+		refused(with{input: value}, value)
+	}
+	refused(with{"GITHUB_EVENT_PATH": filepath.Join(job.workspace, "README.md")}, "payload")
+	refused(with{"PATH": t.TempDir()}, "git")
+	if os.Geteuid() != 0 && os.Chmod(filepath.Join(job.workspace, "review.gft"), 0) == nil {
+		refused(nil, "review.gft")
+	}
+	if err := os.WriteFile(filepath.Join(job.workspace, ".git", "index"), []byte("damaged"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	refused(nil, "index")
+}
+
+func TestInputsSetTheGates(t *testing.T) {
+	w := newWorld(t, project())
+	job := w.onPull(w.openPull(files{"shared.gft": library("2k")}), "opened").checkout()
+	job.run(with{"max-increase": "10%"}).exits(1)
+	job.run(with{"max-increase": "1k"}).exits(0)
+	job.run(with{"max-cost-increase": "1%"}).exits(1)
+	has(t, job.run(with{"max-increase": "10%", "fail-on": "never"}).exits(0).outputs["passed"], "false")
+}
+
+func TestReportFilesAreWrittenEvenWhenTheGateFails(t *testing.T) {
+	w := newWorld(t, under("agents", project()))
+	job := w.onPull(w.openPull(files{"agents/review.gft": misspelt("Review")}), "opened").checkout()
+	elsewhere := filepath.Join(t.TempDir(), "new", "graft.md")
+	job.run(with{"working-directory": "agents", "sarif-file": "out/graft.sarif", "json-file": "../graft.json", "markdown-file": elsewhere}).exits(1)
+	has(t, read(job.workspace+"/agents/out/graft.sarif"), `"agents/review.gft"`)
+	has(t, read(job.workspace+"/graft.json"), `"broken"`)
+	has(t, read(elsewhere), "review.gft:4")
+}
+
+func TestDryRunsAreOnByDefault(t *testing.T) {
+	w := newWorld(t, project())
+	cycle := strings.Replace(pipeline("Review"), "graph ", `node Critic(model: haiku, budget: 2k/100) {
+  reads: [Draft]
+  produces Verdict { text: String }
+}
+edge ReviewWriter -> { when text == "again" -> Critic else -> done }
+edge Critic -> { when text == "again" -> ReviewWriter else -> done }
+graph `, 1)
+	p := w.openPull(files{"review.gft": cycle})
+	has(t, w.judge(p, nil).exits(1).log, "DRY_RUN_FAILED")
+	has(t, only(t, p.Comments).GetBody(), "DRY_RUN_FAILED")
+	lacks(t, w.judge(p, with{"dry-run": "false"}).log, "DRY_RUN_FAILED")
+}
+
+func TestNoRealAgentIsWithinReach(t *testing.T) {
+	packages, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	has(t, string(packages), "graft-action/lint\n")
+	lacks(t, string(packages), "/claude")
+}
+
+func TestTheManifestTheManualAndTheCodeAgree(t *testing.T) {
+	var manifest struct {
+		Inputs, Outputs map[string]struct{ Default string }
+	}
+	if err := yaml.Unmarshal([]byte(read("../../../../action.yml")), &manifest); err != nil {
+		t.Fatal(err)
+	}
+	w := newWorld(t, project())
+	outputs := w.judge(w.openPull(nil), nil).outputs
+	if got, want := slices.Sorted(maps.Keys(outputs)), slices.Sorted(maps.Keys(manifest.Outputs)); !slices.Equal(got, want) {
+		t.Errorf("the outputs are %v, and the manifest has %v", got, want)
+	}
+	manual := read("../../../../docs/action.md")
+	for name := range manifest.Outputs {
+		has(t, manual, "\n| `"+name+"` |")
+	}
+	unset, _ := readInputs(github.Runner{})
+	for name, input := range manifest.Inputs {
+		has(t, manual, "\n| `"+name+"` |")
+		variable := "INPUT_" + strings.ToUpper(name)
+		t.Setenv(variable, "5")
+		if given, err := readInputs(github.Runner{}); err == nil && given == unset {
+			t.Errorf("the input %s is not read", name)
+		}
+		t.Setenv(variable, strings.Replace(input.Default, "${{ github.token }}", "", 1))
+	}
+	if defaults, err := readInputs(github.Runner{}); err != nil || defaults != unset {
+		t.Errorf("the manifest's defaults give %+v, %v; no inputs give %+v", defaults, err, unset)
+	}
+}

@@ -1,0 +1,265 @@
+package action
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/graft-lang/graft-action/report/github/githubtest"
+)
+
+type (
+	files   = githubtest.Files
+	fault   = githubtest.Fault
+	payload = map[string]any
+	// with holds inputs, and in capitals other variables.
+	with = map[string]string
+)
+
+// library is what every pipeline imports. Its size is on line 2.
+func library(size string) string {
+	return "// What the pipelines share.\ncontext Brief(max_tokens: " + size + ") {\n  text: String\n}\n"
+}
+
+// pipeline is within its budget while the library's size is at most 9k. It reads on line 4.
+func pipeline(name string) string {
+	return fmt.Sprintf(`import { Brief } from "./shared.gft"
+
+node %[1]sWriter(model: sonnet, budget: 20k/1k) {
+  reads: [Brief]
+
+  produces Draft {
+    text: String
+  }
+}
+
+graph %[1]s(input: Brief, output: Draft, budget: 10k) {
+  %[1]sWriter -> done
+}
+`, name)
+}
+
+// misspelt is a pipeline with an error on line 4, for which there is a fix.
+func misspelt(name string) string { return strings.Replace(pipeline(name), "[Brief]", "[Breif]", 1) }
+
+func project() files {
+	return files{"README.md": "Pipelines\n", "shared.gft": library("1k"), "review.gft": pipeline("Review")}
+}
+
+func under(folder string, all files) files {
+	moved := files{}
+	for name, text := range all {
+		moved[folder+"/"+name] = text
+	}
+	return moved
+}
+
+// A world is a GitHub, and the runner of its jobs.
+type world struct {
+	*githubtest.Server
+	t *testing.T
+}
+
+func newWorld(t *testing.T, onMain files) *world {
+	for _, setting := range os.Environ() { // the tests may themselves run in a workflow, or in a hook
+		name, _, _ := strings.Cut(setting, "=")
+		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "INPUT_") {
+			t.Setenv(name, "")
+			os.Unsetenv(name)
+		}
+	}
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	w := &world{githubtest.NewServer(t), t}
+	w.Repo.Commit("main", onMain)
+	return w
+}
+
+func (w *world) openPull(changes files) *githubtest.Pull {
+	branch := fmt.Sprintf("topic-%d", len(w.Pulls))
+	w.Repo.Commit(branch, changes)
+	return w.OpenPull(branch)
+}
+
+// A step is a job that is ready to run the Action, as often as is wanted.
+type step struct {
+	*world
+	workspace, event, commit string
+	payload                  []byte
+}
+
+// on returns a job for an event, with nothing checked out.
+func (w *world) on(event, commit string, about payload) *step {
+	data, err := json.Marshal(about)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return &step{w, w.t.TempDir(), event, commit, data}
+}
+
+func (w *world) onPull(p *githubtest.Pull, action string) *step {
+	return w.on("pull_request", p.GetMergeCommitSHA(), payload{"action": action, "pull_request": p.PullRequest, "label": payload{"name": label}})
+}
+
+const label = "budget-approved"
+
+func (s *step) checkout() *step { return s.checkoutAt(s.commit) }
+
+func (s *step) checkoutAt(commit string) *step {
+	s.Checkout(s.workspace, commit)
+	return s
+}
+
+// judge runs the Action on a pull request as a workflow with no settings does.
+func (w *world) judge(p *githubtest.Pull, inputs with) outcome {
+	w.t.Helper()
+	return w.onPull(p, "synchronize").checkout().run(inputs)
+}
+
+type outcome struct {
+	t            *testing.T
+	status       int
+	problem      string
+	log, summary string
+	outputs      map[string]string
+}
+
+// run also checks what holds for every run: the token is not shown, and nothing is left behind.
+func (s *step) run(inputs with) outcome {
+	t := s.t
+	t.Helper()
+	temp, scratch := t.TempDir(), t.TempDir()
+	if err := os.WriteFile(filepath.Join(temp, "event"), s.payload, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	env := with{
+		"GITHUB_WORKSPACE": s.workspace, "GITHUB_EVENT_NAME": s.event, "GITHUB_SHA": s.commit, "GITHUB_REPOSITORY": githubtest.Repository,
+		"GITHUB_SERVER_URL": s.URL, "GITHUB_API_URL": s.URL, "GITHUB_GRAPHQL_URL": s.URL + "/graphql", "INPUT_GITHUB-TOKEN": githubtest.Token,
+		"GITHUB_EVENT_PATH": filepath.Join(temp, "event"), "GITHUB_OUTPUT": filepath.Join(temp, "output"),
+		"GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"), "TMPDIR": scratch,
+	}
+	for name, value := range inputs {
+		if name != strings.ToUpper(name) {
+			name = "INPUT_" + strings.ToUpper(name)
+		}
+		env[name] = value
+	}
+	for name, value := range env {
+		if old, set := os.LookupEnv(name); set {
+			defer os.Setenv(name, old)
+		} else {
+			defer os.Unsetenv(name)
+		}
+		t.Setenv(name, value)
+	}
+	before := gitFiles(s.workspace)
+	s.Requests = nil
+
+	var log strings.Builder
+	blocked, err := Run(t.Context(), &log, "v0")
+	o := outcome{t: t, log: log.String(), summary: read(env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
+	if err != nil {
+		o.status, o.problem = 2, err.Error()
+	} else if blocked {
+		o.status = 1
+	}
+	for line := range strings.FieldsSeq(read(env["GITHUB_OUTPUT"])) {
+		name, value, _ := strings.Cut(line, "=")
+		o.outputs[name] = value
+	}
+
+	lacks(t, o.log+o.summary+o.problem, githubtest.Token)
+	if changes := cmp.Diff(before, gitFiles(s.workspace)); changes != "" {
+		t.Errorf("the repository was changed:\n%s", changes)
+	}
+	if left, _ := os.ReadDir(scratch); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+	return o
+}
+
+// gitFiles returns the size and time of all that git keeps below a folder.
+func gitFiles(dir string) map[string]string {
+	found := map[string]string{}
+	_ = filepath.Walk(dir, func(name string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() && strings.Contains(filepath.ToSlash(name), "/.git/") {
+			found[name] = fmt.Sprint(info.Size(), info.ModTime())
+		}
+		return nil
+	})
+	return found
+}
+
+func read(name string) string {
+	data, _ := os.ReadFile(name)
+	return string(data)
+}
+
+func (o outcome) exits(status int) outcome {
+	o.t.Helper()
+	if o.status != status {
+		o.t.Fatalf("exit status %d, want %d: %s\n%.4000s", o.status, status, o.problem, o.log)
+	}
+	return o
+}
+
+func (o outcome) grew(tokens string) outcome {
+	o.t.Helper()
+	if got := o.outputs["worst-delta"]; got != tokens {
+		o.t.Errorf("worst-delta is %q, want %s\n%.4000s", got, tokens, o.log)
+	}
+	return o
+}
+
+// commands returns the lines that a runner would obey, and that start with a prefix.
+func (o outcome) commands(prefix string) (commands []string) {
+	resume := ""
+	for line := range strings.SplitSeq(o.log, "\n") {
+		if word, stops := strings.CutPrefix(line, "::stop-commands::"); stops && resume == "" {
+			resume = "::" + word + "::"
+		} else if line == resume {
+			resume = ""
+		} else if resume == "" && line != "" && strings.HasPrefix(line, prefix) {
+			commands = append(commands, line)
+		}
+	}
+	return commands
+}
+
+func has(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%.4000s", part, text)
+		}
+	}
+}
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%.4000s", part, text)
+		}
+	}
+}
+
+// count stops a test unless a list has n items.
+func count[Item any](t *testing.T, items []Item, n int) []Item {
+	t.Helper()
+	if len(items) != n {
+		t.Fatalf("%d items, want %d: %.4000s", len(items), n, fmt.Sprint(items))
+	}
+	return items
+}
+
+func only[Item any](t *testing.T, items []Item) Item {
+	t.Helper()
+	return count(t, items, 1)[0]
+}

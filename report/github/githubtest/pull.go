@@ -1,0 +1,126 @@
+package githubtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+)
+
+// A Pull is a pull request from a branch into main.
+type Pull struct {
+	gh.PullRequest
+	Comments []*gh.IssueComment
+	Inline   []*gh.PullRequestComment
+	Reviews  []*gh.PullRequestReviewRequest
+
+	server *Server
+	events []*gh.IssueEvent
+}
+
+// OpenPull opens a pull request for a branch.
+func (s *Server) OpenPull(branch string) *Pull {
+	p := &Pull{server: s}
+	repo := &gh.Repository{FullName: gh.String(Repository)}
+	p.Number, p.State = gh.Int(len(s.Pulls)+1), gh.String("open")
+	p.Head = &gh.PullRequestBranch{Ref: &branch, Repo: repo}
+	// Like the real one, this commit is not kept current.
+	p.Base = &gh.PullRequestBranch{Ref: gh.String("main"), SHA: gh.String(s.Repo.Git("merge-base", "main", branch)), Repo: repo}
+	s.Pulls[p.GetNumber()] = p
+	p.Synchronize()
+	return p
+}
+
+// Synchronize takes up the branches' new commits, and makes the test merge again.
+func (p *Pull) Synchronize() {
+	repo := p.server.Repo
+	p.Head.SHA = gh.String(repo.Git("rev-parse", p.Head.GetRef()))
+	p.MergeCommitSHA = gh.String(repo.Merge("main", p.Head.GetSHA(), "Test merge"))
+	repo.Git("update-ref", fmt.Sprintf("refs/pull/%d/head", p.GetNumber()), p.Head.GetSHA())
+	repo.Git("update-ref", fmt.Sprintf("refs/pull/%d/merge", p.GetNumber()), p.GetMergeCommitSHA())
+	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
+}
+
+// Push adds a commit to the pull request.
+func (p *Pull) Push(files Files) {
+	p.server.Repo.Commit(p.Head.GetRef(), files)
+	p.Synchronize()
+}
+
+// Merge merges the pull request into main, and returns main's new commit.
+func (p *Pull) Merge() string {
+	repo := p.server.Repo
+	commit := repo.Merge("main", p.Head.GetSHA(), fmt.Sprintf("Merge pull request #%d from %s", p.GetNumber(), p.Head.GetRef()))
+	repo.Git("switch", "--quiet", "--force-create", "main", commit)
+	p.State, p.MergeCommitSHA, p.MergedAt = gh.String("closed"), &commit, &gh.Timestamp{Time: p.server.now()}
+	return commit
+}
+
+// SetLabel puts a label on, or takes it off.
+func (p *Pull) SetLabel(name string, on bool) {
+	p.Labels = slices.DeleteFunc(p.Labels, func(label *gh.Label) bool { return label.GetName() == name })
+	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
+	event := &gh.IssueEvent{Event: gh.String("unlabeled"), Label: &gh.Label{Name: &name}, CreatedAt: p.UpdatedAt}
+	if on {
+		p.Labels, event.Event = append(p.Labels, event.Label), gh.String("labeled")
+	}
+	p.events = append(p.events, event)
+}
+
+// Comment adds someone's comment to the conversation.
+func (p *Pull) Comment(login, body string) *gh.IssueComment {
+	comment := &gh.IssueComment{ID: p.server.newID(), User: &gh.User{Login: &login}, Body: &body}
+	p.Comments = append(p.Comments, comment)
+	return comment
+}
+
+// Reply adds someone's answer to an inline comment.
+func (p *Pull) Reply(to *gh.PullRequestComment, login, body string) {
+	p.Inline = append(p.Inline, &gh.PullRequestComment{
+		ID: p.server.newID(), InReplyTo: to.ID, User: &gh.User{Login: &login}, Body: &body, Path: to.Path, Line: to.Line,
+	})
+}
+
+func (s *Server) newID() *int64 {
+	s.lastID++
+	return gh.Int64(s.lastID)
+}
+
+// The most files that are listed, and the longest patch that is given.
+const (
+	maxFiles = 3000
+	maxPatch = 100_000
+)
+
+func (p *Pull) files() []*gh.CommitFile {
+	diff := func(options ...string) string {
+		return p.server.Repo.Git(append([]string{"diff", "--no-renames", "main..." + p.Head.GetSHA()}, options...)...)
+	}
+	patches := strings.Split("\n"+diff(), "\ndiff --git ")[1:]
+	var files []*gh.CommitFile
+	for i, name := range strings.Split(diff("--name-only", "-z"), "\x00")[:min(len(patches), maxFiles)] {
+		file := &gh.CommitFile{Filename: &name}
+		if _, patch, found := strings.Cut(patches[i], "\n@@"); found && len(patch) < maxPatch {
+			file.Patch = gh.String("@@" + patch)
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// inOneHunk reports whether a range of the head's lines can take a comment.
+func inOneHunk(files []*gh.CommitFile, path string, from, to int) bool {
+	for _, file := range files {
+		for line := range strings.Lines(file.GetPatch()) {
+			if file.GetFilename() == path && strings.HasPrefix(line, "@@") {
+				start, count := 0, 1
+				_, _ = fmt.Sscanf(strings.Fields(line)[2], "+%d,%d", &start, &count)
+				if start <= from && to < start+count {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,148 @@
+// Package githubtest is a GitHub for tests, on loopback. It keeps one repository with its pull
+// requests, serves it through git and the API, and refuses what the real one is documented to refuse.
+package githubtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// The repository, and the only token that opens it.
+const (
+	Repository = "acme/pipelines"
+	Token      = "ghs_not-a-real-token"
+)
+
+// A Server is a GitHub Enterprise Server, which also answers at the addresses that github.com has.
+// Its fields may be changed while no request is under way.
+type Server struct {
+	URL      string
+	Repo     *Repo
+	Pulls    map[int]*Pull
+	Login    string // whom the token acts as; only a personal token's lacks the suffix [bot]
+	ReadOnly bool   // as the token is for a fork
+	Requests []string
+
+	t      testing.TB
+	mu     sync.Mutex
+	faults []*Fault
+	lastID int64
+	clock  time.Time
+}
+
+// A Fault is a wrong answer to requests.
+type Fault struct {
+	Request string // a method, a space and how the path ends
+	Status  int
+	Header  http.Header
+	Times   int  // zero for always
+	Stored  bool // the request is carried out all the same
+}
+
+// NewServer returns a server whose repository has no commit yet.
+func NewServer(t testing.TB) *Server {
+	s := &Server{Pulls: map[int]*Pull{}, Login: "github-actions[bot]", t: t, clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	root := t.TempDir()
+	s.Repo = newRepo(t, filepath.Join(root, Repository))
+	program, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	git := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard}
+	api := s.routes()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.Requests = append(s.Requests, r.Method+" "+r.URL.Path)
+		_, password, _ := r.BasicAuth()
+		next, admitted := api, r.Header.Get("Authorization") == "Bearer "+Token
+		if strings.HasPrefix(r.URL.Path, "/"+Repository) {
+			next, admitted = git, password == Token
+		}
+		if !admitted || len(r.Header.Values("Authorization")) != 1 {
+			refuse(w, http.StatusUnauthorized, "Bad credentials")
+		} else if !s.injectFault(w, r, next) {
+			next.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+// Break adds a fault, until Mend is called.
+func (s *Server) Break(fault Fault) { s.faults = append(s.faults, &fault) }
+
+// Mend removes all faults.
+func (s *Server) Mend() { s.faults = nil }
+
+func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
+	for i, fault := range s.faults {
+		method, end, _ := strings.Cut(fault.Request, " ")
+		if r.Method != method || !strings.HasSuffix(r.URL.Path, end) {
+			continue
+		}
+		if fault.Times--; fault.Times == 0 {
+			s.faults = slices.Delete(s.faults, i, i+1)
+		}
+		if fault.Stored {
+			next.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		for name, values := range fault.Header {
+			w.Header()[name] = values
+		}
+		refuse(w, fault.Status, http.StatusText(fault.Status))
+		return true
+	}
+	return false
+}
+
+// Writes returns the requests that asked for a change.
+func (s *Server) Writes() []string {
+	return slices.DeleteFunc(slices.Clone(s.Requests), func(request string) bool {
+		return strings.HasPrefix(request, "GET ") || !strings.Contains(request, "/repos/")
+	})
+}
+
+// now returns a later time at each call.
+func (s *Server) now() time.Time {
+	s.clock = s.clock.Add(time.Minute)
+	return s.clock
+}
+
+func answer(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	answer(w, status, map[string]string{"message": message})
+}
+
+// answerPage answers with the page of a list that was asked for.
+func answerPage[Item any](w http.ResponseWriter, r *http.Request, items []Item) {
+	size, err := strconv.Atoi(r.FormValue("per_page"))
+	if err != nil {
+		size = 30
+	}
+	size = min(size, 100)
+	page, _ := strconv.Atoi(r.FormValue("page"))
+	page = max(page, 1)
+	if page*size < len(items) {
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?per_page=%d&page=%d>; rel="next"`, r.Host, r.URL.Path, size, page+1))
+	}
+	answer(w, http.StatusOK, append([]Item{}, items[min((page-1)*size, len(items)):min(page*size, len(items))]...))
+}
