@@ -16,7 +16,7 @@ import (
 // If only its labels can be read, the rest is left empty.
 func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
 	pull := &Pull{Number: number}
-	if err := c.get(ctx, fmt.Sprintf("pulls/%d", number), pull); !Refused(err) {
+	if err := c.get(ctx, fmt.Sprintf("pulls/%d", number), pull); pull.Labels != nil || err != nil && !Refused(err) {
 		return pull, err
 	}
 	return pull, c.get(ctx, fmt.Sprintf("issues/%d/labels?per_page=%d", number, pageSize), &pull.Labels)

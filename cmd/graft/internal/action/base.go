@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"strings"
 
 	"github.com/graft-lang/graft-action/lint"
@@ -25,6 +25,12 @@ func (j *job) findChange(ctx context.Context) (c change, err error) {
 	c.onDisk = true
 	if j.checkout.repo != nil {
 		if c.head, err = j.checkout.repo.Commit(ctx, "HEAD"); err != nil {
+			return c, err
+		}
+	}
+	// With no checkout at all there would be no files, and so no findings.
+	if files, _ := os.ReadDir(j.checkout.root); len(files) == 0 && j.event.Commit != "" && j.event.Pull == nil {
+		if err := j.needHead(ctx, &c); err != nil {
 			return c, err
 		}
 	}
@@ -179,59 +185,4 @@ func (j *job) commonAncestor(ctx context.Context, a, b string) (string, error) {
 		err = errors.New("it has no history in common with the head")
 	}
 	return base, err
-}
-
-// openHead returns the files to judge, and the paths in them.
-func (j *job) openHead(ctx context.Context, c change) (*lint.Workspace, []string, error) {
-	options := lint.Options{Dir: j.checkout.dir, Config: j.config}
-	if c.head != "" {
-		options.Repo = j.history.view()
-		j.history.fill(ctx, c.head, cmp.Or(c.base.Commit, c.head))
-	}
-	if !c.onDisk {
-		options.Revision = c.head
-		if j.checkout.repo == nil {
-			j.findArchiveRoot(ctx, c.head)
-			options.Repo = j.history.view()
-		}
-	}
-	// The head may have a folder that the disk lacks, in a sparse checkout or one of the base branch.
-	from := func(path string) string { return path }
-	if !isFolder(options.Dir) {
-		options.Dir, from = j.checkout.root, j.checkout.absolute
-		if options.Config != "" {
-			options.Config = from(options.Config)
-		}
-	}
-	head, err := lint.Open(ctx, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	paths := splitPaths(j.paths, func(path string) bool {
-		_, err := head.Select(ctx, []string{from(path)})
-		return err == nil
-	})
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	for i, path := range paths {
-		paths[i] = from(path)
-	}
-	return head, paths, nil
-}
-
-// findArchiveRoot finds where an archive was unpacked: the first folder on the way to the working
-// directory from which the commit has the rest of the way.
-func (j *job) findArchiveRoot(ctx context.Context, commit string) {
-	c, start := j.checkout, j.checkout.root
-	for c.root != c.dir {
-		if _, err := j.history.scratch.Run(ctx, "cat-file", "-e", commit+":"+c.folder()); err == nil {
-			return
-		}
-		next, _, _ := strings.Cut(c.folder(), "/")
-		if c.root = filepath.Join(c.root, next); !isFolder(c.root) {
-			c.root = start
-			return
-		}
-	}
 }

@@ -101,6 +101,13 @@ func TestFilesWithoutARepositoryAreJudgedByTheEventsCommits(t *testing.T) {
 	}
 }
 
+func TestAForgottenCheckoutIsNotACleanResult(t *testing.T) {
+	w := newWorld(t, project())
+	job := w.on("workflow_dispatch", w.Repo.Commit("main", files{"review.gft": misspelt("Review")}), nil)
+	job.run(nil).exits(1)
+	has(t, job.run(with{"github-token": ""}).exits(2).problem, "no git checkout")
+}
+
 func TestTheTokenGoesToNoOtherHost(t *testing.T) {
 	w := newWorld(t, project())
 	var asked, signed atomic.Int32

@@ -11,7 +11,7 @@ func TestTheReviewNamesTheHeadAndSkipsLinesOutsideTheDiff(t *testing.T) {
 	all := project()
 	all["old.gft"] = strings.Replace(pipeline("Old"), "[Brief]", "[Brief.text]", 1)
 	w := newWorld(t, all)
-	p := w.openPull(files{"shared.gft": strings.Replace(library("1k"), "text", "texts", 1), "review.gft": misspelt("Review")})
+	p := w.openPull(files{"shared.gft": strings.Replace(library("1k"), "text:", "texts:", 1), "review.gft": misspelt("Review")})
 
 	w.judge(p, nil).exits(1)
 	if got := only(t, p.Reviews).GetCommitID(); got != p.Head.GetSHA() {
