@@ -82,14 +82,14 @@ func (r *Repo) Merge(into, from, message string) string {
 func (s *Server) Checkout(dir, commit string, folders ...string) *Repo {
 	r := initRepo(s.t, dir)
 	r.Git("remote", "add", "origin", s.URL+"/"+Repository)
-	signed := []string{"-c", "http.extraheader=" + GitHeader()}
-	fetch := append(signed, "fetch", "--quiet", "--depth=1", "--no-tags", "origin", commit+":refs/remotes/origin/checkout")
+	signed := "http.extraheader=" + GitHeader()
+	fetch := []string{"-c", signed, "fetch", "--quiet", "--depth=1", "--no-tags", "origin", commit + ":refs/remotes/origin/checkout"}
 	if len(folders) > 0 {
 		fetch = append(fetch, "--filter=blob:none")
 		r.Git(append([]string{"sparse-checkout", "set"}, folders...)...)
 	}
 	r.Git(fetch...)
-	r.Git(append(signed, "checkout", "--quiet", "--detach", commit)...)
+	r.Git("-c", signed, "checkout", "--quiet", "--detach", commit)
 	return r
 }
 
