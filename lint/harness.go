@@ -77,14 +77,17 @@ type harnessChecker struct {
 func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Installed, dir string) (string, error) {
 	source := path.Join(dir, installed.Source)
 	module, err := c.loader.Load(source)
-	if load.NoFile(err) {
-		return fmt.Sprintf("its source is gone (%v): delete the files in `%s` that name it, and its hook in `settings.json`", err, path.Join(dir, ".claude")), nil
-	} else if err != nil {
+	switch {
+	case errors.Is(err, load.ErrOutside):
+		return "its source is outside the repository, where no other checkout has it: bring it in and compile it again", nil
+	case load.NoFile(err):
+		return "its source is gone: delete the files in `" + path.Join(dir, ".claude") + "` that name it, and its hook in `settings.json`", nil
+	case err != nil:
 		return "", err
 	}
-	command := "graft compile " + source
+	command := "graft compile " + harness.ShellWord(source)
 	if dir != "." {
-		command += " --out-dir " + dir
+		command += " --out-dir " + harness.ShellWord(dir)
 	}
 	var generated *harness.Harness
 	if program := c.checker.Check(module); program.Valid() && len(program.Graphs) > 0 {

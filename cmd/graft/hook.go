@@ -141,7 +141,7 @@ func (c *hookCommand) withSession(cmd *cobra.Command, do func(*harness.Session) 
 		return err
 	}
 	if generated, _ := harness.Generate(entry.Program, origin); generated == nil || !folder.Holds(generated) {
-		return fmt.Errorf("the harness is stale: run `graft compile %s` in %s, and start a new session", origin.Source, project)
+		return fmt.Errorf("the harness is stale: run `graft compile %s` in %s, and start a new session", harness.ShellWord(origin.Source), project)
 	}
 	dir, err := store.Open(project)
 	if err != nil {

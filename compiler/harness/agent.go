@@ -31,7 +31,7 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	p.line("---")
 	p.line("%s\n", h.marker)
 	p.line("You are %s, one step of the pipeline %s. Your task is to produce %s.", node.Name, graph.Name, node.OutputName())
-	p.line("Paths are relative to the project folder.")
+	p.line("Your input budget is %s. Paths are relative to the project folder.", diag.Plural(node.Decl.In.Value, "token"))
 
 	p.line("\n## Input\n")
 	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), prompt.InputGuide)

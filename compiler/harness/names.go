@@ -58,16 +58,20 @@ func Project(name string) (dir string, ok bool) {
 	return path.Join(".", dir), ok
 }
 
-// program returns the command as one word for a POSIX shell, which is what Claude Code runs
-// commands in on every system. A relative path is taken from project, unless that is empty.
+// ShellWord returns text as one word for a POSIX shell, which is what Claude Code runs commands in.
+func ShellWord(text string) string {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// program returns the command as a shell word. A relative path is taken from project, unless that is empty.
 func (o Origin) program(project string) string {
 	if o.Command == "" {
 		return DefaultCommand
 	}
-	word := o.Command
-	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") != "" {
-		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
+	word := ShellWord(o.Command)
 	absolute := path.IsAbs(o.Command) || strings.Contains(o.Command, ":/")
 	if project != "" && strings.Contains(o.Command, "/") && !absolute {
 		return project + "/" + word
