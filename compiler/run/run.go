@@ -19,14 +19,14 @@ import (
 // An Object is an output, a context or a memory.
 type Object = map[string]any
 
-// An Agent answers calls. Unless a run is Sequential, it is called from several goroutines.
+// An Agent answers calls. Unless a run is Sequential, it may be called from several goroutines.
 type Agent interface {
 	// Call returns a node's output. An error fails the call, and the node's on_failure applies.
 	// The reply's tokens count even then.
 	Call(ctx context.Context, call *Call) (Reply, error)
 }
 
-// ErrFatal, wrapped in an agent's error, ends the run whatever the node's on_failure says.
+// ErrFatal is for an agent to wrap in an error that must end the run, whatever the node's on_failure says.
 var ErrFatal = errors.New("cannot go on")
 
 // A Call is one request to an agent.
@@ -80,7 +80,7 @@ type Options struct {
 	Memory Memory
 	// Observe, if set, is told of each event as it happens, one at a time.
 	Observe func(Event)
-	// Parallel runs the branches of a parallel block. The default is Concurrent.
+	// Parallel runs the branches of a parallel block. By default they run at once.
 	Parallel func(ctx context.Context, branches []func(context.Context) error) error
 
 	// Limits. Zero means none.

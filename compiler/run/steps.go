@@ -44,7 +44,7 @@ type thread struct {
 func Run(ctx context.Context, options Options) *Result {
 	x := &execution{Options: options, result: Result{Graph: options.Graph}}
 	if x.Parallel == nil {
-		x.Parallel = Concurrent
+		x.Parallel = concurrent
 	}
 	if x.Concurrency > 0 {
 		x.slots = make(chan struct{}, x.Concurrency)
@@ -76,8 +76,8 @@ func (t *thread) finalOutput() Object {
 	return nil
 }
 
-// Concurrent runs branches at once. The first to fail cancels the others.
-func Concurrent(ctx context.Context, branches []func(context.Context) error) error {
+// concurrent runs branches at once. The first to fail cancels the others.
+func concurrent(ctx context.Context, branches []func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, branch := range branches {
 		group.Go(func() error { return branch(ctx) })

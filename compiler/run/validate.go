@@ -55,9 +55,10 @@ func misfitOf(value any, t *syntax.Type) *misfit {
 			return misfitItem(value, base.Elem)
 		}
 	case Object:
-		if base.Kind == syntax.StructType {
+		switch base.Kind {
+		case syntax.StructType:
 			return misfitField(value, &base.Fields)
-		} else if base.Kind == syntax.MapType {
+		case syntax.MapType:
 			return misfitEntry(value, base)
 		}
 	default:

@@ -80,6 +80,37 @@ func (t *tester) follow(from trail, node *check.Node, variables run.Variables, f
 	}
 }
 
+// exploreFallback plans scenarios for the branches that only a fallback's output can take, because
+// it declares the tested field otherwise than the node that it replaces.
+func (t *tester) exploreFallback(call *run.Call) {
+	if call.Replaces == nil || call.Replaces.Route == nil {
+		return
+	}
+	route := call.Replaces.Route
+	t.work += len(route.Branches) / partsPerStep
+	for i, branch := range route.Branches {
+		g, when := goal{kind: take, node: call.Replaces, branch: i}, branch.Decl.When
+		if when == nil || t.met[g] || t.plans[g] >= triesPerGoal || t.routing(route).Outcomes[i].Verdict != flow.Uncertain {
+			continue
+		}
+		s := solver{tester: t}
+		for _, value := range near(flow.Literal(&when.Value)) {
+			s.offer(knob{node: call.Node, path: []string{when.Name.Name}}, value)
+		}
+		for _, c := range s.choices {
+			t.work += len(route.Branches) / partsPerStep
+			if at := slices.IndexFunc(c.values, func(value any) bool {
+				return run.Choose(route, run.With(t.current.output(&t.mock, call.Node), when.Name.Name, value), nil) == i
+			}); at >= 0 {
+				t.plan(g, []setting{{c.knob, c.values[at]}})
+			}
+		}
+		if t.exhausted() {
+			return
+		}
+	}
+}
+
 // extend finds values that lead along a trail and then take one more hop.
 func (t *tester) extend(from trail, next hop, variables run.Variables) (trail, bool) {
 	routing := t.routing(next.node.Route)

@@ -152,6 +152,7 @@ func (t *tester) observe(event run.Event) {
 	case *run.Call:
 		if event.Attempt == 1 {
 			t.planFailures(event)
+			t.exploreFallback(event)
 		}
 	}
 }

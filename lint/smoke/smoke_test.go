@@ -88,7 +88,7 @@ func TestEveryFeasibleBranchIsTaken(t *testing.T) {
 	})
 }
 
-func TestLargeShapes(t *testing.T) {
+func TestShapes(t *testing.T) {
 	f := fmt.Sprintf
 	chain := func(hops int) string {
 		return repeat(hops, func(i int) string {
@@ -114,6 +114,8 @@ func TestLargeShapes(t *testing.T) {
 		{"all route to all", repeat(30, func(i int) string {
 			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { ", i) + repeat(30, func(j int) string { return f("when n == %d -> N%d ", j, j) }) + "}\n"
 		}) + "graph G { N0 }", "DRY_RUN_FAILED", 2 * 30 * 31},
+		{"a branch that only a fallback takes", node("A", "on_failure: fallback(B)", "") + node("B", "", "n: Int") +
+			"edge A -> { when n > 5 -> done } graph G { A }", "", 3},
 		{"calls that double", node("A", "", "") + repeat(90, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G90 { A }", "INPUT_LIMIT", 1},
 		{"strings that double", "graph G { let s0 = \"ab\" " + repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
 	} {
