@@ -1,15 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -134,19 +133,9 @@ func readObject(arg string) (run.Object, error) {
 	return object, nil
 }
 
-func parseObject(text string) (run.Object, error) {
-	var value any
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("not valid JSON: more text follows the value")
-	}
-	object, isObject := value.(run.Object)
-	if !isObject {
-		return nil, fmt.Errorf("want a JSON object, not %s", run.Brief(value))
+func parseObject(text string) (object run.Object, err error) {
+	if err := jsonobject.Unmarshal([]byte(text), &object); err != nil {
+		return nil, fmt.Errorf("bad JSON: %w", err)
 	}
 	return object, nil
 }
