@@ -26,20 +26,20 @@ const (
 )
 
 // A Server is a GitHub Enterprise Server, which also answers at the addresses that github.com has.
-// Its fields may be changed while no request is under way.
+// Its fields and pull requests may be used outside Serve.
 type Server struct {
 	URL      string
 	Repo     *Repo
 	Pulls    map[int]*Pull
 	Login    string // whom the token acts as; only a personal token's lacks the suffix [bot]
 	ReadOnly bool   // as the token is for a fork
-	Requests []string
 
-	t      testing.TB
-	mu     sync.Mutex
-	faults []*Fault
-	lastID int64
-	clock  time.Time
+	t        testing.TB
+	mu       sync.Mutex
+	requests []string
+	faults   []*Fault
+	lastID   int64
+	clock    time.Time
 }
 
 // A Fault is a wrong answer to requests.
@@ -65,7 +65,7 @@ func NewServer(t testing.TB) *Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.Requests = append(s.Requests, r.Method+" "+r.URL.Path)
+		s.requests = append(s.requests, r.Method+" "+r.URL.Path)
 		_, password, _ := r.BasicAuth()
 		next, admitted := api, r.Header.Get("Authorization") == "Bearer "+Token
 		if strings.HasPrefix(r.URL.Path, "/"+Repository) {
@@ -83,10 +83,12 @@ func NewServer(t testing.TB) *Server {
 }
 
 // Break adds a fault, until Mend is called.
-func (s *Server) Break(fault Fault) { s.faults = append(s.faults, &fault) }
+func (s *Server) Break(fault Fault) {
+	s.locked(func() { s.faults = append(s.faults, &fault) })
+}
 
 // Mend removes all faults.
-func (s *Server) Mend() { s.faults = nil }
+func (s *Server) Mend() { s.locked(func() { s.faults = nil }) }
 
 func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
 	for i, fault := range s.faults {
@@ -109,9 +111,25 @@ func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.H
 	return false
 }
 
-// Writes returns the requests that asked for a change.
+func (s *Server) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+// Serve runs a client of the API, and returns its requests, each as a method and a path.
+func (s *Server) Serve(client func()) (requests []string) {
+	s.locked(func() { s.requests = nil })
+	client()
+	s.locked(func() { requests = s.requests })
+	return requests
+}
+
+// Writes returns those of the last client's requests that asked for a change.
 func (s *Server) Writes() []string {
-	return slices.DeleteFunc(slices.Clone(s.Requests), func(request string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.requests), func(request string) bool {
 		return strings.HasPrefix(request, "GET ") || !strings.Contains(request, "/repos/")
 	})
 }

@@ -167,11 +167,13 @@ func TestEveryFormOfAPIAddressWorks(t *testing.T) {
 	job := w.onPull(p, "opened").checkout()
 	for _, path := range []string{"", "/", "/api/v3", "/api/v3/"} {
 		p.Comments = nil
-		job.run(with{"GITHUB_API_URL": w.URL + path, "GITHUB_GRAPHQL_URL": w.URL + "/api/graphql"}).exits(0)
+		o := job.run(with{"GITHUB_API_URL": w.URL + path, "GITHUB_GRAPHQL_URL": w.URL + "/api/graphql"}).exits(0)
 		count(t, p.Comments, 1)
-		has(t, strings.Join(w.Requests, "\n"), "POST "+strings.TrimSuffix(path, "/")+"/repos/")
+		has(t, o.requests, "POST "+strings.TrimSuffix(path, "/")+"/repos/")
+		if path != "" { // by now there is an inline comment, whose author must be checked
+			has(t, o.requests, "POST /api/graphql")
+		}
 	}
-	has(t, strings.Join(w.Requests, "\n"), "POST /api/graphql")
 }
 
 func TestAStoredCommentIsNotPostedAgainAfterABadGateway(t *testing.T) {

@@ -123,11 +123,11 @@ func (w *world) judge(p *githubtest.Pull, inputs with) outcome {
 }
 
 type outcome struct {
-	t            *testing.T
-	status       int
-	problem      string
-	log, summary string
-	outputs      map[string]string
+	t                 *testing.T
+	status            int
+	problem, requests string
+	log, summary      string
+	outputs           map[string]string
 }
 
 // run also checks what holds for every run: the token is not shown, and nothing is left behind.
@@ -159,11 +159,12 @@ func (s *step) run(inputs with) outcome {
 		t.Setenv(name, value)
 	}
 	before := gitFiles(s.workspace)
-	s.Requests = nil
 
 	var log strings.Builder
-	blocked, err := Run(t.Context(), &log, "v0")
-	o := outcome{t: t, log: log.String(), summary: read(env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
+	var blocked bool
+	var err error
+	requests := s.Serve(func() { blocked, err = Run(t.Context(), &log, "v0") })
+	o := outcome{t: t, requests: strings.Join(requests, "\n"), log: log.String(), summary: read(env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
 	if err != nil {
 		o.status, o.problem = 2, err.Error()
 	} else if blocked {
