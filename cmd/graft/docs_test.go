@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+
+	"github.com/graft-lang/graft-action/lint/git/gittest"
+)
+
+const projectRoot = "../.."
+
+func docs(t *testing.T) map[string]string {
+	t.Helper()
+	pages := map[string]string{}
+	for _, pattern := range []string{"*.md", "docs/*.md"} {
+		names, _ := filepath.Glob(filepath.Join(projectRoot, pattern))
+		for _, name := range names {
+			text, err := os.ReadFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			pages[name] = string(text)
+		}
+	}
+	return pages
+}
+
+// What stands between <!-- generated: NAME --> and <!-- end --> is what the tool prints today.
+func TestGeneratedPartsOfDocs(t *testing.T) {
+	parts := map[string]string{"commands": commandTables()}
+	t.Run("examples", func(t *testing.T) { parts["check"], parts["comment"] = shownOutput(t) })
+	marked := regexp.MustCompile(`(?s)<!-- generated: (\w+) -->\n.*?<!-- end -->`)
+	seen := 0
+	for name, text := range docs(t) {
+		current := marked.ReplaceAllStringFunc(text, func(old string) string {
+			seen++
+			part := marked.FindStringSubmatch(old)[1]
+			return "<!-- generated: " + part + " -->\n" + parts[part] + "\n<!-- end -->"
+		})
+		if *update {
+			if err := os.WriteFile(name, []byte(current), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if diff := cmp.Diff(text, current); diff != "" {
+			t.Errorf("%s is out of date; run go test ./cmd/graft -update\n%s", name, diff)
+		}
+	}
+	if seen != len(parts) {
+		t.Errorf("the docs show %d generated parts, want %d", seen, len(parts))
+	}
+}
+
+// shownOutput checks the examples, and then raises a limit in their library.
+func shownOutput(t *testing.T) (checked, comment string) {
+	files := map[string]string{}
+	names, _ := filepath.Glob(filepath.Join(projectRoot, "testdata/examples/*.gft"))
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(name)] = string(text)
+	}
+	repo := gittest.New(t)
+	repo.Commit(files)
+	t.Chdir(repo.Root)
+	checked = "```\n$ graft check\n" + outputOf(t, "check") + "```\n"
+
+	repo.Write(map[string]string{"shared.gft": strings.Replace(files["shared.gft"], "HouseStyle(max_tokens: 300)", "HouseStyle(max_tokens: 900)", 1)})
+	unfolded, _, _ := strings.Cut(outputOf(t, "diff --format markdown"), "\n<details")
+	for line := range strings.Lines(unfolded) {
+		comment += strings.TrimSpace("> "+line) + "\n"
+	}
+	return checked, comment
+}
+
+func commandTables() string {
+	var text strings.Builder
+	cell := strings.NewReplacer("|", `\|`)
+	for _, command := range newRootCommand().Commands() {
+		if command.Hidden {
+			continue
+		}
+		fmt.Fprintf(&text, "\n## `graft %s`\n\n%s.\n", command.Use, command.Short)
+		if command.HasFlags() {
+			text.WriteString("\n| Flag | Meaning |\n|---|---|\n")
+		}
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			value, usage := pflag.UnquoteUsage(flag)
+			name := strings.TrimSpace("--" + flag.Name + " " + value)
+			if flag.Shorthand != "" {
+				name = "-" + flag.Shorthand + ", " + name
+			}
+			if flag.DefValue != "" && flag.DefValue != "false" && flag.DefValue != "[]" {
+				usage += " (default: `" + flag.DefValue + "`)"
+			}
+			if !flag.Hidden {
+				fmt.Fprintf(&text, "| `%s` | %s |\n", cell.Replace(name), cell.Replace(usage))
+			}
+		})
+	}
+	return text.String()
+}
+
+func TestLinksInDocs(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+	for name, text := range docs(t) {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(name), match[1])); err != nil {
+				t.Errorf("%s links to %s, which does not exist", name, match[1])
+			}
+		}
+	}
+}
