@@ -46,10 +46,13 @@ func (c *checker) checkOrdering(route *Route, branch *Branch) {
 			return
 		}
 	}
-	if field := branch.Field; field != nil && !field.Type.Base().IsNumber() && !c.lookup(route.From.Name).unsure {
-		c.errorf(diag.TypeConditionMismatch, name.Span, "`%s` wants a number, but `%s.%s` has type `%s`", op, route.From.Name, name.Name, field.Type).
+	if field := branch.Field; field != nil && !field.Type.IsNumber() && !c.lookup(route.From.Name).unsure {
+		d := c.errorf(diag.TypeConditionMismatch, name.Span, "`%s` wants a number, but `%s.%s` has type `%s`", op, route.From.Name, name.Name, field.Type).
 			WithRelated(route.From.File.At(field.Name.Span), "declared here").
 			WithHelp("compare it with `==` or `!=`")
+		if base := field.Type.Base(); base.IsNumber() {
+			d.WithHelp("declare it as a plain `%s`", base)
+		}
 	}
 }
 

@@ -76,11 +76,8 @@ func (c *checker) bindWrite(node *Node, i int) Write {
 	return write
 }
 
-// SavesFrom reports whether node produces a field that the write stores.
+// SavesFrom reports whether node produces any field of the written memory.
 func (w Write) SavesFrom(node *Node) bool {
-	if field := w.Decl.Field.Name; field != "" {
-		return node.Decl.Fields.Find(field) != nil
-	}
 	for name := range node.Decl.Fields.Names() {
 		if w.Memory.Decl.Fields.Find(name) != nil {
 			return true
@@ -90,9 +87,6 @@ func (w Write) SavesFrom(node *Node) bool {
 }
 
 func (c *checker) savesNothing(node *Node, write Write, at diag.Span) *diag.Diagnostic {
-	if field := write.Decl.Field.Name; field != "" {
-		return c.warnf(diag.TypeSchemaMismatch, at, "node `%s` writes `%s.%s` but does not produce `%s`, so nothing is saved", node.Name, write.Memory.Name, field, field)
-	}
 	return c.warnf(diag.TypeSchemaMismatch, at, "node `%s` writes `%s` but produces none of its fields, so nothing is saved", node.Name, write.Memory.Name).
 		WithHelp("a write saves the output's fields that the memory also has: %s", quoteSome(write.Memory.Decl.Fields.Names(), ", "))
 }
