@@ -151,7 +151,11 @@ func (r *reach) checkWrites(branches [][]Step) {
 				case !ok:
 					writers[write.Memory] = writer{node: node, branch: branch}
 				case first.branch != branch && !first.reported:
-					r.warnf(diag.ScopeParallelWrites, branch.Decl.Span, "`%s` and `%s` write memory `%s` in parallel, so one can overwrite what the other saved", first.node.Name, node.Name, write.Memory.Name).
+					who := "`" + first.node.Name + "` and `" + node.Name + "`"
+					if first.node == node {
+						who = "two runs of `" + node.Name + "`"
+					}
+					r.warnf(diag.ScopeParallelWrites, branch.Decl.Span, "%s write memory `%s` in parallel, so one can overwrite what the other saved", who, write.Memory.Name).
 						WithRelated(r.At(first.branch.Decl.Span), "the other branch")
 					writers[write.Memory] = writer{reported: true}
 				}

@@ -77,6 +77,8 @@ func (p *parser) store() Store {
 	store := Store{Name: p.name("a name")}
 	if p.tok == tColon {
 		p.retired("context Name(max_tokens: 500) { field: Type }")
+	} else if p.tok == tLBrace {
+		p.expected("`(max_tokens: …)`")
 	}
 	open := p.open(tLParen)
 	p.label(tMaxTokens)
@@ -105,6 +107,9 @@ func (p *parser) node() Node {
 	open := p.open(tLParen)
 	p.label(tModel)
 	n.Model = p.name("a model's name")
+	if p.tok == tRParen {
+		p.expected("`,` and the node's budget").WithHelp(budgetHelp)
+	}
 	p.expect(tComma)
 	p.nodeBudget(&n)
 	p.closeHeader(open)
@@ -123,7 +128,8 @@ func (p *parser) node() Node {
 		p.clause(&n)
 		p.strayComma("clauses")
 	}
-	if seen[tProduces-tReads].End == 0 && !p.damaged {
+	// Where a clause follows, the mistake is the brace that ended the node.
+	if seen[tProduces-tReads].End == 0 && !p.damaged && !p.tok.isClause() {
 		p.log.errorf(diag.ParseMissingField, n.Name.Span, "node %s has no `produces` clause", quoted(n.Name.Name)).
 			WithHelp("say what it returns: `produces Name { field: Type }`")
 	}
@@ -141,6 +147,8 @@ func (p *parser) strayComma(items string) {
 	}
 }
 
+const budgetHelp = "a node's budget is for input and output, such as `budget: 4k/1k`"
+
 func (p *parser) nodeBudget(n *Node) {
 	if p.tok == tMaxTokens {
 		keyword := p.advance()
@@ -154,7 +162,7 @@ func (p *parser) nodeBudget(n *Node) {
 	p.label(tBudget)
 	n.In = p.count()
 	if !p.got(tSlash) {
-		p.expected("`/` and the output budget").WithHelp("a node's budget is `input/output`, such as `4k/1k`")
+		p.expected("`/` and the output budget").WithHelp(budgetHelp)
 	}
 	n.Out = p.count()
 }

@@ -51,6 +51,10 @@ func (p *parser) transform() Transform {
 			p.failf(p.span, "`drop` takes one field").WithHelp("write `| drop(a) | drop(b)`")
 		}
 		p.closeHeader(open)
+	case Compact:
+		if p.tok == tLParen {
+			p.failf(p.span, "`compact` takes no parentheses")
+		}
 	case Truncate:
 		open := p.open(tLParen)
 		t.Limit = p.count()

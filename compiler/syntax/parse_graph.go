@@ -104,6 +104,8 @@ func (p *parser) closeFlow(open bracket) {
 		p.failf(p.span, "`done` ends only a graph, not a block inside it")
 	case p.tok == tArrow:
 		p.failf(p.span, "nothing can follow `done`")
+	case p.startsStep() && p.closerFollows(open):
+		p.expected("`->` before the next step")
 	default:
 		p.missingCloser(open, "`->` or `}`")
 	}

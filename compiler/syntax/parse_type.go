@@ -89,6 +89,8 @@ func (p *parser) typ() *Type {
 		return arena.New(p.memory, Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")})
 	case kind == FloatType && p.tok == tLParen:
 		return arena.New(p.memory, Type{Kind: FloatType, Range: p.floatRange()})
+	case kind == IntType && p.tok == tLParen:
+		p.failf(p.span, "`Int` takes no range; only `Float` does")
 	}
 	return &plainTypes[kind]
 }
