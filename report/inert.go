@@ -29,6 +29,16 @@ func Inert(text string) string {
 	return out.String()
 }
 
+// LogLine is Inert for a line that may reach the log of a GitHub runner, which takes `::` at the
+// start of a line, and `##[` anywhere, for a command.
+func LogLine(text string) string {
+	line := strings.ReplaceAll(Inert(text), "##[", "## [")
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, ":", `\x3a`, 1)
+	}
+	return line
+}
+
 // active reports whether r does something to the text around it instead of being shown.
 func active(r rune) bool {
 	if r < utf8.RuneSelf {

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/report"
 )
 
 // Exit statuses.
@@ -32,7 +35,10 @@ func exitStatus(err error) int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}
-	fmt.Fprintln(os.Stderr, "graft:", err)
+	// An error may name a user's file, and may have several lines, some of them indented.
+	for line := range strings.SplitSeq("graft: "+strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(os.Stderr, report.LogLine(strings.ReplaceAll(line, "\t", "  ")))
+	}
 	return exitTrouble
 }
 

@@ -99,7 +99,7 @@ func (j *job) giveUp(ctx context.Context, problem error, judged bool) error {
 		_ = cmp.Or(j.runner.SetOutput("passed", "false"), j.runner.AddSummary(markdown))
 		j.withdrawComment(ctx, markdown)
 	}
-	return errors.New(strings.ReplaceAll(why, "##[", "## ["))
+	return errors.New(report.LogLine(why))
 }
 
 // log writes a line that needs no annotation.
