@@ -5,7 +5,7 @@ package flow
 // Follow walks every graph that can start a run, entering calls and taking each routing branch in
 // turn, and keeps for every name whether it may and whether it must hold an output.
 // Ways part and meet within one step, so the walk is linear in a flow's length. Only calls and
-// routing can multiply it; past a fixed amount of work it gives up.
+// routing can multiply it: a long walk takes shortcuts, and past a fixed amount of work it gives up.
 
 import (
 	"slices"
@@ -16,9 +16,11 @@ import (
 )
 
 // The work that Follow may do: so much for any program, and so much more per byte of its file.
+// When that is used up it has a reserve, for going on with shortcuts.
 const (
 	baseWork    = 300_000
 	workPerByte = 2
+	reserveWork = 3_000_000
 )
 
 // A Trace is what following a program's flows shows.
@@ -50,6 +52,7 @@ type tracer struct {
 	Trace
 	*outputs
 	history
+	shortcuts
 	routing func(*check.Node) *Routing
 	work    int // what is left
 
@@ -59,10 +62,14 @@ type tracer struct {
 // Follow traces a Valid program. routing gives the Outcomes of a node's routing edge, and is
 // asked at each visit.
 func Follow(p *check.Program, routing func(*check.Node) *Routing) Trace {
+	return follow(p, routing, baseWork+workPerByte*len(p.File.Source.Text)+reserveWork)
+}
+
+func follow(p *check.Program, routing func(*check.Node) *Routing, work int) Trace {
 	if len(p.Graphs) == 0 {
 		return Trace{Complete: true, runs: make([]lastRun, len(p.Nodes))}
 	}
-	t := tracer{outputs: newOutputs(p), routing: routing, work: baseWork + workPerByte*len(p.File.Source.Text)}
+	t := tracer{outputs: newOutputs(p), shortcuts: shortcuts{program: p}, routing: routing, work: work}
 	defer spareOutputs.Put(t.outputs)
 	t.runs, t.endings = make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
 	for _, graph := range p.Graphs {
@@ -123,7 +130,8 @@ func (t *tracer) call(frame *Frame, step *check.Step) {
 		t.setting = t.tick()
 	}
 	t.spend(len(step.Callee.Params))
-	t.graph(frame.Enter(step))
+	callee := frame.Enter(step)
+	t.walkOrReplay(start{graph: step.Callee}, callee.nodes, func() { t.graph(callee) })
 	t.setting = outer
 }
 
@@ -132,8 +140,8 @@ func (t *tracer) loop(frame *Frame, step *check.Step) {
 	t.need(Need{Loop: step, Supply: source.Supplies[0]})
 
 	outerSetting, outerLoop := t.setting, t.loopStart
-	start, f := t.tick(), t.fork()
-	t.setting, t.loopStart = start, start
+	began, f := t.tick(), t.fork()
+	t.setting, t.loopStart = began, began
 	t.countLoopsOver(source, +1)
 	t.steps(frame, step.Body)
 	t.countLoopsOver(source, -1)
@@ -145,7 +153,7 @@ func (t *tracer) loop(frame *Frame, step *check.Step) {
 	t.endWay(&f, false)
 	// Where an iteration builds on the one before, the last output is the one that is wanted.
 	made := t.results[f.firstResult:]
-	if repeats && !slices.ContainsFunc(made, func(e entry) bool { return t.names[e.name].carriedAt >= start }) {
+	if repeats && !slices.ContainsFunc(made, func(e entry) bool { return t.names[e.name].carriedAt >= began }) {
 		for i := range made {
 			made[i].loop = step
 		}
@@ -189,7 +197,8 @@ func (t *tracer) run(node *check.Node, how arrival) {
 	t.produce(node, true, 0)
 	if node.Route != nil {
 		t.chain[how.hops] = node
-		t.route(node.Route, how, skips)
+		how.at = diag.Span{} // what follows is the same from wherever the node was reached
+		t.walkOrReplay(start{route: node.Route, how: how}, nil, func() { t.route(node.Route, how, skips) })
 	}
 	if !skips {
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -30,13 +31,15 @@ func (a *fickleAgent) Call(_ context.Context, call *run.Call) (run.Reply, error)
 	return run.Reply{Output: output}, nil
 }
 
+func routingOf(node *check.Node) *flow.Routing { return flow.Outcomes(node.Route) }
+
 // The interpreter is the judge of what has been produced. Loops' bodies are left out, since a
 // first iteration may lack what the trace excuses.
 func TestTraceAgreesWithRuns(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{}).String()
 		p := gfttest.Program(t, source)
-		trace := flow.Follow(p, func(node *check.Node) *flow.Routing { return flow.Outcomes(node.Route) })
+		trace := flow.Follow(p, routingOf)
 		gaps := map[*check.Read]bool{}
 		for _, gap := range trace.Gaps {
 			gaps[gap.Read] = true
@@ -59,6 +62,22 @@ func TestTraceAgreesWithRuns(t *testing.T) {
 				if call.Node.Supplies[1] == graph.Output {
 					t.Fatalf("%s produced the output that %s lacks:\n%s", call.Node.Name, graph.Name, source)
 				}
+			}
+		}
+	})
+}
+
+func TestShortcutsFindTheSameGaps(t *testing.T) {
+	gfttest.Property(t, func(t *rapid.T) {
+		source := gfttest.Draw(t, gfttest.Shape{}).String()
+		p := gfttest.Program(t, source)
+		full, short := flow.Follow(p, routingOf), flow.FollowWithShortcuts(p, routingOf)
+		if !slices.EqualFunc(full.Gaps, short.Gaps, func(a, b flow.Gap) bool { return a.Need == b.Need && a.Cause.Certain() == b.Cause.Certain() }) {
+			t.Fatalf("shortcuts change the gaps of:\n%s", source)
+		}
+		for _, repeat := range short.Repeats {
+			if !slices.ContainsFunc(full.Repeats, func(r flow.Repeat) bool { return r.Node == repeat.Node }) {
+				t.Fatalf("only shortcuts find that %s runs twice:\n%s", repeat.Node.Name, source)
 			}
 		}
 	})

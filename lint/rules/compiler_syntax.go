@@ -33,7 +33,7 @@ node Tester(model: haiku, budget: 2k/500) {
 }, {
 	Code: diag.InputLimit, Severity: diag.Error,
 	Summary: "A file is over 16 MiB, nests deeper than 200 levels, or is too entangled to analyze.",
-	Why:     "The limits keep any one file from stalling a check. Split the file, or flatten what is nested.",
+	Why:     "The limits keep any one file from stalling a check. Split the file, or flatten what is nested. Where only some lint rules could not finish, this is a note that names them, and the figures stand.",
 	Example: task + writer + toDraft + `
 -  let tries = ` + open50 + `
 -    ` + open50 + `

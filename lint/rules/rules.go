@@ -6,6 +6,8 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -36,7 +38,8 @@ type Findings struct {
 	Diagnostics diag.List
 	// Pending holds the findings that stand only if no file imports their declaration.
 	Pending []Pending
-	// Partial is set if the program was too entangled for some rule to finish.
+	// Partial is set if the program was too entangled for some rule to finish. A note among the
+	// Diagnostics then names those rules.
 	Partial bool
 }
 
@@ -51,11 +54,28 @@ func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices
 	p := &pass{Program: program, estimate: estimate, prices: prices}
 	p.findUses()
 	p.trace = flow.Follow(program, p.routing)
+	var unfinished []string
 	for _, p.rule = range all {
+		before := p.work
 		p.rule.check(p)
+		if code := string(p.rule.Code); p.work > max(before, maxWork) || !p.trace.Complete && strings.HasPrefix(code, "FLOW_") {
+			unfinished = append(unfinished, code)
+		}
 	}
-	p.found.Partial = !p.trace.Complete || !p.spend(0)
+	if p.found.Partial = len(unfinished) > 0; p.found.Partial {
+		p.noteUnfinished(unfinished)
+	}
 	return p.found
+}
+
+// noteUnfinished keeps a rule that ran out of work from looking as if it had passed.
+func (p *pass) noteUnfinished(codes []string) {
+	var at diag.Span
+	if len(p.Graphs) > 0 {
+		at = p.Graphs[0].Decl.Name.Span
+	}
+	p.found.Diagnostics.Add(diag.New(diag.InputLimit, diag.Note, p.At(at), "this file is too entangled for these rules, which did not run in full: %s", strings.Join(codes, ", "))).
+		WithHelp("its figures and its other findings stand; split the file, or give its calls and routing fewer paths")
 }
 
 // A pass is the state of linting one program.

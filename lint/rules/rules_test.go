@@ -103,23 +103,38 @@ func TestLargeFlows(t *testing.T) {
 	node := func(i int) string {
 		return fmt.Sprintf("node N%d(model: haiku, budget: 1k/1k) { tools: [lint] produces O%[1]d { n: Int } }\n", i)
 	}
+	// layers routes from N0 through ten layers of twelve nodes.
+	layers := repeat(121, func(i int) string {
+		if i > 108 {
+			return node(i)
+		}
+		next := (i+11)/12*12 + 1
+		return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(12, func(j int) string { return fmt.Sprintf("when n == %d -> N%d ", j, next+j) }))
+	})
+	readsAll := "node All(model: haiku, budget: 999k/1k) { reads: [O0" + repeat(120, func(i int) string { return fmt.Sprintf(", O%d", i+1) }) + "] produces Sum { n: Int } }\n"
+	const early, twice, limit = "FLOW_READ_BEFORE_PRODUCED", "FLOW_RUNS_TWICE", diag.InputLimit
 	for name, test := range map[string]struct {
-		source  string
-		partial bool
+		source string
+		want   []diag.Code
 	}{
-		"20,000 steps": {repeat(20_000, node) + "graph G { " + repeat(20_000, func(i int) string { return fmt.Sprintf("N%d ", i) }) + "Late }", false},
-		"90 graphs that each call the next twice": {node(0) + repeat(90, func(i int) string {
+		"20,000 steps": {repeat(20_000, node) + "graph G { " + repeat(20_000, func(i int) string { return fmt.Sprintf("N%d ", i) }) + "Late }", []diag.Code{early}},
+		"90 graphs that each call the next twice": {node(0) + "graph G { G0() Late }\n" + repeat(90, func(i int) string {
 			return fmt.Sprintf("graph G%d { G%d() G%[2]d() }\n", i, i+1)
-		}) + "graph G90 { N0 Late }", true},
+		}) + "graph G90 { N0 }", []diag.Code{early, twice}},
 		"30 nodes that all route to one another": {repeat(30, func(i int) string {
 			return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(30, func(j int) string { return fmt.Sprintf("when n == %d -> N%[1]d ", j) }))
-		}) + "graph G { N0 Late }", true},
+		}) + "graph G { N0 Late }", []diag.Code{early}},
+		"routing 12 wide and 10 deep":       {layers + "graph G { N0 Late }", []diag.Code{early}},
+		"the same, where every path counts": {layers + readsAll + "graph G { N0 All Late }", []diag.Code{limit}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found, partial := lint(t, gfttest.Program(t, unreadable+test.source))
-			found = slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return !strings.HasPrefix(string(d.Code), "FLOW_") })
-			if partial != test.partial || partial && len(found) > 0 || !partial && len(found) != 1 {
-				t.Errorf("partial is %t, with:\n%s", partial, gfttest.Describe(found))
+			found = slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return !strings.HasPrefix(string(d.Code), "FLOW_") && d.Code != limit })
+			if partial != (test.want[0] == limit) || !slices.EqualFunc(found, test.want, func(d *diag.Diagnostic, code diag.Code) bool { return d.Code == code }) {
+				t.Fatalf("partial is %t, with:\n%s", partial, gfttest.Describe(found))
+			}
+			if note := found[0]; partial && (note.Severity != diag.Note || !strings.Contains(note.Message, early)) {
+				t.Errorf("want a note that names the rules, got:\n%s", gfttest.Describe(found))
 			}
 		})
 	}

@@ -48,7 +48,7 @@ func Of(file *syntax.File) *Set {
 // as used. The finding must still have the severity that it was found with: a configuration that
 // makes a warning an error does not make it one of the compiler's.
 func (s *Set) silences(d *diag.Diagnostic) bool {
-	if s == nil || d.Severity == diag.Error && d.Code != rules.DryRunFailed {
+	if s == nil || d.Severity == diag.Error && d.Code != rules.DryRunFailed || d.Code == diag.InputLimit {
 		return false
 	}
 	silenced := false
