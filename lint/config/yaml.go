@@ -102,8 +102,16 @@ func (r *reader) failSyntax(err error, text string) {
 	if strings.HasPrefix(message, "line ") {
 		_, message, _ = strings.Cut(message, ": ")
 	}
-	if strings.Contains(message, "alphabetic or numeric") && strings.Contains(lines[line-1], "*") {
+	switch blamed := lines[line-1]; {
+	case strings.Contains(message, "alphabetic or numeric") && strings.Contains(blamed, "*"):
 		message += "; a glob that starts with `*` needs quotes"
+	case strings.HasPrefix(strings.TrimLeft(blamed, " "), "\t"):
+		message += "; indent with spaces, not tabs"
+	default:
+		// A key that runs into its value is noticed only on a later line.
+		if i := slices.IndexFunc(lines[:line], func(l string) bool { return strings.Contains(l, ":\u00a0") }); i >= 0 {
+			line, message = i+1, "a no-break space follows the colon; type a space instead"
+		}
 	}
 	r.fail(line, "not valid YAML: %s", message)
 }
