@@ -2,7 +2,7 @@ package flow
 
 // What has been produced at each point of a run.
 //
-// Follow walks every graph that can start a run, entering calls and taking each routing branch in
+// Follow walks every graph that no other calls, entering calls and taking each routing branch in
 // turn, and keeps for every name whether it may and whether it must hold an output.
 // Ways part and meet within one step, so the walk is linear in a flow's length. Only calls and
 // routing can multiply it: a long walk takes shortcuts, and past a fixed amount of work it gives up.
@@ -73,7 +73,7 @@ func follow(p *check.Program, routing func(*check.Node) *Routing, work int) Trac
 	defer spareOutputs.Put(t.outputs)
 	t.runs, t.endings = make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
 	for _, graph := range p.Graphs {
-		if graph.Standalone() && (!graph.Called || graph.Index == 0) {
+		if graph.Standalone() && !graph.Called {
 			firstGap := len(t.Gaps)
 			t.setting = t.tick()
 			t.graph(Root(graph))

@@ -148,8 +148,11 @@ graph Report(input: Task, output: Article, budget: 10k, quality: Int) {
 }, func(p *pass) {
 	for _, step := range p.exprs {
 		for _, use := range step.Uses {
-			if use.Node != nil {
-				p.checkPath(use.Node, use.Expr.Path)
+			nodes, path := check.NodeRef{Node: use.Node, Param: use.Var}.Nodes(), use.Expr.Path
+			// A Node parameter may be asked for a field that only some of its nodes have.
+			someHave := len(nodes) > 1 && len(path) > 1 && slices.ContainsFunc(nodes, func(n *check.Node) bool { return p.mayHave(n, path[1].Name) })
+			if len(nodes) > 0 && !someHave {
+				p.checkPath(nodes[0], path)
 			}
 		}
 	}

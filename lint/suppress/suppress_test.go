@@ -51,6 +51,14 @@ func TestOnlyRulesThatRanAreJudged(t *testing.T) {
 	}
 }
 
+func TestNoCommentHidesUnfinishedRules(t *testing.T) {
+	p := gfttest.Program(t, "// graft:ignore-file INPUT_LIMIT")
+	note := diag.New(diag.InputLimit, diag.Note, p.At(diag.Span{}), "some rules did not run")
+	if kept := Of(p.File).Filter(diag.List{note}); len(kept) != 1 {
+		t.Error("the note was silenced")
+	}
+}
+
 func TestFixes(t *testing.T) {
 	const node = "node A(model: gpt, budget: 1k/1k) { produces X { n: Int } }"
 	for before, after := range map[string]string{
