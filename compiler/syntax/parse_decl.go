@@ -147,7 +147,7 @@ func (p *parser) strayComma(items string) {
 	}
 }
 
-const budgetHelp = "a node's budget is for input and output, such as `budget: 4k/1k`"
+const budgetHelp = "a node's budget is `input/output`, such as `budget: 4k/1k`"
 
 func (p *parser) nodeBudget(n *Node) {
 	if p.tok == tMaxTokens {
