@@ -74,7 +74,7 @@ func (p *pass) noteUnfinished(codes []string) {
 	if len(p.Graphs) > 0 {
 		at = p.Graphs[0].Decl.Name.Span
 	}
-	p.found.Diagnostics.Add(diag.New(diag.InputLimit, diag.Note, p.At(at), "this file is too entangled for these rules, which did not run in full: %s", strings.Join(codes, ", "))).
+	p.found.Diagnostics.Add(diag.New(diag.InputLimit, diag.Note, p.At(at), "this file is too entangled for these rules, which did not run in full: `%s`", strings.Join(codes, "`, `"))).
 		WithHelp("its figures and its other findings stand; split the file, or give its calls and routing fewer paths")
 }
 
