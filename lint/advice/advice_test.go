@@ -53,6 +53,11 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 		"a lower limit": {words + reader("X.a") + flow + "edge A -> B | truncate(1k)", []edit{
 			{"lower the limit to `truncate(500)` on `edge A -> B`", "truncate(1k)", "truncate(500)"},
 		}},
+		"text that is bounded below the limit": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: Optional<TokenBounded<String, 50>> } }", nil},
+		"text that is bounded above it": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: TokenBounded<String, 3000> } }", []edit{
+			{"add `| truncate(2000)` to a new `edge A -> B`", "graph G(", "edge A -> B | truncate(2000) graph G("},
+		}},
+		"a path and a map of numbers":   {reader("X.{a, b}") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: FilePath b: Map<String, Int> } }", nil},
 		"a number cannot be shortened":  {words + reader("X.n") + flow, nil},
 		"nor can what the edge removed": {words + reader("X") + flow + "edge A -> B | select(n)", nil},
 	} {

@@ -101,11 +101,11 @@ func (f *feed) selected() ([]syntax.Transform, func() string) {
 	}
 }
 
-// truncated halves what arrives, if that holds anything that can be shortened.
+// truncated halves what arrives, if that can hold more than the half in text and lists.
 func (f *feed) truncated() ([]syntax.Transform, func() string) {
 	const shortest = 100 // below this, a limit leaves little but the JSON's keys
 	limit := int64(f.size(f.transforms)/2) / 10 * 10
-	if limit < shortest || !f.canShorten() {
+	if limit < shortest || f.shortenable() <= budget.Tokens(limit) {
 		return nil, nil
 	}
 	at := len(f.transforms)
@@ -121,18 +121,17 @@ func (f *feed) with(at int, transform syntax.Transform) []syntax.Transform {
 	return slices.Replace(slices.Clone(f.transforms), at, min(at+1, len(f.transforms)), transform)
 }
 
-func (f *feed) canShorten() bool {
-	arriving := map[string]bool{}
+// shortenable returns how much text can arrive that a truncate may cut.
+func (f *feed) shortenable() (total budget.Tokens) {
+	arriving := map[string]*syntax.Type{}
 	for _, field := range f.from.Decl.Fields.List {
-		if holdsTextOrList(field.Type) {
-			arriving[field.Name.Name] = true
-		}
+		arriving[field.Name.Name] = field.Type
 	}
 	keep := func(names []syntax.Ident) {
-		kept := map[string]bool{}
+		kept := map[string]*syntax.Type{}
 		for _, name := range names {
-			if arriving[name.Name] {
-				kept[name.Name] = true
+			if t := arriving[name.Name]; t != nil {
+				kept[name.Name] = t
 			}
 		}
 		arriving = kept
@@ -148,17 +147,29 @@ func (f *feed) canShorten() bool {
 	if !f.whole {
 		keep(f.named)
 	}
-	return len(arriving) > 0
+	for _, t := range arriving {
+		total = total.Plus(mostText(t))
+	}
+	return total
 }
 
-func holdsTextOrList(t *syntax.Type) bool {
-	switch t = t.Base(); t.Kind {
-	case syntax.IntType, syntax.FloatType, syntax.BoolType, syntax.EnumType:
-		return false
+// mostText returns how many tokens of prose and lists a type can hold. A path or an issue's
+// reference is short, and of no use once cut.
+func mostText(t *syntax.Type) (total budget.Tokens) {
+	switch t.Kind {
+	case syntax.IntType, syntax.FloatType, syntax.BoolType, syntax.EnumType, syntax.FilePathType, syntax.IssueRefType:
+		return 0
+	case syntax.OptionalType:
+		return mostText(t.Elem)
+	case syntax.BoundedType:
+		return min(budget.Tokens(t.Limit), mostText(t.Elem))
 	case syntax.MapType:
-		return holdsTextOrList(t.Elem)
+		return mostText(t.Elem).Times(budget.Unbounded)
 	case syntax.StructType:
-		return slices.ContainsFunc(t.Fields.List, func(field syntax.Field) bool { return holdsTextOrList(field.Type) })
+		for _, field := range t.Fields.List {
+			total = total.Plus(mostText(field.Type))
+		}
+		return total
 	}
-	return true
+	return budget.Unbounded
 }
