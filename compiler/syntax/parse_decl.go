@@ -75,9 +75,10 @@ func (p *parser) store() Store {
 	isMemory := p.tok == tMemory
 	start := p.advance()
 	store := Store{Name: p.name("a name")}
-	if p.tok == tColon {
+	switch p.tok {
+	case tColon:
 		p.retired("context Name(max_tokens: 500) { field: Type }")
-	} else if p.tok == tLBrace {
+	case tLBrace:
 		p.expected("`(max_tokens: …)`")
 	}
 	open := p.open(tLParen)
