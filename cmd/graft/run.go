@@ -77,9 +77,6 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	if !entry.Graph.Standalone() {
 		return fmt.Errorf("graph `%s` has a Node parameter with no default, so only another graph can run it", entry.Graph.Name)
 	}
-	if clashes := store.CheckMemories(entry.Program); clashes != nil {
-		return refuse(cmd, workspace.Findings(entry.Program.File, clashes))
-	}
 	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
 	options := run.Options{Program: entry.Program, Graph: entry.Graph}
 	warnings, err := c.readInputs(&options)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math/bits"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -117,6 +118,7 @@ func (c *checker) declare(module *load.Module) {
 	for i := range file.Memories {
 		c.declareMemory(c.newStore(&file.Memories[i]))
 	}
+	c.checkMemoryFiles()
 	for i := range file.Graphs {
 		c.declareGraph(&file.Graphs[i])
 	}
@@ -192,6 +194,26 @@ func (c *checker) declareMemory(store *Store) {
 		sym.unsure = true
 	}
 	sym.Memory, store.Supply = store, &sym.Supply
+}
+
+// checkMemoryFiles reports memories that would overwrite each other: a memory's file has its name
+// in lower case.
+func (c *checker) checkMemoryFiles() {
+	if len(c.Memories) < 2 {
+		return
+	}
+	owners := make(map[string]*Store)
+	for _, store := range c.Memories {
+		if c.lookup(store.Name).Memory != store {
+			continue // it is declared twice
+		}
+		folded := strings.ToLower(store.Name)
+		if first := owners[folded]; first != nil {
+			c.duplicate(store.Local.Span, first.Local, "memories `%s` and `%s` differ only by case, so they would share one file", first.Name, store.Name)
+		} else {
+			owners[folded] = store
+		}
+	}
 }
 
 func (c *checker) declareGraph(decl *syntax.Graph) {

@@ -12,7 +12,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // A Harness is the generated files of a program's first graph.
@@ -44,7 +43,6 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 	figures := &estimate.Graphs[0]
 	pipeline := pipelineOf(graph)
 	h := &Harness{marker: marker{origin, pipeline}, agents: make(map[string]bool)}
-	problems = store.CheckMemories(p)
 	owners := make(map[string]*check.Node)
 	for _, share := range figures.Shares {
 		node := share.Node

@@ -10,27 +10,11 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
 func memoryFile(name string) string { return MemoryDir + "/" + strings.ToLower(name) + ".json" }
-
-// CheckMemories reports the memories of a program that would share a file.
-func CheckMemories(p *check.Program) diag.List {
-	var problems diag.List
-	owners := make(map[string]*check.Store)
-	for _, memory := range p.Memories {
-		file := memoryFile(memory.Name)
-		if other := owners[file]; other != nil {
-			problems.Errorf(diag.ScopeDuplicateName, memory.Local, "memories `%s` and `%s` differ only by case, so both would be stored in `%s`", other.Name, memory.Name, file).
-				WithRelated(other.Local, "`%s` is declared here", other.Name)
-		}
-		owners[file] = memory
-	}
-	return problems
-}
 
 // ReadMemory returns what a memory holds, with numbers as json.Number. One that was never written
 // is empty. Writes are atomic, so reading needs no lock and creates nothing.
