@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/run/prompt"
 )
 
 var unknownModel = Rule{Entry{
@@ -51,19 +52,17 @@ node Reviewer(model: sonnet, budget: 2k/1k) {
 	}
 }}
 
-var knownTools = [...]string{"file_read", "file_write", "terminal", "ast_parse", "test_run", "lint", "browser"}
-
 // toolMeant returns the known tool that name misspells, or "". It is stricter than other guesses,
 // because any name may be a real tool: `file_edit` and `list` are no slips.
 func (p *pass) toolMeant(name string) string {
-	if slices.Contains(knownTools[:], name) {
+	if prompt.Translate(name) != nil {
 		return ""
 	}
 	folded := strings.ToLower(name)
-	if verb, noun, ok := strings.Cut(folded, "_"); ok && slices.Contains(knownTools[:], noun+"_"+verb) {
+	if verb, noun, ok := strings.Cut(folded, "_"); ok && prompt.Translate(noun+"_"+verb) != nil {
 		return noun + "_" + verb
 	}
-	meant := p.speller.Nearest(name, slices.Values(knownTools[:]))
+	meant := p.speller.Nearest(name, prompt.KnownTools)
 	if meant == "" {
 		return ""
 	}
