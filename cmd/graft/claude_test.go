@@ -24,7 +24,8 @@ func useStandIn(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 // standInClaude answers the nth call of a node with answers/NODE.n, or else answers/NODE, and
-// notes what it was given in seen/NODE.n. An answer may start with a line `exit N` or `hang`.
+// notes what it was given in seen/NODE.n. An answer may start with a line `exit N`, `wait`,
+// or `hang`, which waits in a child.
 func standInClaude() {
 	if len(os.Args) == 2 && os.Args[1] == "child" {
 		holdForEver()
@@ -42,6 +43,8 @@ func standInClaude() {
 		answer, _ = os.ReadFile("answers/" + node)
 	}
 	switch first, rest, _ := strings.Cut(string(answer), "\n"); {
+	case first == "wait":
+		holdForEver()
 	case first == "hang":
 		child := exec.Command("claude", "child")
 		child.Stdout = os.Stdout

@@ -11,6 +11,7 @@ import (
 // exits or is cancelled.
 func runTree(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	defer endWithParent(cmd.SysProcAttr)()
 	signal := func(sig syscall.Signal) error { return syscall.Kill(-cmd.Process.Pid, sig) }
 	// SIGTERM comes first, so that claude can end the commands that it put in other groups.
 	cmd.Cancel = func() error { return signal(syscall.SIGTERM) }
