@@ -80,6 +80,9 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
 	options := run.Options{Program: entry.Program, Graph: entry.Graph}
 	warnings, err := c.readInputs(&options)
+	if !c.dryRun {
+		err = errors.Join(err, c.findAgent(&options))
+	}
 	if err != nil {
 		return err
 	}

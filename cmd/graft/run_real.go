@@ -18,13 +18,18 @@ import (
 	"github.com/graft-lang/graft-action/report"
 )
 
+// findAgent gives a real run its agent.
+func (c *runCommand) findAgent(options *run.Options) (err error) {
+	if options.Agent, err = claude.Find(c.workDir, c.timeout); err != nil {
+		return fmt.Errorf("a real run needs Claude Code's `claude` program; install it, or use --dry-run: %w", err)
+	}
+	return nil
+}
+
 // execute makes a real run.
 func (c *runCommand) execute(cmd *cobra.Command, options run.Options, estimate *budget.Estimate) (_ *run.Result, err error) {
 	if c.jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
-	}
-	if options.Agent, err = claude.Find(c.workDir, c.timeout); err != nil {
-		return nil, fmt.Errorf("a real run needs Claude Code's `claude` program; install it, or use --dry-run: %w", err)
 	}
 	dir, err := store.Open(c.workDir)
 	if err != nil {
