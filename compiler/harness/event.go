@@ -26,8 +26,8 @@ func ReadEvent(r io.Reader) (*Event, error) {
 	if err := json.NewDecoder(r).Decode(event); err != nil {
 		return nil, fmt.Errorf("the hook's input is not an event: %w", err)
 	}
-	if !filepath.IsAbs(event.Input.File) {
-		event.Input.File = filepath.Join(event.Dir, event.Input.File)
+	if !filepath.IsAbs(event.Input.File) && event.Dir != "" {
+		event.Input.File = event.Dir + "/" + event.Input.File // uncleaned, for isPlain
 	}
 	return event, nil
 }
@@ -59,6 +59,17 @@ func (e *Event) touches(project, name string) bool {
 	return theirErr == nil && ourErr == nil && os.SameFile(theirs, ours)
 }
 
+// isPlain reports whether the event's path, which touches the named file, can lead nowhere else: it
+// has no `..`, and no link below the project. A checkout can bring links with it.
+func (e *Event) isPlain(project, name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if _, err := os.Readlink(filepath.Join(project, name)); err == nil {
+			return false
+		}
+	}
+	return !slices.Contains(strings.Split(filepath.ToSlash(e.Input.File), "/"), "..")
+}
+
 // OutputOf returns the node, in lower case, whose output file the event is about.
 func (p Pipeline) OutputOf(event *Event, project string) (node string, ok bool) {
 	node = strings.TrimSuffix(path.Base(filepath.ToSlash(event.Input.File)), ".json")
@@ -72,10 +83,14 @@ const Approval = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissio
 // the tools that the node declares to the user's permissions, and refuses the rest.
 func (p Pipeline) Guard(event *Event, project, node string, declared []string) (approved bool, err error) {
 	input, output := p.inputFile(node), p.outputFile(node)
-	if event.touches(project, output) || event.Tool == "Read" && event.touches(project, input) {
-		return true, nil
-	}
-	if event.Tool != "Read" && event.Tool != "Write" || slices.Contains(declared, event.Tool) {
+	switch {
+	case event.Tool != "Read" && event.Tool != "Write":
+		return false, nil
+	case event.touches(project, output):
+		return event.isPlain(project, output), nil
+	case event.Tool == "Read" && event.touches(project, input):
+		return event.isPlain(project, input), nil
+	case slices.Contains(declared, event.Tool):
 		return false, nil
 	}
 	return false, fmt.Errorf("%s may not %s that file; its input is %s and its output is %s",
