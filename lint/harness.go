@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -81,7 +83,7 @@ func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Inst
 	case errors.Is(err, load.ErrOutside):
 		return "its source is outside the repository, where no other checkout has it: bring it in and compile it again", nil
 	case load.NoFile(err):
-		return "its source is gone: delete the files in `" + path.Join(dir, ".claude") + "` that name it, and its hook in `settings.json`", nil
+		return "its source is gone: if it moved, compile it from there; if not, delete the files in `" + path.Join(dir, ".claude") + "` that name it, and its hook in `settings.json`", nil
 	case err != nil:
 		return "", err
 	}
@@ -158,7 +160,12 @@ func (w *Workspace) Compile(program *check.Program, outDir, command string) (*Co
 	if err != nil {
 		return nil, err
 	}
-	origin := folder.OriginOf(filepath.ToSlash(source))
+	source = filepath.ToSlash(source)
+	folder.Adopt(source, program.Graphs[0], func(recorded string) bool {
+		_, err := os.Lstat(filepath.Join(dir, recorded))
+		return errors.Is(err, fs.ErrNotExist)
+	})
+	origin := folder.OriginOf(source)
 	if command == harness.DefaultCommand {
 		origin.Command = ""
 	} else if command != "" {

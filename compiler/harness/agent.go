@@ -29,7 +29,7 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	encoder.SetIndent(2)
 	_ = encoder.Encode(h.frontMatter(graph, node)) // strings always encode
 	p.line("---")
-	p.line("%s\n", h.marker)
+	p.line("%s\n", marker{h.marker.Origin, pipeline, node.Name})
 	p.line("You are %s, one step of the pipeline %s. Your task is to produce %s.", node.Name, graph.Name, node.OutputName())
 	p.line("Your input budget is %s. Paths are relative to the project folder.", diag.Plural(node.Decl.In.Value, "token"))
 

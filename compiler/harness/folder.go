@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
@@ -44,7 +45,7 @@ func ReadFolder(source load.Source, dir string, names []string) (*Folder, error)
 		if text, err := load.Decode(data); err == nil {
 			file.text = strings.ReplaceAll(text, "\r\n", "\n")
 		}
-		if marker, line, ok := findMarker(file.text); ok {
+		if marker, line, ok := findMarker(file.text); ok && strings.EqualFold(name, marker.file()) {
 			file.marker, file.line = marker, line
 		}
 		f.files[name] = file
@@ -104,6 +105,17 @@ func (f *Folder) Harnesses() []Installed {
 	}
 	slices.Reverse(found)
 	return found
+}
+
+// Adopt gives source the files of graph's pipeline whose recorded source is gone: that file was
+// renamed or moved, and this is it.
+func (f *Folder) Adopt(source string, graph *check.Graph, gone func(source string) bool) {
+	pipeline := pipelineOf(graph)
+	for _, file := range f.files {
+		if old := &file.marker; old.Pipeline == pipeline && old.Source != source && gone(old.Source) {
+			old.Source = source
+		}
+	}
 }
 
 // OriginOf returns the origin that the harness of a source records, or else the default one.
@@ -210,7 +222,7 @@ func (e *existing) owner() string {
 	if e.marker.Source == "" {
 		return "graft did not generate it"
 	}
-	return fmt.Sprintf("it was generated from %q (if that is gone, delete its files)", e.marker.Source)
+	return fmt.Sprintf("it was generated from %q; rename one of the two graphs", e.marker.Source)
 }
 
 // agentName returns the name in the file's front matter, if it has one.

@@ -42,7 +42,7 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 	}
 	figures := &estimate.Graphs[0]
 	pipeline := pipelineOf(graph)
-	h := &Harness{marker: marker{origin, pipeline}, agents: make(map[string]bool)}
+	h := &Harness{marker: marker{Origin: origin, Pipeline: pipeline}, agents: make(map[string]bool)}
 	owners := make(map[string]*check.Node)
 	for _, share := range figures.Shares {
 		node := share.Node

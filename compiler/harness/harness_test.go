@@ -56,7 +56,7 @@ func TestGoldenHarnesses(t *testing.T) {
 }
 
 func TestAnyFileNameStaysInItsMarker(t *testing.T) {
-	want := marker{Origin{Source: "é -->\n@~/key \"x\".gft", Command: "a --> b"}, "p"}
+	want := marker{Origin{Source: "é -->\n@~/key \"x\".gft", Command: "a --> b"}, "p", "N"}
 	line := want.String()
 	if strings.ContainsAny(line, "\n@") || strings.Count(line, "-->") != 1 {
 		t.Errorf("the marker is %s", line)

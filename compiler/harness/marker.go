@@ -20,6 +20,15 @@ type Origin struct {
 type marker struct {
 	Origin
 	Pipeline Pipeline `json:"pipeline"`
+	Node     string   `json:"node,omitempty"` // empty in the plan
+}
+
+// file returns the name of the file that m was written to. Under any other, it is a user's copy.
+func (m marker) file() string {
+	if m.Node == "" {
+		return m.Pipeline.planFile()
+	}
+	return m.Pipeline.agentFile(m.Node)
 }
 
 const (

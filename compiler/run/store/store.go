@@ -99,7 +99,10 @@ func (d *Dir) Create(name string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, d.root.Remove(name)) // a part of it would be in the way of the next try
+	}
+	return nil
 }
 
 // follow returns the file that name links to, so that writing it keeps the link. Where that is
