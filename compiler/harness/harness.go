@@ -12,19 +12,23 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
 )
 
 // A Harness is the generated files of a program's first graph.
 type Harness struct {
 	marker marker
 	files  []file
+	size   int             // of all files
 	agents map[string]bool // their names
 }
 
 type file struct{ name, text string }
 
-// longestName is the most bytes that common file systems allow in a file's name.
-const longestName = 255
+const (
+	longestName = 255   // bytes in a file's name, on common file systems
+	mostAgents  = 1_000 // every session is given each one's description, and the plan
+)
 
 // Generate compiles the first graph of a Valid program that has one, or returns the errors that
 // prevent it.
@@ -41,6 +45,14 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 		return nil, estimate.Diagnostics
 	}
 	figures := &estimate.Graphs[0]
+	tooLarge := func(format string, args ...any) (*Harness, diag.List) {
+		problems.Errorf(diag.InputLimit, p.At(graph.Decl.Name.Span), format, args...).
+			WithHelp("split it into pipelines, or execute it with `graft run`")
+		return nil, problems
+	}
+	if len(figures.Shares) > mostAgents {
+		return tooLarge("graph `%s` can run %s, and a harness holds at most %s", graph.Name, diag.Plural(len(figures.Shares), "node"), diag.Plural(mostAgents, "agent"))
+	}
 	pipeline := pipelineOf(graph)
 	h := &Harness{marker: marker{Origin: origin, Pipeline: pipeline}, agents: make(map[string]bool)}
 	owners := make(map[string]*check.Node)
@@ -56,13 +68,22 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 		}
 		owners[name] = node
 		h.agents[pipeline.agentName(node.Name)] = true
-		h.files = append(h.files, file{name, h.agent(graph, node)})
+		if h.add(name, h.agent(graph, node)); h.size > load.MaxFileSize {
+			break
+		}
+	}
+	if h.add(pipeline.planFile(), h.plan(figures)); h.size > load.MaxFileSize {
+		return tooLarge("the harness of graph `%s` would be larger than %d MiB", graph.Name, load.MaxFileSize>>20)
 	}
 	if problems != nil {
 		return nil, problems
 	}
-	h.files = append(h.files, file{pipeline.planFile(), h.plan(figures)})
 	return h, nil
+}
+
+func (h *Harness) add(name, text string) {
+	h.files = append(h.files, file{name, text})
+	h.size += len(text)
 }
 
 func pipelineOf(graph *check.Graph) Pipeline { return Pipeline(strings.ToLower(graph.Name)) }

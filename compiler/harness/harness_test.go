@@ -2,6 +2,7 @@ package harness
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,29 @@ func TestGoldenHarnesses(t *testing.T) {
 		}
 		if diff := cmp.Diff(string(must(os.ReadFile(golden))), string(got)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", golden, diff)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for _, c := range []struct {
+		nodes int
+		field string
+		want  string
+	}{
+		{mostAgents, "a", ""},
+		{mostAgents + 1, "a", "at most 1,000 agents"},
+		{100, strings.Repeat("a", 1<<18), "larger than 16 MiB"},
+	} {
+		var nodes, steps strings.Builder
+		for i := range c.nodes {
+			fmt.Fprintf(&nodes, "node N%d(model: haiku, budget: 1k/1) { reads: [C] produces { } }\n", i)
+			fmt.Fprintf(&steps, " N%d", i)
+		}
+		source := fmt.Sprintf("context C(max_tokens: 1) { %s: Int }\n%sgraph G {%s }", c.field, &nodes, &steps)
+		generated, problems := Generate(gfttest.Program(t, source), Origin{Source: "p.gft"})
+		if got := gfttest.Describe(problems); (generated != nil) != (c.want == "") || !strings.Contains(got, c.want) {
+			t.Errorf("%d nodes: got %q, want %q", c.nodes, got, c.want)
 		}
 	}
 }
