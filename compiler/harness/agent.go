@@ -95,9 +95,13 @@ func describeReads(p *page, node *check.Node) {
 			p.line("  the latest output of %s", joinMapped(producers, func(n *check.Node) string { return n.Name }))
 		}
 	}
+	describeTransforms(p, node)
+}
+
+func describeTransforms(p *page, node *check.Node) {
 	for _, edge := range node.In {
 		if len(edge.Transforms) > 0 {
-			p.line("What comes from %s has been through: %s", edge.From.Name, joinMapped(edge.Transforms, func(t syntax.Transform) string { return t.String() }))
+			p.line("What %s gets from %s has been through: %s", node.Name, edge.From.Name, joinMapped(edge.Transforms, func(t syntax.Transform) string { return t.String() }))
 		}
 	}
 }

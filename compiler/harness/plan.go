@@ -15,11 +15,18 @@ import (
 // Ready is what `graft hook start` prints, and no other program called graft does.
 const Ready = "graft-action: ready"
 
+// A planPage is a plan being written.
+type planPage struct {
+	page
+	pipeline Pipeline
+	labelled map[*check.Node]bool // the nodes whose agent it has named
+}
+
 // plan returns the rule that tells a session how to run the pipeline. Claude Code loads it into
 // every session and subagent, so each line has to earn its place.
 func (h *Harness) plan(figures *budget.Graph) string {
 	graph, pipeline := figures.Graph, h.marker.Pipeline
-	var p page
+	p := &planPage{pipeline: pipeline, labelled: make(map[*check.Node]bool)}
 	p.line("%s\n", h.marker)
 	p.line("# Graft pipeline %s\n", graph.Name)
 	p.line("Follow this only when the user asks you to run the %s pipeline. Ignore it otherwise, and always if you are a subagent.", graph.Name)
@@ -30,7 +37,7 @@ func (h *Harness) plan(figures *budget.Graph) string {
 	p.line(fenceEnd + "\n")
 
 	p.line("1. Run the start command, which clears the last run but not memory. Unless it prints `%s`, stop and show the user what it said: the program is missing, or is another one called graft, or this harness is stale.", Ready)
-	h.describeContexts(&p, figures)
+	p.describeContexts(figures)
 	p.line("3. Run the next command. Launch the agents that it names, all at once, each with the prompt that it gives. When every one has returned, whether or not it succeeded, run the next command again.")
 	p.line("4. Repeat until it says that the pipeline has finished or failed, and give the user the result or the reason.\n")
 	p.line("The next command keeps your place in the flow below, and applies its transforms, routes, variables and failure policies. Never choose a step, retry an agent, or write an output or a memory yourself.")
@@ -39,17 +46,22 @@ func (h *Harness) plan(figures *budget.Graph) string {
 	p.line("Estimated tokens: %s at best, %s at worst.\n", figures.Best, figures.Worst)
 	p.line(fenceStart)
 	for _, graph := range calledFrom(graph) {
-		h.describeGraph(&p, graph)
+		p.describeGraph(graph)
 	}
 	for _, share := range figures.Shares {
-		h.describeNode(&p, share.Node)
+		p.describeNode(share.Node)
 	}
-	p.line("A failure with no policy above ends the run.")
+	for _, share := range figures.Shares {
+		if !p.labelled[share.Node] {
+			p.line("%s runs where it is passed as a parameter.", p.label(share.Node))
+		}
+	}
+	p.line("Any other failure aborts the run.")
 	p.line(fenceEnd)
 	return p.String()
 }
 
-func (h *Harness) describeContexts(p *page, figures *budget.Graph) {
+func (p *planPage) describeContexts(figures *budget.Graph) {
 	input := figures.Graph.Input
 	contexts := contextsOf(figures)
 	if len(contexts) == 0 {
@@ -62,7 +74,7 @@ func (h *Harness) describeContexts(p *page, figures *budget.Graph) {
 		if context == input {
 			need = "required"
 		}
-		p.line("   - `%s` (%s): `%s`", h.marker.Pipeline.contextFile(context.Name), need, shape(&context.Decl.Fields))
+		p.line("   - `%s` (%s): `%s`", p.pipeline.contextFile(context.Name), need, shape(&context.Decl.Fields))
 	}
 }
 
@@ -100,7 +112,7 @@ func calledFrom(root *check.Graph) []*check.Graph {
 	return graphs
 }
 
-func (h *Harness) describeGraph(p *page, graph *check.Graph) {
+func (p *planPage) describeGraph(graph *check.Graph) {
 	heading, result := graph.Name, "the last output"
 	if len(graph.Params) > 0 {
 		heading += "(" + joinMapped(graph.Decl.Params, describeParam) + ")"
@@ -109,7 +121,7 @@ func (h *Harness) describeGraph(p *page, graph *check.Graph) {
 		result = decl.Output.Name + ", within a budget of " + diag.Plural(decl.Budget.Value, "token")
 	}
 	p.line("%s gives %s:", heading, result)
-	h.describeSteps(p, graph.Steps, "  ")
+	p.describeSteps(graph.Steps, "  ")
 }
 
 func describeParam(param syntax.Param) string {
@@ -120,7 +132,7 @@ func describeParam(param syntax.Param) string {
 	return text
 }
 
-func (h *Harness) describeSteps(p *page, steps []check.Step, indent string) {
+func (p *planPage) describeSteps(steps []check.Step, indent string) {
 	for i, step := range steps {
 		decl := step.Decl
 		fmt.Fprintf(p, "%s%d. ", indent, i+1)
@@ -129,7 +141,7 @@ func (h *Harness) describeSteps(p *page, steps []check.Step, indent string) {
 			if step.Ref.Param != nil {
 				p.line("run the node passed as %s", decl.Name.Name)
 			} else {
-				p.line("run %s", h.label(step.Ref.Node))
+				p.line("run %s", p.label(step.Ref.Node))
 			}
 		case syntax.LetStep:
 			p.line("let %s = %s", decl.Name.Name, exprText(decl.Value))
@@ -140,25 +152,38 @@ func (h *Harness) describeSteps(p *page, steps []check.Step, indent string) {
 			p.line("in parallel, waiting for every branch:")
 			for _, branch := range step.Branches {
 				if len(branch) == 1 && branch[0].Ref.Node != nil && branch[0].Decl.Kind == syntax.RunStep {
-					p.line("%s   - run %s", indent, h.label(branch[0].Ref.Node))
+					p.line("%s   - run %s", indent, p.label(branch[0].Ref.Node))
 					continue
 				}
 				p.line("%s   - in order:", indent)
-				h.describeSteps(p, branch, indent+"     ")
+				p.describeSteps(branch, indent+"     ")
 			}
 		case syntax.ForeachStep:
 			limit := "all of them"
 			if decl.Loop.Max.Value > 0 {
 				limit = "the first " + diag.Thousands(decl.Loop.Max.Value) + " at most"
 			}
-			p.line("for each %s in %s's %s (%s; none if it has no output):", decl.Loop.Binding.Name, decl.Name.Name, decl.Loop.Field.Name, limit)
-			h.describeSteps(p, step.Body, indent+"   ")
+			p.line("foreach %s in %s.output.%s (%s; none if it has no output):", decl.Loop.Binding.Name, decl.Name.Name, decl.Loop.Field.Name, limit)
+			p.describeSteps(step.Body, indent+"   ")
 		}
 	}
 }
 
-// describeNode writes what follows a node wherever it runs: its failure policy and its routes.
-func (h *Harness) describeNode(p *page, node *check.Node) {
+// describeNode writes what holds for a node wherever it runs.
+func (p *planPage) describeNode(node *check.Node) {
+	describeTransforms(&p.page, node)
+	if len(node.Writes) > 0 {
+		p.line("%s saves to memory: %s.", node.Name, joinMapped(node.Writes, func(w check.Write) string {
+			return strings.TrimSuffix(w.Memory.Name+"."+w.Decl.Field.Name, ".")
+		}))
+	}
+	p.describeFailure(node)
+	if node.Route != nil {
+		p.describeRoute(node)
+	}
+}
+
+func (p *planPage) describeFailure(node *check.Node) {
 	var policy []string
 	failure := node.Decl.Failure
 	if failure.Retries.Value > 0 {
@@ -166,7 +191,7 @@ func (h *Harness) describeNode(p *page, node *check.Node) {
 	}
 	switch {
 	case node.Fallback != nil:
-		policy = append(policy, "fall back to "+h.label(node.Fallback)+", whose output stands in for its own")
+		policy = append(policy, "run the fallback "+p.label(node.Fallback)+", whose output stands in for its own")
 	case failure.Skip:
 		policy = append(policy, "skip it and go on with no output")
 	case policy != nil:
@@ -175,9 +200,9 @@ func (h *Harness) describeNode(p *page, node *check.Node) {
 	if policy != nil {
 		p.line("If %s fails: %s.", node.Name, strings.Join(policy, ", then "))
 	}
-	if node.Route == nil {
-		return
-	}
+}
+
+func (p *planPage) describeRoute(node *check.Node) {
 	p.line("After %s, route by the first match (at most %d hops in a chain, and no node twice), then go on:", node.Name, flow.MaxHops)
 	for _, branch := range node.Route.Branches {
 		condition, target := "else", "done"
@@ -185,7 +210,7 @@ func (h *Harness) describeNode(p *page, node *check.Node) {
 			condition = "when " + branch.Decl.When.String()
 		}
 		if branch.Target != nil {
-			target = "run " + h.label(branch.Target)
+			target = "run " + p.label(branch.Target)
 		}
 		p.line("  %s: %s", condition, target)
 	}
@@ -194,6 +219,7 @@ func (h *Harness) describeNode(p *page, node *check.Node) {
 	}
 }
 
-func (h *Harness) label(node *check.Node) string {
-	return node.Name + " (agent " + h.marker.Pipeline.agentName(node.Name) + ")"
+func (p *planPage) label(node *check.Node) string {
+	p.labelled[node] = true
+	return node.Name + " (agent " + p.pipeline.agentName(node.Name) + ")"
 }
