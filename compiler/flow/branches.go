@@ -87,8 +87,21 @@ type subject struct {
 }
 
 // Outcomes judges each branch of a routing edge, in time near-linear in their number.
-func Outcomes(route *check.Route) *Routing {
-	r := &Routing{Outcomes: make([]Outcome, len(route.Branches)+1), subjects: subjectsOf(route)}
+func Outcomes(route *check.Route) *Routing { return outcomesOf(route, subjectsOf(route)) }
+
+// FallbackOutcomes judges the branches for the output of one fallback of the edge's source.
+func FallbackOutcomes(route *check.Route, fallback *check.Node) *Routing {
+	subjects := subjectsOf(route)
+	for _, s := range subjects {
+		if !s.variable {
+			s.field, s.differs = fallback.Decl.Fields.Find(s.name), false
+		}
+	}
+	return outcomesOf(route, subjects)
+}
+
+func outcomesOf(route *check.Route, subjects []*subject) *Routing {
+	r := &Routing{Outcomes: make([]Outcome, len(route.Branches)+1), subjects: subjects}
 	// No run gets past the branch closedBy, nor is it certain to get past the branch doubtFrom.
 	closedBy, doubtFrom := len(route.Branches), len(r.Outcomes)
 	certainlyClosedBy := closedBy

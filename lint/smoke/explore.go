@@ -11,9 +11,12 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
-// A hop is one way out of a node's routing edge.
+// An exit is a node's routing edge, with whose output it tests: the node's own or a fallback's.
+type exit struct{ node, producer *check.Node }
+
+// A hop is one way out of a routing edge.
 type hop struct {
-	node   *check.Node
+	exit
 	branch int
 }
 
@@ -27,7 +30,7 @@ type trail struct {
 // A visit is a node at some depth of a chain. What can follow depends on little else, so the
 // search for goals need not enumerate paths.
 type visit struct {
-	node      *check.Node
+	exit
 	depth     int
 	variables string
 }
@@ -38,22 +41,39 @@ const (
 	trailsPerVisit = 16
 )
 
+// A chain is the one that the current scenario is in.
+type chain struct {
+	hops        []hop       // so far
+	producer    *check.Node // of the latest call
+	variables   run.Variables
+	fingerprint string
+}
+
 // explore plans scenarios for the goals along the chains that can begin with a node.
 func (t *tester) explore(start *check.Node, variables run.Variables) {
 	if start.Route != nil {
-		t.follow(trail{}, start, variables, t.fingerprint(start, variables))
+		t.chain = chain{variables: variables, fingerprint: t.fingerprint(start, variables)}
+		t.follow(trail{}, exit{start, start})
 	}
 }
 
-func (t *tester) follow(from trail, node *check.Node, variables run.Variables, fingerprint string) {
-	here := visit{node, len(from.hops), fingerprint}
+// exploreFallback plans scenarios for the rest of the current chain. A fallback may declare the
+// tested fields otherwise than the node that it replaces, and so lead elsewhere.
+func (t *tester) exploreFallback(call *run.Call) {
+	if call.Replaces != nil {
+		t.follow(trail{hops: t.chain.hops}, exit{call.Replaces, call.Node})
+	}
+}
+
+func (t *tester) follow(from trail, at exit) {
+	node, here := at.node, visit{at, len(from.hops), t.chain.fingerprint}
 	if node.Route == nil || t.visits[here] >= trailsPerVisit {
 		return
 	}
 	if t.visits[here]++; !from.searched {
 		t.visits[here] = trailsPerVisit
 	}
-	for i, outcome := range t.routing(node.Route).Outcomes {
+	for i, outcome := range t.routing(at).Outcomes {
 		if t.work++; t.exhausted() {
 			return
 		}
@@ -70,69 +90,38 @@ func (t *tester) follow(from trail, node *check.Node, variables run.Variables, f
 		if outcome.Verdict.Never() || !wanted && (target == nil || target.Route == nil) {
 			continue
 		}
-		longer, possible := t.extend(from, hop{node, i}, variables)
+		longer, possible := t.extend(from, hop{at, i})
 		if possible && wanted {
 			t.plan(g, longer.settings)
 		}
 		if possible && target != nil {
-			t.follow(longer, target, variables, fingerprint)
-		}
-	}
-}
-
-// exploreFallback plans scenarios for the branches that only a fallback's output can take, because
-// it declares the tested field otherwise than the node that it replaces.
-func (t *tester) exploreFallback(call *run.Call) {
-	if call.Replaces == nil || call.Replaces.Route == nil {
-		return
-	}
-	route := call.Replaces.Route
-	t.work += len(route.Branches) / partsPerStep
-	for i, branch := range route.Branches {
-		g, when := goal{kind: take, node: call.Replaces, branch: i}, branch.Decl.When
-		if when == nil || t.met[g] || t.plans[g] >= triesPerGoal || t.routing(route).Outcomes[i].Verdict != flow.Uncertain {
-			continue
-		}
-		s := solver{tester: t}
-		for _, value := range near(flow.Literal(&when.Value)) {
-			s.offer(knob{node: call.Node, path: []string{when.Name.Name}}, value)
-		}
-		for _, c := range s.choices {
-			t.work += len(route.Branches) / partsPerStep
-			if at := slices.IndexFunc(c.values, func(value any) bool {
-				return run.Choose(route, run.With(t.current.output(&t.mock, call.Node), when.Name.Name, value), nil) == i
-			}); at >= 0 {
-				t.plan(g, []setting{{c.knob, c.values[at]}})
-			}
-		}
-		if t.exhausted() {
-			return
+			t.follow(longer, exit{target, target})
 		}
 	}
 }
 
 // extend finds values that lead along a trail and then take one more hop.
-func (t *tester) extend(from trail, next hop, variables run.Variables) (trail, bool) {
-	routing := t.routing(next.node.Route)
+func (t *tester) extend(from trail, next hop) (trail, bool) {
+	routing := t.routing(next.exit)
 	longer := trail{append(slices.Clip(from.hops), next), slices.Clip(from.settings), from.searched}
 	longer.searched = longer.searched || routing.Outcomes[next.branch].Verdict == flow.Uncertain
 	for _, wish := range routing.Settings(next.branch) {
 		t.work++
-		declared := run.FieldType(&next.node.Decl.Fields, wish.Name)
-		if variables[wish.Name] != nil || declared == nil {
+		declared := run.FieldType(&next.producer.Decl.Fields, wish.Name)
+		if t.chain.variables[wish.Name] != nil || declared == nil {
 			continue
 		}
 		if wish.Value == (flow.Composite{}) {
-			wish.Value = t.mock.Output(next.node)[wish.Name]
+			wish.Value = t.mock.Output(next.producer)[wish.Name]
 		}
 		if run.Fits(wish.Value, declared) {
-			longer.settings = append(longer.settings, setting{knob{node: next.node, path: []string{wish.Name}}, wish.Value})
+			longer.settings = append(longer.settings, setting{knob{node: next.producer, path: []string{wish.Name}}, wish.Value})
 		}
 	}
 	if !longer.searched {
 		return longer, true
 	}
-	solver := solver{tester: t, trail: longer, variables: variables}
+	solver := solver{tester: t, trail: longer}
 	settings, solved := solver.solve()
 	longer.settings = settings
 	return longer, solved

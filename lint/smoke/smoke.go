@@ -33,7 +33,7 @@ const MaxRetries = 3
 type suite struct {
 	program  *check.Program
 	mock     run.Mock
-	routings map[*check.Route]*flow.Routing
+	routings map[exit]*flow.Routing
 	tested   map[*check.Node][]string // the variables that a chain from each node may test
 	reach    *flow.Reach
 	work     int
@@ -48,7 +48,7 @@ type suite struct {
 func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
 	s := &suite{
 		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p),
-		routings: map[*check.Route]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
+		routings: map[exit]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
 	}
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
 	for i := range estimate.Graphs {
@@ -73,6 +73,7 @@ type tester struct {
 	routed map[*check.Node]bool // it has run as a step or a hop, so its routing edge counts
 
 	current    *scenario
+	chain      chain
 	pending    [][]*scenario // grouped by the scenario that they vary
 	scenarios  int
 	failed     bool
@@ -149,8 +150,9 @@ func (t *tester) observe(event run.Event) {
 	case run.Routed:
 		t.met[goal{kind: take, node: event.Route.From, branch: event.Branch}] = true
 		t.current.routes = append(t.current.routes, event)
+		t.chain.hops = append(t.chain.hops, hop{exit{event.Route.From, t.chain.producer}, event.Branch})
 	case *run.Call:
-		if event.Attempt == 1 {
+		if t.chain.producer = event.Node; event.Attempt == 1 {
 			t.planFailures(event)
 			t.exploreFallback(event)
 		}
@@ -197,7 +199,7 @@ func (t *tester) outcome(shares []budget.Share) result.TestedGraph {
 			} else if at := node.Route.Branches[i].Decl; !t.incomplete {
 				tested.Uncovered = append(tested.Uncovered, result.UncoveredBranch{
 					Line: source.Line(at.Start), From: strings.Clone(node.Name), To: strings.Clone(at.Target.Name),
-					Impossible: t.routing(node.Route).Outcomes[i].Verdict.Never(),
+					Impossible: t.routing(exit{node, node}).Outcomes[i].Verdict.Never(),
 				})
 			}
 		}
@@ -222,9 +224,13 @@ func (t *tester) routers(shares []budget.Share) (routers []*check.Node) {
 	return routers
 }
 
-func (s *suite) routing(route *check.Route) *flow.Routing {
-	if s.routings[route] == nil {
-		s.routings[route] = flow.Outcomes(route)
+func (s *suite) routing(at exit) *flow.Routing {
+	switch {
+	case s.routings[at] != nil:
+	case at.producer == at.node:
+		s.routings[at] = flow.Outcomes(at.node.Route)
+	default:
+		s.routings[at] = flow.FallbackOutcomes(at.node.Route, at.producer)
 	}
-	return s.routings[route]
+	return s.routings[at]
 }

@@ -22,8 +22,7 @@ const (
 
 type solver struct {
 	*tester
-	trail     trail
-	variables run.Variables
+	trail trail
 
 	before         *world // under the settings of the trail alone
 	choices        []choice
@@ -84,14 +83,14 @@ func (s *solver) search(settings []setting, choices []choice, changes int) []set
 // wishFor collects candidates for the names that a hop's conditions test.
 func (s *solver) wishFor(h hop) {
 	wish := func(name string, value any) {
-		if v := s.variables[name]; v != nil {
+		if v := s.chain.variables[name]; v != nil {
 			s.wishVariable(v, nil, value)
 		} else {
-			s.offer(knob{node: h.node, path: []string{name}}, value)
+			s.offer(knob{node: h.producer, path: []string{name}}, value)
 		}
 	}
 	route := h.node.Route
-	for _, wanted := range s.routing(route).Settings(h.branch) {
+	for _, wanted := range s.routing(h.exit).Settings(h.branch) {
 		wish(wanted.Name, wanted.Value)
 	}
 	for i := range route.Branches {
@@ -112,13 +111,13 @@ func (s *solver) holds(settings []setting) bool {
 	w := s.world(settings)
 	variables := run.Variables{}
 	for _, name := range s.testedFrom(s.trail.hops[0].node) {
-		if v := s.variables[name]; v != nil {
+		if v := s.chain.variables[name]; v != nil {
 			variables[name] = &run.Variable{Value: w.value(v)}
 		}
 	}
 	for _, h := range s.trail.hops {
 		s.work += 1 + len(h.node.Route.Branches)/partsPerStep
-		output := w.value(&run.Variable{Value: s.current.output(&s.mock, h.node), Producer: h.node})
+		output := w.value(&run.Variable{Value: s.current.output(&s.mock, h.producer), Producer: h.producer})
 		if run.Choose(h.node.Route, output.(run.Object), variables) != h.branch {
 			return false
 		}
