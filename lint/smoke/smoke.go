@@ -85,7 +85,13 @@ type tester struct {
 const manyGoals = 64
 
 func (t *tester) runAll(ctx context.Context) {
-	t.pending = [][]*scenario{{{}}}
+	first := &scenario{}
+	for _, param := range t.graph.Params {
+		if !param.IsNode() && param.Param.Default == nil {
+			first.settings = append(first.settings, setting{knob{param: param}, run.MockValue(param.Name.Name, run.ParamType(param))})
+		}
+	}
+	t.pending = [][]*scenario{{first}}
 	for len(t.pending) > 0 && !t.incomplete {
 		group := t.pending[0]
 		t.pending = t.pending[1:]
