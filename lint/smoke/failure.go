@@ -36,7 +36,9 @@ func (t *tester) judge(ran *run.Result) {
 		t.incomplete = true
 		return
 	case err.Cause == run.OverLimit:
-		t.giveUp(err.Err.Error())
+		if !t.exhausted() {
+			t.giveUp(err.Err.Error())
+		}
 		return
 	}
 	t.failed = true
@@ -100,20 +102,3 @@ func (t *tester) story(ran *run.Result) string {
 }
 
 func lastFew[T any](list []T) []T { return list[max(len(list)-maxShown, 0):] }
-
-// giveUp leaves the graph untested. One finding speaks for all such graphs of the file.
-func (t *tester) giveUp(reason string) {
-	if !t.limited {
-		t.found.Errorf(diag.InputLimit, t.program.At(t.graph.Decl.Name.Span), "cannot dry-run `%s`: %s", t.graph.Name, reason).
-			WithHelp("split the pipeline, or nest fewer loops and graph calls")
-	}
-	t.incomplete, t.limited = true, true
-}
-
-// exhausted reports whether the file has used up its work, and if so gives up.
-func (t *tester) exhausted() bool {
-	if t.work > maxWork && !t.incomplete {
-		t.giveUp("the scenarios of this file take more than " + diag.Thousands(maxWork) + " steps")
-	}
-	return t.incomplete
-}

@@ -18,17 +18,6 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// The limits, in the steps of run.Result.
-const (
-	// MaxSteps is the most that one dry run may take.
-	MaxSteps = 200_000
-	// maxWork is for all the scenarios of a file, and the search for their values.
-	maxWork = 1_000_000
-)
-
-// MaxRetries stands in for any larger count: further retries are no different.
-const MaxRetries = 3
-
 // A suite is the dry runs of one program.
 type suite struct {
 	program  *check.Program
@@ -36,6 +25,7 @@ type suite struct {
 	routings map[exit]*flow.Routing
 	tested   map[*check.Node][]string // the variables that a chain from each node may test
 	reach    *flow.Reach
+	least    map[*check.Graph]int // see leastSteps
 	work     int
 
 	found   diag.List
@@ -47,13 +37,13 @@ type suite struct {
 // one diagnostic for each cause of failure.
 func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
 	s := &suite{
-		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p),
+		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), least: map[*check.Graph]int{},
 		routings: map[exit]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
 	}
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
 	for i := range estimate.Graphs {
 		t := &tester{
-			suite: s, graph: estimate.Graphs[i].Graph,
+			suite: s, graph: estimate.Graphs[i].Graph, limit: max(maxWork, s.work+maxWork/len(graphs)),
 			met: map[goal]bool{}, plans: map[goal]int{}, visits: map[visit]int{}, routed: map[*check.Node]bool{},
 		}
 		t.runAll(ctx)
@@ -66,6 +56,7 @@ func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]r
 type tester struct {
 	*suite
 	graph *check.Graph
+	limit int // of the suite's work
 
 	met    map[goal]bool
 	plans  map[goal]int // how many scenarios have been planned for each goal
@@ -85,6 +76,10 @@ type tester struct {
 const manyGoals = 64
 
 func (t *tester) runAll(ctx context.Context) {
+	if t.leastSteps(t.graph.Steps) > MaxSteps {
+		t.giveUp("a run takes more than " + diag.Thousands(MaxSteps) + " steps")
+		return
+	}
 	first := &scenario{}
 	for _, param := range t.graph.Params {
 		if !param.IsNode() && param.Param.Default == nil {
@@ -122,7 +117,7 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 	t.work += s.prepare(&t.mock)
 	options := run.Options{
 		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch),
-		Observe: t.observe, Parallel: run.Sequential, MaxSteps: MaxSteps, MaxRetries: MaxRetries,
+		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(MaxSteps, max(t.limit-t.work, 1)), MaxRetries: MaxRetries,
 	}
 	if input := t.graph.Input; input != nil {
 		options.Contexts = map[string]run.Object{input.Name: run.MockObject(&input.Decl.Fields)}

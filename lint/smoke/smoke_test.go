@@ -133,3 +133,22 @@ func TestShapes(t *testing.T) {
 		})
 	}
 }
+
+func TestGraphsThatAreTooLargeLeaveTheOthersTested(t *testing.T) {
+	f := fmt.Sprintf
+	nested := "A " + repeat(20, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "A" + strings.Repeat("}", 20)
+	source := node("A", "", "l: list") + repeat(8, func(i int) string { return f("graph Loops%d { %s }\n", i, nested) }) +
+		repeat(30, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G30 { A }"
+	graphs, found := dryRun(gfttest.Program(t, source))
+	if len(found) != 1 || found[0].Code != diag.InputLimit {
+		t.Errorf("want one INPUT_LIMIT, got\n%s", gfttest.Describe(found))
+	}
+	if hopeless := graphs[8]; !hopeless.Incomplete || hopeless.Scenarios > 0 {
+		t.Errorf("%+v", hopeless)
+	}
+	for _, small := range graphs[len(graphs)-10:] {
+		if !small.Passed {
+			t.Errorf("%+v", small)
+		}
+	}
+}

@@ -104,7 +104,7 @@ func (s *solver) wishFor(h hop) {
 
 // holds reports whether the trail is followed under some settings.
 func (s *solver) holds(settings []setting) bool {
-	if s.trials++; s.work > maxWork {
+	if s.trials++; s.work > s.limit {
 		s.trials = maxTrials
 		return false
 	}

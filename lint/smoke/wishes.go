@@ -53,7 +53,7 @@ func (s *solver) wishVariable(v *run.Variable, fields []string, wanted any) {
 
 // wish looks for knobs that would give a value to an expression, or to a field of it.
 func (s *solver) wish(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
-	if e.Kind == syntax.LiteralExpr || s.wishes > maxWishes || s.work > maxWork {
+	if e.Kind == syntax.LiteralExpr || s.wishes > maxWishes || s.work > s.limit {
 		return
 	}
 	s.work++
@@ -166,7 +166,7 @@ func (s *solver) wishBinary(e *syntax.Expr, uses run.Variables, fields []string,
 
 // wishArithmetic undoes operations from the right, solving for each operand with the others fixed.
 func (s *solver) wishArithmetic(e *syntax.Expr, uses run.Variables, wanted float64) {
-	for i := len(e.Ops); i > 0 && s.wishes <= maxWishes && s.work <= maxWork; i-- {
+	for i := len(e.Ops); i > 0 && s.wishes <= maxWishes && s.work <= s.limit; i-- {
 		before := syntax.Expr{Span: e.Span, Kind: syntax.BinaryExpr, Ops: e.Ops[:i-1], Operands: e.Operands[:i]}
 		left, _ := flow.Number(s.now(&before, uses))
 		right, _ := flow.Number(s.now(&e.Operands[i], uses))

@@ -1,0 +1,53 @@
+package smoke
+
+import (
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// The limits, in the steps of run.Result.
+const (
+	// MaxSteps is the most that one dry run may take.
+	MaxSteps = 200_000
+	// maxWork is for all the scenarios of a file, and the search for their values. Whatever
+	// the graphs before it have used, a graph may take an equal share of that.
+	maxWork = 1_000_000
+)
+
+// MaxRetries stands in for any larger count: further retries are no different.
+const MaxRetries = 3
+
+// leastSteps returns how many steps every run of a flow takes, counting no further than just past
+// MaxSteps. It spares the file's work from graph calls that multiply beyond hope.
+func (s *suite) leastSteps(steps []check.Step) int {
+	total := len(steps)
+	for i := range steps {
+		for _, branch := range steps[i].Branches {
+			total += s.leastSteps(branch)
+		}
+		if callee := steps[i].Callee; callee != nil {
+			if _, known := s.least[callee]; !known {
+				s.least[callee] = s.leastSteps(callee.Steps)
+			}
+			total += s.least[callee]
+		}
+	}
+	return min(total, MaxSteps+1)
+}
+
+// giveUp leaves the graph untested. One finding speaks for all such graphs of the file.
+func (t *tester) giveUp(reason string) {
+	if !t.limited {
+		t.found.Errorf(diag.InputLimit, t.program.At(t.graph.Decl.Name.Span), "cannot dry-run `%s`: %s", t.graph.Name, reason).
+			WithHelp("split the pipeline, or nest fewer loops and graph calls")
+	}
+	t.incomplete, t.limited = true, true
+}
+
+// exhausted reports whether the graph has used up the work that it may take, and if so gives up.
+func (t *tester) exhausted() bool {
+	if t.work > t.limit && !t.incomplete {
+		t.giveUp("the scenarios of this file take more than " + diag.Thousands(maxWork) + " steps")
+	}
+	return t.incomplete
+}
