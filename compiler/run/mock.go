@@ -74,10 +74,10 @@ func (m mocker) value(name string, t *syntax.Type) any {
 	case syntax.EnumType:
 		return t.Values[max(m.variant-1, 0)%len(t.Values)].Name
 	case syntax.OptionalType:
-		if value := m.value(name, t.Elem); Fits(value, t.Elem) {
-			return value
+		if r := t.Base().Range; r != nil && r.Min > r.Max {
+			return nil // nothing else fits
 		}
-		return nil
+		return m.value(name, t.Elem)
 	case syntax.BoundedType:
 		m.characters = max(t.Limit*charactersPerToken-int64(len(`""`)), 1)
 		return m.value(name, t.Elem)

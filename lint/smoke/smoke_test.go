@@ -3,6 +3,7 @@ package smoke_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,21 @@ func TestEveryFeasibleBranchIsTaken(t *testing.T) {
 			if !g.Passed || g.BranchesCovered != g.Branches {
 				t.Fatalf("%+v\n%s%s", g, gfttest.Describe(found), source)
 			}
+		}
+	})
+}
+
+// Every branch of a random program is feasible, so the estimator knows which chains go wrong.
+func TestFailsExactlyWhenAChainCanGoWrong(t *testing.T) {
+	gfttest.Property(t, func(t *rapid.T) {
+		source := gfttest.Draw(t, gfttest.Shape{Cycles: true}).String()
+		p := gfttest.Program(t, source)
+		warnings := budget.Of(p, budget.DefaultPrices()).Diagnostics
+		warned := slices.ContainsFunc(warnings, func(d *diag.Diagnostic) bool {
+			return d.Code == diag.BudgetChainCycle || d.Code == diag.BudgetChainDepth
+		})
+		if _, found := dryRun(p); warned != (len(found) > 0) {
+			t.Fatalf("%s%s%s", gfttest.Describe(warnings), gfttest.Describe(found), source)
 		}
 	})
 }
