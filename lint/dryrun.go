@@ -10,19 +10,21 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/rules"
 	"github.com/graft-lang/graft-action/lint/smoke"
+	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
 // DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
-// and the compiler's errors, which keep a file from being run.
+// the comments that would silence one in vain, and the compiler's errors, which keep a file from being run.
 func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Test, error) {
 	var mutex sync.Mutex
 	test := new(result.Test)
 	checked, err := w.Analyze(ctx, selection, func(p *check.Program, estimate *budget.Estimate) error {
 		graphs, found := smoke.Test(ctx, p, estimate)
-		findings := w.Findings(p.File, found)
+		findings := w.dryRunFindings(p.File, graphs, found)
 		mutex.Lock()
 		defer mutex.Unlock()
 		test.Graphs, test.Findings = append(test.Graphs, graphs...), append(test.Findings, findings...)
@@ -41,4 +43,19 @@ func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Te
 	slices.SortStableFunc(test.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
 	slices.SortStableFunc(test.Graphs, func(a, b result.TestedGraph) int { return cmp.Compare(a.File, b.File) })
 	return test, nil
+}
+
+// dryRunFindings applies a file's ignore comments to its failures, and judges the comments that
+// name DRY_RUN_FAILED, which a check cannot.
+func (w *Workspace) dryRunFindings(file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {
+	comments := suppress.Of(file)
+	found = comments.Filter(found)
+	complete := !slices.ContainsFunc(graphs, func(g result.TestedGraph) bool { return g.Incomplete })
+	for _, d := range comments.Unused(suppress.Ran{Rules: true, DryRuns: complete, Config: w.Config}) {
+		if file.Source.Slice(d.Span) == string(rules.DryRunFailed) {
+			d.Fix = nil // `check --fix` makes no dry runs
+			found.Add(d)
+		}
+	}
+	return w.levelled(file, found)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -75,7 +76,7 @@ func (t *Terminal) testCount(test *result.Test) {
 		}
 	}
 	style := Green
-	if passed < len(test.Graphs) || len(test.Findings) > 0 {
+	if passed < len(test.Graphs) || slices.ContainsFunc(test.Findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 		style = Red
 	}
 	if len(test.Graphs) == 0 {
