@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // TestJSON writes the results of dry runs for programs. Its keys are a public contract.
@@ -11,9 +12,18 @@ func TestJSON(w io.Writer, test *result.Test) error {
 	return writeJSON(w, func(j *jsonWriter) {
 		j.int("files", test.Files)
 		j.strings("withheld", test.Withheld)
-		jsonList(j, "diagnostics", test.Findings, findingJSON)
+		jsonList(j, "diagnostics", test.Findings, testFindingJSON)
 		jsonList(j, "graphs", test.Graphs, testedGraphJSON)
 	})
+}
+
+// testFindingJSON puts a failure's path and values in its message, the one text that every consumer reads.
+func testFindingJSON(j *jsonWriter, f *result.Finding) {
+	whole := *f
+	if f.Code == rules.DryRunFailed {
+		whole.Message, whole.Help = f.Message+"; "+f.Help, ""
+	}
+	findingJSON(j, &whole)
 }
 
 func testedGraphJSON(j *jsonWriter, g *result.TestedGraph) {
