@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -24,6 +25,7 @@ func (t *thread) inputs(node *check.Node) ([]Input, error) {
 		switch supply, produced := read.Supply, t.outputs.named(read.Decl.Name.Name); {
 		case produced != nil:
 			input.Value = t.deliver(produced, node, read.Decl)
+			t.warnOfGaps(produced, node, read.Decl)
 		case supply.Memory != nil:
 			stored, err := t.Memory.ReadMemory(supply.Memory.Name)
 			if err != nil {
@@ -42,6 +44,20 @@ func (t *thread) inputs(node *check.Node) ([]Input, error) {
 		inputs[i] = input
 	}
 	return inputs, nil
+}
+
+// warnOfGaps tells of a field that is read by name, and is missing because a fallback stood in.
+func (t *thread) warnOfGaps(produced *output, reader *check.Node, read *syntax.Read) {
+	if produced.producer == produced.node {
+		return
+	}
+	for _, field := range read.Fields {
+		declared := FieldType(&produced.node.Decl.Fields, field.Name)
+		if _, present := produced.value[field.Name]; !present && declared != nil && !flow.Nullable(declared) {
+			t.warn(reader.Local.Span, "`%s` reads `%s.%s`, which the fallback `%s` did not produce", reader.Name, read.Name.Name, field.Name, produced.producer.Name)
+			return
+		}
+	}
 }
 
 // deliver passes an output along the edge to its reader. A field that the read names, and that a

@@ -178,6 +178,15 @@ func TestOnlyAnEvaluatedDivisionByZeroWarns(t *testing.T) {
 	}
 }
 
+func TestAFieldThatTheFallbackLacksWarns(t *testing.T) {
+	source := node("A", "on_failure: fallback(F)", "n: Int  o: Optional<Int>  s: String") + node("F", "", "n: Int") +
+		node("B", "reads: [A.{n, o}]", "") + node("C", "reads: [AOut.s]", "") + "graph G { A B C }"
+	ran := execute(t, source, replies{"A": {""}, "F": {`{"n":1}`}})
+	if ran.Err != nil || len(ran.Warnings) != 1 || !strings.HasSuffix(ran.Warnings[0], "`C` reads `AOut.s`, which the fallback `F` did not produce") {
+		t.Errorf("%s, with warnings %q", story(ran), ran.Warnings)
+	}
+}
+
 func TestValidateNamesThePath(t *testing.T) {
 	p := gfttest.Program(t, node("A", "", "l: List<I { r: Float(0..1)  o: Optional<Int> }>  m: Map<enum(a, b), TokenBounded<String, 2>>"))
 	fields := &p.Nodes[0].Decl.Fields
