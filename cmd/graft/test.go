@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -30,29 +27,14 @@ Agents are mocked, so this needs no model, key or network, and it writes nothing
 Paths are as for graft check.`,
 		Example: `  graft test
   graft test review.gft --format json`,
-		ValidArgsFunction: completeSources,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			c.options.Paths, c.options.Unstaged = paths, underPreCommit()
-			return c.run(cmd.Context(), cmd.OutOrStdout())
-		},
 	}
 	c.format = addFormatFlag(cmd, "text", "json")
-	cmd.Flags().BoolVar(&c.options.Staged, "staged", false, "test the git index: the paths, the staged changes and all that imports them")
-	cmd.Flags().StringVar(&c.options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
+	runOnSelection(cmd, &c.options, c.run)
 	return cmd
 }
 
-func (c *testCommand) run(ctx context.Context, out io.Writer) error {
-	workspace, err := lint.Open(ctx, c.options)
-	if err != nil {
-		return err
-	}
-	defer workspace.Close()
-	selection, err := selectFiles(ctx, workspace, c.options)
-	if err != nil {
-		return err
-	}
-	tested, err := workspace.DryRun(ctx, selection)
+func (c *testCommand) run(cmd *cobra.Command, workspace *lint.Workspace, selection lint.Selection) error {
+	tested, err := workspace.DryRun(cmd.Context(), selection)
 	if err != nil {
 		return err
 	}
@@ -60,7 +42,7 @@ func (c *testCommand) run(ctx context.Context, out io.Writer) error {
 	if c.format.value == "json" {
 		write = report.TestJSON
 	}
-	if err := write(out, tested); err != nil {
+	if err := write(cmd.OutOrStdout(), tested); err != nil {
 		return err
 	}
 	fails := func(f result.Finding) bool {

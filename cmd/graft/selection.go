@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+// A selectionJob is the work of a command on the files that it was given.
+type selectionJob func(*cobra.Command, *lint.Workspace, lint.Selection) error
+
+// runOnSelection gives a command the flags that say which files it reads, and makes it run a job on them.
+func runOnSelection(cmd *cobra.Command, options *lint.Options, job selectionJob) {
+	cmd.Flags().BoolVar(&options.Staged, "staged", false, cmd.Name()+" the git index: the paths, the staged changes and all that imports them")
+	cmd.Flags().StringVar(&options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
+	cmd.ValidArgsFunction = completeSources
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		options.Paths, options.Unstaged = paths, underPreCommit()
+		workspace, err := lint.Open(cmd.Context(), *options)
+		if err != nil {
+			return err
+		}
+		defer workspace.Close()
+		selection, err := selectFiles(cmd.Context(), workspace, *options)
+		if err != nil {
+			return err
+		}
+		return job(cmd, workspace, selection)
+	}
+}
+
+// underPreCommit reports whether a hook should read the disk. For a commit, pre-commit makes that
+// the same as the index; for --all-files it leaves the user's edits there, and means those.
+func underPreCommit() bool { return os.Getenv("PRE_COMMIT") == "1" }
+
+// selectFiles returns the files that a command's paths and its --staged flag stand for.
+func selectFiles(ctx context.Context, workspace *lint.Workspace, options lint.Options) (lint.Selection, error) {
+	if !options.Staged {
+		return workspace.Select(ctx, options.Paths)
+	}
+	// For a range of commits pre-commit names the changed files, but not the deleted ones.
+	return workspace.SelectStaged(ctx, options.Paths, hookRange())
+}
