@@ -87,8 +87,11 @@ edge ReviewWriter -> { when text == "again" -> Critic else -> done }
 edge Critic -> { when text == "again" -> ReviewWriter else -> done }
 graph `, 1)
 	p := w.openPull(files{"review.gft": cycle})
-	has(t, w.judge(p, nil).exits(1).log, "DRY_RUN_FAILED")
+	log := w.judge(p, nil).exits(1).log
+	has(t, log, "DRY_RUN_FAILED")
+	has(t, log, "%0Agraph `Review` takes the path `ReviewWriter -> Critic -> ReviewWriter` when `ReviewWriter.text = \"again\"`")
 	has(t, only(t, p.Comments).GetBody(), "DRY_RUN_FAILED")
+	has(t, only(t, p.Comments).GetBody(), "`Critic.text = \"again\"`")
 	lacks(t, w.judge(p, with{"dry-run": "false"}).log, "DRY_RUN_FAILED")
 }
 
