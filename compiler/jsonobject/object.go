@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // An Object is the members of a JSON object. Of two with one key, the last counts.
@@ -31,6 +32,9 @@ func Parse(text []byte) (*Object, error) {
 			err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err)
 		}
 		return nil, err
+	}
+	if !utf8.Valid(text) { // decoding would replace those bytes, and say nothing
+		return nil, errors.New("it is not UTF-8 text")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(whole))
 	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {

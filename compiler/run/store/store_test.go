@@ -93,7 +93,7 @@ func TestMergeKeepsWhatItDoesNotWrite(t *testing.T) {
 }
 
 func TestDamagedMemoryIsNamedAndKept(t *testing.T) {
-	for _, damaged := range []string{"", `{"turns": [`, "[]", "null", `{} {}`, "\x00\x00"} {
+	for _, damaged := range []string{"{\"caf\xe9\": 1}", "", `{"turns": [`, "[]", "null", `{} {}`, "\x00\x00"} {
 		dir := open(t, map[string]string{notes: damaged})
 		_, readErr := dir.ReadMemory("Notes")
 		for _, err := range []error{readErr, dir.MergeMemory(t.Context(), "Notes", map[string]any{"a": 1})} {
