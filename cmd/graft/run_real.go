@@ -36,7 +36,7 @@ func (c *runCommand) execute(cmd *cobra.Command, options run.Options, estimate *
 		return nil, err
 	}
 	defer dir.Close()
-	if err := dir.ReadMemories(options.Program); err != nil {
+	if err := dir.CheckMemories(options.Program); err != nil {
 		return nil, err
 	}
 	session, err := dir.NewSession()

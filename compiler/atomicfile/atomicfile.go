@@ -14,7 +14,7 @@ import (
 // An existing file keeps its mode. A symbolic link at name is replaced, not followed.
 func Write(root *os.Root, name string, data []byte) error {
 	dir := filepath.Dir(name)
-	temporary := filepath.Join(dir, ".graft-"+rand.Text()+".tmp")
+	temporary := filepath.Join(dir, TemporaryName())
 	old, err := root.Stat(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -36,6 +36,9 @@ func Write(root *os.Root, name string, data []byte) error {
 	}
 	return nil
 }
+
+// TemporaryName returns a new name for a file that is about to be renamed or removed.
+func TemporaryName() string { return ".graft-" + rand.Text() + ".tmp" }
 
 func fill(file *os.File, old fs.FileInfo, data []byte) error {
 	if old != nil {

@@ -255,7 +255,9 @@ func (f *Folder) settingsChange(h *Harness, pipelines []Pipeline) (Change, error
 // Apply makes the changes in the project folder dir, or none if one is refused.
 func Apply(dir string, changes []Change) error {
 	var refusals []error
-	for _, change := range changes {
+	folders := make(map[string]bool)
+	for _, change := range Stale(changes) {
+		folders[path.Dir(change.Name)] = true
 		if change.Action == Refuse {
 			refusals = append(refusals, fmt.Errorf("%s %s", filepath.Join(dir, change.Name), change.Why))
 		}
@@ -271,6 +273,11 @@ func Apply(dir string, changes []Change) error {
 		return err
 	}
 	defer project.Close()
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		if err := project.Probe(folder); err != nil {
+			return fmt.Errorf("%w\nnothing was written", err)
+		}
+	}
 	if err := project.Prepare(); err != nil {
 		return err
 	}

@@ -167,7 +167,7 @@ func (s *Session) record(ctx context.Context, node *check.Node, output run.Objec
 // Next closes the calls of the agents that were launched, and hands out those that are due now.
 func (s *Session) Next(ctx context.Context) (status *Status, err error) {
 	err = s.update(ctx, func() error {
-		if err := errors.Join(s.checkContexts(), s.dir.ReadMemories(s.program)); err != nil {
+		if err := errors.Join(s.checkContexts(), s.dir.CheckMemories(s.program)); err != nil {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(s.journal.Open)) {

@@ -28,12 +28,15 @@ func (d *Dir) ReadMemory(name string) (map[string]any, error) {
 	return fields, err
 }
 
-// ReadMemories finds a memory that a program cannot use, before anything is spent on its nodes.
-func (d *Dir) ReadMemories(p *check.Program) error {
+// CheckMemories finds a memory that a program cannot use, before anything is spent on its nodes.
+func (d *Dir) CheckMemories(p *check.Program) error {
 	for _, memory := range p.Memories {
 		if _, err := d.readMemory(memory.Name); err != nil {
 			return err
 		}
+	}
+	if slices.ContainsFunc(p.Nodes, func(n *check.Node) bool { return len(n.Writes) > 0 }) {
+		return d.Probe(MemoryDir)
 	}
 	return nil
 }

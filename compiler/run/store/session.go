@@ -84,10 +84,8 @@ func (d *Dir) NewSession() (*Session, error) {
 // Clear removes a folder below SessionDir. A link on the way there could lead to memory or to the
 // user's files, so it is an error.
 func (d *Dir) Clear(folder string) error {
-	for parent := path.Dir(folder); strings.HasPrefix(parent, SessionDir); parent = path.Dir(parent) {
-		if _, err := d.root.Readlink(parent); err == nil {
-			return fmt.Errorf("%s is a symbolic link, so it is not cleared; make it a folder", d.Path(parent))
-		}
+	if link := d.linkOn(path.Dir(folder)); strings.HasPrefix(link, SessionDir) {
+		return fmt.Errorf("%s is a symbolic link, so it is not cleared; make it a folder", d.Path(link))
 	}
 	return d.Remove(folder)
 }

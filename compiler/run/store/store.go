@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (d *Dir) Close() error { return d.root.Close() }
 // Prepare creates the .graft folders, and keeps what belongs to a single run out of git.
 func (d *Dir) Prepare() error {
 	for _, dir := range []string{MemoryDir, SessionDir + "/" + outputDir} {
-		if err := d.root.MkdirAll(dir, 0o777); err != nil {
+		if err := d.mkdir(dir); err != nil {
 			return err
 		}
 	}
@@ -50,6 +51,40 @@ func (d *Dir) Prepare() error {
 		return err
 	}
 	return d.Write(ignore, []byte("/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n"))
+}
+
+func (d *Dir) mkdir(folder string) error {
+	err := d.root.MkdirAll(folder, 0o777)
+	if err == nil {
+		return nil
+	}
+	if link := d.linkOn(folder); link != "" {
+		err = fmt.Errorf("%w (the symbolic link %s must be relative, and lead to a folder inside %s)", err, link, d.root.Name())
+	}
+	return fmt.Errorf("cannot create the folder %s: %w", d.Path(folder), err)
+}
+
+// linkOn returns the last symbolic link on the way to name, name included, or "".
+func (d *Dir) linkOn(name string) string {
+	for ; name != "."; name = path.Dir(name) {
+		if _, err := d.root.Readlink(name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Probe creates a folder and shows that files can be written to it, before work that would be
+// lost or left half done.
+func (d *Dir) Probe(folder string) error {
+	if err := d.mkdir(folder); err != nil {
+		return err
+	}
+	name := path.Join(folder, atomicfile.TemporaryName())
+	if err := d.Create(name, nil); err != nil {
+		return fmt.Errorf("cannot write to the folder %s: %w", d.Path(folder), cmp.Or(errors.Unwrap(err), err))
+	}
+	return d.root.Remove(name)
 }
 
 // Read returns a file's bytes. It refuses what could block, such as a named pipe.
@@ -82,7 +117,7 @@ func (d *Dir) ReadJSON(name string, value any) error {
 
 // Write replaces a file atomically, and creates its folder.
 func (d *Dir) Write(name string, data []byte) error {
-	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+	if err := d.mkdir(path.Dir(name)); err != nil {
 		return err
 	}
 	return atomicfile.Write(d.root, d.follow(name), data)
@@ -91,7 +126,7 @@ func (d *Dir) Write(name string, data []byte) error {
 // Create writes a file that must not exist yet, and creates its folder. With nothing to lose, it
 // does not wait for the disk as Write does.
 func (d *Dir) Create(name string, data []byte) error {
-	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+	if err := d.mkdir(path.Dir(name)); err != nil {
 		return err
 	}
 	file, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -146,7 +181,7 @@ func (d *Dir) Lock(ctx context.Context, name string) (unlock func() error, err e
 }
 
 func (d *Dir) newLock(name string) (*flock.Flock, error) {
-	if err := d.root.MkdirAll(lockDir, 0o777); err != nil {
+	if err := d.mkdir(lockDir); err != nil {
 		return nil, err
 	}
 	// flock opens by path, so the root has to create the file and vouch for it first.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -218,5 +219,28 @@ func TestSessionsAtOnceStayApart(t *testing.T) {
 		"[.graft/session/run-2/node_outputs/second-2.json .graft/session/run-2/node_outputs/second.json]"
 	if got != want {
 		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
+func TestProbeFindsAReadOnlyFolder(t *testing.T) {
+	dir, err := Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dir.Close()
+	if err := dir.Probe("a/b"); err != nil {
+		t.Fatal(err)
+	}
+	if left, err := os.ReadDir(dir.Path("a/b")); err != nil || len(left) > 0 {
+		t.Errorf("it left %v, %v", left, err)
+	}
+	if os.Geteuid() <= 0 {
+		t.Skip("no mode stops root, or anyone on Windows")
+	}
+	if err := os.Chmod(dir.Path("a/b"), 0o555); err != nil {
+		t.Fatal(err)
+	}
+	if err := dir.Probe("a/b"); !errors.Is(err, os.ErrPermission) {
+		t.Errorf("got %v", err)
 	}
 }
