@@ -48,7 +48,7 @@ func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, err
 		return outcome{}, err
 	}
 	p := a.checker.CheckIn(memory, module)
-	out := outcome{targets: targetsOf(name, p.File.Imports), uses: usesOf(module, p)}
+	out := outcome{targets: module.Targets, uses: usesOf(module, p)}
 	importers := oracle{known: known}
 	found := a.compilerFindings(p, &importers)
 

@@ -58,16 +58,6 @@ func (h *headers) byTarget() map[string][]string {
 	return importers
 }
 
-func targetsOf(file string, imports []syntax.Import) []string {
-	var targets []string
-	for i := range imports {
-		if target := load.Target(file, &imports[i]); target != "" {
-			targets = append(targets, target)
-		}
-	}
-	return targets
-}
-
 // Importers returns the files that a change to any of names can reach: those that import one,
 // directly or not, whatever the configuration includes. A name may be a file, a link or a
 // submodule, and need not exist any more. The result is canonical and sorted.
@@ -126,7 +116,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 	err = inParallel(ctx, len(files), func(i int) error {
 		file, err := load.ReadText(w.Source, files[i])
 		if err == nil {
-			targets[i] = targetsOf(files[i], syntax.ParseImports(file))
+			targets[i] = load.Targets(files[i], syntax.ParseImports(file))
 		} else if !outOfReach(err) {
 			return err
 		}

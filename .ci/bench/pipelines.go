@@ -42,7 +42,7 @@ func pipelineName(i int) string { return fmt.Sprintf("teams/team%d/pipeline%d.gf
 // body returns a declaration's fields. The first three are the same everywhere, for edges and loops.
 func (g generator) body(indent string) string {
 	lines := []string{"title: String", "score: Float(0..1)", "items: List<String>"}
-	for _, i := range g.Perm(len(fields))[:1+g.IntN(2)] {
+	for _, i := range g.Perm(len(fields))[:2+g.IntN(5)] {
 		lines = append(lines, fields[i]+": "+g.pick(types...))
 	}
 	return "{\n" + indent + "  " + strings.Join(lines, "\n"+indent+"  ") + "\n" + indent + "}\n"

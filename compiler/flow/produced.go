@@ -10,6 +10,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -71,7 +72,7 @@ func follow(p *check.Program, routing func(*check.Node) *Routing, work int) Trac
 	}
 	t := tracer{outputs: newOutputs(p), shortcuts: shortcuts{program: p}, routing: routing, work: work}
 	defer spareOutputs.Put(t.outputs)
-	t.runs, t.endings = make([]lastRun, len(p.Nodes)), make([]ending, len(p.Graphs))
+	t.runs, t.endings = arena.Make[lastRun](p.Memory, len(p.Nodes)), arena.Make[ending](p.Memory, len(p.Graphs))
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
 			firstGap := len(t.Gaps)

@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/graft-lang/graft-action/compiler/check"
+import (
+	"github.com/graft-lang/graft-action/compiler/arena"
+	"github.com/graft-lang/graft-action/compiler/check"
+)
 
 // A Reach collects the nodes that can run once some have started: those, whatever they route to
 // within MaxHops, and the fallbacks of all of them. Every branch counts, feasible or not.
@@ -16,7 +19,7 @@ type reachState struct {
 
 // NewReach returns an empty Reach for the nodes of a program.
 func NewReach(p *check.Program) *Reach {
-	return &Reach{Nodes: make([]*check.Node, 0, len(p.Nodes)), state: make([]reachState, len(p.Nodes))}
+	return &Reach{Nodes: arena.Make[*check.Node](p.Memory, len(p.Nodes))[:0], state: arena.Make[reachState](p.Memory, len(p.Nodes))}
 }
 
 // Start adds a node that a step runs.

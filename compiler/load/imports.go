@@ -9,13 +9,24 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// Target returns the name that an import in the file importer spells, before links are followed.
-// It is empty if the path is not a valid one.
-func Target(importer string, decl *syntax.Import) string {
+// Targets returns the names that the imports in the file importer spell, before links are followed.
+func Targets(importer string, imports []syntax.Import) []string {
+	var names []string
+	for i := range imports {
+		if name := targetName(importer, &imports[i]); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// targetName is empty if the path is not a valid one.
+func targetName(importer string, decl *syntax.Import) string {
 	if isAbsolute(decl.Path) || tooDeep(decl.Path) || !strings.HasSuffix(decl.Path, Extension) {
 		return ""
 	}
-	return path.Join(path.Dir(importer), decl.Path)
+	folder, _ := split(importer)
+	return path.Clean(folder + "/" + decl.Path)
 }
 
 // isAbsolute reports whether a path is absolute on any system.
@@ -36,11 +47,13 @@ type target struct {
 
 // follow returns the file that an import leads to. Where there is none, it reports why.
 func (l *Loader) follow(m *Module, decl *syntax.Import) (*unit, error) {
-	at := m.Syntax.Source.At(decl.PathSpan)
+	at, name := m.Syntax.Source.At(decl.PathSpan), targetName(m.Name(), decl)
+	if name != "" {
+		m.Targets = append(m.Targets, name)
+	}
 	if strings.Contains(at.File.Slice(at.Span), `\`) {
 		return nil, nil // the parser has reported it
 	}
-	name := Target(m.Name(), decl)
 	if name == "" {
 		l.reportInvalid(m, decl)
 		return nil, nil

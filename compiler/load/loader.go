@@ -119,6 +119,7 @@ func (l *Loader) parse(u *unit, memory *arena.Arena) error {
 		return err
 	}
 	u.module.Syntax = syntax.ParseIn(memory, file)
+	u.module.Targets = make([]string, 0, len(u.module.Syntax.Imports))
 	u.targets = make([]*unit, len(u.module.Syntax.Imports))
 	for i := range u.targets {
 		if u.targets[i], err = l.follow(&u.module, &u.module.Syntax.Imports[i]); err != nil {

@@ -12,6 +12,7 @@ type Module struct {
 	// Imports holds the target of each of Syntax.Imports, or nil where Diagnostics says why not.
 	// One loader gives all importers of a file the same Module.
 	Imports []*Module
+	Targets []string // as the function Targets gives them
 	// Diagnostics holds the findings about import paths and cycles.
 	Diagnostics diag.List
 }

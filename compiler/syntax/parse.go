@@ -22,7 +22,7 @@ func ParseIn(memory *arena.Arena, src *diag.File) *File {
 	for p.tok != tEOF && !p.log.stopped {
 		p.declaration()
 	}
-	file := &File{
+	file := arena.New(memory, File{
 		Source:      src,
 		Imports:     p.imports.take(p.memory, 0),
 		Contexts:    p.contexts.take(p.memory, 0),
@@ -32,7 +32,7 @@ func ParseIn(memory *arena.Arena, src *diag.File) *File {
 		Graphs:      p.graphs.take(p.memory, 0),
 		Comments:    p.log.comments.take(p.memory, 0),
 		Diagnostics: p.log.errors,
-	}
+	})
 	if file.Diagnostics == nil {
 		file.Diagnostics = p.portabilityWarnings()
 	}

@@ -8,6 +8,7 @@ package rules
 import (
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -51,7 +52,7 @@ type Pending struct {
 
 // Run applies every rule to a Valid program with its estimate.
 func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices) Findings {
-	p := &pass{Program: program, estimate: estimate, prices: prices}
+	p := arena.New(program.Memory, pass{Program: program, estimate: estimate, prices: prices})
 	p.findUses()
 	p.trace = flow.Follow(program, p.routing)
 	var unfinished []string

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -50,7 +51,7 @@ func (p *pass) outputUsed(node *check.Node) bool {
 }
 
 func (p *pass) findUses() {
-	p.names = make([]nameUses, p.Supplies())
+	p.names = arena.Make[nameUses](p.Memory, p.Supplies())
 	for _, node := range p.Nodes {
 		for _, read := range node.Reads {
 			p.use(read.Supply, isRead)
