@@ -28,26 +28,28 @@ func callsPerTurn(node *check.Node) float64 { return float64(node.Decl.Failure.R
 func (c *comparison) parts(base, head *graph) []*part {
 	turns := c.follow(c.rootStarts(base.checked, head.checked))
 	nodes := newPairing(pointers(base.Nodes), pointers(head.Nodes))
-	nodeName := func(n *result.Node) string { return n.Name }
-	pairBy(nodes, nodeName, nodeName)
+	newName := func(n *result.Node) string { return c.nameOf(c.base.Program.Node(n.Name)) }
+	pairBy(nodes, newName, func(n *result.Node) string { return n.Name })
 	var parts []*part
 	named := map[string]*part{}
 	for pair := range nodes.all() {
-		p := &part{name: pair.either().Name, figures: pair, turns: turns.of(pair.either().Name)}
+		p := &part{figures: pair}
 		if pair.base != nil {
-			p.base = c.base.Program.Node(p.name)
+			p.base = c.base.Program.Node(pair.base.Name)
 			p.before = amount(pair.base.Calls) / callsPerTurn(p.base)
 		}
 		if pair.head != nil {
-			p.head = c.head.Program.Node(p.name)
+			p.head = c.head.Program.Node(pair.head.Name)
 			p.after = amount(pair.head.Calls) / callsPerTurn(p.head)
 		}
+		p.name = c.nameOf(p.either())
+		p.turns = turns.of(p.name)
 		parts, named[p.name] = append(parts, p), p
 	}
 	for _, p := range parts {
-		was, is := fallbackName(p.base), fallbackName(p.head)
+		was, is := c.fallbackName(p.base), c.fallbackName(p.head)
 		if p.base != nil && p.head != nil {
-			turns.noteBranches(p.base, p.head)
+			c.noteBranches(turns, p.base, p.head)
 		}
 		switch {
 		case was != is && p.base != nil && p.head != nil:
@@ -63,11 +65,11 @@ func (c *comparison) parts(base, head *graph) []*part {
 }
 
 // fallbackName is empty where there is no node or no fallback.
-func fallbackName(node *check.Node) string {
-	if node == nil || node.Fallback == nil {
+func (c *comparison) fallbackName(node *check.Node) string {
+	if node == nil {
 		return ""
 	}
-	return node.Fallback.Name
+	return c.nameOf(node.Fallback)
 }
 
 // allTurns adds the turns of the nodes that p stands in for, once.
@@ -95,7 +97,7 @@ func (p *part) calls() ledger {
 func (c *comparison) fallbackEdit(base, head *check.Node) (e edit, found bool) {
 	e, known := c.fallbacks[head]
 	at := failurePlace(head, head.Decl.Failure.Fallback.Span)
-	switch was, is := fallbackName(base), fallbackName(head); {
+	switch was, is := c.fallbackName(base), c.fallbackName(head); {
 	case known || was == "" && is == "":
 	case was == is:
 		e, _ = c.fallbackEdit(base.Fallback, head.Fallback)

@@ -25,6 +25,7 @@ import (
 type comparison struct {
 	base, head *File
 	renamed    map[string]string // new names of graphs, by their old ones
+	*renames                     // of all else; nil unless both sides have figures
 
 	// What is known so far, since the graphs of a file share callees and nodes.
 	starts    map[[2]*check.Graph]*starts
@@ -33,10 +34,14 @@ type comparison struct {
 }
 
 func newComparison(base, head *File) *comparison {
-	return &comparison{
+	c := &comparison{
 		base: base, head: head, renamed: map[string]string{},
 		starts: map[[2]*check.Graph]*starts{}, sizes: map[*check.Node]ledger{}, fallbacks: map[*check.Node]edit{},
 	}
+	if base != nil && head != nil && base.Estimate != nil && head.Estimate != nil {
+		c.renames = findRenames(base.Program, head.Program)
+	}
+	return c
 }
 
 // nodeChanges returns the nodes that differ between two estimates of a graph, the largest change first.
@@ -51,6 +56,9 @@ func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 		l.addAll(p.calls(), amount(old.In.Plus(old.Out)))
 		if p.base != nil && p.head != nil {
 			l.addAll(c.size(p.base, p.head), amount(is.Calls))
+			if len(l) > 0 && p.base.Name != p.head.Name { // by itself a new name changes nothing
+				l.add(newEdit(p.head.File.At(p.head.Decl.Name.Span), p.name, "renamed from `%s`", p.base.Name), 0)
+			}
 		}
 		if change.Causes, change.Delta = l.causes(was, is); len(l) > 0 || change.Delta != 0 {
 			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return largestFirst(a.Delta, b.Delta) })

@@ -183,6 +183,54 @@ func TestEditsThatChangeNothing(t *testing.T) {
 	}
 }
 
+// renamed returns the files with pairs of old and new names replaced everywhere.
+func (f files) renamed(names ...string) files {
+	renamed := files{}
+	for name, text := range f {
+		renamed[name] = with(text, names...)
+	}
+	return renamed
+}
+
+func TestANewNameChangesNothing(t *testing.T) {
+	base := desk.edited(t, "reads: [Task]", "reads: [Task]  on_failure: fallback(Spare)")
+	for _, names := range [][]string{
+		{"Task", "Job"}, {"Notes", "Diary"}, {"Plan", "Draft"}, {"Work", "Toil", "Done", "Over"},
+		{"Sort", "Route"}, {"Dear", "Deep"}, {"Spare", "Reserve"}, {"Task", "Job", "Plan", "Draft", "Work", "Toil"},
+	} {
+		if d := compare(t, base, base.renamed(names...)); len(d.Graphs) > 0 {
+			t.Errorf("%v: %v", names, describeCauses(&d.Graphs[0]))
+		}
+	}
+}
+
+func TestCausesFollowANewName(t *testing.T) {
+	twins := desk.edited(t, "context Style(max_tokens: 400) { tone: String }", "context Style(max_tokens: 400) { a: String  b: String }",
+		"Task, Style, Plan", "Task, Plan, Style", "Steps, Notes]", "Steps, Notes, Style]",
+		"node Plan", "context Manual(max_tokens: 500) { a: String  b: String }\nnode Plan")
+	for name, test := range map[string]struct {
+		base, head files
+		want       []string
+	}{
+		"a context": {desk, desk.edited(t, "Task(max_tokens: 1k", "Task(max_tokens: 2k").renamed("Task", "Job"), []string{
+			"Work 3,000 lib.gft:1 Job, `max_tokens` 1k → 2k ×3",
+			"Plan 1,000 lib.gft:1 Job, `max_tokens` 1k → 2k ×1",
+		}},
+		"a node": {desk, desk.edited(t, "8k/300", "8k/400").renamed("Work", "Toil"), []string{
+			"Toil 300 main.gft:3 Toil, output `budget` 300 → 400",
+			"Toil 0 main.gft:3 Toil, renamed from `Work`",
+		}},
+		"but not another import": {twins, twins.edited(t, "Plan, Style", "Plan, Manual", "Notes, Style", "Notes, Manual"), []string{
+			"Work 1,500 main.gft:4 Work, new read of `Manual`",
+			"Work -1,200 main.gft:3 Work, read of `Style` removed",
+		}},
+	} {
+		if diff := cmp.Diff(test.want, describeCauses(&compare(t, test.base, test.head).Graphs[0])); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
 func TestDeepCallsAreNotEnumerated(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("context C(max_tokens: 1) { a: Int }\nnode N(model: haiku, budget: 1/1) { produces O { a: Int } }\n")

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -140,7 +141,11 @@ func (f *File) declared() map[string]bool {
 	if f == nil {
 		return nil
 	}
-	names, tree := map[string]bool{}, f.Program.File
+	return declaredIn(f.Program.File)
+}
+
+func declaredIn(tree *syntax.File) map[string]bool {
+	names := map[string]bool{}
 	for _, store := range append(pointers(tree.Contexts), pointers(tree.Memories)...) {
 		names[store.Name.Name] = true
 	}

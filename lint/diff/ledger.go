@@ -24,6 +24,7 @@ const (
 	otherEdit editKind = iota
 	sizeEdit           // of something that nodes read
 	stepEdit           // a step, loop or call that came or went
+	raiseEdit          // of a node's input budget
 )
 
 func newEdit(at diag.Place, subject, format string, args ...any) edit {
@@ -36,7 +37,7 @@ func (e edit) as(kind editKind) edit {
 }
 
 func (e edit) cause() result.Cause {
-	return result.Cause{Place: result.PlaceOf(e.at), Subject: e.subject, Message: e.message}
+	return result.Cause{Place: result.PlaceOf(e.at), Subject: e.subject, Message: e.message, RaisesNodeBudget: e.kind == raiseEdit}
 }
 
 // A ledger splits a change in calls or in tokens among edits. Amounts are floats, which are exact

@@ -14,30 +14,30 @@ func (c *comparison) follow(all *starts) ledgers {
 	for _, s := range all.list {
 		var before, after []*check.Node
 		if s.before > 0 {
-			before = c.base.Estimate.Dearest(c.base.Program.Node(s.name))
+			before = c.base.Estimate.Dearest(c.oldNode(s.name))
 		}
 		if s.after > 0 {
 			after = c.head.Estimate.Dearest(c.head.Program.Node(s.name))
 		}
 		parting := func() edit {
-			f := forkOf(before, after)
+			f := c.forkOf(before, after)
 			if _, known := forks[f]; !known {
-				forks[f] = f.edit()
+				forks[f] = c.forkEdit(f)
 			}
 			return forks[f]
 		}
 		for _, link := range after {
-			if before == nil || holdsNode(before, link.Name) {
+			if before == nil || c.holdsNode(before, link.Name) {
 				links.of(link.Name).addAll(s.why, 1)
 			} else {
 				links.of(link.Name).add(parting(), s.after)
 			}
 		}
 		for _, link := range before {
-			if after == nil {
-				links.of(link.Name).addAll(s.why, 1)
-			} else if !holdsNode(after, link.Name) {
-				links.of(link.Name).add(parting(), -s.before)
+			if name := c.nameOf(link); after == nil {
+				links.of(name).addAll(s.why, 1)
+			} else if !c.holdsNode(after, name) {
+				links.of(name).add(parting(), -s.before)
 			}
 		}
 	}
@@ -47,8 +47,8 @@ func (c *comparison) follow(all *starts) ledgers {
 	return links
 }
 
-func holdsNode(chain []*check.Node, name string) bool {
-	return slices.ContainsFunc(chain, func(n *check.Node) bool { return n.Name == name })
+func (c *comparison) holdsNode(chain []*check.Node, name string) bool {
+	return slices.ContainsFunc(chain, func(n *check.Node) bool { return c.nameOf(n) == name })
 }
 
 // A fork is where two chains from one node part. was and is are empty where a chain ends.
@@ -57,22 +57,22 @@ type fork struct {
 	was, is    string
 }
 
-func forkOf(before, after []*check.Node) fork {
+func (c *comparison) forkOf(before, after []*check.Node) fork {
 	shared := 1
-	for shared < min(len(before), len(after)) && before[shared].Name == after[shared].Name {
+	for shared < min(len(before), len(after)) && c.nameOf(before[shared]) == after[shared].Name {
 		shared++
 	}
 	next := func(chain []*check.Node) string {
 		if shared < len(chain) {
-			return chain[shared].Name
+			return c.nameOf(chain[shared])
 		}
 		return ""
 	}
 	return fork{before[shared-1], after[shared-1], next(before), next(after)}
 }
 
-func (f fork) edit() edit {
-	had, has := branches(f.base), branches(f.head)
+func (c *comparison) forkEdit(f fork) edit {
+	had, has := c.branches(f.base), c.branches(f.head)
 	switch {
 	case f.is != "" && had[f.is] == nil:
 		return newBranchEdit(f.head, has[f.is])
@@ -102,14 +102,14 @@ func branchPlace(from *check.Node, branch *check.Branch) diag.Place {
 }
 
 // branches returns the first branch from a node to each of its targets.
-func branches(from *check.Node) map[string]*check.Branch {
+func (c *comparison) branches(from *check.Node) map[string]*check.Branch {
 	if from.Route == nil {
 		return nil
 	}
 	byTarget := map[string]*check.Branch{}
 	for _, branch := range slices.Backward(pointers(from.Route.Branches)) {
 		if branch.Target != nil {
-			byTarget[branch.Target.Name] = branch
+			byTarget[c.nameOf(branch.Target)] = branch
 		}
 	}
 	return byTarget
@@ -117,8 +117,8 @@ func branches(from *check.Node) map[string]*check.Branch {
 
 // noteBranches records the branches that came or went with their targets, so that one that is not
 // the dearest shows too.
-func (l ledgers) noteBranches(base, head *check.Node) {
-	had, has := branches(base), branches(head)
+func (c *comparison) noteBranches(l ledgers, base, head *check.Node) {
+	had, has := c.branches(base), c.branches(head)
 	for target, branch := range has {
 		if had[target] == nil {
 			l.of(target).add(newBranchEdit(head, branch), 0)

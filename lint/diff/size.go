@@ -15,12 +15,17 @@ type read struct {
 	budget.Read
 	decl   *syntax.Read
 	fields []string
+	// supplier is the head's name for the declaration that is read, however the read spells it.
+	supplier string
 }
 
-func readsOf(file *File, node *check.Node) []*read {
+func (c *comparison) readsOf(file *File, node *check.Node) []*read {
 	reads := make([]*read, len(node.Reads))
 	for i, size := range file.Estimate.Call(node).Reads {
-		reads[i] = &read{size, node.Reads[i].Decl, names(check.Distinct(node.Reads[i].Decl.Fields))}
+		reads[i] = &read{size, node.Reads[i].Decl, names(check.Distinct(node.Reads[i].Decl.Fields)), c.nameOf(size.Producer)}
+		if size.Store != nil {
+			reads[i].supplier = c.storeName(size.Store)
+		}
 	}
 	return reads
 }
@@ -43,14 +48,6 @@ func (r *read) String() string {
 		return r.name() + "." + r.fields[0]
 	}
 	return r.name() + ".{" + strings.Join(r.fields, ", ") + "}"
-}
-
-// supplier is the name of the declaration that is read, however the read spells it.
-func (r *read) supplier() string {
-	if r.Store != nil {
-		return r.Store.Name
-	}
-	return r.Producer.Name
 }
 
 // whole returns the size of what is read, before an edge or a choice of fields cuts it down.
@@ -83,14 +80,14 @@ func (c *comparison) size(base, head *check.Node) ledger {
 		l.add(e, 0)
 	}
 	if is.In.Value > was.In.Value && is.In != is.Out {
-		l.add(countEdit(head.File.At(is.In.Span), head.Name, "input `budget` raised", was.In.Value, is.In.Value), 0)
+		l.add(countEdit(head.File.At(is.In.Span), head.Name, "input `budget` raised", was.In.Value, is.In.Value).as(raiseEdit), 0)
 	}
 	if is.Out.Value != was.Out.Value {
 		l.add(outputEdit(base, head), float64(is.Out.Value-was.Out.Value))
 	}
 
-	p := newPairing(readsOf(c.base, base), readsOf(c.head, head))
-	for _, key := range []func(*read) string{(*read).String, (*read).name, (*read).supplier} {
+	p := newPairing(c.readsOf(c.base, base), c.readsOf(c.head, head))
+	for _, key := range []func(*read) string{(*read).String, (*read).name, func(r *read) string { return r.supplier }} {
 		pairBy(p, key, key)
 	}
 	for pair := range p.all() {
@@ -139,7 +136,7 @@ func (c *comparison) resize(l *ledger, reader *check.Node, was, is *read) {
 	source := func() edit { return c.sourceEdit(reader, was, is) }
 	old, now := was.transforms(), is.transforms()
 	transformed := budget.Transformed(is.whole(), now)
-	if was.supplier() != is.supplier() || (was.Store == nil) != (is.Store == nil) {
+	if was.supplier != is.supplier || (was.Store == nil) != (is.Store == nil) {
 		charge(transformed, source)
 	} else {
 		charge(budget.Transformed(is.whole(), old), source)
@@ -200,8 +197,8 @@ func (c *comparison) sourceEdit(reader *check.Node, was, is *read) edit {
 		limit := is.Store.Decl.MaxTokens
 		return countEdit(is.Store.File.At(limit.Span), is.Store.Name, "`max_tokens`", int64(was.whole()), limit.Value).as(sizeEdit)
 	}
-	sameProducer := was.Producer != nil && is.Producer != nil && was.supplier() == is.supplier()
-	if sameProducer && was.Largest.Name != is.Largest.Name {
+	sameProducer := was.Producer != nil && is.Producer != nil && was.supplier == is.supplier
+	if sameProducer && c.nameOf(was.Largest) != is.Largest.Name {
 		if e, found := c.fallbackEdit(was.Producer, is.Producer); found {
 			return e
 		}
@@ -210,10 +207,10 @@ func (c *comparison) sourceEdit(reader *check.Node, was, is *read) edit {
 		if largest == nil {
 			continue
 		}
-		base, head := c.base.Program.Node(largest.Name), c.head.Program.Node(largest.Name)
+		base, head := c.oldNode(c.nameOf(largest)), c.head.Program.Node(c.nameOf(largest))
 		if base != nil && head != nil && base.Decl.Out.Value != head.Decl.Out.Value {
 			return outputEdit(base, head)
 		}
 	}
-	return newEdit(reader.File.At(is.decl.Span), reader.Name, "the largest supplier of `%s` is now `%s`", is.name(), is.supplier())
+	return newEdit(reader.File.At(is.decl.Span), reader.Name, "the largest supplier of `%s` is now `%s`", is.name(), is.supplier)
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,11 +16,11 @@ type runner struct {
 	param bool
 }
 
-func runnerOf(ref check.NodeRef) runner {
+func (c *comparison) runnerOf(ref check.NodeRef) runner {
 	if ref.Param != nil {
 		return runner{ref.Param.Name.Name, true}
 	}
-	return runner{name: ref.Node.Name}
+	return runner{name: c.nameOf(ref.Node)}
 }
 
 // A start says how often a flow's steps start one runner on each side, and why that differs.
@@ -69,7 +70,7 @@ func (c *comparison) rootStarts(base, head *check.Graph) *starts {
 		if g == nil {
 			return nil
 		}
-		return arguments(&check.Step{Callee: g})
+		return c.arguments(&check.Step{Callee: g})
 	}
 	var all starts
 	c.bind(&all, c.graphStarts(base, head), head, defaults(base), defaults(head))
@@ -131,7 +132,7 @@ func (c *comparison) addStep(all *starts, pair sides[check.Step], in holder) {
 	base, head := pair.or(&none)
 	switch step := pair.either(); step.Decl.Kind {
 	case syntax.RunStep:
-		s := all.of(runnerOf(step.Ref))
+		s := all.of(c.runnerOf(step.Ref))
 		if base != &none {
 			s.before++
 		}
@@ -139,7 +140,7 @@ func (c *comparison) addStep(all *starts, pair sides[check.Step], in holder) {
 			s.after++
 		}
 	case syntax.CallStep:
-		c.bind(all, c.graphStarts(base.Callee, head.Callee), head.Callee, arguments(base), arguments(head))
+		c.bind(all, c.graphStarts(base.Callee, head.Callee), head.Callee, c.arguments(base), c.arguments(head))
 	case syntax.ForeachStep:
 		c.addLoop(all, pair, in)
 	}
@@ -185,7 +186,7 @@ type argument struct {
 	span diag.Span
 }
 
-func arguments(call *check.Step) map[string]argument {
+func (c *comparison) arguments(call *check.Step) map[string]argument {
 	if call.Callee == nil || len(call.Callee.Params) == 0 {
 		return nil
 	}
@@ -199,7 +200,7 @@ func arguments(call *check.Step) map[string]argument {
 		if !given {
 			span = param.Param.Span
 		}
-		args[param.Name.Name] = argument{runnerOf(ref), span}
+		args[param.Name.Name] = argument{c.runnerOf(ref), span}
 	}
 	return args
 }
@@ -250,8 +251,12 @@ func (c *comparison) pairSteps(base, head []*check.Step) []sides[check.Step] {
 	}
 	identify := func(file *File, step *check.Step) identity {
 		id := identity{kind: step.Decl.Kind, runner: runner{step.Decl.Name.Name, step.Ref.Param != nil}}
-		if renamed := c.renamed[id.name]; id.kind == syntax.CallStep && file == c.base && renamed != "" {
-			id.name = renamed
+		switch {
+		case file != c.base || id.param:
+		case id.kind == syntax.CallStep:
+			id.name = cmp.Or(c.renamed[id.name], id.name)
+		default:
+			id.name = cmp.Or(c.nameOf(file.Program.Node(id.name)), id.name)
 		}
 		if id.kind == syntax.ForeachStep {
 			id.detail = step.Decl.Loop.Field.Name

@@ -14,6 +14,7 @@ type Diff struct {
 	OldFindings int      // findings that the base had too
 	Config      []string // what changed in the configuration file, a line each
 	Test        *Test    // nil if no dry run was asked for
+	TestPartial bool     // only the files that the change reaches were dry-run
 	Notices     []string // what limits the comparison, such as a base configuration that does not parse
 
 	// WorstDelta and CostDelta add up the changes, with no called graph counted twice. WorstBefore
@@ -100,6 +101,8 @@ type Cause struct {
 	Message string // such as "`max_tokens` 3k → 7k"; names stand in `backticks`
 	Delta   budget.Tokens
 	Reads   budget.Tokens // how many worst-case calls read what changed; zero for other causes
+
+	RaisesNodeBudget bool // it lets a node take more input
 }
 
 // Gate names a reason to fail a change.
