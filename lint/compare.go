@@ -178,8 +178,10 @@ func (c *comparison) dryRun(ctx context.Context) (err error) {
 		return nil
 	}
 	selection := c.reported
-	if len(selection.Files) > maxDryRunFiles {
+	// A changed configuration can make an old failure a new finding, in any file.
+	if len(selection.Files) > maxDryRunFiles && len(c.diff.Config) == 0 {
 		selection = selection.among(c.suspect)
+		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
 	}
 	if c.diff.Test, err = c.Head.DryRun(ctx, selection); err != nil {
 		return err

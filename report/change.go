@@ -206,6 +206,9 @@ func footnotes(d *result.Diff) []string {
 	if uncounted && d.WorstDelta != 0 {
 		notes = append(notes, "Totals leave out pipelines that are unbounded or broken on either side.")
 	}
+	if d.TestPartial {
+		notes = append(notes, "Dry runs covered only the files that this change reaches.")
+	}
 	if upperBound {
 		notes = append(notes, upperBoundNote)
 	}

@@ -112,6 +112,24 @@ func TestWithNoBaseOnlyErrorsFail(t *testing.T) {
 	}
 }
 
+func TestALargeRepositoryIsDryRunInPart(t *testing.T) {
+	base := files{"a.gft": pipeline, "b.gft": unrelated}
+	for i := range 500 {
+		base[fmt.Sprint(i, ".gft")] = ""
+	}
+	for changed, want := range map[string]int{"a.gft": 1, ".graft.yml": 2} {
+		head := maps.Clone(base)
+		head[changed] = map[string]string{"a.gft": sized("2k"), ".graft.yml": "fail-on: warning"}[changed]
+		d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(d.Test.Graphs) != want || d.TestPartial != (want == 1) {
+			t.Errorf("%s: ran %d graphs (in part: %v), want %d", changed, len(d.Test.Graphs), d.TestPartial, want)
+		}
+	}
+}
+
 func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 	const quiet = "rules: {FOREACH_NOT_LIST: off, FLOW_RUNS_TWICE: off, FLOW_LOOP_OUTPUT_LOST: off}"
 	sound := with(pipeline, "Work -> done", "Work -> foreach(Work.output.list as x, max_iterations: 1) { Work } -> done")
