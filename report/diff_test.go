@@ -29,6 +29,11 @@ func TestHeadline(t *testing.T) {
 	waived.Waived = true
 	reportOnly := change(before, over, gate)
 	reportOnly.ReportOnly = true
+	roomier, removed := change(before, before), change(before, figures(0, 0, 0))
+	roomier.Graphs[0].Nodes = []result.NodeChange{{Name: "N", Causes: []result.Cause{{RaisesNodeBudget: true}}}}
+	removed.Graphs[0].Status, removed.Graphs[0].Head = result.Removed, nil
+	limited := change(before, figures(12_000, 20_000, 0.30), result.Failure{Gate: result.GateIncrease, File: "a.gft", Graph: "A"})
+	limited.Graphs = append(limited.Graphs, change(before, before).Graphs...)
 
 	for want, d := range map[string]*result.Diff{
 		"✅ **Graft: passed, no budget changes**":                                                                 {Base: "abc"},
@@ -39,6 +44,10 @@ func TestHeadline(t *testing.T) {
 		"⚠️ **Graft: passed, but 1 pipeline grew by 10%** · worst case +1,000 tokens (+10%)":                     change(before, figures(11_000, 20_000, 0.30)),
 		"⚠️ **Graft: passed, but the cost of 1 pipeline rose by 10%** · +$0.03 a run":                            change(before, figures(10_000, 20_000, 0.33)),
 		"⚠️ **Graft: passed, but the cost of 1 pipeline became unknown**":                                        change(before, figures(10_000, 20_000, budget.Dollars(math.NaN()))),
+		"⚠️ **Graft: passed, but 1 node budget raised**":                                                         roomier,
+		"⚠️ **Graft: passed, but 1 new error**":                                                                  {Base: "abc", NewFindings: []result.Finding{{Severity: diag.Error}}},
+		"✅ **Graft: passed** · worst case -10,000 tokens (-100%) · -$0.30 a run · 1 pipeline removed":            removed,
+		"❌ **Graft: 1 pipeline past the limit on growth** · worst case +2,000 tokens (+20%)":                     limited,
 		"⚠️ **Graft: passed, but 1 budget raised**":                                                              change(before, figures(10_000, 30_000, 0.30)),
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run":                 change(before, over, gate),
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run · report only":   reportOnly,
@@ -47,6 +56,13 @@ func TestHeadline(t *testing.T) {
 		if got, _, _ := strings.Cut(Markdown(d, MarkdownOptions{}), "\n"); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestABrokenPipelineWithNoFindingHasItsOwnRemedy(t *testing.T) {
+	d := &result.Diff{Failures: []result.Failure{{Gate: result.GateLostFigures}}}
+	if got := remedies(d, ""); strings.Contains(got, "findings") {
+		t.Errorf("got %q, but there are no findings", got)
 	}
 }
 

@@ -26,8 +26,8 @@ func (c *comment) render(rows int) string {
 	c.block(c.headline())
 	c.notices()
 	c.pipelines()
-	c.failures()
 	c.why()
+	c.failures()
 	c.advice()
 	if c.diff.Blocks() {
 		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel)))
@@ -90,15 +90,19 @@ func (c *comment) pipeline(g *result.GraphChange) string {
 
 // failures lists the tripped gates that the headline and the table do not explain by themselves.
 func (c *comment) failures() {
-	failures := slices.DeleteFunc(slices.Clone(c.diff.Failures), func(f result.Failure) bool {
-		return f.Gate == result.GateOverBudget || f.Gate == result.GateFindings
-	})
-	c.list(bullets(failures, "tripped gate", visibleLines, func(f *result.Failure) string {
-		if f.Waived {
-			return "**Approved:** " + markdownText(f.Message)
+	message := func(f *result.Failure) string { return markdownText(f.Message) }
+	var open, waived []result.Failure
+	for _, f := range c.diff.Failures {
+		switch {
+		case f.Gate == result.GateOverBudget || f.Gate == result.GateLostFigures || f.Gate == result.GateFindings:
+		case f.Waived:
+			waived = append(waived, f)
+		default:
+			open = append(open, f)
 		}
-		return "**Failed:** " + markdownText(f.Message)
-	}))
+	}
+	c.titled("Failed", bullets(open, "tripped gate", visibleLines, message))
+	c.titled("Approved", bullets(waived, "tripped gate", visibleLines, message))
 }
 
 func (c *comment) why() {

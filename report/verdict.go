@@ -43,6 +43,9 @@ func judge(d *result.Diff) *verdict {
 		v.gated[key] = max(v.gated[key], outcome)
 	}
 	remarks, findings := remarksOn(d), severityCounts(d.NewFindings, "new ")
+	if d.Passed() && slices.ContainsFunc(d.NewFindings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
+		remarks, findings = append(remarks, findings[0]), findings[1:] // let through by `fail-on: never`
+	}
 	waived := strings.Join(trippedGates(d, true), ", ")
 	switch {
 	case !d.Passed():
@@ -65,7 +68,7 @@ func judge(d *result.Diff) *verdict {
 	default:
 		v.title = "passed"
 	}
-	v.details = slices.Concat(v.details, remarks, findings)
+	v.details = slices.Concat(v.details, cameAndWent(d), remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
 	}
@@ -88,7 +91,7 @@ func (v *verdict) moodOf(g *result.GraphChange) mood {
 		return gated
 	}
 	tokens, cost := growth(g)
-	if notable(tokens) || notable(cost) || budgetRaised(g) || costLost(g) ||
+	if notable(tokens) || notable(cost) || budgetRaised(g) || len(raisedNodeBudgets(g)) > 0 || costLost(g) ||
 		g.Status == result.Broken || g.Head != nil && g.Head.OverBudget() {
 		return worthNote
 	}
@@ -107,6 +110,22 @@ func totals(d *result.Diff) []string {
 	return parts
 }
 
+// cameAndWent counts the pipelines that are on one side only. Their whole figures are in the totals.
+func cameAndWent(d *result.Diff) (parts []string) {
+	counts := map[result.Status]int{}
+	for i := range d.Graphs {
+		if g := &d.Graphs[i]; !g.NoBaseline {
+			counts[g.Status]++
+		}
+	}
+	for _, status := range []result.Status{result.Added, result.Removed} {
+		if counts[status] > 0 {
+			parts = append(parts, diag.Plural(counts[status], "pipeline")+" "+string(status))
+		}
+	}
+	return parts
+}
+
 // budgetGates words each budget gate, in the order of the headline.
 var budgetGates = [...]struct {
 	gate          result.Gate
@@ -114,13 +133,11 @@ var budgetGates = [...]struct {
 }{
 	{result.GateOverBudget, "over budget", "lower the worst case, or raise `budget:` on the graph"},
 	{result.GateUnbounded, "unbounded", "bound each loop with a realistic `max_iterations`"},
-	{result.GateLostFigures, "broken", fixFindings},
+	{result.GateLostFigures, "broken", "mend what keeps the pipeline from being estimated"},
 	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
 	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
 	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
 }
-
-const fixFindings = "fix the findings that this change brings"
 
 // tripped counts the failures of a gate that are waived, or those that are not.
 func tripped(d *result.Diff, gate result.Gate, waived bool) (count int) {
@@ -151,6 +168,7 @@ func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFinding
 func remarksOn(d *result.Diff) []string {
 	var raised, unpriced int
 	var grown, dearer []float64
+	raisedNodes := map[result.Place]bool{}
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		tokens, cost := growth(g)
@@ -164,6 +182,9 @@ func remarksOn(d *result.Diff) []string {
 		if budgetRaised(g) {
 			raised++
 		}
+		for _, place := range raisedNodeBudgets(g) {
+			raisedNodes[place] = true
+		}
 		if costLost(g) {
 			unpriced++
 		}
@@ -172,8 +193,12 @@ func remarksOn(d *result.Diff) []string {
 	if raised > 0 {
 		remarks = append(remarks, diag.Plural(raised, "budget")+" raised")
 	}
-	// Beside a tripped gate, the total already tells a lone pipeline's growth.
-	if len(grown) > 0 && (len(d.Graphs) > 1 || len(d.Failures) == 0) {
+	if len(raisedNodes) > 0 {
+		remarks = append(remarks, diag.Plural(len(raisedNodes), "node budget")+" raised")
+	}
+	// The title may already tell of growth; so do the totals, of a lone pipeline's beside a tripped gate.
+	limited := tripped(d, result.GateIncrease, false) + tripped(d, result.GateIncrease, true)
+	if len(grown) > limited && (len(d.Graphs) > 1 || len(d.Failures) == 0) {
 		remarks = append(remarks, diag.Plural(len(grown), "pipeline")+" grew "+largest(grown))
 	}
 	if len(dearer) > 0 {
@@ -213,6 +238,17 @@ func budgetRaised(g *result.GraphChange) bool {
 	return g.Base != nil && g.Head != nil && g.Base.HasBudget && g.Head.HasBudget && g.Head.Budget > g.Base.Budget
 }
 
+func raisedNodeBudgets(g *result.GraphChange) (places []result.Place) {
+	for _, node := range g.Nodes {
+		for _, cause := range node.Causes {
+			if cause.RaisesNodeBudget {
+				places = append(places, cause.Place)
+			}
+		}
+	}
+	return places
+}
+
 func costLost(g *result.GraphChange) bool {
 	return g.Base != nil && g.Head != nil && !g.Base.WorstUSD.Unknown() && g.Head.WorstUSD.Unknown()
 }
@@ -221,13 +257,13 @@ func costLost(g *result.GraphChange) bool {
 func remedies(d *result.Diff, label string) string {
 	var steps []string
 	if failsOnFindings(d) {
-		steps = append(steps, fixFindings)
+		steps = append(steps, "fix the findings that this change brings")
 	}
 	waivable := false
 	for _, g := range budgetGates {
 		if tripped(d, g.gate, false) > 0 {
 			waivable = true
-			if !slices.Contains(steps, g.remedy) {
+			if g.gate != result.GateLostFigures || !failsOnFindings(d) { // else the findings are the cause
 				steps = append(steps, g.remedy)
 			}
 		}
