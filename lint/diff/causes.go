@@ -24,6 +24,7 @@ import (
 // A comparison explains the graphs of one file at the head by those of one file at the base.
 type comparison struct {
 	base, head *File
+	newFiles   map[string]bool   // added or moved
 	renamed    map[string]string // new names of graphs, by their old ones
 	*renames                     // of all else; nil unless both sides have figures
 
@@ -33,9 +34,9 @@ type comparison struct {
 	fallbacks map[*check.Node]edit
 }
 
-func newComparison(base, head *File) *comparison {
+func newComparison(base, head *File, newFiles map[string]bool) *comparison {
 	c := &comparison{
-		base: base, head: head, renamed: map[string]string{},
+		base: base, head: head, newFiles: newFiles, renamed: map[string]string{},
 		starts: map[[2]*check.Graph]*starts{}, sizes: map[*check.Node]ledger{}, fallbacks: map[*check.Node]edit{},
 	}
 	if base != nil && head != nil && base.Estimate != nil && head.Estimate != nil {
@@ -60,6 +61,7 @@ func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 				l.add(newEdit(p.head.File.At(p.head.Decl.Name.Span), p.name, "renamed from `%s`", p.base.Name), 0)
 			}
 		}
+		c.blameImports(l)
 		if change.Causes, change.Delta = l.causes(was, is); len(l) > 0 || change.Delta != 0 {
 			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return largestFirst(a.Delta, b.Delta) })
 			changes = append(changes, change)

@@ -2,6 +2,7 @@ package diff_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -228,6 +229,20 @@ func TestCausesFollowANewName(t *testing.T) {
 		if diff := cmp.Diff(test.want, describeCauses(&compare(t, test.base, test.head).Graphs[0])); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+func TestAnImportIsBlamedForAnotherLibrary(t *testing.T) {
+	larger := with(desk["lib.gft"], "max_tokens: 1k", "max_tokens: 2k")
+	base, head := maps.Clone(desk), desk.edited(t, "./lib.gft", "./large.gft")
+	head["large.gft"] = larger
+	if got, want := describeCauses(&compare(t, base, head).Graphs[0])[0], "Work 3,000 large.gft:1 Task, `max_tokens` 1k → 2k ×3"; got != want {
+		t.Errorf("a new library: got %q, want %q", got, want)
+	}
+	base["large.gft"] = larger
+	const want = "Work 3,000 main.gft:1 Task, now imported from `large.gft`: `max_tokens` 1k → 2k ×3"
+	if got := describeCauses(&compare(t, base, head).Graphs[0])[0]; got != want {
+		t.Errorf("an old library: got %q, want %q", got, want)
 	}
 }
 

@@ -89,11 +89,17 @@ type change struct {
 
 // Graphs returns the graphs that differ, in no useful order.
 func (t *Trees) Graphs(ctx context.Context) ([]result.GraphChange, error) {
-	changes, err := t.each(ctx, t.Files, func(_ Pair, base, head *File) []change { return compareFiles(base, head) })
+	newFiles := map[string]bool{}
+	for _, pair := range t.Files {
+		newFiles[pair.Head] = pair.Head != pair.Base
+	}
+	changes, err := t.each(ctx, t.Files, func(_ Pair, base, head *File) []change {
+		return newComparison(base, head, newFiles).graphChanges()
+	})
 	if err != nil {
 		return nil, err
 	}
-	if changes, err = t.followMoves(ctx, changes); err != nil {
+	if changes, err = t.followMoves(ctx, changes, newFiles); err != nil {
 		return nil, err
 	}
 	graphs := make([]result.GraphChange, len(changes))
@@ -154,12 +160,11 @@ func (g *graph) fingerprint() string {
 	return fmt.Sprint(g.makeup().ends, g.Budget, g.Best, g.Worst)
 }
 
-func compareFiles(base, head *File) []change {
-	p := newPairing(base.graphs(), head.graphs())
+func (c *comparison) graphChanges() []change {
+	p := newPairing(c.base.graphs(), c.head.graphs())
 	pairBy(p, graphName, graphName)
 	pairBy(p, (*graph).fingerprint, (*graph).fingerprint)
 	pairSimilar(p, anywhere, sameFileLikeness, func(was, is *graph) float64 { return was.makeup().likeness(is.makeup()) })
-	c := newComparison(base, head)
 	for pair := range p.all() {
 		if pair.base != nil && pair.head != nil {
 			c.renamed[pair.base.Name] = pair.head.Name

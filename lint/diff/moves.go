@@ -93,7 +93,7 @@ func (m makeup) likeness(other makeup) float64 {
 }
 
 // followMoves replaces a graph removed from one file and added to another with one that moved.
-func (t *Trees) followMoves(ctx context.Context, changes []change) ([]change, error) {
+func (t *Trees) followMoves(ctx context.Context, changes []change, newFiles map[string]bool) ([]change, error) {
 	var went, came []*change
 	for _, c := range pointers(changes) {
 		if c.Status == result.Removed {
@@ -122,7 +122,7 @@ func (t *Trees) followMoves(ctx context.Context, changes []change) ([]change, er
 		pair.base.Status, pair.head.Status = "", ""
 	}
 	moved, err := t.each(ctx, files, func(between Pair, base, head *File) (found []change) {
-		c := newComparison(base, head)
+		c := newComparison(base, head, newFiles)
 		c.renamed = moves[between]
 		p := newPairing(base.graphs(), head.graphs())
 		pairBy(p, func(g *graph) string { return c.renamed[g.Name] }, graphName)

@@ -16,6 +16,8 @@ type renames struct {
 	newNames  map[*check.Origin]string       // by the declaration at the base
 	oldNodes  map[string]*check.Node         // by their new names
 	libraries map[*diag.File]map[string]bool // what each declares
+	// imports holds, by name, what kept its name but now comes from another library.
+	imports map[string]*check.Origin
 }
 
 // A declaration is a node, a context or a memory.
@@ -27,7 +29,7 @@ type declaration struct {
 }
 
 func findRenames(base, head *check.Program) *renames {
-	r := &renames{map[*check.Origin]string{}, map[string]*check.Node{}, map[*diag.File]map[string]bool{}}
+	r := &renames{map[*check.Origin]string{}, map[string]*check.Node{}, map[*diag.File]map[string]bool{}, map[string]*check.Origin{}}
 	r.pair(storesOf(base), storesOf(head))
 	r.pair(nodesOf(base), nodesOf(head))
 	for _, node := range base.Nodes {
@@ -48,8 +50,12 @@ func (r *renames) pair(base, head []*declaration) {
 		pairBy(p, key, key)
 	}
 	for pair := range p.all() {
-		if was, is := pair.base, pair.head; was != nil && is != nil && was.name != is.name && !r.swapped(was, is) {
+		switch was, is := pair.base, pair.head; {
+		case was == nil || is == nil:
+		case was.name != is.name && !r.swapped(was, is):
 			r.newNames[was.Origin] = is.name
+		case was.name == is.name && is.Imported() && was.File.Name != is.File.Name:
+			r.imports[is.name] = is.Origin
 		}
 	}
 }
@@ -99,6 +105,16 @@ func (r *renames) nameOf(node *check.Node) string {
 // storeName returns what the head calls a context or a memory of either side.
 func (r *renames) storeName(store *check.Store) string {
 	return cmp.Or(r.newNames[&store.Origin], store.Name)
+}
+
+// blameImports moves to an import the differences that it brought by turning to a library that was
+// there before, since nobody edited that library's lines.
+func (c *comparison) blameImports(l ledger) {
+	for _, e := range pointers(l) {
+		if origin := c.imports[e.subject]; origin != nil && e.at.File == origin.File && !c.newFiles[origin.File.Name] {
+			e.at, e.message = origin.Local, fmt.Sprintf("now imported from `%s`: %s", origin.File.Name, e.message)
+		}
+	}
 }
 
 // oldNode returns the base's node that the head calls name, if there is one.
