@@ -188,7 +188,7 @@ func (c *comparison) dryRun(ctx context.Context) (err error) {
 	}
 	// The compiler's errors are the check's to report.
 	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
-		return f.Code != rules.DryRunFailed && (f.Code != diag.InputLimit || has(c.diff.Test.Withheld, f.File))
+		return f.Code != rules.DryRunFailed && f.Code != rules.UnusedSuppression && (f.Code != diag.InputLimit || has(c.diff.Test.Withheld, f.File))
 	})
 	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
 		before, err := c.base.DryRun(ctx, files)

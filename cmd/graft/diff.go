@@ -68,7 +68,7 @@ func (c *diffCommand) excuse(cmd *cobra.Command, err error) error {
 	case errors.Is(err, lint.ErrNoChange):
 		fmt.Fprintf(cmd.OutOrStdout(), "Graft: nothing to compare: %v.\n", err)
 	default:
-		fmt.Fprintln(cmd.ErrOrStderr(), "graft: the budgets were not compared:", report.Inert(err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "graft: the budgets were not compared:", report.LogLine(err.Error()))
 	}
 	return nil
 }

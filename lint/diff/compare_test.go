@@ -130,6 +130,17 @@ func TestALargeRepositoryIsDryRunInPart(t *testing.T) {
 	}
 }
 
+func TestAnUnusedIgnoreOfDryRunsIsAFinding(t *testing.T) {
+	head := one("// graft:ignore-file DRY_RUN_FAILED\n" + pipeline)
+	d, err := compareWith(t, one(pipeline), head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := summary(d), "UNUSED_SUPPRESSION a.gft:1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 	const quiet = "rules: {FOREACH_NOT_LIST: off, FLOW_RUNS_TWICE: off, FLOW_LOOP_OUTPUT_LOST: off}"
 	sound := with(pipeline, "Work -> done", "Work -> foreach(Work.output.list as x, max_iterations: 1) { Work } -> done")
