@@ -128,16 +128,31 @@ func oldBudget(g *result.GraphChange) string {
 	return "was " + g.Base.Budget.String()
 }
 
-func costCell(g *result.GraphChange) string {
-	if g.Base != nil && g.Head != nil && Money(g.Base.WorstUSD) == Money(g.Head.WorstUSD) {
-		// Cents would hide a change that adds up over many runs.
-		for places := 3; places <= 4; places++ {
-			if before, after := moneyTo(places, g.Base.WorstUSD), moneyTo(places, g.Head.WorstUSD); before != after {
-				return fromTo(before, after)
-			}
+// costCells returns what words the cost of each of some graphs, all to the same decimal place.
+func costCells(graphs []result.GraphChange) func(*result.GraphChange) string {
+	places := 2
+	for i := range graphs {
+		for places < 4 && !showsCost(places, &graphs[i]) {
+			places++
 		}
 	}
-	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return Money(f.WorstUSD) })
+	return func(g *result.GraphChange) string {
+		return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return moneyTo(places, f.WorstUSD) })
+	}
+}
+
+// showsCost reports whether rounding to places leaves a graph's costs, and the change between them,
+// within a quarter of the truth.
+func showsCost(places int, g *result.GraphChange) bool {
+	scaled := func(f *result.Figures) float64 {
+		if f == nil || !f.WorstUSD.Finite() {
+			return 0
+		}
+		return float64(f.WorstUSD) * math.Pow10(places)
+	}
+	near := func(shown, truth float64) bool { return math.Abs(shown-truth) <= math.Abs(truth)/4+1e-6 }
+	before, after := scaled(g.Base), scaled(g.Head)
+	return near(math.Round(before), before) && near(math.Round(after), after) && near(math.Round(after)-math.Round(before), after-before)
 }
 
 // origin returns the old name or file of a moved graph, or both, for "moved from".

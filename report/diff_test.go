@@ -66,6 +66,24 @@ func TestABrokenPipelineWithNoFindingHasItsOwnRemedy(t *testing.T) {
 	}
 }
 
+func TestCostsHaveTheDigitsThatTheirChangeNeeds(t *testing.T) {
+	for want, costs := range map[string][][2]budget.Dollars{
+		"$0.21 → $0.25":                    {{0.21, 0.25}},
+		"$0.043 → $0.045":                  {{0.0428, 0.0452}},
+		"$0.210 → $0.250; $0.016 → $0.024": {{0.21, 0.25}, {0.016, 0.024}},
+		"$0.0006":                          {{0.0006, 0.0006}},
+		"$0.21 → unknown":                  {{0.21, budget.Dollars(math.NaN())}},
+	} {
+		var graphs []result.GraphChange
+		for _, cost := range costs {
+			graphs = append(graphs, result.GraphChange{Base: figures(1, 1, cost[0]), Head: figures(1, 1, cost[1])})
+		}
+		if got := strings.Join(mapped(graphs, costCells(graphs)), "; "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestOldFindingsAreNotNoteworthy(t *testing.T) {
 	if Noteworthy(&result.Diff{Base: "abc", OldFindings: 3, Test: sampleDiff().Test}) {
 		t.Error("a change that did nothing is noteworthy")

@@ -52,6 +52,7 @@ func changeTable(d *result.Diff, v *verdict) *Table {
 		{"Pipeline", false}, {"File", false}, {"Worst case", true}, {"Change", true},
 		{"Budget", true}, {"Cost", true}, {"", false},
 	}}
+	costCell := costCells(d.Graphs)
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		style, limit, remark := Plain, budgetCell(g), ""

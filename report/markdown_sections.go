@@ -56,7 +56,7 @@ func (c *comment) notices() {
 
 func (c *comment) pipelines() {
 	columns := []Column{{"", false}, {"Pipeline", false}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
-	named := map[string]int{}
+	named, costCell := map[string]int{}, costCells(c.diff.Graphs)
 	for i := range c.diff.Graphs {
 		named[c.diff.Graphs[i].Name]++
 	}
