@@ -121,7 +121,7 @@ func (t *tester) extend(from trail, next hop) (trail, bool) {
 	if !longer.searched {
 		return longer, true
 	}
-	solver := solver{tester: t, trail: longer}
+	solver := solver{tester: t, trail: longer, until: t.searchLimit}
 	settings, solved := solver.solve()
 	longer.settings = settings
 	return longer, solved

@@ -9,10 +9,16 @@ import (
 const (
 	// MaxSteps is the most that one dry run may take.
 	MaxSteps = 200_000
-	// maxWork is for all the scenarios of a file, and the search for their values. Whatever
-	// the graphs before it have used, a graph may take an equal share of that.
+	// maxWork is for all the scenarios of a file.
 	maxWork = 1_000_000
+	// maxSearch is for finding the values of a file's variables. Running out of it fails nothing:
+	// most of it goes on branches that cannot be taken at all.
+	maxSearch = 400_000
 )
+
+// limitFor returns how far one of a file's graphs may take a count: to the file's limit or, whatever
+// the graphs before it have used, by an equal share of that.
+func limitFor(limit, used, graphs int) int { return max(limit, used+limit/graphs) }
 
 // MaxRetries stands in for any larger count: further retries are no different.
 const MaxRetries = 3
@@ -46,7 +52,7 @@ func (t *tester) giveUp(reason string) {
 
 // exhausted reports whether the graph has used up the work that it may take, and if so gives up.
 func (t *tester) exhausted() bool {
-	if t.work > t.limit && !t.incomplete {
+	if t.work > t.workLimit && !t.incomplete {
 		t.giveUp("the scenarios of this file take more than " + diag.Thousands(maxWork) + " steps")
 	}
 	return t.incomplete

@@ -27,6 +27,7 @@ type suite struct {
 	reach    *flow.Reach
 	least    map[*check.Graph]int // see leastSteps
 	work     int
+	searched int // the steps of the solver, which are no part of work
 
 	found   diag.List
 	causes  map[cause]bool
@@ -43,7 +44,8 @@ func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]r
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
 	for i := range estimate.Graphs {
 		t := &tester{
-			suite: s, graph: estimate.Graphs[i].Graph, limit: max(maxWork, s.work+maxWork/len(graphs)),
+			suite: s, graph: estimate.Graphs[i].Graph,
+			workLimit: limitFor(maxWork, s.work, len(graphs)), searchLimit: limitFor(maxSearch, s.searched, len(graphs)),
 			met: map[goal]bool{}, plans: map[goal]int{}, visits: map[visit]int{}, routed: map[*check.Node]bool{},
 		}
 		t.runAll(ctx)
@@ -55,8 +57,8 @@ func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]r
 // A tester is the dry runs of one graph.
 type tester struct {
 	*suite
-	graph *check.Graph
-	limit int // of the suite's work
+	graph                  *check.Graph
+	workLimit, searchLimit int
 
 	met    map[goal]bool
 	plans  map[goal]int // how many scenarios have been planned for each goal
@@ -117,7 +119,7 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 	t.work += s.prepare(&t.mock)
 	options := run.Options{
 		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch),
-		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(MaxSteps, max(t.limit-t.work, 1)), MaxRetries: MaxRetries,
+		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(MaxSteps, max(t.workLimit-t.work, 1)), MaxRetries: MaxRetries,
 	}
 	if input := t.graph.Input; input != nil {
 		options.Contexts = map[string]run.Object{input.Name: run.MockObject(&input.Decl.Fields)}

@@ -168,3 +168,16 @@ func TestGraphsThatAreTooLargeLeaveTheOthersTested(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchThatRunsOutFailsNothing(t *testing.T) {
+	f := fmt.Sprintf
+	source := node("A", "", "a: Int  b: Float(0..1)  l: list") + repeat(45, func(i int) string {
+		return node(f("N%d", i), "", "") + f("edge N%d -> { ", i) + repeat(5, func(j int) string {
+			return f("when %c %s %d -> N%d ", "xyz"[(i+j)%3], []string{"==", "<", ">"}[(i/3+j)%3], (7*i+11*j)%20, min(i/5*5+5+j, 45))
+		}) + "}\n"
+	}) + node("N45", "", "") + "graph G { A let x = A.a * 2 let y = round(A.b * 10) + A.a let z = len(A.l) N0 }"
+	graphs, found := dryRun(gfttest.Program(t, source))
+	if g := graphs[0]; !g.Passed || g.BranchesCovered < 45 || len(g.Uncovered) != g.Branches-g.BranchesCovered {
+		t.Errorf("passed %t with %d of %d branches\n%s", g.Passed, g.BranchesCovered, g.Branches, gfttest.Describe(found))
+	}
+}

@@ -6,6 +6,7 @@ package smoke
 // variables forwards again. Guessing may miss a way to take a branch, but never invents one.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -18,6 +19,9 @@ const (
 	maxWishes = 500
 	// fewBranches is up to how many branches of an edge all suggest values, not only the one wanted.
 	fewBranches = 16
+	// Trying combinations may take one part in this many of the search that is left, so that goals
+	// which cannot be met leave some for the others.
+	searchParts = 64
 )
 
 type solver struct {
@@ -27,6 +31,7 @@ type solver struct {
 	before         *world // under the settings of the trail alone
 	choices        []choice
 	wishes, trials int
+	until          int // it gives up when the suite has searched this much
 }
 
 // A choice is a knob with the values to try for it, the most promising first.
@@ -38,6 +43,9 @@ type choice struct {
 // solve returns settings under which every hop of the trail is taken.
 func (s *solver) solve() ([]setting, bool) {
 	settings := slices.Clip(s.trail.settings)
+	if s.searched > s.until || s.contradicts() {
+		return nil, false
+	}
 	if s.holds(settings) {
 		return settings, true
 	}
@@ -51,12 +59,52 @@ func (s *solver) solve() ([]setting, bool) {
 	if s.holds(firstChoices) {
 		return firstChoices, true
 	}
+	s.until = s.searched + (s.until-s.searched)/searchParts
 	for changes := 1; changes <= len(s.choices) && s.trials < maxTrials; changes++ {
 		if found := s.search(settings, s.choices, changes); found != nil {
 			return found, true
 		}
 	}
 	return nil, false
+}
+
+// contradicts reports whether the trail wants of some variable what no value can give, as with
+// `v < 3` and then `v > 5`. That is far quicker to see than for a search to fail.
+func (s *solver) contradicts() bool {
+	type demand struct {
+		when  *syntax.Condition
+		holds bool
+	}
+	demands := map[string][]demand{}
+	for _, h := range s.trail.hops {
+		branches := h.node.Route.Branches
+		if len(branches) > fewBranches {
+			continue
+		}
+		if h.branch < len(branches) && branches[h.branch].Decl.When != nil {
+			branches = branches[:h.branch+1]
+		}
+		s.searched += 1 + len(branches)/partsPerStep
+		for i, branch := range branches {
+			if when := branch.Decl.When; when != nil && s.chain.variables[when.Name.Name] != nil {
+				demands[when.Name.Name] = append(demands[when.Name.Name], demand{when, i == h.branch})
+			}
+		}
+	}
+	for _, all := range demands {
+		possible := func(value any) bool {
+			return !slices.ContainsFunc(all, func(d demand) bool { return flow.Holds(d.when, value, nil) != d.holds })
+		}
+		// A value that meets all is null, or one of the literals, or right beside one.
+		if !possible(nil) && !slices.ContainsFunc(all, func(d demand) bool {
+			literal := flow.Literal(&d.when.Value)
+			n, isNumber := flow.Number(literal)
+			return possible(literal) || isNumber && (possible(math.Nextafter(n, math.Inf(1))) || possible(math.Nextafter(n, math.Inf(-1))))
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // search tries every way to turn a number of knobs.
@@ -85,7 +133,8 @@ func (s *solver) wishFor(h hop) {
 	wish := func(name string, value any) {
 		if v := s.chain.variables[name]; v != nil {
 			s.wishVariable(v, nil, value)
-		} else {
+		} else if slices.Contains(s.testedFrom(s.trail.hops[0].node), name) {
+			// It is a variable at other steps, so the trail's settings do not know its type.
 			s.offer(knob{node: h.producer, path: []string{name}}, value)
 		}
 	}
@@ -104,7 +153,7 @@ func (s *solver) wishFor(h hop) {
 
 // holds reports whether the trail is followed under some settings.
 func (s *solver) holds(settings []setting) bool {
-	if s.trials++; s.work > s.limit {
+	if s.trials++; s.searched > s.until {
 		s.trials = maxTrials
 		return false
 	}
@@ -116,7 +165,7 @@ func (s *solver) holds(settings []setting) bool {
 		}
 	}
 	for _, h := range s.trail.hops {
-		s.work += 1 + len(h.node.Route.Branches)/partsPerStep
+		s.searched += 1 + len(h.node.Route.Branches)/partsPerStep
 		output := w.value(&run.Variable{Value: s.current.output(&s.mock, h.producer), Producer: h.producer})
 		if run.Choose(h.node.Route, output.(run.Object), variables) != h.branch {
 			return false
@@ -162,6 +211,6 @@ func (w *world) value(v *run.Variable) any {
 func (w *world) evaluate(e *syntax.Expr, uses run.Variables) any {
 	evaluator := run.Evaluator{Lookup: func(name string) any { return w.value(uses[name]) }}
 	value := evaluator.Evaluate(e)
-	w.work += 1 + evaluator.Steps(e)
+	w.searched += 1 + evaluator.Steps(e)
 	return value
 }

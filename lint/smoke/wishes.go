@@ -53,10 +53,10 @@ func (s *solver) wishVariable(v *run.Variable, fields []string, wanted any) {
 
 // wish looks for knobs that would give a value to an expression, or to a field of it.
 func (s *solver) wish(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
-	if e.Kind == syntax.LiteralExpr || s.wishes > maxWishes || s.work > s.limit {
+	if e.Kind == syntax.LiteralExpr || s.wishes > maxWishes || s.searched > s.until {
 		return
 	}
-	s.work++
+	s.searched++
 	// Passing a variable on is free, so that long chains of them are followed to their end.
 	if e.Kind != syntax.RefExpr {
 		s.wishes++
@@ -166,7 +166,7 @@ func (s *solver) wishBinary(e *syntax.Expr, uses run.Variables, fields []string,
 
 // wishArithmetic undoes operations from the right, solving for each operand with the others fixed.
 func (s *solver) wishArithmetic(e *syntax.Expr, uses run.Variables, wanted float64) {
-	for i := len(e.Ops); i > 0 && s.wishes <= maxWishes && s.work <= s.limit; i-- {
+	for i := len(e.Ops); i > 0 && s.wishes <= maxWishes && s.searched <= s.until; i-- {
 		before := syntax.Expr{Span: e.Span, Kind: syntax.BinaryExpr, Ops: e.Ops[:i-1], Operands: e.Operands[:i]}
 		left, _ := flow.Number(s.now(&before, uses))
 		right, _ := flow.Number(s.now(&e.Operands[i], uses))
