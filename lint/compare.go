@@ -242,5 +242,24 @@ func (c *comparison) judge() {
 	// A change that only itself says `never` is still stopped by the budget gates.
 	c.diff.ReportOnly = gate.FailOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
 	c.diff.OldFindings = len(c.diff.Head.Findings) - len(c.diff.NewFindings)
+	c.diff.Unmeasured = c.unmeasured()
 	gate.Judge(c.diff)
+}
+
+func (c *comparison) unmeasured() []string {
+	var reached, told []string
+	for _, pair := range c.trees.Files {
+		if pair.Base != "" && has(c.diff.Head.Withheld, pair.Head) {
+			reached = append(reached, pair.Head)
+		}
+	}
+	for i := range c.diff.Graphs {
+		told = append(told, c.diff.Graphs[i].File)
+	}
+	for i := range c.diff.NewFindings {
+		if f := &c.diff.NewFindings[i]; f.Severity == diag.Error {
+			told = append(told, f.File)
+		}
+	}
+	return without(sortedNames(reached), sortedNames(told))
 }

@@ -199,10 +199,15 @@ func outOf(part, whole int) string {
 
 // caveats returns what limits a comparison, a sentence each.
 func caveats(d *result.Diff) []string {
-	if d.NoBase == "" {
-		return d.Notices
+	var sentences []string
+	if d.NoBase != "" {
+		sentences = append(sentences, "No baseline: "+d.NoBase+".")
 	}
-	return append([]string{"No baseline: " + d.NoBase + "."}, d.Notices...)
+	if len(d.Unmeasured) > 0 {
+		files := mapped(d.Unmeasured, func(file *string) string { return "`" + *file + "`" })
+		sentences = append(sentences, "Errors from before this change hide what it does to "+someOf(files, 3)+"; `graft check` lists them.")
+	}
+	return append(sentences, d.Notices...)
 }
 
 // footnotes returns the small print of a diff, a sentence each.

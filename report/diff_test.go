@@ -48,6 +48,8 @@ func TestHeadline(t *testing.T) {
 		"⚠️ **Graft: passed, but 1 new error**":                                                                  {Base: "abc", NewFindings: []result.Finding{{Severity: diag.Error}}},
 		"✅ **Graft: passed** · worst case -10,000 tokens (-100%) · -$0.30 a run · 1 pipeline removed":            removed,
 		"❌ **Graft: 1 pipeline past the limit on growth** · worst case +2,000 tokens (+20%)":                     limited,
+		"⚠️ **Graft: passed, but 1 file not estimated**":                                                         {Base: "abc", Unmeasured: []string{"a.gft"}},
+		"⚠️ **Graft: passed, but 1 new pipeline unbounded** · 1 pipeline added":                                  {Base: "abc", Graphs: []result.GraphChange{{Status: result.Added, Head: &result.Figures{Worst: budget.Unbounded}}}},
 		"⚠️ **Graft: passed, but 1 budget raised**":                                                              change(before, figures(10_000, 30_000, 0.30)),
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run":                 change(before, over, gate),
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run · report only":   reportOnly,

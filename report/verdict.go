@@ -91,7 +91,7 @@ func (v *verdict) moodOf(g *result.GraphChange) mood {
 		return gated
 	}
 	tokens, cost := growth(g)
-	if notable(tokens) || notable(cost) || budgetRaised(g) || len(raisedNodeBudgets(g)) > 0 || costLost(g) ||
+	if notable(tokens) || notable(cost) || budgetRaised(g) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
 		g.Status == result.Broken || g.Head != nil && g.Head.OverBudget() {
 		return worthNote
 	}
@@ -166,7 +166,7 @@ func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFinding
 
 // remarksOn returns what no gate stops but the headline says all the same.
 func remarksOn(d *result.Diff) []string {
-	var raised, unpriced int
+	var raised, unpriced, unbounded int
 	var grown, dearer []float64
 	raisedNodes := map[result.Place]bool{}
 	for i := range d.Graphs {
@@ -184,6 +184,9 @@ func remarksOn(d *result.Diff) []string {
 		}
 		for _, place := range raisedNodeBudgets(g) {
 			raisedNodes[place] = true
+		}
+		if newAndUnbounded(g) && !g.Head.HasBudget { // with one, it is over it
+			unbounded++
 		}
 		if costLost(g) {
 			unpriced++
@@ -206,6 +209,12 @@ func remarksOn(d *result.Diff) []string {
 	}
 	if unpriced > 0 {
 		remarks = append(remarks, "the cost of "+diag.Plural(unpriced, "pipeline")+" became unknown")
+	}
+	if unbounded > 0 {
+		remarks = append(remarks, diag.Plural(unbounded, "new pipeline")+" unbounded")
+	}
+	if len(d.Unmeasured) > 0 {
+		remarks = append(remarks, diag.Plural(len(d.Unmeasured), "file")+" not estimated")
 	}
 	return remarks
 }
@@ -247,6 +256,10 @@ func raisedNodeBudgets(g *result.GraphChange) (places []result.Place) {
 		}
 	}
 	return places
+}
+
+func newAndUnbounded(g *result.GraphChange) bool {
+	return g.Status == result.Added && !g.NoBaseline && !g.Head.Worst.Bounded()
 }
 
 func costLost(g *result.GraphChange) bool {

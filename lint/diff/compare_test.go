@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -138,6 +139,15 @@ func TestAnUnusedIgnoreOfDryRunsIsAFinding(t *testing.T) {
 	}
 	if got, want := summary(d), "UNUSED_SUPPRESSION a.gft:1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnOldErrorHidesAChange(t *testing.T) {
+	const mistake = "edge Nobody -> Work\n"
+	base := files{"a.gft": pipeline + mistake, "untouched.gft": pipeline + mistake, "b.gft": pipeline}
+	head := files{"a.gft": sized("9k") + mistake, "untouched.gft": pipeline + mistake, "b.gft": pipeline + mistake}
+	if got := compare(t, base, head).Unmeasured; !slices.Equal(got, []string{"a.gft"}) {
+		t.Errorf("got %v, want a.gft alone", got)
 	}
 }
 

@@ -133,10 +133,10 @@ func (t *Trees) each(ctx context.Context, pairs []Pair, compare func(_ Pair, bas
 // maxDiagrams is how many graphs get a diagram.
 const maxDiagrams = 3
 
-// Draw gives a diagram to the first few graphs that have nodes to mark.
+// Draw gives a diagram to the first few graphs that have nodes to mark. A called graph is in its caller's.
 func (t *Trees) Draw(graphs []result.GraphChange) error {
 	for i, drawn := 0, 0; i < len(graphs) && drawn < maxDiagrams; i++ {
-		if g := &graphs[i]; g.Head != nil && len(g.Nodes) > 0 {
+		if g := &graphs[i]; g.Head != nil && len(g.Nodes) > 0 && !g.Called {
 			file, err := t.Head(g.File)
 			if err != nil {
 				return err

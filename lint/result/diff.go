@@ -9,7 +9,9 @@ type Diff struct {
 	Files  int    // .gft files at the head
 	Head   *Check // everything found at the head, old and new, failed dry runs included
 
-	Graphs      []GraphChange // the gravest first; unchanged graphs are left out
+	Graphs []GraphChange // the gravest first; unchanged graphs are left out
+	// Unmeasured holds the files that the change reaches, but whose old errors withhold their figures.
+	Unmeasured  []string
 	NewFindings []Finding
 	OldFindings int      // findings that the base had too
 	Config      []string // what changed in the configuration file, a line each
