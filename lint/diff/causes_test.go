@@ -246,6 +246,14 @@ func TestAnImportIsBlamedForAnotherLibrary(t *testing.T) {
 	}
 }
 
+func TestALoopIsPairedWithTheOneMostLikeIt(t *testing.T) {
+	base := desk.edited(t, "  Plan\n", "  Plan -> foreach(Plan.output.list as item, max_iterations: 2) { Cheap }\n")
+	want := []string{"Work 1,800 main.gft:15 Main, `max_iterations` 3 → 4", "Cheap -600 main.gft:13 Main, loop over `Plan.output.list` removed"}
+	if diff := cmp.Diff(want, describeCauses(&compare(t, base, desk.edited(t, "iterations: 3", "iterations: 4")).Graphs[0])); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestDeepCallsAreNotEnumerated(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("context C(max_tokens: 1) { a: Int }\nnode N(model: haiku, budget: 1/1) { produces O { a: Int } }\n")

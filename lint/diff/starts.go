@@ -277,8 +277,26 @@ func (c *comparison) pairSteps(base, head []*check.Step) []sides[check.Step] {
 	for back := 1; back <= shorter-front && same(len(base)-back, len(head)-back); back++ {
 		p.join(len(base)-back, len(head)-back)
 	}
-	for _, key := range []func(*File, *check.Step) identity{verbatim, identify} {
+	pairOn := func(key func(*File, *check.Step) identity) {
 		pairBy(p, func(step *check.Step) identity { return key(c.base, step) }, func(step *check.Step) identity { return key(c.head, step) })
 	}
+	pairOn(verbatim)
+
+	// Of several loops over one list, those most alike pair.
+	loops, words := map[*check.Step]identity{}, map[*check.Step]wordSet{}
+	for i, step := range slices.Concat(base, head) {
+		if loop := step.Decl.Loop; step.Decl.Kind == syntax.ForeachStep {
+			file := c.head
+			if i < len(base) {
+				file = c.base
+			}
+			loops[step] = identify(file, step)
+			words[step] = newWordSet(stepNames([]string{syntax.FormatCount(loop.Max.Value)}, loop.Body))
+		}
+	}
+	pairSimilar(p, func(step *check.Step) identity { return loops[step] }, 0, func(was, is *check.Step) float64 {
+		return words[was].likeness(words[is])
+	})
+	pairOn(identify)
 	return slices.Collect(p.all())
 }
