@@ -24,8 +24,8 @@ type renames struct {
 type declaration struct {
 	*check.Origin
 	name   string
-	output string // of a node that names it
-	shape  string // what a new name leaves as it was
+	output string        // of a node that names it
+	shape  func() string // what a new name leaves as it was
 }
 
 func findRenames(base, head *check.Program) *renames {
@@ -45,7 +45,7 @@ func (r *renames) pair(base, head []*declaration) {
 	for _, key := range []func(*declaration) string{
 		func(d *declaration) string { return d.name },
 		func(d *declaration) string { return d.output },
-		func(d *declaration) string { return d.shape },
+		func(d *declaration) string { return d.shape() },
 	} {
 		pairBy(p, key, key)
 	}
@@ -76,7 +76,7 @@ func (r *renames) swapped(was, is *declaration) bool {
 
 func storesOf(p *check.Program) (all []*declaration) {
 	for _, store := range slices.Concat(p.Contexts, p.Memories) {
-		shape := fmt.Sprint(store.Memory, slices.Collect(store.Decl.Fields.Names()))
+		shape := func() string { return fmt.Sprint(store.Memory, slices.Collect(store.Decl.Fields.Names())) }
 		all = append(all, &declaration{Origin: &store.Origin, name: store.Name, shape: shape})
 	}
 	return all
@@ -84,14 +84,17 @@ func storesOf(p *check.Program) (all []*declaration) {
 
 func nodesOf(p *check.Program) (all []*declaration) {
 	for _, node := range p.Nodes {
-		decl := node.Decl
-		shape := []any{decl.Model.Name, decl.In.Value, decl.Out.Value, slices.Collect(decl.Fields.Names())}
-		for i := range decl.Reads {
-			shape = append(shape, decl.Reads[i].Name.Name)
-		}
-		all = append(all, &declaration{&node.Origin, node.Name, decl.Output.Name, fmt.Sprintln(shape...)})
+		all = append(all, &declaration{&node.Origin, node.Name, node.Decl.Output.Name, func() string { return shapeOf(node.Decl) }})
 	}
 	return all
+}
+
+func shapeOf(node *syntax.Node) string {
+	shape := []any{node.Model.Name, node.In.Value, node.Out.Value, slices.Collect(node.Fields.Names())}
+	for i := range node.Reads {
+		shape = append(shape, node.Reads[i].Name.Name)
+	}
+	return fmt.Sprintln(shape...)
 }
 
 // nameOf returns what the head calls a node of either side. It is empty for no node.
