@@ -131,7 +131,7 @@ func (c *comparison) explain(ctx context.Context) error {
 func (w *Workspace) side(prices budget.Prices) diff.Side {
 	loader, checker := load.NewLoader(w.Source), new(check.Checker)
 	return func(name string) (*diff.File, error) {
-		module, err := loader.LoadResolved(name)
+		module, err := loader.LoadIn(nil, name)
 		if err != nil {
 			return nil, err
 		}

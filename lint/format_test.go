@@ -10,7 +10,6 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint"
 )
@@ -23,7 +22,7 @@ func TestFormatKeepsWhatIgnoreCommentsSilence(t *testing.T) {
 	}
 	defer workspace.Close()
 	findings := func(t *rapid.T, text string) (all []string) {
-		view := workspace.WithSource(load.Memory(map[string]string{"main.gft": text}))
+		view := workspace.WithSource(gfttest.Source(map[string]string{"main.gft": text}))
 		checked, err := view.Analyze(t.Context(), lint.Selection{Files: []string{"main.gft"}}, nil)
 		if err != nil || len(checked.Graphs) == 0 {
 			t.Fatalf("no figures (%v)\n%s", err, text)

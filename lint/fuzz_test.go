@@ -10,8 +10,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/harness"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/diagram"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -27,7 +27,7 @@ func FuzzAnalysis(f *testing.F) {
 	}
 	defer empty.Close()
 	f.Fuzz(func(t *testing.T, main, library string) {
-		w := empty.WithSource(load.Memory(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library}))
+		w := empty.WithSource(gfttest.Source(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library}))
 		selection := lint.Selection{Files: []string{"lib.gft", "main.gft"}}
 		checked, err := w.Analyze(t.Context(), selection, nil)
 		if err != nil {

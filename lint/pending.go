@@ -131,7 +131,7 @@ func (a *analysis) survey(ctx context.Context, files []string, known useSet) err
 	importers = slices.DeleteFunc(sortedNames(importers), a.isSelected)
 	uses := make([][]use, len(importers))
 	err = inParallel(ctx, len(importers), func(i int) error {
-		module, err := a.loader.LoadResolved(importers[i])
+		module, err := a.loader.LoadIn(nil, importers[i])
 		if err == nil {
 			uses[i] = usesOf(module, a.checker.Check(module))
 		}

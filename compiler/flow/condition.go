@@ -22,7 +22,7 @@ func Holds(c *syntax.Condition, value any, t *syntax.Type) bool {
 // rank returns a value's position in an enum, or nil.
 func rank(enum *syntax.Type, value any) any {
 	name, isString := value.(string)
-	if i := slices.IndexFunc(enum.Values, func(v syntax.Ident) bool { return v.Name == name }); isString && i >= 0 {
+	if i := enum.Rank(name); isString && i >= 0 {
 		return float64(i)
 	}
 	return nil

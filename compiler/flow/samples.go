@@ -47,7 +47,7 @@ func newSamples(t *syntax.Type, variable bool, literals []any) samples {
 	default:
 		s.add(Composite{})
 	}
-	if t == nil || Nullable(t) || s.count() == 0 {
+	if t == nil || t.Nullable() || s.count() == 0 {
 		s.add(nil)
 	}
 	block := slices.Repeat([]int{unclaimed}, 2*s.count()+1)
@@ -65,14 +65,6 @@ func (s *samples) at(i int) any {
 		return s.numbers[i]
 	}
 	return s.others[i-len(s.numbers)]
-}
-
-// Nullable reports whether a value of type t may be null or missing.
-func Nullable(t *syntax.Type) bool {
-	for t.Kind == syntax.BoundedType {
-		t = t.Elem
-	}
-	return t.Kind == syntax.OptionalType
 }
 
 // fewSamples is how many values are quicker to scan than to hash.

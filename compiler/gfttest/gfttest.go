@@ -22,7 +22,7 @@ type TB interface {
 // Load checks one of a set of files. The program need not be valid.
 func Load(t TB, files map[string]string, name string) *check.Program {
 	t.Helper()
-	module, err := load.NewLoader(load.Memory(files)).Load(name)
+	module, err := load.NewLoader(Source(files)).Load(name)
 	if err != nil {
 		t.Fatalf("loading %s: %v", name, err)
 	}

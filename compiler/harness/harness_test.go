@@ -12,7 +12,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
-	"github.com/graft-lang/graft-action/compiler/load"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden harnesses")
@@ -41,7 +40,7 @@ func TestGoldenHarnesses(t *testing.T) {
 			t.Fatal(gfttest.Describe(problems))
 		}
 		var archive txtar.Archive
-		for _, change := range must(must(ReadFolder(load.Memory(nil), ".", nil)).Changes(generated)) {
+		for _, change := range must(must(ReadFolder(gfttest.Source(nil), ".", nil)).Changes(generated)) {
 			archive.Files = append(archive.Files, txtar.File{Name: change.Name, Data: change.data})
 		}
 		golden, got := "testdata/"+strings.TrimSuffix(name, ".gft")+".txtar", txtar.Format(&archive)

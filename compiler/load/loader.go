@@ -53,13 +53,11 @@ func (l *Loader) Load(name string) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return l.LoadResolved(canonical)
+	return l.LoadIn(nil, canonical)
 }
 
-// LoadResolved is Load for a name that is known to be canonical.
-func (l *Loader) LoadResolved(name string) (*Module, error) { return l.LoadIn(nil, name) }
-
-// LoadIn is LoadResolved for a module that lives in an arena, unless other files need it too.
+// LoadIn is Load for a canonical name. The module lives in memory, which may be nil, and outlives
+// its Reset only if other files need it too.
 func (l *Loader) LoadIn(memory *arena.Arena, name string) (*Module, error) {
 	root := l.unit(name, false)
 	if err := l.parseAll(root, memory, map[*unit]bool{}); err != nil {

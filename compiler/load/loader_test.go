@@ -32,7 +32,7 @@ const graph = "graph G { N }\n"
 
 func TestFixtures(t *testing.T) {
 	gfttest.Fixtures(t, "testdata/*.txtar", func(t *testing.T, files map[string]string, name string) diag.List {
-		return mustLoad(t, load.NewLoader(load.Memory(files)), name).Diagnostics
+		return mustLoad(t, load.NewLoader(gfttest.Source(files)), name).Diagnostics
 	})
 }
 
@@ -57,7 +57,7 @@ type spy struct {
 var errBroken = errors.New("the disk is broken")
 
 func spyOn(files map[string]string) *spy {
-	return &spy{Source: load.Memory(files), reads: map[string]int{}}
+	return &spy{Source: gfttest.Source(files), reads: map[string]int{}}
 }
 
 func (s *spy) Read(name string) ([]byte, error) {
@@ -90,7 +90,7 @@ func TestUnreadableImportIsNoFinding(t *testing.T) {
 }
 
 func TestTooLarge(t *testing.T) {
-	source := load.Memory(map[string]string{"main.gft": importOf(0), "0.gft": strings.Repeat(" ", load.MaxFileSize+1)})
+	source := gfttest.Source(map[string]string{"main.gft": importOf(0), "0.gft": strings.Repeat(" ", load.MaxFileSize+1)})
 	found := mustLoad(t, load.NewLoader(source), "main.gft").Imports[0].Syntax.Diagnostics
 	if len(found) != 1 || found[0].Code != diag.InputLimit {
 		t.Errorf("got %s", gfttest.Describe(found))
@@ -98,7 +98,7 @@ func TestTooLarge(t *testing.T) {
 }
 
 func TestOverlay(t *testing.T) {
-	source := load.Overlay(load.Memory(map[string]string{"main.gft": "", "0.gft": graph}), map[string]string{"main.gft": importOf(0)})
+	source := load.Overlay(gfttest.Source(map[string]string{"main.gft": "", "0.gft": graph}), map[string]string{"main.gft": importOf(0)})
 	if module := mustLoad(t, load.NewLoader(source), "main.gft"); len(module.Imports) != 1 || len(module.Imports[0].Syntax.Graphs) != 1 {
 		t.Errorf("got %+v", module)
 	}
@@ -134,7 +134,7 @@ func TestCyclesAreFoundWhateverTheScheduling(t *testing.T) {
 			}
 			files[fmt.Sprint(i, ".gft")] = text + strings.Repeat(graph, i%2)
 		}
-		shared := load.NewLoader(load.Memory(files))
+		shared := load.NewLoader(gfttest.Source(files))
 		var modules [size]*load.Module
 		var workers sync.WaitGroup
 		for i := range size {
@@ -147,7 +147,7 @@ func TestCyclesAreFoundWhateverTheScheduling(t *testing.T) {
 					t.Fatalf("%d imports %d: cut is %v, but cyclic is %v", i, target, cut, cyclic)
 				}
 			}
-			alone := mustLoad(t, load.NewLoader(load.Memory(files)), module.Name())
+			alone := mustLoad(t, load.NewLoader(gfttest.Source(files)), module.Name())
 			if got, want := gfttest.Describe(module.Diagnostics), gfttest.Describe(alone.Diagnostics); got != want {
 				t.Fatalf("together:\n%s\nalone:\n%s", got, want)
 			}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -52,8 +51,8 @@ func (t *thread) warnOfGaps(produced *output, reader *check.Node, read *syntax.R
 		return
 	}
 	for _, field := range read.Fields {
-		declared := FieldType(&produced.node.Decl.Fields, field.Name)
-		if _, present := produced.value[field.Name]; !present && declared != nil && !flow.Nullable(declared) {
+		declared := produced.node.Decl.Fields.TypeOf(field.Name)
+		if _, present := produced.value[field.Name]; !present && declared != nil && !declared.Nullable() {
 			t.warn(reader.Local.Span, "`%s` reads `%s.%s`, which the fallback `%s` did not produce", reader.Name, read.Name.Name, field.Name, produced.producer.Name)
 			return
 		}

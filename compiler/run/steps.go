@@ -210,8 +210,8 @@ func (t *thread) items(loop *syntax.Loop, produced *output) ([]any, error) {
 	field := loop.Field.Name
 	value, present := produced.value[field]
 	items, isList := value.([]any)
-	declared := cmp.Or(FieldType(&produced.producer.Decl.Fields, field), FieldType(&produced.node.Decl.Fields, field))
-	if isList || value == nil && declared != nil && flow.Nullable(declared) {
+	declared := cmp.Or(produced.producer.Decl.Fields.TypeOf(field), produced.node.Decl.Fields.TypeOf(field))
+	if isList || value == nil && declared != nil && declared.Nullable() {
 		return items, nil
 	}
 	problem := "it is " + kindOf(value) + ", not a list"

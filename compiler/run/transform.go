@@ -50,20 +50,12 @@ func filtered(output Object, filter *syntax.Transform, declared *syntax.Fields) 
 		return output
 	}
 	var testedType *syntax.Type
-	if list := FieldType(declared, name); list != nil && list.Base().Elem != nil {
-		testedType = FieldType(&list.Base().Elem.Base().Fields, tested)
+	if list := declared.TypeOf(name); list != nil && list.Base().Elem != nil {
+		testedType = list.Base().Elem.Base().Fields.TypeOf(tested)
 	}
 	return With(output, name, slices.DeleteFunc(slices.Clone(items), func(item any) bool {
 		return !flow.Holds(filter.Where, fieldOf(item, tested), testedType)
 	}))
-}
-
-// FieldType returns the type of a field, or nil if there is no such field.
-func FieldType(fields *syntax.Fields, name string) *syntax.Type {
-	if field := fields.Find(name); field != nil {
-		return field.Type
-	}
-	return nil
 }
 
 // compacted also removes what becomes empty once its own parts are removed.

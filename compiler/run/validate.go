@@ -3,7 +3,6 @@ package run
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -45,7 +44,7 @@ func misfitField(object Object, fields *syntax.Fields) *misfit {
 }
 
 func misfitOf(value any, t *syntax.Type) *misfit {
-	if t == nil || value == nil && flow.Nullable(t) {
+	if t == nil || value == nil && t.Nullable() {
 		return nil
 	}
 	base := t.Base()
@@ -109,7 +108,7 @@ func scalarFits(value any, t *syntax.Type) bool {
 	case syntax.BoolType:
 		return value == true || value == false
 	case syntax.EnumType:
-		return isString && slices.ContainsFunc(t.Values, func(v syntax.Ident) bool { return v.Name == text })
+		return isString && t.Rank(text) >= 0
 	case syntax.ListType, syntax.MapType, syntax.StructType:
 		return false
 	}

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -46,6 +47,14 @@ func (f *Fields) Find(name string) *Field {
 		if f.List[i].Name.Name == name {
 			return &f.List[i]
 		}
+	}
+	return nil
+}
+
+// TypeOf returns the type of a field, or nil if there is no such field.
+func (f *Fields) TypeOf(name string) *Type {
+	if field := f.Find(name); field != nil {
+		return field.Type
 	}
 	return nil
 }
@@ -107,6 +116,19 @@ func (t *Type) Base() *Type {
 		t = t.Elem
 	}
 	return t
+}
+
+// Nullable reports whether a value of type t may be null or missing.
+func (t *Type) Nullable() bool {
+	for t.Kind == BoundedType {
+		t = t.Elem
+	}
+	return t.Kind == OptionalType
+}
+
+// Rank returns the position of a value in an enum, or -1.
+func (t *Type) Rank(value string) int {
+	return slices.IndexFunc(t.Values, func(v Ident) bool { return v.Name == value })
 }
 
 // IsString reports whether t is String, or one of the types that are strings at run time.

@@ -107,7 +107,7 @@ func (t *tester) extend(from trail, next hop) (trail, bool) {
 	longer.searched = longer.searched || routing.Outcomes[next.branch].Verdict == flow.Uncertain
 	for _, wish := range routing.Settings(next.branch) {
 		t.work++
-		declared := run.FieldType(&next.producer.Decl.Fields, wish.Name)
+		declared := next.producer.Decl.Fields.TypeOf(wish.Name)
 		if t.chain.variables[wish.Name] != nil || declared == nil {
 			continue
 		}

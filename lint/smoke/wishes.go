@@ -211,7 +211,7 @@ func (k knob) declared() *syntax.Type {
 	if k.param != nil {
 		return run.ParamType(k.param)
 	}
-	t := run.FieldType(&k.node.Decl.Fields, k.path[0])
+	t := k.node.Decl.Fields.TypeOf(k.path[0])
 	for _, field := range k.path[1:] {
 		switch {
 		case t == nil:
@@ -219,7 +219,7 @@ func (k knob) declared() *syntax.Type {
 		case t.Base().Kind == syntax.ListType && field == eachItem, t.Base().Kind == syntax.MapType:
 			t = t.Base().Elem
 		default:
-			t = run.FieldType(&t.Base().Fields, field)
+			t = t.Base().Fields.TypeOf(field)
 		}
 	}
 	return t

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -37,7 +36,7 @@ func objectSchema(fields *syntax.Fields) *schema {
 	var properties jsonobject.Object
 	for _, field := range fields.List {
 		properties.Set(field.Name.Name, typeSchema(field.Type).encode())
-		if !flow.Nullable(field.Type) {
+		if !field.Type.Nullable() {
 			s.Required = append(s.Required, field.Name.Name)
 		}
 	}

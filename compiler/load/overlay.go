@@ -1,0 +1,16 @@
+package load
+
+// Overlay returns source with other text in some of its files, given by canonical name.
+func Overlay(source Source, files map[string]string) Source { return &overlay{source, files} }
+
+type overlay struct {
+	Source
+	files map[string]string
+}
+
+func (o *overlay) Read(name string) ([]byte, error) {
+	if text, replaced := o.files[name]; replaced {
+		return []byte(text), nil
+	}
+	return o.Source.Read(name)
+}
