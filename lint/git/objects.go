@@ -23,7 +23,8 @@ type objects struct {
 	blobs   map[string]blob // those read so far
 	cmd     *exec.Cmd
 	ask     io.WriteCloser
-	answers *bufio.Reader
+	output  io.ReadCloser
+	answers *bufio.Reader // from output
 	stderr  bytes.Buffer
 	err     error // why the process is gone
 }
@@ -96,14 +97,13 @@ func (o *objects) start() (err error) {
 	if o.ask, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
+	if o.output, err = cmd.StdoutPipe(); err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
 		return &commandError{command: "cat-file", err: err}
 	}
-	o.cmd, o.answers = cmd, bufio.NewReaderSize(answers, 64<<10)
+	o.cmd, o.answers = cmd, bufio.NewReaderSize(o.output, 64<<10)
 	return nil
 }
 
@@ -139,7 +139,8 @@ func (o *objects) close() {
 
 func (o *objects) stop() {
 	if o.cmd != nil {
-		_ = o.cmd.Process.Kill() // it only reads, and has nothing left to say
+		// Closing the pipes ends git even behind a wrapper, which a signal would not reach through.
+		_, _ = o.ask.Close(), o.output.Close()
 		_ = o.cmd.Wait()
 		o.cmd = nil
 	}

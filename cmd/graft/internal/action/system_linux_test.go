@@ -1,0 +1,52 @@
+package action
+
+import (
+	"encoding/base64"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/graft-lang/graft-action/report/github/githubtest"
+)
+
+func TestAnUnreadableFileIsNeverAPass(t *testing.T) {
+	if os.Geteuid() == 0 { // root reads everything, so run this test again as nobody
+		again := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
+		again.Dir, again.Env = "/", []string{"PATH=" + os.Getenv("PATH")}
+		again.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		if out, err := again.CombinedOutput(); again.ProcessState == nil {
+			t.Skip("cannot act as another user: ", err)
+		} else if err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	w := newWorld(t, project())
+	job := w.onPull(w.openPull(nil), "opened").checkout()
+	if err := os.Chmod(filepath.Join(job.workspace, "review.gft"), 0); err != nil {
+		t.Fatal(err)
+	}
+	o := job.run(nil).exits(2)
+	has(t, o.problem, "review.gft")
+	has(t, o.outputs["passed"], "false")
+}
+
+// The wrapper stays between us and git, as some installations' launchers do.
+func TestGitBehindAWrapperEndsAndIsNotToldTheTokenInAnArgument(t *testing.T) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin := t.TempDir()
+	wrapper := fmt.Sprintf("#!/bin/sh\necho \"$*\" >>%q\n%q \"$@\"\nexit $?\n", bin+"/log", git)
+	if err := os.WriteFile(bin+"/git", []byte(wrapper), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	w, p := overBudget(t)
+	w.judge(p, with{"PATH": bin + ":" + os.Getenv("PATH")}).exits(1)
+	has(t, read(bin+"/log"), "fetch", "cat-file --batch")
+	lacks(t, read(bin+"/log"), githubtest.Token, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+githubtest.Token)))
+}
