@@ -13,12 +13,11 @@ import (
 // Check writes a check for a workflow's log: an annotation for each finding and then, because
 // GitHub shows only a few of those, a plain line for each.
 func Check(w io.Writer, check *result.Check) error {
-	runner := Runner{Log: w}
-	if err := runner.Annotate(FindingAnnotations(check.Findings)...); err != nil {
+	if err := (Runner{Log: w}).Annotate(FindingAnnotations(check.Findings)...); err != nil {
 		return err
 	}
-	return runner.Print(FindingLines(check.Findings) +
-		diag.Plural(check.Files, "file") + " checked: " + report.CountFindings(check.Findings) + "\n")
+	_, err := fmt.Fprintf(w, "%s%s checked: %s\n", FindingLines(check.Findings), diag.Plural(check.Files, "file"), report.CountFindings(check.Findings))
+	return err
 }
 
 // FindingAnnotations returns an annotation for each finding.
@@ -35,12 +34,12 @@ func FindingAnnotations(findings []result.Finding) []Annotation {
 	return annotations
 }
 
-// FindingLines returns a line for each finding, starting path:line:column.
+// FindingLines returns a line for each finding, starting path:line:column. None is a command.
 func FindingLines(findings []result.Finding) string {
 	var out strings.Builder
 	for _, f := range findings {
 		line := fmt.Sprintf("%s:%d:%d: %s: %s [%s]", f.File, f.Line, f.Column, f.Severity, f.Message, f.Code)
-		out.WriteString(report.Inert(line) + "\n")
+		out.WriteString(report.LogLine(line) + "\n")
 	}
 	return out.String()
 }

@@ -3,7 +3,7 @@
 package github
 
 import (
-	"crypto/sha256"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -51,13 +51,12 @@ func appendTo(variable, text string) error {
 	return errors.Join(err, file.Close())
 }
 
-// Print logs whole lines of text, in which the runner will obey no command. The word that resumes
-// commands is the text's own hash: the text cannot contain it, and the output is reproducible.
+// Print logs whole lines of text, in which the runner will obey no command.
 func (r Runner) Print(text string) error {
 	if text == "" {
 		return nil
 	}
-	_, err := fmt.Fprintf(r.Log, "::stop-commands::%[1]x\n%[2]s::%[1]x::\n", sha256.Sum256([]byte(text)), text)
+	_, err := fmt.Fprintf(r.Log, "::stop-commands::%[1]s\n%[2]s::%[1]s::\n", rand.Text(), text)
 	return err
 }
 

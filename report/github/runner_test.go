@@ -52,3 +52,10 @@ func TestAMarkerCountsOnlyOnTheLastLineAndWithItsOwnKey(t *testing.T) {
 		}
 	}
 }
+
+func TestAFindingsLineIsNoCommand(t *testing.T) {
+	line := FindingLines([]result.Finding{{Place: result.Place{File: " ::error::a\n::b ##[c].gft"}}})
+	if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") || strings.Count(line, "\n") != 1 {
+		t.Errorf("logged %q", line)
+	}
+}
