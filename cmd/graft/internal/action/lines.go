@@ -2,11 +2,14 @@ package action
 
 import (
 	"context"
-	"slices"
+	"path"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/sourcegraph/go-diff/diff"
 
+	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/report/github"
 )
 
@@ -16,41 +19,47 @@ func (j *job) lineMap(ctx context.Context, judged string) github.LineMap {
 	if j.event.Pull == nil || j.event.Pull.Head.SHA == judged {
 		return func(_ string, line int) int { return line }
 	}
-	head := j.event.Pull.Head.SHA
-	differing := sync.OnceValue(func() []string {
-		var names []string
-		if j.unmapped = j.obtainPullHead(ctx); j.unmapped == nil {
-			names, j.unmapped = j.history.view().ChangedBetween(ctx, judged, head)
-		}
-		return names
-	})
-	edits := map[string][]*diff.Hunk{}
+	obtainHead := sync.OnceValue(func() error { return j.obtainPullHead(ctx) })
+	edits := map[string]map[string][]*diff.Hunk{} // by pathspec and file
 	return func(file string, line int) int {
-		if _, differs := slices.BinarySearch(differing(), file); !differs || line == 0 {
-			return line
+		if line == 0 {
+			return 0
 		}
-		hunks, known := edits[file]
-		if !known {
-			hunks = j.hunksBetween(ctx, judged, head, file)
-			edits[file] = hunks
+		pathspec := ":(literal)" + file
+		if kind := path.Ext(file); kind == load.Extension || kind == ".md" { // sources and harnesses come in numbers
+			pathspec = "*" + kind
 		}
-		return mapLine(hunks, line)
+		if _, asked := edits[pathspec]; !asked && j.unmapped == nil {
+			if j.unmapped = obtainHead(); j.unmapped == nil {
+				edits[pathspec], j.unmapped = j.history.edits(ctx, judged, j.event.Pull.Head.SHA, pathspec)
+			}
+		}
+		return mapLine(edits[pathspec][file], line)
 	}
 }
 
-// hunksBetween returns the edits to a file, with no lines of context.
-func (j *job) hunksBetween(ctx context.Context, from, to, file string) []*diff.Hunk {
-	patch, err := j.history.view().With("GIT_LITERAL_PATHSPECS=1").Run(ctx,
-		"diff-tree", "-r", "-p", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-renames", from, to, "--", file)
-	var edits *diff.FileDiff
-	if err == nil {
-		edits, err = diff.ParseFileDiff([]byte(patch + "\n"))
+// edits returns where two commits differ, by file. The hunks have no context and no body.
+func (h *history) edits(ctx context.Context, from, to, pathspec string) (map[string][]*diff.Hunk, error) {
+	patch, err := h.view().Run(ctx, "-c", "core.quotePath=true", "diff-tree", "-r", "-p", "--unified=0", "--no-prefix",
+		"--text", "--no-ext-diff", "--no-textconv", "--no-renames", from, to, "--", pathspec)
+	edits := map[string][]*diff.Hunk{}
+	var file string
+	// Only these two kinds of header cannot be mistaken for a line of a file.
+	for line := range strings.SplitSeq(patch, "\n") {
+		if twice, ok := strings.CutPrefix(line, "diff --git "); ok {
+			file = twice[:len(twice)/2]
+			if strings.HasPrefix(file, `"`) {
+				file, _ = strconv.Unquote(file)
+			}
+		} else if strings.HasPrefix(line, "@@ ") {
+			hunks, err := diff.ParseHunks([]byte(line + "\n"))
+			if err != nil {
+				return nil, err
+			}
+			edits[file] = append(edits[file], hunks...)
+		}
 	}
-	if err != nil {
-		j.unmapped = err
-		return nil
-	}
-	return edits.Hunks
+	return edits, err
 }
 
 // mapLine returns where edits move a line, or zero if they change it.

@@ -41,6 +41,22 @@ func TestLinesAreThoseOfTheHeadWhenTheBaseEditedTheFile(t *testing.T) {
 	has(t, strings.Join(places, " "), "shared.gft:2 review.gft:4")
 }
 
+func TestLinesAreMappedInFilesOfAnyName(t *testing.T) {
+	names := []string{"a b.gft", "dépôt.gft", "[x].gft"}
+	onMain, onTopic, later := project(), files{}, files{}
+	for i, name := range names {
+		onMain[name], onTopic[name] = pipeline("P"), misspelt("P")
+		later[name] = strings.Repeat("// more\n", i+1) + pipeline("P")
+	}
+	w := newWorld(t, onMain)
+	w.Repo.Commit("topic", onTopic)
+	w.Repo.Commit("main", later)
+	o := w.judge(w.OpenPull("topic"), with{"review": "false"}).exits(1)
+	for _, name := range names {
+		count(t, o.commands("::error file="+name+",line=4,"), 1)
+	}
+}
+
 func TestALargeReviewIsCappedAndNeverRepeated(t *testing.T) {
 	w := newWorld(t, project())
 	changes := files{}
