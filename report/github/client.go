@@ -123,20 +123,21 @@ const workflowLogin = "github-actions[bot]"
 
 // identify learns whom the token acts as. GraphQL answers for every kind of token, and REST for a
 // personal one. If both refuse, the token is most likely the workflow's own; the first comment that
-// it posts corrects a wrong guess.
-func (c *Client) identify(ctx context.Context) {
+// it posts corrects a wrong guess. An outage is no ground for guessing.
+func (c *Client) identify(ctx context.Context) error {
 	if c.login != "" {
-		return
+		return nil
 	}
 	var answer struct {
 		Data  struct{ Viewer struct{ Login string } }
 		Login string
 	}
-	_ = c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
-	if answer.Data.Viewer.Login == "" {
-		_ = c.send(ctx, http.MethodGet, "user", nil, &answer)
+	err := c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
+	if answer.Data.Viewer.Login == "" && c.send(ctx, http.MethodGet, "user", nil, &answer) != nil && err != nil && !Refused(err) {
+		return err
 	}
 	c.login = cmp.Or(answer.Data.Viewer.Login, answer.Login, workflowLogin)
+	return nil
 }
 
 // wrote reports whether user is the one that the token acts as.

@@ -90,7 +90,10 @@ func (r *reviewer) compare(ctx context.Context) error {
 		if comment.GetInReplyTo() != 0 {
 			replied[comment.GetInReplyTo()] = true
 		} else if _, signed := r.marker.read(comment.GetBody()); signed {
-			if r.identify(ctx); r.wrote(comment.User) {
+			if err := r.identify(ctx); err != nil {
+				return err
+			}
+			if r.wrote(comment.User) {
 				ours = append(ours, comment)
 			}
 		}

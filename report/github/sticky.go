@@ -42,9 +42,11 @@ func (s *Sticky) find(ctx context.Context) error {
 	s.marked = nil
 	for _, comment := range comments {
 		if _, signed := s.marker.read(comment.GetBody()); signed {
-			c.identify(ctx)
 			s.marked = append(s.marked, comment)
 		}
+	}
+	if len(s.marked) > 0 {
+		return c.identify(ctx)
 	}
 	return err
 }

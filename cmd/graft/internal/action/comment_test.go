@@ -119,6 +119,16 @@ func TestAPastedMarkerIsNotOurComment(t *testing.T) {
 	}
 }
 
+func TestAnOutageDoesNotMakeUsDisownOurComments(t *testing.T) {
+	w := newWorld(t, project())
+	w.Login = "an-app[bot]"
+	p := w.openPull(files{"shared.gft": library("2k")})
+	w.judge(p, nil).exits(0)
+	w.Break(fault{Request: "POST /graphql", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
+	has(t, w.judge(p, nil).exits(0).summary, "rate limit")
+	count(t, w.Writes(), 0)
+}
+
 func TestKeysKeepCommentsApart(t *testing.T) {
 	all := under("api", project())
 	for name, text := range under("api-v2", project()) {
