@@ -49,12 +49,7 @@ type Pull struct {
 }
 
 // A Branch is one end of a pull request.
-type Branch struct {
-	Ref, SHA string
-	Repo     struct {
-		FullName string `json:"full_name"`
-	}
-}
+type Branch struct{ Ref, SHA string }
 
 // HasLabel reports whether p carries a label. As on GitHub, case makes no difference.
 func (p *Pull) HasLabel(name string) bool {
@@ -119,11 +114,6 @@ func (e *Event) RepositoryURL() string {
 		return ""
 	}
 	return e.ServerURL + "/" + e.Repository
-}
-
-// FromFork reports whether the job runs a fork's pull request, and so has a token that only reads.
-func (e *Event) FromFork() bool {
-	return e.Name == "pull_request" && e.Pull.Head.Repo != e.Pull.Base.Repo
 }
 
 // QueuedPull returns the number of the pull request that a merge group adds to the queue, or zero.

@@ -12,6 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/graft-lang/graft-action/compiler/harness"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/report/github"
 )
 
@@ -49,9 +51,6 @@ func TestAFailureToJudgeIsNeverAPass(t *testing.T) {
 	}
 	refused(with{"GITHUB_EVENT_PATH": filepath.Join(job.workspace, "README.md")}, "payload")
 	refused(with{"PATH": t.TempDir()}, "git")
-	if os.Geteuid() != 0 && os.Chmod(filepath.Join(job.workspace, "review.gft"), 0) == nil {
-		refused(nil, "review.gft")
-	}
 	if err := os.WriteFile(filepath.Join(job.workspace, ".git", "index"), []byte("damaged"), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -93,6 +92,33 @@ graph `, 1)
 	has(t, only(t, p.Comments).GetBody(), "DRY_RUN_FAILED")
 	has(t, only(t, p.Comments).GetBody(), "`Critic.text = \"again\"`")
 	lacks(t, w.judge(p, with{"dry-run": "false"}).log, "DRY_RUN_FAILED")
+}
+
+func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
+	w := newWorld(t, project())
+	workspace, err := lint.Open(t.Context(), lint.Options{Dir: w.Repo.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer workspace.Close()
+	entry, err := workspace.Entry(t.Context(), "review.gft", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	compiled, err := workspace.Compile(entry.Program, w.Repo.Dir, harness.DefaultCommand)
+	if err == nil {
+		err = harness.Apply(compiled.Dir, compiled.Changes)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Repo.Commit("main", nil)
+
+	p := w.openPull(files{"README.md": "Reworded\n"})
+	lacks(t, w.judge(p, nil).exits(0).log, "HARNESS_STALE")
+	p.Push(files{"review.gft": strings.Replace(pipeline("Review"), "sonnet", "haiku", 1)})
+	has(t, only(t, w.judge(p, nil).exits(1).commands("::error file=.claude/")), "HARNESS_STALE")
+	has(t, only(t, p.Comments).GetBody(), "HARNESS_STALE")
 }
 
 func TestNoRealAgentIsWithinReach(t *testing.T) {

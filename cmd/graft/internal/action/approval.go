@@ -93,39 +93,62 @@ func (j *job) approvePull(ctx context.Context, d *result.Diff) {
 		at = j.client.LabelledAt(ctx, p.live.Number, j.label)
 	}
 	justPutOn := j.event.Action == "labeled" && strings.EqualFold(j.event.Label.Name, j.label) && !p.movedOn()
+	renewed := justPutOn || kept != nil && !kept.At.IsZero() && at.After(kept.At)
+	// The label is dated if a later job can tell, with no comment, that it came before a change.
+	dated := !at.IsZero() && p.live.UpdatedAt.Add(clockSlack).After(at)
+	older := !justPutOn && j.labelPrecedesEvent(at)
 	switch {
-	case justPutOn || kept != nil && !kept.At.IsZero() && at.After(kept.At):
-	case kept != nil:
-		if kept.waive(d); trippedBudgetGate(d) {
-			j.askForLabel("covers the figures that it was first seen with, and this change goes beyond them")
-		}
-		return
-	case j.client != nil && p.problem != nil && !github.Refused(p.problem):
+	case kept != nil && !renewed:
+		kept.waive(d)
+		j.askForLabel(d, "covers the figures that it was first seen with, and this change goes beyond them")
+	case !renewed && j.client != nil && p.problem != nil && !github.Refused(p.problem):
 		if trippedBudgetGate(d) {
 			j.notices = append(j.notices, "The label `"+j.label+"` waives nothing in this run, since the figures that it covers cannot be read.")
 		}
-		return
-	case j.cannotKeepApproval() && !at.IsZero() && at.Before(j.event.Pull.UpdatedAt.Add(-clockSlack)):
-		if trippedBudgetGate(d) {
-			j.askForLabel("was put on before the pull request's last change, and there is no comment to say what it covered")
-		}
-		return
+	case older && dated && p.sticky != nil && !p.sticky.Exists():
+		// The jobs that saw it had nothing to report, or could not write.
+		p.keep((&approval{At: at}).encode())
+		j.askForLabel(d, coversNothingKnown)
+	default:
+		fresh := &approval{Figures: d.Figures(), At: at}
+		fresh.waive(d)
+		p.keep(fresh.encode())
+		p.needsComment, p.waivedOnTrust = !dated, older
 	}
-	fresh := &approval{Figures: d.Figures(), At: at}
-	fresh.waive(d)
-	p.keep(fresh.encode())
 }
+
+const coversNothingKnown = "was put on before the pull request's last change, and there is no comment to say what it covered"
 
 // clockSlack is how far apart GitHub may date two changes that were made in one go.
 const clockSlack = 5 * time.Second
 
-// cannotKeepApproval reports whether a label that has no figures with it may have been seen before.
-func (j *job) cannotKeepApproval() bool {
-	return j.comment == commentNever || j.event.FromFork() || j.pull.sticky == nil
+// labelPrecedesEvent reports whether the label, last put on at a time that may be unknown, was on
+// before the change that started this job. Whoever put it on may then have seen other figures.
+func (j *job) labelPrecedesEvent(at time.Time) bool {
+	pull := j.event.Pull
+	if j.event.Action == "" || j.event.Action == "opened" || !pull.HasLabel(j.label) {
+		return false
+	}
+	return at.IsZero() || pull.UpdatedAt.IsZero() || at.Before(pull.UpdatedAt.Add(-clockSlack))
 }
 
-func (j *job) askForLabel(why string) {
-	j.notices = append(j.notices, "The label `"+j.label+"` "+why+". To approve it as it is now, take the label off and put it on again.")
+// withdrawWaiver is for a job that cannot keep figures. No earlier job could either, so each would
+// take the label for a new one, and it would cover any growth.
+func (j *job) withdrawWaiver(d *result.Diff) {
+	if !j.pull.waivedOnTrust {
+		return
+	}
+	for i := range d.Failures {
+		d.Failures[i].Waived = false
+	}
+	j.askForLabel(d, coversNothingKnown)
+}
+
+// askForLabel says why the label leaves a budget gate shut, if it does.
+func (j *job) askForLabel(d *result.Diff, why string) {
+	if trippedBudgetGate(d) {
+		j.notices = append(j.notices, "The label `"+j.label+"` "+why+". To approve it as it is now, take the label off and put it on again.")
+	}
 }
 
 // followApprovals applies the approvals of the pull requests that a merge group or a push brings.

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"testing"
 
-	gh "github.com/google/go-github/v60/github"
-
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report/github/githubtest"
 )
@@ -67,27 +65,71 @@ func TestFurtherGrowthNeedsTheLabelAgain(t *testing.T) {
 	}
 }
 
-func TestALabelPutOnEarlyCoversNoLaterGrowth(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"README.md": "Reworded\n"})
-	p.SetLabel(label, true)
-	w.onPull(p, "labeled").checkout().run(nil).exits(0)
-	p.Push(files{"shared.gft": library("12k")})
-	w.judge(p, nil).exits(1)
+// withAndWithoutDates runs a test where GitHub tells when a label was put on, and where it does not.
+func withAndWithoutDates(t *testing.T, test func(t *testing.T, w *world, dated bool)) {
+	for name, dated := range map[string]bool{"dated": true, "undated": false} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, project())
+			if !dated {
+				w.Break(fault{Request: "GET /events", Status: http.StatusNotFound})
+			}
+			test(t, w, dated)
+		})
+	}
+}
 
-	w.Break(fault{Request: "GET /issues/1/comments", Status: http.StatusUnprocessableEntity})
+func TestALabelPutOnEarlyCoversNoLaterGrowth(t *testing.T) {
+	withAndWithoutDates(t, func(t *testing.T, w *world, dated bool) {
+		p := w.openPull(files{"README.md": "Reworded\n"})
+		p.SetLabel(label, true)
+		w.onPull(p, "labeled").checkout().run(nil).exits(0)
+		if dated {
+			count(t, p.Comments, 0)
+		}
+		p.Push(files{"shared.gft": library("12k")})
+		for range 2 { // the second time there is a comment
+			has(t, w.judge(p, nil).exits(1).summary, "put it on again")
+		}
+		w.Break(fault{Request: "GET /issues/1/comments", Status: http.StatusUnprocessableEntity, Times: 1})
+		w.judge(p, nil).exits(1)
+
+		p.SetLabel(label, false)
+		p.SetLabel(label, true)
+		w.onPull(p, "labeled").checkout().run(nil).exits(0)
+	})
+}
+
+func TestALabelThatNoJobHasSeenCoversTheNextPush(t *testing.T) {
+	w, p := overBudget(t)
+	w.judge(p, nil).exits(1)
+	p.SetLabel(label, true)
+	p.Push(files{"README.md": "Reworded\n"})
+	w.judge(p, nil).exits(0)
+	p.Push(files{"shared.gft": library("13k")})
 	w.judge(p, nil).exits(1)
 }
 
-func TestOnAForkTheLabelCoversNoLaterPush(t *testing.T) {
-	w, p := overBudget(t)
-	w.ReadOnly, p.Head.Repo = true, &gh.Repository{FullName: gh.String("someone/fork")}
-	first := w.onPull(p, "opened").checkout()
-	p.SetLabel(label, true)
-	first.run(nil).exits(0)
-	w.onPull(p, "labeled").checkout().run(nil).exits(0)
-	p.Push(files{"shared.gft": library("13k")})
-	w.judge(p, nil).exits(1)
+func TestWhereNoFiguresCanBeKeptTheLabelCoversNoLaterPush(t *testing.T) {
+	for name, silence := range map[string]func(*world, *githubtest.Pull) with{
+		"the token only reads": func(w *world, _ *githubtest.Pull) with { w.ReadOnly = true; return nil },
+		"it once could write":  func(w *world, p *githubtest.Pull) with { w.judge(p, nil); w.ReadOnly = true; return nil },
+		"comments are off":     func(*world, *githubtest.Pull) with { return with{"comment": "never"} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withAndWithoutDates(t, func(t *testing.T, w *world, _ bool) {
+				p := w.openPull(files{"shared.gft": library("12k")})
+				inputs := silence(w, p)
+				first := w.onPull(p, "synchronize").checkout()
+				p.SetLabel(label, true)
+				first.run(inputs).exits(0)
+				w.onPull(p, "labeled").checkout().run(inputs).exits(0)
+				p.Push(files{"shared.gft": library("13k")})
+				o := w.judge(p, inputs).exits(1)
+				has(t, o.summary, "put it on again")
+				has(t, o.outputs["passed"], "false")
+			})
+		})
+	}
 }
 
 func TestTheLabelFollowsIntoTheQueueAndOntoTheBranch(t *testing.T) {

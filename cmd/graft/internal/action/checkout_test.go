@@ -132,3 +132,21 @@ func TestTheTokenGoesToNoOtherHost(t *testing.T) {
 		t.Errorf("the other host got %d requests, %d of them with credentials", asked.Load(), signed.Load())
 	}
 }
+
+func TestASubmoduleBumpIsChargedToItsImporters(t *testing.T) {
+	shared := newWorld(t, files{"shared.gft": library("1k")}).Repo
+	w := newWorld(t, files{"review.gft": strings.Replace(pipeline("Review"), "./shared", "./lib/shared", 1)})
+	w.Repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "file://"+shared.Dir, "lib")
+	w.Repo.Commit("main", nil)
+	shared.Commit("main", files{"shared.gft": library("12k")})
+	w.Repo.Git("-C", "lib", "pull", "--quiet")
+	p := w.openPull(nil)
+
+	judge := func(options ...string) outcome {
+		job := w.onPull(p, "opened")
+		w.Checkout(job.workspace, job.commit).Git(append([]string{"-c", "protocol.file.allow=always", "submodule", "update", "--init"}, options...)...)
+		return job.run(nil)
+	}
+	judge().exits(1).grew("11000")
+	has(t, judge("--depth=1").exits(2).problem, "submodule lib")
+}

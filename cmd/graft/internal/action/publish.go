@@ -27,8 +27,8 @@ func (j *job) publish(ctx context.Context, d *result.Diff, source load.Source) e
 		if j.review {
 			reviewed = j.postReview(ctx, d, source)
 		}
-		if j.comment != commentNever {
-			j.postComment(ctx, d)
+		if j.comment == commentNever || !j.postComment(ctx, d) {
+			j.withdrawWaiver(d)
 		}
 	}
 	return errors.Join(

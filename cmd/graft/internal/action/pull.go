@@ -19,6 +19,9 @@ type pullRequest struct {
 	// unposted is what could not be written, and problem is why.
 	unposted []string
 	problem  error
+
+	needsComment  bool // only a comment can tell later jobs what the label was seen with
+	waivedOnTrust bool // the label is older than this change, and counts only if its figures can be kept
 }
 
 func (j *job) openPull(ctx context.Context) {
@@ -67,7 +70,7 @@ func (p *pullRequest) notice() []string {
 	if github.Refused(p.problem) {
 		text += " That needs the permission `pull-requests: write`, which a job for a fork or for Dependabot lacks by default."
 	}
-	return []string{text + " The verdict is not affected, and the job's summary has the whole report."}
+	return []string{text + " The job's summary has the whole report."}
 }
 
 // postReview brings the inline review up to date, and reports whether it did.
@@ -87,18 +90,20 @@ func (j *job) postReview(ctx context.Context, d *result.Diff, source load.Source
 	return err == nil
 }
 
-// postComment brings the sticky comment up to date. An approval needs one, to keep its figures in.
-func (j *job) postComment(ctx context.Context, d *result.Diff) {
+// postComment brings the sticky comment up to date, and reports whether the job may keep one.
+func (j *job) postComment(ctx context.Context, d *result.Diff) (allowed bool) {
 	p := j.pull
 	wanted := j.comment == commentAlways || report.Noteworthy(d)
-	switch {
-	case p.sticky == nil && wanted:
-		p.failed("the comment", p.problem)
-	case p.sticky != nil && (wanted || p.sticky.Exists() || p.sticky.State != ""):
-		if err := p.sticky.Write(ctx, j.markdown(d, p.sticky.Room())); err != nil {
-			p.failed("the comment", err)
-		}
+	var err error
+	if p.sticky == nil {
+		err = p.problem
+	} else if wanted = wanted || p.sticky.Exists() || p.needsComment; wanted {
+		err = p.sticky.Write(ctx, j.markdown(d, p.sticky.Room()))
 	}
+	if err != nil && wanted {
+		p.failed("the comment", err)
+	}
+	return j.client != nil && !github.Refused(err)
 }
 
 // withdrawComment replaces an earlier report, whose verdict must not stand for a head that was not judged.
