@@ -84,10 +84,10 @@ func describeReads(p *page, node *check.Node) {
 			p.line("%s", read.Decl.Name.Name)
 		}
 		if context := read.Supply.Context; context != nil {
-			p.line("  a context: %s", shape(&context.Decl.Fields))
+			p.line("  a context: %s", &context.Decl.Fields)
 		}
 		if memory := read.Supply.Memory; memory != nil {
-			p.line("  a memory, empty until it is first saved: %s", shape(&memory.Decl.Fields))
+			p.line("  a memory, empty until it is first saved: %s", &memory.Decl.Fields)
 		}
 		if producers := read.Supply.Nodes; len(producers) > mostProducers {
 			p.line("  the latest of %s with this name", diag.Plural(len(producers), "output"))
@@ -108,8 +108,3 @@ func describeTransforms(p *page, node *check.Node) {
 
 // mostProducers is how many nodes are named for one read. Any number may share an output's name.
 const mostProducers = 8
-
-// shape returns fields on one line, as the language writes them.
-func shape(fields *syntax.Fields) string {
-	return strings.TrimSpace((&syntax.Type{Kind: syntax.StructType, Fields: *fields}).String())
-}

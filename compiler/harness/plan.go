@@ -74,7 +74,7 @@ func (p *planPage) describeContexts(figures *budget.Graph) {
 		if context == input {
 			need = "required"
 		}
-		p.line("   - `%s` (%s): `%s`", p.pipeline.contextFile(context.Name), need, shape(&context.Decl.Fields))
+		p.line("   - `%s` (%s): `%s`", p.pipeline.contextFile(context.Name), need, &context.Decl.Fields)
 	}
 }
 
@@ -115,21 +115,13 @@ func calledFrom(root *check.Graph) []*check.Graph {
 func (p *planPage) describeGraph(graph *check.Graph) {
 	heading, result := graph.Name, "the last output"
 	if len(graph.Params) > 0 {
-		heading += "(" + joinMapped(graph.Decl.Params, describeParam) + ")"
+		heading += "(" + joinMapped(graph.Decl.Params, func(param syntax.Param) string { return param.String() }) + ")"
 	}
 	if decl := graph.Decl; decl.HasHeader {
 		result = decl.Output.Name + ", within a budget of " + diag.Plural(decl.Budget.Value, "token")
 	}
 	p.line("%s gives %s:", heading, result)
 	p.describeSteps(graph.Steps, "  ")
-}
-
-func describeParam(param syntax.Param) string {
-	text := param.Name.Name + ": " + param.Type.String()
-	if param.Default != nil {
-		text += " = " + param.Default.String()
-	}
-	return text
 }
 
 func (p *planPage) describeSteps(steps []check.Step, indent string) {
@@ -144,10 +136,10 @@ func (p *planPage) describeSteps(steps []check.Step, indent string) {
 				p.line("run %s", p.label(step.Ref.Node))
 			}
 		case syntax.LetStep:
-			p.line("let %s = %s", decl.Name.Name, exprText(decl.Value))
+			p.line("let %s = %s", decl.Name.Name, decl.Value)
 		case syntax.CallStep:
 			p.line("call %s(%s), which has its own variables and shares outputs", decl.Name.Name,
-				joinMapped(decl.Args, func(arg syntax.Arg) string { return arg.Name.Name + ": " + exprText(arg.Value) }))
+				joinMapped(decl.Args, func(arg syntax.Arg) string { return arg.Name.Name + ": " + arg.Value.String() }))
 		case syntax.ParallelStep:
 			p.line("in parallel, waiting for every branch:")
 			for _, branch := range step.Branches {

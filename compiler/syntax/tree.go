@@ -128,9 +128,7 @@ const (
 	Truncate
 )
 
-func (k TransformKind) String() string {
-	return [...]string{"select", "drop", "filter", "compact", "truncate"}[k]
-}
+func (k TransformKind) String() string { return (tSelect + token(k)).String() }
 
 // A Transform is one stage of a direct edge.
 type Transform struct {

@@ -1,5 +1,8 @@
 package syntax
 
+// Parts of a tree as one line of source, for messages and harnesses. Unlike Format, these know
+// nothing of comments or of the original layout.
+
 import (
 	"strconv"
 	"strings"
@@ -56,25 +59,47 @@ func (t *Transform) String() string {
 	return t.Kind.String() + "(" + joinIdents(t.Fields) + ")"
 }
 
-// String returns t on one line, with commas between the fields of a struct.
-func (t *Type) String() string {
+// String returns p as source text.
+func (p *Param) String() string {
+	text := p.Name.Name + ": " + p.Type.String()
+	if p.Default != nil {
+		text += " = " + p.Default.String()
+	}
+	return text
+}
+
+// String returns f in its braces, with commas between the fields.
+func (f *Fields) String() string { return written(f.write) }
+
+// String returns t as source text.
+func (t *Type) String() string { return written(t.write) }
+
+// String returns e as source text.
+func (e *Expr) String() string { return written(e.write) }
+
+func written(write func(*strings.Builder)) string {
 	var b strings.Builder
-	t.write(&b)
+	write(&b)
 	return b.String()
+}
+
+func (f *Fields) write(b *strings.Builder) {
+	b.WriteByte('{')
+	for i, field := range f.List {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		b.WriteString(" " + field.Name.Name + ": ")
+		field.Type.write(b)
+	}
+	b.WriteString(" }")
 }
 
 func (t *Type) write(b *strings.Builder) {
 	switch {
 	case t.Kind == StructType:
-		b.WriteString(t.Name.Name + " {")
-		for i, field := range t.Fields.List {
-			if i > 0 {
-				b.WriteByte(',')
-			}
-			b.WriteString(" " + field.Name.Name + ": ")
-			field.Type.write(b)
-		}
-		b.WriteString(" }")
+		b.WriteString(t.Name.Name + " ")
+		t.Fields.write(b)
 		return
 	case t.Kind == ListType && t.Elem == nil:
 		b.WriteString("list")
@@ -97,5 +122,54 @@ func (t *Type) write(b *strings.Builder) {
 			b.WriteString(", " + strconv.FormatInt(t.Limit, 10))
 		}
 		b.WriteByte('>')
+	}
+}
+
+func (e *Expr) write(b *strings.Builder) {
+	operand := func(before string, i int) {
+		b.WriteString(before)
+		e.Operands[i].write(b)
+	}
+	switch e.Kind {
+	case LiteralExpr:
+		b.WriteString(e.Value.String())
+	case TemplateExpr:
+		b.WriteByte('"')
+		for i, part := range e.Operands {
+			if part.Kind == LiteralExpr && part.Value.Kind == StringValue {
+				b.WriteString(strings.Trim(part.Value.String(), `"`))
+			} else {
+				operand("${", i)
+				b.WriteByte('}')
+			}
+		}
+		b.WriteByte('"')
+	case RefExpr:
+		b.WriteString(e.Path[0].Name)
+		for _, field := range e.Path[1:] {
+			b.WriteString("." + field.Name)
+		}
+	case ParenExpr:
+		operand("(", 0)
+		b.WriteByte(')')
+	case UnaryExpr:
+		operand(e.Ops[0].Op.String(), 0)
+	case BinaryExpr:
+		operand("", 0)
+		for i, operator := range e.Ops {
+			operand(" "+operator.Op.String()+" ", i+1)
+		}
+	case IfExpr:
+		operand("if ", 0)
+		operand(" then ", 1)
+		operand(" else ", 2)
+	case CallExpr:
+		b.WriteString(e.Path[0].Name + "(")
+		separator := ""
+		for i := range e.Operands {
+			operand(separator, i)
+			separator = ", "
+		}
+		b.WriteByte(')')
 	}
 }
