@@ -175,9 +175,9 @@ func (e *estimator) reportCycle(branch *check.Branch) {
 	component.reported = true
 	var names []string
 	for _, node := range r.path[slices.Index(r.path, branch.Target):] {
-		names = append(names, "`"+node.Name+"`")
+		names = append(names, node.Name)
 	}
-	e.Diagnostics.Warnf(diag.BudgetChainCycle, e.program.At(branch.Decl.Target.Span), "routing can loop: %s → `%s`", strings.Join(names, " → "), branch.Target.Name).
+	e.Diagnostics.Warnf(diag.BudgetChainCycle, e.program.At(branch.Decl.Target.Span), "routing can loop: `%s` → `%s`", strings.Join(names, "` → `"), branch.Target.Name).
 		WithHelp("a chain that returns to one of its nodes ends the run with an error; to repeat work, use `retry` or `foreach`")
 }
 

@@ -107,7 +107,7 @@ const manySuppliers = 16
 
 func (sym *symbol) hasField(name string) bool {
 	if len(sym.Nodes) < manySuppliers {
-		for fields := range sym.Schemas() {
+		for fields := range sym.schemas() {
 			if fields.Find(name) != nil {
 				return true
 			}
@@ -123,8 +123,8 @@ func (sym *symbol) hasField(name string) bool {
 	return sym.fields[name]
 }
 
-// Schemas yields the fields of each supplier.
-func (s *Supply) Schemas() iter.Seq[*syntax.Fields] {
+// schemas yields the fields of each supplier.
+func (s *Supply) schemas() iter.Seq[*syntax.Fields] {
 	return func(yield func(*syntax.Fields) bool) {
 		for _, store := range [...]*Store{s.Context, s.Memory} {
 			if store != nil && !yield(&store.Decl.Fields) {
@@ -141,7 +141,7 @@ func (s *Supply) Schemas() iter.Seq[*syntax.Fields] {
 
 func (s *Supply) fieldNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for fields := range s.Schemas() {
+		for fields := range s.schemas() {
 			for name := range fields.Names() {
 				if !yield(name) {
 					return

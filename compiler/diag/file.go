@@ -1,5 +1,5 @@
 // Package diag holds what every phase needs to talk about source text: files, spans,
-// diagnostics and the compiler's codes. It formats nothing.
+// diagnostics, the compiler's codes, and the near spellings and numbers that messages use.
 package diag
 
 import (

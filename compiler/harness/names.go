@@ -30,6 +30,7 @@ func (p Pipeline) agentName(node string) string {
 	return strings.ReplaceAll(string(p)+"-"+strings.ToLower(node), "_", "-")
 }
 
+func (p Pipeline) lockName() string    { return "harness-" + string(p) }
 func (p Pipeline) sessionDir() string  { return store.SessionDir + "/harness/" + string(p) }
 func (p Pipeline) journalFile() string { return p.sessionDir() + "/journal.json" }
 

@@ -66,26 +66,26 @@ func NewSession(program *check.Program, project *store.Dir) *Session {
 }
 
 // Start clears the last run.
-func (s *Session) Start(ctx context.Context) (err error) {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-	return errors.Join(s.dir.Prepare(), s.dir.Clear(s.pipeline.sessionDir()))
-}
-
-func (s *Session) lock(ctx context.Context) (func() error, error) {
-	return s.dir.Lock(ctx, "harness-"+string(s.pipeline))
+func (s *Session) Start(ctx context.Context) error {
+	return s.dir.WithLock(ctx, s.pipeline.lockName(), func() error {
+		return errors.Join(s.dir.Prepare(), s.dir.Clear(s.pipeline.sessionDir()))
+	})
 }
 
 // update changes the journal under a lock: the hooks of parallel agents run at once.
-func (s *Session) update(ctx context.Context, change func() error) (err error) {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
+func (s *Session) update(ctx context.Context, change func() error) error {
+	return s.dir.WithLock(ctx, s.pipeline.lockName(), func() error {
+		if err := s.readJournal(); err != nil {
+			return err
+		}
+		if err := change(); err != nil {
+			return err
+		}
+		return s.dir.WriteJSON(s.pipeline.journalFile(), s.journal)
+	})
+}
+
+func (s *Session) readJournal() error {
 	s.journal = journal{make(map[string]answer), make(map[string]*openCall)}
 	if err := s.dir.ReadJSON(s.pipeline.journalFile(), &s.journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -93,10 +93,7 @@ func (s *Session) update(ctx context.Context, change func() error) (err error) {
 	if s.journal.Answers == nil || s.journal.Open == nil || slices.Contains(slices.Collect(maps.Values(s.journal.Open)), nil) {
 		return fmt.Errorf("%s is damaged; start the pipeline again", s.pipeline.journalFile())
 	}
-	if err := change(); err != nil {
-		return err
-	}
-	return s.dir.WriteJSON(s.pipeline.journalFile(), s.journal)
+	return nil
 }
 
 // Accept takes the output file of the node with that lower-case name, as soon as it is written. It

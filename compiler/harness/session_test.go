@@ -26,11 +26,7 @@ func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	if a.fails[call.Node.Name] {
 		return run.Reply{}, errors.New("failed")
 	}
-	output := make(run.Object)
-	for _, field := range call.Node.Decl.Fields.List {
-		output[field.Name.Name] = run.MockValue(field.Name.Name, field.Type)
-	}
-	return run.Reply{Output: output}, nil
+	return run.Reply{Output: run.MockObject(&call.Node.Decl.Fields)}, nil
 }
 
 // However the agents' answers arrive, replaying the journal makes the calls of a direct run.

@@ -1,12 +1,11 @@
 package run
 
 import (
-	"encoding/json"
 	"maps"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
 )
 
 // JSON writes a run-time value on one line, with keys in order.
@@ -16,14 +15,11 @@ func JSON(value any) string { return encode(value, "") }
 func IndentedJSON(value any) string { return encode(value, "  ") }
 
 func encode(value any, indent string) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(value); err != nil {
+	text, err := jsonobject.Layout{Indent: indent}.Value(value)
+	if err != nil {
 		return "null" // only numbers that are not finite fail, and JSON has no others for them
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return string(text)
 }
 
 // Text returns a string as it is, and any other value as JSON.

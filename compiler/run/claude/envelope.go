@@ -45,12 +45,11 @@ func (e *envelope) inputTokens() int64 {
 
 // failure returns the error that the envelope reports, if any.
 func (e *envelope) failure() error {
-	if !e.IsError && !strings.HasPrefix(e.Subtype, "error") {
-		return nil
-	}
 	kind := "an error"
 	if strings.HasPrefix(e.Subtype, "error") {
 		kind = e.Subtype
+	} else if !e.IsError {
+		return nil
 	}
 	return fmt.Errorf("claude reported %s: %s", kind, brief(cmp.Or(strings.Join(e.Errors, "; "), e.Result, "no reason given")))
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-func memoryFile(name string) string { return MemoryDir + "/" + strings.ToLower(name) + ".json" }
+func memoryFile(name string) string { return memoryDir + "/" + strings.ToLower(name) + ".json" }
 
 // ReadMemory returns what a memory holds, with numbers as json.Number. One that was never written
 // is empty. Writes are atomic, so reading needs no lock and creates nothing.
@@ -36,14 +36,14 @@ func (d *Dir) CheckMemories(p *check.Program) error {
 		}
 	}
 	if slices.ContainsFunc(p.Nodes, func(n *check.Node) bool { return len(n.Writes) > 0 }) {
-		return d.Probe(MemoryDir)
+		return d.Probe(memoryDir)
 	}
 	return nil
 }
 
 func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
 	file := memoryFile(name)
-	data, err := d.Read(file)
+	data, err := d.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return new(jsonobject.Object), nil
 	} else if err != nil {
@@ -61,22 +61,19 @@ func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
 }
 
 // MergeMemory replaces some fields of a memory. All the others keep their place and their text.
-func (d *Dir) MergeMemory(ctx context.Context, name string, fields map[string]any) (err error) {
-	unlock, err := d.Lock(ctx, "memory-"+strings.ToLower(name))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-	stored, err := d.readMemory(name)
-	if err != nil {
-		return err
-	}
-	for _, field := range slices.Sorted(maps.Keys(fields)) {
-		value, err := layout.Inner().Value(fields[field])
+func (d *Dir) MergeMemory(ctx context.Context, name string, fields map[string]any) error {
+	return d.WithLock(ctx, "memory-"+strings.ToLower(name), func() error {
+		stored, err := d.readMemory(name)
 		if err != nil {
 			return err
 		}
-		stored.Set(field, value)
-	}
-	return d.Write(memoryFile(name), append(layout.Object(stored), '\n'))
+		for _, field := range slices.Sorted(maps.Keys(fields)) {
+			value, err := layout.Inner().Value(fields[field])
+			if err != nil {
+				return err
+			}
+			stored.Set(field, value)
+		}
+		return d.Write(memoryFile(name), append(layout.Object(stored), '\n'))
+	})
 }

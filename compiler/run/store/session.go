@@ -81,15 +81,6 @@ func (d *Dir) NewSession() (*Session, error) {
 	return s, nil
 }
 
-// Clear removes a folder below SessionDir. A link on the way there could lead to memory or to the
-// user's files, so it is an error.
-func (d *Dir) Clear(folder string) error {
-	if link := d.linkOn(path.Dir(folder)); strings.HasPrefix(link, SessionDir) {
-		return fmt.Errorf("%s is a symbolic link, so it is not cleared; make it a folder", d.Path(link))
-	}
-	return d.Remove(folder)
-}
-
 // Record saves a finished call, and logs its tokens against the estimate.
 func (s *Session) Record(record *run.Record, estimate *budget.Call) error {
 	call := savedCall{

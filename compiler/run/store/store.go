@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,10 +23,12 @@ import (
 
 // The folders, relative to the working folder.
 const (
-	MemoryDir  = ".graft/memory"
+	memoryDir  = ".graft/memory"
 	SessionDir = ".graft/session"
 	lockDir    = ".graft/locks"
 )
+
+var layout = jsonobject.Layout{Indent: "  "}
 
 // A Dir is an open working folder. Names in it have forward slashes. It is safe for concurrent use.
 type Dir struct{ root *os.Root }
@@ -41,7 +44,7 @@ func (d *Dir) Close() error { return d.root.Close() }
 
 // Prepare creates the .graft folders, and keeps what belongs to a single run out of git.
 func (d *Dir) Prepare() error {
-	for _, dir := range []string{MemoryDir, SessionDir + "/" + outputDir} {
+	for _, dir := range []string{memoryDir, SessionDir + "/" + outputDir} {
 		if err := d.mkdir(dir); err != nil {
 			return err
 		}
@@ -87,8 +90,8 @@ func (d *Dir) Probe(folder string) error {
 	return d.root.Remove(name)
 }
 
-// Read returns a file's bytes. It refuses what could block, such as a named pipe.
-func (d *Dir) Read(name string) ([]byte, error) {
+// read refuses what could block, such as a named pipe.
+func (d *Dir) read(name string) ([]byte, error) {
 	info, err := d.root.Stat(name)
 	if err != nil {
 		return nil, err
@@ -101,7 +104,7 @@ func (d *Dir) Read(name string) ([]byte, error) {
 
 // ReadJSON decodes a file that holds one JSON object, with numbers as json.Number.
 func (d *Dir) ReadJSON(name string, value any) error {
-	data, err := d.Read(name)
+	data, err := d.read(name)
 	if err != nil {
 		return err
 	}
@@ -166,18 +169,29 @@ func (d *Dir) WriteJSON(name string, value any) error {
 // Remove deletes a file or a folder, if it exists. It removes symbolic links, not their targets.
 func (d *Dir) Remove(name string) error { return d.root.RemoveAll(name) }
 
+// Clear removes a folder below SessionDir. A link on the way there could lead to memory or to the
+// user's files, so it is an error.
+func (d *Dir) Clear(folder string) error {
+	if link := d.linkOn(path.Dir(folder)); strings.HasPrefix(link, SessionDir) {
+		return fmt.Errorf("%s is a symbolic link, so it is not cleared; make it a folder", d.Path(link))
+	}
+	return d.Remove(folder)
+}
+
 // Path returns the path of a file, for messages and for other programs.
 func (d *Dir) Path(name string) string { return filepath.Join(d.root.Name(), name) }
 
-// Lock waits until no other goroutine or process holds the named lock, and takes it. The system
-// releases the locks of a process that dies.
-func (d *Dir) Lock(ctx context.Context, name string) (unlock func() error, err error) {
+// WithLock calls do while no other goroutine or process holds the named lock. The system releases
+// the locks of a process that dies.
+func (d *Dir) WithLock(ctx context.Context, name string, do func() error) error {
 	lock, err := d.newLock(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	_, err = lock.TryLockContext(ctx, 2*time.Millisecond)
-	return lock.Unlock, err
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return err
+	}
+	return errors.Join(do(), lock.Unlock())
 }
 
 func (d *Dir) newLock(name string) (*flock.Flock, error) {
@@ -192,5 +206,3 @@ func (d *Dir) newLock(name string) (*flock.Flock, error) {
 	}
 	return flock.New(d.Path(name)), file.Close()
 }
-
-var layout = jsonobject.Layout{Indent: "  "}

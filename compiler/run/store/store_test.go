@@ -44,7 +44,7 @@ const (
 	writerVariable = "GRAFT_TEST_WRITER"
 	writes         = 15
 	bulk           = 1 << 20
-	notes          = MemoryDir + "/notes.json"
+	notes          = memoryDir + "/notes.json"
 )
 
 func must[T any](value T, err error) T {
@@ -87,7 +87,7 @@ func TestMergeKeepsWhatItDoesNotWrite(t *testing.T) {
 		if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"summary": "<new>", "id": json.Number("9007199254740993")}); err != nil {
 			t.Fatal(err)
 		}
-		if got := string(must(dir.Read(notes))); got != want {
+		if got := string(must(dir.read(notes))); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
@@ -102,7 +102,7 @@ func TestDamagedMemoryIsNamedAndKept(t *testing.T) {
 				t.Errorf("%q: error is %v", damaged, err)
 			}
 		}
-		if got := string(must(dir.Read(notes))); got != damaged {
+		if got := string(must(dir.read(notes))); got != damaged {
 			t.Errorf("%q became %q", damaged, got)
 		}
 	}
@@ -140,7 +140,7 @@ func TestProcessesAndGoroutinesLoseNoWrite(t *testing.T) {
 
 func TestKillInTheMiddleOfAWrite(t *testing.T) {
 	dir := open(t, map[string]string{notes: `{"kept": true}`})
-	unfinished := func() int { return len(must(fs.Glob(dir.root.FS(), MemoryDir+"/.graft-*"))) }
+	unfinished := func() int { return len(must(fs.Glob(dir.root.FS(), memoryDir+"/.graft-*"))) }
 	for range 3 {
 		cmd := writer(dir, "endless")
 		rounds := bufio.NewScanner(must(cmd.StdoutPipe()))
@@ -165,14 +165,14 @@ func TestKillInTheMiddleOfAWrite(t *testing.T) {
 }
 
 func TestLinkedMemoryStaysLinked(t *testing.T) {
-	dir := open(t, map[string]string{"shared.json": `{"a": 1}`, MemoryDir + "/other.json": "{}"})
+	dir := open(t, map[string]string{"shared.json": `{"a": 1}`, memoryDir + "/other.json": "{}"})
 	if err := os.Symlink(filepath.FromSlash("../../shared.json"), dir.Path(notes)); err != nil {
 		t.Skip(err)
 	}
 	if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"b": 2}); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(must(dir.Read("shared.json"))); got != "{\n  \"a\": 1,\n  \"b\": 2\n}\n" {
+	if got := string(must(dir.read("shared.json"))); got != "{\n  \"a\": 1,\n  \"b\": 2\n}\n" {
 		t.Errorf("the link's target is %s", got)
 	}
 }
@@ -183,7 +183,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 		".graft/token_log.txt": "memory/notes.json",
 		SessionDir:             "memory",
 	} {
-		dir := open(t, map[string]string{notes: "{}", MemoryDir + "/calls/mine": "{}"})
+		dir := open(t, map[string]string{notes: "{}", memoryDir + "/calls/mine": "{}"})
 		_ = dir.root.MkdirAll(filepath.Dir(link), 0o777)
 		if err := os.Symlink(filepath.FromSlash(target), dir.Path(link)); err != nil {
 			t.Skip(err)
@@ -195,8 +195,8 @@ func TestClearingFollowsNoLink(t *testing.T) {
 			_ = session.Record(callOf("A"), new(budget.Call))
 			session.Close()
 		}
-		for _, name := range []string{notes, MemoryDir + "/calls/mine"} {
-			if data, _ := dir.Read(name); string(data) != "{}" {
+		for _, name := range []string{notes, memoryDir + "/calls/mine"} {
+			if data, _ := dir.read(name); string(data) != "{}" {
 				t.Errorf("%s: %s became %q", link, name, data)
 			}
 		}
@@ -223,11 +223,7 @@ func TestSessionsAtOnceStayApart(t *testing.T) {
 }
 
 func TestProbeFindsAReadOnlyFolder(t *testing.T) {
-	dir, err := Open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer dir.Close()
+	dir := open(t, nil)
 	if err := dir.Probe("a/b"); err != nil {
 		t.Fatal(err)
 	}
