@@ -3,7 +3,6 @@ package check
 import (
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/arena"
@@ -86,72 +85,11 @@ func (c *checker) missingField(code diag.Code, field syntax.Ident, fields iter.S
 	}
 }
 
-// quoteSome lists the first few names.
-func quoteSome(names iter.Seq[string], separator string) string {
-	const most = 12
-	var quoted []string
-	for name := range names {
-		if len(quoted) == most {
-			quoted = append(quoted, "…")
-			break
-		}
-		quoted = append(quoted, "`"+name+"`")
-	}
-	if len(quoted) == 0 {
-		return "none"
-	}
-	return strings.Join(quoted, separator)
-}
+// maxWork bounds the checks that follow calls, routes and fallbacks from many places, whose work
+// can grow with the square of a file's size.
+const maxWork = 40_000_000
 
-// namesOf yields the name of each item.
-func namesOf[T any](items []T, name func(T) string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, item := range items {
-			if !yield(name(item)) {
-				return
-			}
-		}
-	}
-}
-
-// either yields the names of each list in turn.
-func either(lists ...iter.Seq[string]) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, list := range lists {
-			for name := range list {
-				if !yield(name) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func storeNames(stores []*Store) iter.Seq[string] {
-	return namesOf(stores, func(s *Store) string { return s.Name })
-}
-
-func nodeNames(nodes []*Node) iter.Seq[string] {
-	return namesOf(nodes, func(n *Node) string { return n.Name })
-}
-
-func graphNames(graphs []*Graph) iter.Seq[string] {
-	return namesOf(graphs, func(g *Graph) string { return g.Name })
-}
-
-func varNames(vars []*Var) iter.Seq[string] {
-	return namesOf(vars, func(v *Var) string { return v.Name.Name })
-}
-
-func outputNames(nodes []*Node) iter.Seq[string] {
-	return either(namesOf(nodes, (*Node).OutputName), nodeNames(nodes))
-}
-
-// appendLast appends the last element of all to list. Most such lists never get a second
-// element, so the first borrows its room from all.
-func appendLast[T any](list, all []T) []T {
-	if n := len(all); list == nil {
-		return all[n-1 : n : n]
-	}
-	return append(list, all[len(all)-1])
+func (c *checker) spend(work int) bool {
+	c.work += work
+	return c.work <= maxWork
 }

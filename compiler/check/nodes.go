@@ -102,55 +102,6 @@ func (c *checker) unmetField(n need, field syntax.Ident, fields iter.Seq[string]
 	}
 }
 
-// manySuppliers is how many nodes must share an output name before their fields are indexed.
-const manySuppliers = 16
-
-func (sym *symbol) hasField(name string) bool {
-	if len(sym.Nodes) < manySuppliers {
-		for fields := range sym.schemas() {
-			if fields.Find(name) != nil {
-				return true
-			}
-		}
-		return false
-	}
-	if sym.fields == nil {
-		sym.fields = map[string]bool{}
-		for field := range sym.fieldNames() {
-			sym.fields[field] = true
-		}
-	}
-	return sym.fields[name]
-}
-
-// schemas yields the fields of each supplier.
-func (s *Supply) schemas() iter.Seq[*syntax.Fields] {
-	return func(yield func(*syntax.Fields) bool) {
-		for _, store := range [...]*Store{s.Context, s.Memory} {
-			if store != nil && !yield(&store.Decl.Fields) {
-				return
-			}
-		}
-		for _, node := range s.Nodes {
-			if !yield(&node.Decl.Fields) {
-				return
-			}
-		}
-	}
-}
-
-func (s *Supply) fieldNames() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for fields := range s.schemas() {
-			for name := range fields.Names() {
-				if !yield(name) {
-					return
-				}
-			}
-		}
-	}
-}
-
 func (c *checker) bindFallback(node *Node) {
 	n := need{node, node.Decl.Failure.Fallback, "falls back to", node.Imported() && node.inLibrary.Fallback == nil}
 	sym := c.lookup(n.name.Name)

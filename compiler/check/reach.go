@@ -5,15 +5,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// maxWork bounds the checks that follow calls, routes and fallbacks from many places, whose work
-// can grow with the square of a file's size.
-const maxWork = 40_000_000
-
-func (c *checker) spend(work int) bool {
-	c.work += work
-	return c.work <= maxWork
-}
-
 // A reach is the set of nodes that some steps can lead to. It can be rolled back, so that it
 // costs only as much as it holds.
 type reach struct {

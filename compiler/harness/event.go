@@ -32,21 +32,6 @@ func ReadEvent(r io.Reader) (*Event, error) {
 	return event, nil
 }
 
-// FindProject returns the nearest folder at or above dir that has the pipeline's plan, or else dir.
-// It is absolute and free of links.
-func (p Pipeline) FindProject(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if _, err := os.Stat(filepath.Join(above, p.planFile())); err == nil {
-			return filepath.EvalSymlinks(above)
-		}
-	}
-	return dir, nil
-}
-
 // touches reports whether the event is about the named file of a project. It looks at the disk only
 // once the name matches, to see through other spellings of the project's path.
 func (e *Event) touches(project, name string) bool {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -174,16 +173,4 @@ func (v *Evaluator) function(e *syntax.Expr) any {
 	default:
 		return max(x, y)
 	}
-}
-
-func length(value any) int {
-	switch value := value.(type) {
-	case string:
-		return utf8.RuneCountInString(value)
-	case []any:
-		return len(value)
-	case Object:
-		return len(value)
-	}
-	return 0
 }

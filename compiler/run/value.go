@@ -89,3 +89,15 @@ func With(object Object, name string, value any) Object {
 	changed[name] = value
 	return changed
 }
+
+func length(value any) int {
+	switch value := value.(type) {
+	case string:
+		return utf8.RuneCountInString(value)
+	case []any:
+		return len(value)
+	case Object:
+		return len(value)
+	}
+	return 0
+}

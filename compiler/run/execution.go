@@ -1,0 +1,115 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+)
+
+// An execution is what all the branches of a run share.
+type execution struct {
+	Options
+	slots chan struct{} // one entry for each call under way; nil for no limit
+	steps atomic.Int64
+
+	mutex  sync.Mutex // guards the rest, and Observe
+	result Result
+	warned map[diag.Span]bool
+}
+
+// A thread runs steps one after another: those of a graph, or of a parallel branch.
+type thread struct {
+	*execution
+	frame      *flow.Frame
+	outputs    *outputs
+	variables  Variables
+	hidden     []hidden
+	iterations Iterations
+}
+
+// Run executes a graph.
+func Run(ctx context.Context, options Options) *Result {
+	x := &execution{Options: options, result: Result{Graph: options.Graph}}
+	if x.Parallel == nil {
+		x.Parallel = concurrent
+	}
+	if x.Concurrency > 0 {
+		x.slots = make(chan struct{}, x.Concurrency)
+	}
+	t := &thread{execution: x, frame: flow.Root(x.Graph), outputs: newOutputs(nil)}
+	t.bindParams()
+	for _, param := range x.Graph.Params {
+		if v := t.variables[param.Name.Name]; !param.IsNode() {
+			v.Param = param
+			if value, given := x.Params[param.Name.Name]; given {
+				v.Value = value
+			}
+		}
+	}
+	start := time.Now()
+	if err := t.block(ctx, x.Graph.Steps); err == nil {
+		x.result.Output = t.finalOutput()
+	} else if !errors.As(err, &x.result.Err) {
+		x.result.Err = t.fail(Stopped, x.Program.At(x.Graph.Decl.Name.Span), "%w", err)
+	}
+	x.result.Duration, x.result.Steps = time.Since(start), int(x.steps.Load())
+	return &x.result
+}
+
+func (t *thread) finalOutput() Object {
+	if final := cmp.Or(t.outputs.named(t.Graph.Decl.Output.Name), t.outputs.last); final != nil {
+		return final.value
+	}
+	return nil
+}
+
+// partsPerStep is how many small things, such as fields or variables, make the work of one step.
+const partsPerStep = 8
+
+func (t *thread) spend(steps int, at diag.Span) error {
+	if spent := t.steps.Add(int64(steps)); t.MaxSteps > 0 && spent > int64(t.MaxSteps) {
+		return t.fail(OverLimit, t.Program.At(at), "the run takes more than %s steps", diag.Thousands(int64(t.MaxSteps)))
+	}
+	return nil
+}
+
+func (t *thread) fail(cause Cause, at diag.Place, format string, args ...any) *Error {
+	return &Error{Cause: cause, Place: at, Err: fmt.Errorf(format, args...), Iterations: t.iterations}
+}
+
+func (t *thread) stopped(ctx context.Context, at diag.Place) *Error {
+	return t.fail(Stopped, at, "the run was stopped: %w", context.Cause(ctx))
+}
+
+// warn notes something once for each place.
+func (x *execution) warn(at diag.Span, format string, args ...any) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if x.warned[at] {
+		return
+	}
+	if x.warned == nil {
+		x.warned = map[diag.Span]bool{}
+	}
+	x.warned[at] = true
+	source := x.Program.File.Source
+	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", source.Name, source.Line(at.Start), fmt.Sprintf(format, args...)))
+}
+
+func (x *execution) emit(event Event) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if record, ended := event.(*Record); ended {
+		x.result.Calls = append(x.result.Calls, record)
+	}
+	if x.Observe != nil {
+		x.Observe(event)
+	}
+}
