@@ -6,7 +6,7 @@ import (
 )
 
 // A Reach collects the nodes that can run once some have started: those, whatever they route to
-// within MaxHops, and the fallbacks of all of them. Every branch counts, feasible or not.
+// within MaxHops, and the fallbacks of all of them. It takes even branches that no value can.
 type Reach struct {
 	Nodes []*check.Node // in order of first use
 	state []reachState  // by node

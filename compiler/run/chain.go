@@ -10,7 +10,7 @@ import (
 )
 
 // Choose returns the index of the branch that a routing edge takes, or the number of its branches
-// if none matches. A condition's name is a variable, else a field of the output.
+// if none matches. A variable hides the output's field of the same name.
 func Choose(route *check.Route, output Object, variables Variables) int {
 	otherwise := len(route.Branches)
 	for i := range route.Branches {

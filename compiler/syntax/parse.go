@@ -50,6 +50,9 @@ func ParseImports(src *diag.File) []Import {
 }
 
 // A parser is a recursive descent over one file. recover.go tells how it deals with errors.
+//
+// Above a method stand the forms that it accepts, one to a line, as they look in source. Capitals
+// name a token or another method, and … repeats the part before it.
 type parser struct {
 	scanner
 	piles
@@ -232,7 +235,7 @@ func (p *parser) closeHeader(open bracket) {
 	p.close(open)
 }
 
-// words parses Word {"," Word} and the closer of open.
+// words parses `WORD, …` and the closer of open.
 func (p *parser) words(open bracket, what string) []Ident {
 	mark := p.idents.mark()
 	for more := true; more; more = p.more(open) {

@@ -7,7 +7,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// File = {Import} {Context | Memory | Node | Edge | Graph}
+// declaration parses one item of a file. Imports come first, and the rest in any order.
 func (p *parser) declaration() {
 	const what = "a declaration (`context`, `memory`, `node`, `edge`, `graph` or `import`)"
 	p.start, p.braces = p.span.Start, 0
@@ -38,7 +38,7 @@ func (p *parser) declaration() {
 	}
 }
 
-// Import = "import" "{" Name {"," Name} "}" "from" String
+// import { NAME, … } from STRING
 func (p *parser) importDecl() {
 	if p.pastImports {
 		p.errorf(p.span, "an import must come before all declarations").WithHelp("move it to the top of the file")
@@ -69,8 +69,9 @@ func (p *parser) importDecl() {
 	p.imports.push(Import{Span: p.from(start), Names: names, Path: path.Text, PathSpan: path.Span})
 }
 
-// Context = "context" Name "(" "max_tokens" ":" Count ")" Fields
-// Memory  = "memory" Name "(" "max_tokens" ":" Count ["," "storage" ":" "file"] ")" Fields
+// context NAME(max_tokens: COUNT) FIELDS
+// memory NAME(max_tokens: COUNT) FIELDS
+// memory NAME(max_tokens: COUNT, storage: file) FIELDS
 func (p *parser) store() Store {
 	isMemory := p.tok == tMemory
 	start := p.advance()
@@ -98,7 +99,7 @@ func (p *parser) store() Store {
 	return store
 }
 
-// Node = "node" Name "(" "model" ":" Name "," "budget" ":" Count "/" Count ")" "{" {Clause} "}"
+// node NAME(model: NAME, budget: COUNT/COUNT) { CLAUSE … }
 func (p *parser) node() Node {
 	start := p.advance()
 	n := Node{Name: p.name("a name for the node")}
@@ -168,7 +169,11 @@ func (p *parser) nodeBudget(n *Node) {
 	n.Out = p.count()
 }
 
-// Clause = ("reads" | "writes" | "tools") ":" "[" … "]" | "on_failure" ":" Failure | "produces" Name Fields
+// reads: [READ, …]
+// writes: [WRITE, …]
+// tools: [WORD, …]
+// on_failure: FAILURE
+// produces NAME FIELDS
 func (p *parser) clause(n *Node) {
 	kind := p.tok
 	keyword := p.advance()
@@ -215,7 +220,9 @@ func (p *parser) produces(n *Node, keyword diag.Span) {
 	n.Fields = p.fields()
 }
 
-// Read = Name ["." (Word | "{" Word {"," Word} "}")]
+// NAME
+// NAME.WORD
+// NAME.{WORD, …}
 func (p *parser) read() Read {
 	read := Read{Name: p.name("the name of a context, a memory or an output")}
 	if p.got(tDot) {
@@ -229,7 +236,8 @@ func (p *parser) read() Read {
 	return read
 }
 
-// Write = Name ["." Word]
+// NAME
+// NAME.WORD
 func (p *parser) write() Write {
 	write := Write{Memory: p.name("a memory's name")}
 	if p.got(tDot) {
@@ -239,7 +247,11 @@ func (p *parser) write() Write {
 	return write
 }
 
-// Failure = "retry" "(" Int ["," Fallback] ")" | Fallback | "skip" | "abort"
+// retry(INTEGER)
+// retry(INTEGER, FALLBACK)
+// FALLBACK
+// skip
+// abort
 func (p *parser) failure() Failure {
 	const what = "`retry`, `fallback`, `skip` or `abort`"
 	start := p.span
@@ -267,7 +279,7 @@ func (p *parser) failure() Failure {
 	return failure
 }
 
-// Fallback = "fallback" "(" Name ")"
+// fallback(NAME)
 func (p *parser) fallback() Ident {
 	p.expect(tFallback)
 	open := p.open(tLParen)

@@ -5,7 +5,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// Edge = "edge" Name "->" (Name {"|" Transform} | "{" {Branch} "}")
+// edge NAME -> NAME | TRANSFORM | …
+// edge NAME -> { BRANCH … }
 func (p *parser) edge() Edge {
 	start := p.advance()
 	e := Edge{From: p.name("a node's name")}
@@ -28,8 +29,11 @@ func (p *parser) edge() Edge {
 	return e
 }
 
-// Transform = "select" "(" Word {"," Word} ")" | "drop" "(" Word ")" | "filter" "(" Word "," Condition ")"
-// | "compact" | "truncate" "(" Count ")"
+// select(WORD, …)
+// drop(WORD)
+// filter(WORD, CONDITION)
+// compact
+// truncate(COUNT)
 func (p *parser) transform() Transform {
 	const what = "`select`, `drop`, `filter`, `compact` or `truncate`"
 	if (p.tok < tSelect || p.tok > tTruncate) && !p.misspelt("a transform", tSelect, tTruncate) {
@@ -86,7 +90,10 @@ func (p *parser) routing(e *Edge) {
 
 func startsBranch(s *scanner) bool { return s.tok == tWhen || s.tok == tElse }
 
-// Branch = ("when" Condition | "else") "->" (Name | "done")
+// when CONDITION -> NAME
+// else -> NAME
+//
+// `done` may stand for the name.
 func (p *parser) branch(source Ident) Branch {
 	const what = "`when`, `else` or `}`"
 	if !startsBranch(&p.scanner) && !p.misspelt(what, tWhen, tElse) {
@@ -144,7 +151,7 @@ func (p *parser) postCondition(source Ident) *Condition {
 	return condition
 }
 
-// Condition = Word ("==" | "!=" | "<" | "<=" | ">" | ">=") Value
+// condition parses the comparison and the value that follow name.
 func (p *parser) condition(name Ident) *Condition {
 	c := arena.New(p.memory, Condition{Name: name, Op: Eq})
 	switch {

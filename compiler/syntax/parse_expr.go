@@ -89,7 +89,8 @@ func (p *parser) literal(v Value) Expr {
 	return Expr{Span: v.Span, Kind: LiteralExpr, Value: arena.New(p.memory, v)}
 }
 
-// Word {"." Word}
+// WORD
+// WORD.WORD.…
 func (p *parser) path() Expr {
 	start, mark := p.span, p.idents.mark()
 	p.idents.push(p.ident())
@@ -121,7 +122,7 @@ func (p *parser) template() {
 	}
 }
 
-// Value = Count | Float | String | "true" | "false" | Word
+// value parses a literal: a number, a string, a Bool or a bare word.
 func (p *parser) value() Value {
 	v := Value{Span: p.span}
 	switch {

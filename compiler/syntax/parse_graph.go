@@ -7,7 +7,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// Graph = "graph" Name Header "{" Steps "->" "done" "}"
+// graph NAME HEADER { FLOW -> done }
 func (p *parser) graph() Graph {
 	start := p.advance()
 	g := Graph{Name: p.name("a name for the graph")}
@@ -40,7 +40,7 @@ func (p *parser) missingDone(last *Step) {
 	p.errorf(p.span, message).WithFix("add `-> done`", insertion(p.prevEnd, " -> done"))
 }
 
-// Header = "(" "input" ":" Name "," "output" ":" Name "," "budget" ":" Count {"," Param} [","] ")"
+// (input: NAME, output: NAME, budget: COUNT, PARAM, …)
 func (p *parser) graphHeader(g *Graph) {
 	open := p.open(tLParen)
 	p.label(tInput)
@@ -57,7 +57,10 @@ func (p *parser) graphHeader(g *Graph) {
 	p.close(open)
 }
 
-// Param = Word ":" ("Int" | "String" | "Bool" | "Node") ["=" Value]
+// WORD: Int
+// WORD: Int = VALUE
+//
+// String, Bool or Node may stand for Int.
 func (p *parser) param() Param {
 	param := Param{Name: p.word("a parameter's name")}
 	p.expect(tColon)
@@ -75,7 +78,7 @@ func (p *parser) param() Param {
 	return param
 }
 
-// Steps = Step {"->" Step}
+// STEP -> STEP -> …
 //
 // It stops before `done`. In a loose flow the arrows are optional.
 func (p *parser) flow(loose bool) []Step {
@@ -111,7 +114,11 @@ func (p *parser) closeFlow(open bracket) {
 	}
 }
 
-// Step = Name | Name "(" [Arg {"," Arg}] ")" | "let" Word "=" Expr | Parallel | Foreach
+// NAME
+// NAME ARGUMENTS
+// let WORD = EXPR
+// PARALLEL
+// FOREACH
 func (p *parser) step() Step {
 	start := p.span
 	var step Step
@@ -154,7 +161,7 @@ func (p *parser) misspeltStep() {
 	}
 }
 
-// Arg = Word ":" Expr
+// (WORD: EXPR, …)
 func (p *parser) arguments() []Arg {
 	var args []Arg
 	open := p.open(tLParen)
@@ -178,7 +185,9 @@ func (p *parser) blockStep() Step {
 	return p.foreach()
 }
 
-// Parallel = "parallel" "{" Steps [","] Steps {[","] Steps} "}"
+// parallel { FLOW FLOW … }
+//
+// Commas between the flows are optional.
 func (p *parser) parallel() Step {
 	step := Step{Kind: ParallelStep}
 	keyword := p.expect(tParallel)
@@ -203,7 +212,7 @@ func (p *parser) parallel() Step {
 	return step
 }
 
-// Foreach = "foreach" "(" Name "." "output" "." Word "as" Word "," "max_iterations" ":" Int ")" "{" Steps "}"
+// foreach(NAME.output.WORD as WORD, max_iterations: INTEGER) { FLOW }
 func (p *parser) foreach() Step {
 	keyword := p.expect(tForeach)
 	open := p.open(tLParen)

@@ -20,7 +20,7 @@ var (
 	anyList = Type{Kind: ListType}
 )
 
-// Fields = "{" {Word ":" Type} "}"
+// { WORD: TYPE … }
 func (p *parser) fields() Fields {
 	mark := p.fieldLists.mark()
 	body := p.openBlock()
@@ -63,7 +63,7 @@ func (p *parser) endsOutput(body block) bool {
 
 func startsField(s *scanner) bool { return s.tok.isWord() && s.peek() == tColon }
 
-// Type = a plain type | "Float" "(" … ")" | a generic type | "enum" "(" … ")" | Name Fields
+// typ parses a plain type, `Float(…)`, a generic type, `enum(WORD, …)` or the struct `NAME FIELDS`.
 func (p *parser) typ() *Type {
 	if p.tok == tName {
 		if named := p.namedType(); named != nil {
@@ -144,7 +144,10 @@ func guessType(name string) string {
 	return diag.Nearest(name, spellingsOf(tStringType, tEnum))
 }
 
-// "List" "<" Type ">" | "Optional" "<" Type ">" | "Map" "<" Type "," Type ">" | "TokenBounded" "<" Type "," Int ">"
+// List<TYPE>
+// Optional<TYPE>
+// Map<TYPE, TYPE>
+// TokenBounded<TYPE, INTEGER>
 func (p *parser) genericType(kind TypeKind) *Type {
 	p.nest()
 	defer p.unnest()
@@ -176,7 +179,7 @@ func (p *parser) typeArgument(of TypeKind) *Type {
 	return arg
 }
 
-// "(" Number ".." Number ")"
+// (NUMBER..NUMBER)
 func (p *parser) floatRange() *Range {
 	open := p.open(tLParen)
 	start := p.span

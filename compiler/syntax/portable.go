@@ -24,7 +24,7 @@ const (
 	spellingCount
 )
 
-// spellingTexts has a fix title only where the portable form is mechanical.
+// spellingTexts has a fix title only for the spellings that can be rewritten.
 var spellingTexts = [spellingCount]struct{ subject, help, fix string }{
 	extraCommas:   {"a comma between fields or at the end of a list", "leave the comma out", "remove the commas"},
 	postRouting:   {"this spelling of a routing edge", "write `edge A -> { when field == value -> B  else -> done }`", "rewrite the routing edges"},
