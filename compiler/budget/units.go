@@ -44,7 +44,7 @@ func (t Tokens) String() string {
 	return diag.Thousands(int64(t))
 }
 
-// Dollars is a cost: NaN where a model has no price, and infinite where calls are unbounded.
+// Dollars is a cost: NaN if some model is unpriced, and infinite where calls are unbounded.
 type Dollars float64
 
 // Unknown reports whether a model without a price has a part in d.

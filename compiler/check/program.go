@@ -1,4 +1,4 @@
-// Package check resolves names and types. Its result is the Program, from which the estimator,
+// Package check binds names and checks types. It builds a Program, from which the estimator,
 // the rules, the interpreter and the harness generator all work.
 package check
 

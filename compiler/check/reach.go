@@ -103,7 +103,7 @@ func (r *reach) checkOrder(steps []Step) {
 	}
 }
 
-// checkParallelWrites reports memories that two branches of one parallel block can write.
+// checkParallelWrites reports memories whose writers can run at the same time.
 func (c *checker) checkParallelWrites() {
 	if len(c.Memories) == 0 {
 		return

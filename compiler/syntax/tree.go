@@ -160,7 +160,7 @@ type Condition struct {
 // ValueKind tells literals apart.
 type ValueKind uint8
 
-// The kinds of literal. A bare word is a string, or a node where a Node parameter takes it.
+// The kinds of literal. An unquoted word names a node for a Node parameter, and is text elsewhere.
 const (
 	NumberValue ValueKind = iota
 	StringValue
