@@ -1,10 +1,12 @@
 package action
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -149,4 +151,26 @@ func TestASubmoduleBumpIsChargedToItsImporters(t *testing.T) {
 	}
 	judge().exits(1).grew("11000")
 	has(t, judge("--depth=1").exits(2).problem, "submodule lib")
+}
+
+func TestFetchingTheBaseBringsOnlyWhatDiffers(t *testing.T) {
+	all := project()
+	for i := range 50 {
+		all[fmt.Sprint("notes/", i)] = fmt.Sprint("note ", i)
+	}
+	w := newWorld(t, all)
+	job := w.onPull(w.openPull(files{"shared.gft": library("2k")}), "opened")
+	w.Checkout(job.workspace, job.commit).Git("update-ref", "-d", "refs/remotes/origin/checkout")
+	h, err := openHistory(t.Context(), new(checkout).in(job.workspace), []remote{{address: "file://" + w.Repo.Dir}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.close()
+	if err := h.obtain(t.Context(), w.Repo.Git("rev-parse", "main")); err != nil {
+		t.Fatal(err)
+	}
+	counts, _ := h.scratch.Run(t.Context(), "count-objects", "-v")
+	if !regexp.MustCompile(`in-pack: \d\n`).MatchString(counts) {
+		t.Errorf("fetched ten objects or more:\n%s", counts)
+	}
 }

@@ -81,7 +81,16 @@ func (h *history) borrow(ctx context.Context, repo *git.Repo) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.WriteFile(filepath.Join(h.dir, "objects", "info", "alternates"), []byte(filepath.Join(gitDir, "objects")+"\n"), 0o600)
+	err = os.WriteFile(filepath.Join(h.dir, "objects", "info", "alternates"), []byte(filepath.Join(gitDir, "objects")+"\n"), 0o600)
+	if err != nil || h.partial {
+		return err
+	}
+	// A fetch tells the remote only of what refs lead to. With none, it would send every file again.
+	head, err := repo.Commit(ctx, "HEAD")
+	if head != "" {
+		_, err = h.scratch.Run(ctx, "update-ref", "refs/checkout", head)
+	}
+	return err
 }
 
 func (h *history) close() { _ = os.RemoveAll(h.dir) }
