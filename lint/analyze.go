@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/rules"
 	"github.com/graft-lang/graft-action/lint/suppress"
@@ -106,7 +107,4 @@ func (a *analysis) compilerFindings(p *check.Program, importers *oracle) diag.Li
 	return found
 }
 
-func (a *analysis) isSelected(name string) bool {
-	_, selected := slices.BinarySearch(a.selected, name)
-	return selected
-}
+func (a *analysis) isSelected(name string) bool { return sorted.Has(a.selected, name) }

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -17,33 +18,12 @@ import (
 // What it keeps of a program stays in memory.
 type Visit func(*check.Program, *budget.Estimate) error
 
-// Program analyzes the one file that a user named. The program is nil if an error keeps it from
-// being run; the findings then say why.
-func (w *Workspace) Program(ctx context.Context, arg string) (*check.Program, *result.Check, error) {
-	names, named, err := w.expand(ctx, arg)
-	if err != nil {
-		return nil, nil, err
-	} else if !named {
-		return nil, nil, fmt.Errorf("%s: name one %s file", arg, load.Extension)
-	}
-	selection, err := w.Resolve(ctx, names)
-	if err != nil {
-		return nil, nil, err
-	}
-	var program *check.Program
-	checked, err := w.Analyze(ctx, selection, func(p *check.Program, _ *budget.Estimate) error {
-		program = p
-		return nil
-	})
-	return program, checked, err
-}
-
 // Analyze reports on exactly the selected files. visit may be nil.
 func (w *Workspace) Analyze(ctx context.Context, selection Selection, visit Visit) (*result.Check, error) {
 	a := &analysis{Workspace: w, selected: selection.Files, loader: load.NewLoader(w.Source)}
 	outcomes := make([]outcome, len(a.selected))
 	w.prefetch(a.selected)
-	err := inParallel(ctx, len(outcomes), func(i int) (err error) {
+	err := parallel.For(ctx, len(outcomes), func(i int) (err error) {
 		outcomes[i], err = a.analyze(a.selected[i], nil, visit)
 		return err
 	})
@@ -84,6 +64,6 @@ func gather(selection Selection, outcomes []outcome) *result.Check {
 		})
 	}
 	slices.SortStableFunc(checked.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
-	checked.Withheld = sortedNames(append(checked.Withheld, selection.outside...))
+	checked.Withheld = sorted.Set(append(checked.Withheld, selection.outside...))
 	return checked
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -12,8 +11,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/diff"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // A Baseline is what a change is compared with.
@@ -116,7 +115,7 @@ func (c *comparison) explain(ctx context.Context) error {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
-	c.suspect = sortedNames(append(reached, imported...))
+	c.suspect = sorted.Set(append(reached, imported...))
 	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files Selection) ([]result.Finding, error) {
 		before, err := c.base.Analyze(ctx, files, nil)
 		if err != nil {
@@ -144,74 +143,6 @@ func (w *Workspace) side(prices budget.Prices) diff.Side {
 		}
 		return file, nil
 	}
-}
-
-// newAmong returns those of the head's findings that find does not give at the base. Any outside
-// the suspect files is old, unless the configuration changed.
-func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([]result.Finding, error)) ([]result.Finding, error) {
-	var candidates []result.Finding
-	for _, finding := range findings {
-		if c.base == nil || len(c.diff.Config) > 0 || has(c.suspect, finding.File) {
-			candidates = append(candidates, finding)
-		}
-	}
-	if c.base == nil || len(candidates) == 0 {
-		return candidates, nil
-	}
-	// An old finding was in the same file or, if it moved, in one that changed.
-	files := slices.Clone(c.changed)
-	for i := range candidates {
-		files = append(files, candidates[i].File)
-	}
-	before, err := find(c.atBase.among(sortedNames(files)))
-	if err != nil {
-		return nil, err
-	}
-	return c.trees.NewFindings(before, candidates, c.diff.Graphs)
-}
-
-// maxDryRunFiles is the most files that are all dry-run, for the sake of counting old failures.
-const maxDryRunFiles = 500
-
-func (c *comparison) dryRun(ctx context.Context) (err error) {
-	if !c.DryRun {
-		return nil
-	}
-	selection := c.reported
-	// A changed configuration can make an old failure a new finding, in any file.
-	if len(selection.Files) > maxDryRunFiles && len(c.diff.Config) == 0 {
-		selection = selection.among(c.suspect)
-		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
-	}
-	if c.diff.Test, err = c.Head.DryRun(ctx, selection); err != nil {
-		return err
-	}
-	// The compiler's errors are the check's to report.
-	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
-		return f.Code != rules.DryRunFailed && f.Code != rules.UnusedSuppression && (f.Code != diag.InputLimit || has(c.diff.Test.Withheld, f.File))
-	})
-	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
-		before, err := c.base.DryRun(ctx, files)
-		if err != nil {
-			return nil, err
-		}
-		return before.Findings, nil
-	})
-	c.addFindings(failures, fresh)
-	return err
-}
-
-// addFindings adds findings that the check does not make, and those of them that are new.
-func (c *comparison) addFindings(all, fresh []result.Finding) {
-	merged := func(findings, more []result.Finding) []result.Finding {
-		if len(more) == 0 {
-			return findings
-		}
-		return slices.SortedStableFunc(slices.Values(slices.Concat(findings, more)), func(a, b result.Finding) int {
-			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-		})
-	}
-	c.diff.Head.Findings, c.diff.NewFindings = merged(c.diff.Head.Findings, all), merged(c.diff.NewFindings, fresh)
 }
 
 // dropMerged keeps only what differs from both parents of a merge.
@@ -249,7 +180,7 @@ func (c *comparison) judge() {
 func (c *comparison) unmeasured() []string {
 	var reached, told []string
 	for _, pair := range c.trees.Files {
-		if pair.Base != "" && has(c.diff.Head.Withheld, pair.Head) {
+		if pair.Base != "" && sorted.Has(c.diff.Head.Withheld, pair.Head) {
 			reached = append(reached, pair.Head)
 		}
 	}
@@ -261,5 +192,5 @@ func (c *comparison) unmeasured() []string {
 			told = append(told, f.File)
 		}
 	}
-	return without(sortedNames(reached), sortedNames(told))
+	return sorted.Without(sorted.Set(reached), sorted.Set(told))
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +15,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/diff"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -36,7 +37,7 @@ func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, 
 	var asking errgroup.Group // git, three things at once
 	var headFiles, suspect []string
 	asking.Go(func() (err error) { headFiles, err = c.Head.Files(); return err })
-	asking.Go(func() (err error) { c.base, err = c.Head.AtRevision(ctx, c.Base.Commit); return err })
+	asking.Go(func() (err error) { c.base, err = c.Head.atRevision(ctx, c.Base.Commit); return err })
 	asking.Go(func() (err error) { suspect, err = c.Head.changedSince(ctx, c.Base.Commit); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, 
 	if err != nil {
 		return nil, err
 	}
-	if err := c.confirm(ctx, append(suspect, without(headFiles, baseFiles)...)); err != nil {
+	if err := c.confirm(ctx, append(suspect, sorted.Without(headFiles, baseFiles)...)); err != nil {
 		return nil, err
 	}
 	if err := c.configureBase(); err != nil {
@@ -68,9 +69,9 @@ func (w *Workspace) changedSince(ctx context.Context, commit string) ([]string, 
 
 // confirm keeps the names that really changed. In a copied or mounted work tree git suspects them all.
 func (c *comparison) confirm(ctx context.Context, names []string) error {
-	err := inParallel(ctx, len(names), func(i int) error {
+	err := parallel.For(ctx, len(names), func(i int) error {
 		name := names[i]
-		if c.Head.snapshot != nil || !strings.HasSuffix(name, load.Extension) || !c.Head.holds(name) || !c.base.holds(name) {
+		if c.Head.snapshot != nil || !isSource(name) || !c.Head.holds(name) || !c.base.holds(name) {
 			return nil
 		}
 		if data, err := c.Head.Source.Read(name); err == nil && c.base.snapshot.Matches(name, data) {
@@ -78,7 +79,7 @@ func (c *comparison) confirm(ctx context.Context, names []string) error {
 		}
 		return nil
 	})
-	c.changed = sortedNames(names)
+	c.changed = sorted.Set(names)
 	return err
 }
 
@@ -91,12 +92,12 @@ func (w *Workspace) holds(name string) bool {
 // configureBase reads the base's configuration. A file that a user named, and that the base does
 // not have, is for both sides.
 func (c *comparison) configureBase() (err error) {
-	name := c.base.ConfigName
+	name := c.base.configName
 	if _, err := c.base.Source.Resolve(name); name != config.FileName && errors.Is(err, load.ErrMissing) {
 		return nil
 	}
 	var mistake *config.Error
-	if c.gate, err = c.base.ReadConfig(); errors.As(err, &mistake) {
+	if c.gate, err = c.base.readConfig(); errors.As(err, &mistake) {
 		c.gate = config.Default()
 		c.diff.Notices = append(c.diff.Notices, "The base's configuration is no baseline, so the defaults stand in for it: "+mistake.Error())
 	} else if err != nil {
@@ -143,38 +144,10 @@ func namesNothing(err error) bool {
 	return err == nil || load.NoFile(err) || errors.Is(err, errNoMatch)
 }
 
-func (s Selection) plus(other Selection) Selection {
-	return Selection{sortedNames(append(s.Files, other.Files...)), sortedNames(append(s.outside, other.outside...))}
-}
-
-// among returns the part of s that is in a sorted list.
-func (s Selection) among(names []string) Selection {
-	return Selection{without(s.Files, without(s.Files, names)), without(s.outside, without(s.outside, names))}
-}
-
-func has(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
-}
-
-// without returns the names that a second sorted list lacks.
-func without(names, others []string) []string {
-	var rest []string
-	for _, name := range names {
-		for len(others) > 0 && others[0] < name {
-			others = others[1:]
-		}
-		if len(others) == 0 || others[0] != name {
-			rest = append(rest, name)
-		}
-	}
-	return rest
-}
-
 // changesSources reports whether the change can matter to any pipeline.
 func (c *comparison) changesSources() bool {
 	return len(c.diff.Config) > 0 || slices.ContainsFunc(c.changed, func(name string) bool {
-		if strings.HasSuffix(name, load.Extension) || has(c.reported.Files, name) {
+		if isSource(name) || sorted.Has(c.reported.Files, name) {
 			return true
 		}
 		return c.Head.redirects(name) || c.base.redirects(name)
@@ -194,9 +167,9 @@ func (c *comparison) reached(ctx context.Context) ([]string, error) {
 		return slices.Clone(c.changed), nil
 	}
 	// A file comes into view unchanged when a link to it does.
-	c.changed = sortedNames(slices.Concat(c.changed, without(c.gated.Files, c.atBase.Files), without(c.atBase.Files, c.gated.Files)))
-	importers, err := c.Head.Importers(ctx, c.changed)
-	return sortedNames(append(importers, c.changed...)), err
+	c.changed = sorted.Set(slices.Concat(c.changed, sorted.Without(c.gated.Files, c.atBase.Files), sorted.Without(c.atBase.Files, c.gated.Files)))
+	importers, err := c.Head.importers(ctx, c.changed)
+	return sorted.Set(append(importers, c.changed...)), err
 }
 
 // pairFiles gives each of some files its name on both sides, and keeps those selected on either.
@@ -204,7 +177,7 @@ func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair
 	var pairs []diff.Pair
 	var deleted, added []string
 	for _, name := range names {
-		if !strings.HasSuffix(name, load.Extension) && !has(c.reported.Files, name) && !has(c.atBase.Files, name) {
+		if !isSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
 			continue
 		}
 		switch before, after := c.base != nil && c.base.holds(name), c.Head.holds(name); {
@@ -225,7 +198,7 @@ func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair
 		}
 	}
 	return slices.DeleteFunc(append(pairs, diff.PairFiles(went, came)...), func(pair diff.Pair) bool {
-		return !has(c.atBase.Files, pair.Base) && !has(c.reported.Files, pair.Head) && !has(c.gated.Files, pair.Head)
+		return !sorted.Has(c.atBase.Files, pair.Base) && !sorted.Has(c.reported.Files, pair.Head) && !sorted.Has(c.gated.Files, pair.Head)
 	}), nil
 }
 
@@ -239,7 +212,7 @@ func unread(names []string) []*diag.File {
 
 // read fills in the text of files. One that is too large stays empty, and gets its own finding.
 func (w *Workspace) read(ctx context.Context, files []*diag.File) error {
-	return inParallel(ctx, len(files), func(i int) error {
+	return parallel.For(ctx, len(files), func(i int) error {
 		file, err := load.ReadText(w.Source, files[i].Name)
 		if err == nil {
 			files[i] = file
@@ -260,14 +233,14 @@ func (c *comparison) imported(ctx context.Context) ([]string, error) {
 	for _, pair := range c.trees.Files {
 		before, after = append(before, pair.Base), append(after, pair.Head)
 	}
-	atBase, err := c.base.importsOf(ctx, sortedNames(before))
+	atBase, err := c.base.importsOf(ctx, sorted.Set(before))
 	if err != nil {
 		return nil, err
 	}
-	atHead, err := c.Head.importsOf(ctx, sortedNames(after))
+	atHead, err := c.Head.importsOf(ctx, sorted.Set(after))
 	c.base.prefetch(atBase)
 	// The base need not read the imports of a file that did not change.
-	same := without(slices.Sorted(maps.Keys(c.Head.headers.targets)), c.changed)
+	same := sorted.Without(slices.Sorted(maps.Keys(c.Head.headers.targets)), c.changed)
 	c.base.headers.learn(same, func(i int) []string { return c.Head.headers.targets[same[i]] })
 	return append(atBase, atHead...), err
 }
@@ -281,6 +254,6 @@ func (w *Workspace) importsOf(ctx context.Context, files []string) ([]string, er
 	for _, file := range files {
 		targets = append(targets, w.headers.targets[file]...)
 	}
-	selection, err := w.Resolve(ctx, sortedNames(targets))
+	selection, err := w.Resolve(ctx, sorted.Set(targets))
 	return selection.Files, err
 }

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // filesBelow returns the sorted names of the source files below a canonical folder.
@@ -41,10 +41,10 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 
 // sources returns the source files in a listing.
 func sources(listing []string, err error) ([]string, error) {
-	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !strings.HasSuffix(name, load.Extension) }), err
+	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !isSource(name) }), err
 }
 
-// walk returns the sorted names of the Listed files on disk below a folder. It follows no link to
+// walk returns the sorted names of the listed files on disk below a folder. It follows no link to
 // a folder. With an error it still returns all that it could find.
 func walk(root, folder string) ([]string, error) {
 	var names []string
@@ -59,7 +59,7 @@ func walk(root, folder string) ([]string, error) {
 			case base == ".git" || base == "node_modules":
 			case entry.IsDir():
 				pending = append(pending, path.Join(pending[0], base))
-			case git.Listed(pending[0] + "/" + base):
+			case listed(pending[0] + "/" + base):
 				names = append(names, path.Join(pending[0], base))
 			}
 		}
@@ -67,3 +67,12 @@ func walk(root, folder string) ([]string, error) {
 	slices.Sort(names)
 	return names, failure
 }
+
+// listed reports whether a file belongs in a list of files: it is a source, or may be generated
+// from one. Finding both in one pass makes harnesses free for a repository that has none.
+func listed(name string) bool {
+	_, generated := harness.Project(name)
+	return generated || isSource(name)
+}
+
+func isSource(name string) bool { return strings.HasSuffix(name, load.Extension) }

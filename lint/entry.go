@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -20,7 +22,7 @@ type Entry struct {
 
 // Entry returns the graph with that name in the file that arg names, or with no name its first.
 func (w *Workspace) Entry(ctx context.Context, arg, name string) (*Entry, error) {
-	program, checked, err := w.Program(ctx, arg)
+	program, checked, err := w.program(ctx, arg)
 	if err != nil {
 		return nil, err
 	}
@@ -55,4 +57,25 @@ func unknownGraph(program *check.Program, arg, name string) error {
 		names = append(names[:mostNamed], "…")
 	}
 	return fmt.Errorf("%s has no graph `%s`; it has %s", arg, name, strings.Join(names, ", "))
+}
+
+// program analyzes the one file that a user named. The program is nil if an error keeps it from
+// being run; the findings then say why.
+func (w *Workspace) program(ctx context.Context, arg string) (*check.Program, *result.Check, error) {
+	names, named, err := w.expand(ctx, arg)
+	if err != nil {
+		return nil, nil, err
+	} else if !named {
+		return nil, nil, fmt.Errorf("%s: name one %s file", arg, load.Extension)
+	}
+	selection, err := w.Resolve(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	var program *check.Program
+	checked, err := w.Analyze(ctx, selection, func(p *check.Program, _ *budget.Estimate) error {
+		program = p
+		return nil
+	})
+	return program, checked, err
 }

@@ -33,7 +33,7 @@ func (w *Workspace) levelled(file *syntax.File, found diag.List) []result.Findin
 		return nil
 	}
 	findings := make([]result.Finding, 0, len(found))
-	for _, d := range sorted(found) {
+	for _, d := range inOrder(found) {
 		if severity := w.severity(d); severity != diag.Off {
 			findings = append(findings, findingOf(file, d, severity))
 		}
@@ -41,8 +41,8 @@ func (w *Workspace) levelled(file *syntax.File, found diag.List) []result.Findin
 	return findings
 }
 
-// sorted returns diagnostics by position and code, each once.
-func sorted(found diag.List) diag.List {
+// inOrder returns diagnostics by position and code, each once.
+func inOrder(found diag.List) diag.List {
 	order := func(a, b *diag.Diagnostic) int {
 		if a.Start != b.Start {
 			return cmp.Compare(a.Start, b.Start)

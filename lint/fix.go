@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/rewrite"
 )
@@ -87,7 +88,7 @@ func safeFixes(findings []result.Finding) map[string][][]diag.Edit {
 func (f *fixer) save(ctx context.Context) error {
 	names := slices.Sorted(maps.Keys(f.texts))
 	failures := make([]error, len(names))
-	err := inParallel(ctx, len(names), func(i int) error {
+	err := parallel.For(ctx, len(names), func(i int) error {
 		if file, text := f.originals[names[i]], f.texts[names[i]]; text != file.Text {
 			failures[i] = file.Save(f.Root, text)
 		}

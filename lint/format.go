@@ -8,6 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/rewrite"
 )
@@ -31,17 +32,10 @@ type Formatted struct {
 	broken  bool
 }
 
-// Included returns selection less the files that the configuration leaves out. A hook needs that,
-// since its runner names every file that it has.
-func (w *Workspace) Included(selection Selection) Selection {
-	excluded := func(name string) bool { return !w.Config.Includes(name) }
-	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.outside), excluded)}
-}
-
 // Format formats the selected files. Those that do not parse are left alone, and give errors instead.
 func (w *Workspace) Format(ctx context.Context, selection Selection, mode FormatMode) ([]Formatted, []result.Finding, error) {
 	files := make([]Formatted, len(selection.Files))
-	err := inParallel(ctx, len(files), func(i int) error {
+	err := parallel.For(ctx, len(files), func(i int) error {
 		files[i] = w.format(selection.Files[i], mode)
 		return nil
 	})

@@ -3,12 +3,8 @@ package lint
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,15 +16,9 @@ import (
 	"github.com/graft-lang/graft-action/lint/rules"
 )
 
-// Harnesses is the result of comparing a workspace's compiled harnesses with their sources.
-type Harnesses struct {
-	Checked  int
-	Findings []result.Finding // one for each that is stale, in its plan
-}
-
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
 // message does not depend on what is stale, so a diff counts it as old for as long as it lasts.
-func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bool) (*Harnesses, error) {
+func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bool) (*result.Harnesses, error) {
 	listing, err := w.listing()
 	if err != nil {
 		return nil, err
@@ -39,7 +29,7 @@ func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bo
 			projects[dir] = append(projects[dir], name)
 		}
 	}
-	found := new(Harnesses)
+	found := new(result.Harnesses)
 	c := harnessChecker{loader: load.NewLoader(w.Source)}
 	for _, dir := range slices.Sorted(maps.Keys(projects)) {
 		w.prefetch(projects[dir])
@@ -111,70 +101,4 @@ func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Inst
 		names = append(names, diag.Plural(len(changes)-mostNamed, "other"))
 	}
 	return "run `" + command + "` and commit " + strings.Join(names, ", "), nil
-}
-
-// findStaleHarnesses adds the stale harnesses of the compared sources to a diff. Those that the
-// base had too are old findings.
-func (c *comparison) findStaleHarnesses(ctx context.Context) error {
-	head := c.diff.Head
-	now, err := c.Head.Harnesses(ctx, func(source string) bool {
-		if c.Head.holds(source) {
-			return has(c.reported.Files, source) && !has(head.Withheld, source) // its error is the cause
-		}
-		return has(c.atBase.Files, source) || len(c.Paths) == 0 && c.Head.Config.Includes(source)
-	})
-	if err != nil || len(now.Findings) == 0 {
-		return err
-	}
-	before := new(Harnesses)
-	if c.base != nil {
-		if before, err = c.base.Harnesses(ctx, c.base.Config.Includes); err != nil {
-			return err
-		}
-	}
-	fresh := slices.DeleteFunc(slices.Clone(now.Findings), func(finding result.Finding) bool {
-		return slices.ContainsFunc(before.Findings, func(old result.Finding) bool {
-			return old.File == finding.File && old.Message == finding.Message
-		})
-	})
-	c.addFindings(now.Findings, fresh)
-	return nil
-}
-
-// A Compilation is a harness compared with a project folder on the disk.
-type Compilation struct {
-	Dir      string           // absolute and free of links
-	Changes  []harness.Change // nil if there are Findings
-	Findings []result.Finding // the errors that prevent it
-}
-
-// Compile generates the harness of a program that has a graph, for the project folder outDir, and
-// writes nothing. With no command, the harness calls the one that it did before.
-func (w *Workspace) Compile(program *check.Program, outDir, command string) (*Compilation, error) {
-	dir := realName(absolute(w.dir, outDir))
-	source, err := filepath.Rel(dir, filepath.Join(w.Root, program.File.Source.Name))
-	if err != nil {
-		return nil, fmt.Errorf("a harness must reach its source by a relative path: %w", err)
-	}
-	folder, err := harness.OpenFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	source = filepath.ToSlash(source)
-	folder.Adopt(source, program.Graphs[0], func(recorded string) bool {
-		_, err := os.Lstat(filepath.Join(dir, recorded))
-		return errors.Is(err, fs.ErrNotExist)
-	})
-	origin := folder.OriginOf(source)
-	if command == harness.DefaultCommand {
-		origin.Command = ""
-	} else if command != "" {
-		origin.Command = filepath.ToSlash(command)
-	}
-	generated, problems := harness.Generate(program, origin)
-	if generated == nil {
-		return &Compilation{Findings: w.Findings(program.File, problems)}, nil
-	}
-	changes, err := folder.Changes(generated)
-	return &Compilation{Dir: dir, Changes: changes}, err
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/git"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // headers holds the names that each file's imports spell, for the files that have been read, so
@@ -58,10 +60,10 @@ func (h *headers) byTarget() map[string][]string {
 	return importers
 }
 
-// Importers returns the files that a change to any of names can reach: those that import one,
+// importers returns the files that a change to any of names can reach: those that import one,
 // directly or not, whatever the configuration includes. A name may be a file, a link or a
 // submodule, and need not exist any more. The result is canonical and sorted.
-func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, error) {
+func (w *Workspace) importers(ctx context.Context, names []string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -75,7 +77,7 @@ func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, er
 		delete(index, pending[0])
 		reached, pending = append(reached, importers...), append(pending, importers...)
 	}
-	return sortedNames(reached), nil
+	return sorted.Set(reached), nil
 }
 
 // reverseIndex returns the files with an import that passes through each name: a link, a folder or
@@ -113,7 +115,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 	files := w.headers.unknown(selection.Files)
 	w.prefetch(files)
 	targets := make([][]string, len(files))
-	err = inParallel(ctx, len(files), func(i int) error {
+	err = parallel.For(ctx, len(files), func(i int) error {
 		file, err := load.ReadText(w.Source, files[i])
 		if err == nil {
 			targets[i] = load.Targets(files[i], syntax.ParseImports(file))
@@ -126,7 +128,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 		return nil, err
 	}
 	w.headers.learn(files, func(i int) []string { return targets[i] })
-	return sortedNames(w.headers.unknown(slices.Concat(targets...))), nil
+	return sorted.Set(w.headers.unknown(slices.Concat(targets...))), nil
 }
 
 // outOfReach reports whether a file can be taken to import nothing. Checking it would say what is

@@ -14,6 +14,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A use is something that an importer does for a file: it imports a name, or it declares the open
@@ -104,10 +106,10 @@ func (a *analysis) settle(ctx context.Context, outcomes []outcome) error {
 			}
 		}
 	}
-	if err := a.survey(ctx, sortedNames(doubtful), known); err != nil {
+	if err := a.survey(ctx, sorted.Set(doubtful), known); err != nil {
 		return err
 	}
-	return inParallel(ctx, len(outcomes), func(i int) (err error) {
+	return parallel.For(ctx, len(outcomes), func(i int) (err error) {
 		if slices.ContainsFunc(outcomes[i].assumed, func(assumed assumption) bool { return assumed.holds != known.has(assumed.use) }) {
 			outcomes[i], err = a.analyze(a.selected[i], known, nil)
 		}
@@ -128,9 +130,9 @@ func (a *analysis) survey(ctx context.Context, files []string, known useSet) err
 	for _, file := range files {
 		importers = append(importers, index[file]...)
 	}
-	importers = slices.DeleteFunc(sortedNames(importers), a.isSelected)
+	importers = slices.DeleteFunc(sorted.Set(importers), a.isSelected)
 	uses := make([][]use, len(importers))
-	err = inParallel(ctx, len(importers), func(i int) error {
+	err = parallel.For(ctx, len(importers), func(i int) error {
 		module, err := a.loader.LoadIn(nil, importers[i])
 		if err == nil {
 			uses[i] = usesOf(module, a.checker.Check(module))
@@ -150,9 +152,9 @@ func (a *analysis) neighbours(files []string) []string {
 			folders = append(folders, path.Dir(file))
 		}
 	}
-	for _, folder := range sortedNames(folders) {
+	for _, folder := range sorted.Set(folders) {
 		for _, base := range a.Source.List(folder) {
-			if strings.HasSuffix(base, load.Extension) {
+			if isSource(base) {
 				names = append(names, path.Join(folder, base))
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A Selection is the files that are reported on.
@@ -50,7 +52,7 @@ func (w *Workspace) Resolve(ctx context.Context, names []string) (Selection, err
 
 func (w *Workspace) resolve(ctx context.Context, names []string, leaveOut func(error) bool) (Selection, error) {
 	files, outside := make([]string, len(names)), make([]string, len(names))
-	err := inParallel(ctx, len(names), func(i int) error {
+	err := parallel.For(ctx, len(names), func(i int) error {
 		switch canonical, err := w.Source.Resolve(names[i]); {
 		case err == nil:
 			files[i] = canonical
@@ -61,14 +63,7 @@ func (w *Workspace) resolve(ctx context.Context, names []string, leaveOut func(e
 		}
 		return nil
 	})
-	return Selection{sortedNames(files), sortedNames(outside)}, err
-}
-
-// sortedNames sorts names in place, and drops those that are empty or repeated.
-func sortedNames(names []string) []string {
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
-	slices.Sort(names)
-	return slices.Compact(names)
+	return Selection{sorted.Set(files), sorted.Set(outside)}, err
 }
 
 // expand returns the names that one argument stands for, and whether it names a file itself. What
@@ -81,12 +76,11 @@ func (w *Workspace) expand(ctx context.Context, arg string) (names []string, nam
 	if err != nil {
 		return nil, false, err
 	}
-	isSource := strings.HasSuffix(name, load.Extension)
 	switch canonical, err := w.Source.Resolve(name); {
 	case errors.Is(err, load.ErrFolder):
 		names, err := w.filesBelow(ctx, canonical)
 		return names, false, err
-	case isSource && (err == nil || errors.Is(err, load.ErrOutside)):
+	case isSource(name) && (err == nil || errors.Is(err, load.ErrOutside)):
 		return []string{name}, true, nil
 	case err == nil:
 		return nil, false, fmt.Errorf("%s: %w", arg, errNotSource)
@@ -159,4 +153,20 @@ func (w *Workspace) splitGlob(arg string) (folder, pattern string) {
 		}
 	}
 	return "", glob
+}
+
+func (s Selection) plus(other Selection) Selection {
+	return Selection{sorted.Set(append(s.Files, other.Files...)), sorted.Set(append(s.outside, other.outside...))}
+}
+
+// among returns the part of s that is in a sorted list.
+func (s Selection) among(names []string) Selection {
+	return Selection{sorted.Without(s.Files, sorted.Without(s.Files, names)), sorted.Without(s.outside, sorted.Without(s.outside, names))}
+}
+
+// Included returns selection less the files that the configuration leaves out. A hook needs that,
+// since its runner names every file that it has.
+func (w *Workspace) Included(selection Selection) Selection {
+	excluded := func(name string) bool { return !w.Config.Includes(name) }
+	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.outside), excluded)}
 }

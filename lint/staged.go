@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 )
@@ -49,12 +48,12 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 		}
 		touched = append(touched, found...)
 	}
-	importers, err := w.Importers(ctx, touched)
+	importers, err := w.importers(ctx, touched)
 	if err != nil {
 		return Selection{}, err
 	}
 	return w.Resolve(ctx, slices.DeleteFunc(append(touched, importers...), func(name string) bool {
-		return !strings.HasSuffix(name, load.Extension) || !w.Config.Includes(name)
+		return !isSource(name) || !w.Config.Includes(name)
 	}))
 }
 
@@ -87,5 +86,5 @@ func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string,
 // those, and need no search for importers.
 func (w *Workspace) isBystander(name string) bool {
 	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name && !strings.HasSuffix(name, load.Extension)
+	return err == nil && canonical == name && !isSource(name)
 }

@@ -34,9 +34,9 @@ type Workspace struct {
 	Repo   *git.Repo // nil outside git
 	Source load.Source
 	Config *config.Config
-	// ConfigName is the name of the configuration file, whether or not it exists. It is empty if the
+	// configName is the name of the configuration file, whether or not it exists. It is empty if the
 	// file is not part of the workspace.
-	ConfigName string
+	configName string
 
 	dir      string // where paths start; absolute and free of links
 	staged   bool
@@ -57,7 +57,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Root: dir, Repo: options.Repo, ConfigName: config.FileName, dir: dir}
+	w := &Workspace{Root: dir, Repo: options.Repo, configName: config.FileName, dir: dir}
 	if w.Repo == nil {
 		w.Repo = findRepo(dir, options.Paths)
 	}
@@ -66,7 +66,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	}
 	switch {
 	case options.Revision != "":
-		w, err = w.AtRevision(ctx, options.Revision)
+		w, err = w.atRevision(ctx, options.Revision)
 	case options.Staged:
 		w, err = w.atIndex(ctx, options.Unstaged)
 	default:
@@ -155,7 +155,7 @@ func (w *Workspace) useDisk(ctx context.Context) {
 	}
 	tree := w.Repo.WorkTree(ctx)
 	w.Source, w.release = load.Confined(tree, w.Root), tree.Close
-	w.list(func() ([]string, error) { return w.Repo.Files(ctx) })
+	w.list(func() ([]string, error) { return w.Repo.Files(ctx, listed) })
 }
 
 // list makes listing the way to find the workspace's files. It is called at most once.
@@ -166,8 +166,8 @@ func (w *Workspace) list(listing func() ([]string, error)) {
 
 var errNoRepo = errors.New("not in a git repository")
 
-// AtRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
-func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, error) {
+// atRevision returns the workspace as a commit has it, but with w's Config; readConfig gives its own.
+func (w *Workspace) atRevision(ctx context.Context, commit string) (*Workspace, error) {
 	if w.Repo == nil {
 		return nil, errNoRepo
 	}
@@ -206,7 +206,7 @@ func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, err
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {
 	at := w.WithSource(load.Confined(snapshot, w.Root))
 	at.snapshot, at.staged, at.release = snapshot, staged, snapshot.Close
-	at.list(func() ([]string, error) { return snapshot.Files(), nil })
+	at.list(func() ([]string, error) { return snapshot.Files(listed), nil })
 	return at
 }
 

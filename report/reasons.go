@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -47,9 +46,7 @@ func Reasons(d *result.Diff) []Reason {
 	for i := range reasons {
 		reasons[i].addUp()
 	}
-	slices.SortStableFunc(reasons, func(a, b Reason) int {
-		return cmp.Or(cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)), cmp.Compare(b.Delta, a.Delta))
-	})
+	slices.SortStableFunc(reasons, func(a, b Reason) int { return result.LargestFirst(a.Delta, b.Delta) })
 	return reasons
 }
 

@@ -15,7 +15,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -63,17 +62,12 @@ func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 		}
 		c.blameImports(l)
 		if change.Causes, change.Delta = l.causes(was, is); len(l) > 0 || change.Delta != 0 {
-			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return largestFirst(a.Delta, b.Delta) })
+			slices.SortStableFunc(change.Causes, func(a, b result.Cause) int { return result.LargestFirst(a.Delta, b.Delta) })
 			changes = append(changes, change)
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b result.NodeChange) int { return largestFirst(a.Delta, b.Delta) })
+	slices.SortStableFunc(changes, func(a, b result.NodeChange) int { return result.LargestFirst(a.Delta, b.Delta) })
 	return changes
-}
-
-// largestFirst orders changes by size, growth before an equal saving.
-func largestFirst(a, b budget.Tokens) int {
-	return cmp.Or(cmp.Compare(max(b, -b), max(a, -a)), cmp.Compare(b, a))
 }
 
 // wholeGraph returns the nodes of a graph that came or went, each with that as its cause.

@@ -6,15 +6,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint/diagram"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -112,21 +110,13 @@ func (t *Trees) Graphs(ctx context.Context) ([]result.GraphChange, error) {
 // each compares pairs of files in parallel, and holds no more of them than there are workers.
 func (t *Trees) each(ctx context.Context, pairs []Pair, compare func(_ Pair, base, head *File) []change) ([]change, error) {
 	found := make([][]change, len(pairs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, pair := range pairs {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			base, head, err := t.open(pair)
-			if err == nil {
-				found[i] = compare(pair, base, head)
-			}
-			return err
-		})
-	}
-	err := group.Wait()
+	err := parallel.For(ctx, len(pairs), func(i int) error {
+		base, head, err := t.open(pairs[i])
+		if err == nil {
+			found[i] = compare(pairs[i], base, head)
+		}
+		return err
+	})
 	return slices.Concat(found...), err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -59,7 +60,7 @@ func linesOf(text string) wordSet {
 			lines = append(lines, line)
 		}
 	}
-	return newWordSet(lines)
+	return sorted.Set(lines)
 }
 
 // A makeup is what a graph is known by when its name or its file changes.
@@ -69,7 +70,7 @@ type makeup struct {
 }
 
 func makeupOf(decl *syntax.Graph) makeup {
-	return makeup{newWordSet(stepNames(nil, decl.Steps)), newWordSet([]string{"<" + decl.Input.Name, ">" + decl.Output.Name})}
+	return makeup{sorted.Set(stepNames(nil, decl.Steps)), sorted.Set([]string{"<" + decl.Input.Name, ">" + decl.Output.Name})}
 }
 
 func stepNames(names []string, steps []syntax.Step) []string {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // sides holds one thing at the base and at the head. One of them may be nil.
@@ -129,13 +131,8 @@ func pairSimilar[T any, Key comparable](p *pairing[T], key func(*T) Key, least f
 // anywhere is the key that all things share.
 func anywhere[T any](*T) bool { return true }
 
-// A wordSet is sorted, with no word twice.
+// A wordSet is a sorted.Set.
 type wordSet []string
-
-func newWordSet(words []string) wordSet {
-	slices.Sort(words)
-	return slices.Compact(words)
-}
 
 // shared counts the words that both sets have.
 func (s wordSet) shared(other wordSet) int {
@@ -144,7 +141,7 @@ func (s wordSet) shared(other wordSet) int {
 	}
 	count := 0
 	for _, word := range s {
-		if _, found := slices.BinarySearch(other, word); found {
+		if sorted.Has(other, word) {
 			count++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A read is an entry of a node's reads, with its size.
@@ -109,9 +110,9 @@ func outputEdit(base, head *check.Node) edit {
 }
 
 func toolsEdit(base, head *check.Node) (e edit, found bool) {
-	had := newWordSet(names(base.Decl.Tools))
+	had := sorted.Set(names(base.Decl.Tools))
 	added := slices.DeleteFunc(slices.Clone(check.Distinct(head.Decl.Tools)), func(tool syntax.Ident) bool {
-		return had.shared(wordSet{tool.Name}) > 0
+		return sorted.Has(had, tool.Name)
 	})
 	if len(added) == 0 {
 		return edit{}, false

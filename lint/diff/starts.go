@@ -8,6 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A runner is the name of a node, or of a Node parameter that a caller has yet to bind.
@@ -291,7 +292,7 @@ func (c *comparison) pairSteps(base, head []*check.Step) []sides[check.Step] {
 				file = c.base
 			}
 			loops[step] = identify(file, step)
-			words[step] = newWordSet(stepNames([]string{syntax.FormatCount(loop.Max.Value)}, loop.Body))
+			words[step] = sorted.Set(stepNames([]string{syntax.FormatCount(loop.Max.Value)}, loop.Body))
 		}
 	}
 	pairSimilar(p, func(step *check.Step) identity { return loops[step] }, 0, func(was, is *check.Step) float64 {

@@ -74,15 +74,15 @@ func TestHookEnvironmentAppliesToItsOwnRepositoryOnly(t *testing.T) {
 	t.Chdir(filepath.Join(own.Root, "sub"))
 	t.Setenv("GIT_INDEX_FILE", ".git/next")
 	t.Setenv("GIT_DIR", filepath.Join(own.Root, ".git"))
-	wantNames(t, must(git.Find(own.Root).Index(t.Context())).Files(), "partial.gft")
-	wantNames(t, must(git.Find(other.Root).Index(t.Context())).Files(), "other.gft")
+	wantNames(t, must(git.Find(own.Root).Index(t.Context())).Files(isSource), "partial.gft")
+	wantNames(t, must(git.Find(other.Root).Index(t.Context())).Files(isSource), "other.gft")
 }
 
 func TestFiles(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"tracked.gft": "", "out/kept.gft": "", "é [1].gft": "", "notes.txt": ""})
 	r.Write(files{".gitignore": "out/", "out/ignored.gft": "", "new/untracked.gft": ""})
-	wantNames(t, must(git.At(r.Root).Files(t.Context())), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
+	wantNames(t, must(git.At(r.Root).Files(t.Context(), isSource)), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
 }
 
 func TestEveryTreeResolvesAlike(t *testing.T) {
@@ -122,7 +122,7 @@ func TestPrefetchReadsMoreThanAPipeHolds(t *testing.T) {
 		many[strings.Repeat("a", 1+i/20)+string(rune('a'+i%20))+".gft"] = strings.Repeat("x", 1000+i)
 	}
 	snapshot := must(git.At(r.Root).Revision(t.Context(), r.Commit(many)))
-	snapshot.Prefetch(snapshot.Files())
+	snapshot.Prefetch(snapshot.Files(isSource))
 	snapshot.Close()
 	for name, want := range many {
 		if got := string(must(snapshot.Read(name))); got != want {
@@ -172,7 +172,7 @@ func TestUnmergedFileCannotBeRead(t *testing.T) {
 		t.Fatal("the merge had no conflict")
 	}
 	index := must(repo.Index(t.Context()))
-	wantNames(t, index.Files(), "a.gft")
+	wantNames(t, index.Files(isSource), "a.gft")
 	if _, err := read(t, index, r.Root, "a.gft"); err == nil || !strings.Contains(err.Error(), "merge conflict") {
 		t.Errorf("got %v", err)
 	}
@@ -225,8 +225,10 @@ func TestFileSystemMonitorIsNotRun(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"a.gft": ""})
 	r.Git("config", "core.fsmonitor", "touch monitored; false")
-	must(git.At(r.Root).Files(t.Context()))
+	must(git.At(r.Root).Files(t.Context(), isSource))
 	if _, err := os.Stat(filepath.Join(r.Root, "monitored")); err == nil {
 		t.Error("the repository's monitor ran")
 	}
 }
+
+func isSource(name string) bool { return strings.HasSuffix(name, ".gft") }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // Commit returns the id of the commit that a revision names, or "" if it names none here.
@@ -86,7 +88,7 @@ func (r *Repo) ChangedInWorkTree(ctx context.Context, commit string) ([]string, 
 func (r *Repo) ChangedInIndex(ctx context.Context, commit string) ([]string, error) {
 	if commit == "" {
 		names, err := r.records(ctx, "ls-files", "-z")
-		return sortedSet(names), err
+		return sorted.Set(names), err
 	}
 	return r.changed(ctx, "diff-index", "--cached", "--ita-invisible-in-index", commit)
 }
@@ -99,10 +101,5 @@ func (r *Repo) ChangedBetween(ctx context.Context, from, to string) ([]string, e
 func (r *Repo) changed(ctx context.Context, command string, args ...string) ([]string, error) {
 	options := []string{command, "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}
 	names, err := r.records(ctx, slices.Concat(options, args, []string{"--"})...)
-	return sortedSet(names), err
-}
-
-func sortedSet(names []string) []string {
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sorted.Set(names), err
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // objects reads blobs by id through one `git cat-file --batch`, started when it is first needed.
@@ -65,7 +66,7 @@ func (o *objects) prefetch(ids []string) {
 		}
 	}
 	if len(wanted) > 0 {
-		o.fetch(sortedSet(wanted))
+		o.fetch(sorted.Set(wanted))
 	}
 }
 

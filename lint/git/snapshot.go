@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +19,7 @@ import (
 type Snapshot struct {
 	listing    load.Listing
 	ids        map[string]string // of files and links; empty for one with a merge conflict
-	sources    []string
+	names      []string          // the keys of ids, in git's order
 	submodules []*submodule
 	objects    *objects
 }
@@ -92,9 +91,7 @@ func (s *Snapshot) add(ctx context.Context, r *Repo, name, mode, id string) {
 		s.listing.Add(name, 0)
 	}
 	s.ids[name] = id
-	if Listed(name) {
-		s.sources = append(s.sources, name)
-	}
+	s.names = append(s.names, name)
 }
 
 func (r *Repo) submodule(ctx context.Context, name, commit string) *submodule {
@@ -126,8 +123,8 @@ func (s *Snapshot) owner(name string) (*Snapshot, string, error) {
 	return s, name, nil
 }
 
-// Files returns the sorted names of the Listed files, and of links named like one.
-func (s *Snapshot) Files() []string { return slices.Sorted(slices.Values(s.sources)) }
+// Files returns the sorted names of the wanted files and links.
+func (s *Snapshot) Files(wanted func(name string) bool) []string { return only(s.names, wanted) }
 
 // Prefetch reads files in bulk, several times as fast as Read gets them one by one.
 func (s *Snapshot) Prefetch(names []string) {

@@ -6,26 +6,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// Listed reports whether a file belongs in a list of files: it is a source, or may be generated
-// from one. Finding both in one pass makes harnesses free for a repository that has none.
-func Listed(name string) bool {
-	_, generated := harness.Project(name)
-	return generated || strings.HasSuffix(name, load.Extension)
-}
-
-// Files returns the sorted names of the Listed files that are tracked, or untracked and not
+// Files returns the sorted names of the wanted files that are tracked, or untracked and not
 // ignored. A tracked one may be gone from the disk.
-func (r *Repo) Files(ctx context.Context) ([]string, error) {
+func (r *Repo) Files(ctx context.Context, wanted func(name string) bool) ([]string, error) {
 	names, err := r.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	return sortedSet(slices.DeleteFunc(names, func(name string) bool { return !Listed(name) })), err
+	return only(names, wanted), err
 }
 
 // Overlooks reports whether Files leaves out a whole folder: it is ignored, or in another repository.
@@ -84,4 +75,15 @@ func (w *WorkTree) Close() {
 	if w.opened != nil {
 		w.opened.Close()
 	}
+}
+
+// only returns the wanted names as a sorted set, and leaves names as it is.
+func only(names []string, wanted func(string) bool) []string {
+	var kept []string
+	for _, name := range names {
+		if wanted(name) {
+			kept = append(kept, name)
+		}
+	}
+	return sorted.Set(kept)
 }

@@ -109,3 +109,9 @@ type Advice struct {
 	Message string
 	Saving  budget.Tokens
 }
+
+// Harnesses is the result of comparing a workspace's compiled harnesses with their sources.
+type Harnesses struct {
+	Checked  int
+	Findings []Finding // one for each that is stale, in its plan
+}

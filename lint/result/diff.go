@@ -1,6 +1,10 @@
 package result
 
-import "github.com/graft-lang/graft-action/compiler/budget"
+import (
+	"cmp"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+)
 
 // Diff is what a change does to a repository's pipelines.
 type Diff struct {
@@ -127,4 +131,9 @@ type Failure struct {
 	File, Graph string // empty for GateFindings
 	Message     string // names stand in `backticks`
 	Waived      bool
+}
+
+// LargestFirst orders changes by size, growth before an equal saving.
+func LargestFirst(a, b budget.Tokens) int {
+	return cmp.Or(cmp.Compare(max(b, -b), max(a, -a)), cmp.Compare(b, a))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // An exit is a node's routing edge, with whose output it tests: the node's own or a fallback's.
@@ -177,7 +178,6 @@ func (s *suite) testedFrom(start *check.Node) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	s.tested[start] = slices.Compact(names)
+	s.tested[start] = sorted.Set(names)
 	return s.tested[start]
 }

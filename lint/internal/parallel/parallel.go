@@ -1,4 +1,5 @@
-package lint
+// Package parallel spreads a loop over the cores.
+package parallel
 
 import (
 	"context"
@@ -7,10 +8,10 @@ import (
 	"sync/atomic"
 )
 
-// inParallel calls do for each of 0 to n-1, on every core. It stops at a failure and returns the
+// For calls do for each of 0 to n-1, on every core. It stops at a failure and returns the
 // one with the lowest index, which does not depend on the scheduling, since indexes are handed out
 // in order.
-func inParallel(ctx context.Context, n int, do func(i int) error) error {
+func For(ctx context.Context, n int, do func(i int) error) error {
 	var (
 		next     atomic.Int64
 		mu       sync.Mutex

@@ -1,0 +1,108 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/rules"
+)
+
+// newAmong returns those of the head's findings that find does not give at the base. Any outside
+// the suspect files is old, unless the configuration changed.
+func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([]result.Finding, error)) ([]result.Finding, error) {
+	var candidates []result.Finding
+	for _, finding := range findings {
+		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.suspect, finding.File) {
+			candidates = append(candidates, finding)
+		}
+	}
+	if c.base == nil || len(candidates) == 0 {
+		return candidates, nil
+	}
+	// An old finding was in the same file or, if it moved, in one that changed.
+	files := slices.Clone(c.changed)
+	for i := range candidates {
+		files = append(files, candidates[i].File)
+	}
+	before, err := find(c.atBase.among(sorted.Set(files)))
+	if err != nil {
+		return nil, err
+	}
+	return c.trees.NewFindings(before, candidates, c.diff.Graphs)
+}
+
+// maxDryRunFiles is the most files that are all dry-run, for the sake of counting old failures.
+const maxDryRunFiles = 500
+
+func (c *comparison) dryRun(ctx context.Context) (err error) {
+	if !c.DryRun {
+		return nil
+	}
+	selection := c.reported
+	// A changed configuration can make an old failure a new finding, in any file.
+	if len(selection.Files) > maxDryRunFiles && len(c.diff.Config) == 0 {
+		selection = selection.among(c.suspect)
+		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
+	}
+	if c.diff.Test, err = c.Head.DryRun(ctx, selection); err != nil {
+		return err
+	}
+	// The compiler's errors are the check's to report.
+	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
+		return f.Code != rules.DryRunFailed && f.Code != rules.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
+	})
+	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
+		before, err := c.base.DryRun(ctx, files)
+		if err != nil {
+			return nil, err
+		}
+		return before.Findings, nil
+	})
+	c.addFindings(failures, fresh)
+	return err
+}
+
+// addFindings adds findings that the check does not make, and those of them that are new.
+func (c *comparison) addFindings(all, fresh []result.Finding) {
+	merged := func(findings, more []result.Finding) []result.Finding {
+		if len(more) == 0 {
+			return findings
+		}
+		return slices.SortedStableFunc(slices.Values(slices.Concat(findings, more)), func(a, b result.Finding) int {
+			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		})
+	}
+	c.diff.Head.Findings, c.diff.NewFindings = merged(c.diff.Head.Findings, all), merged(c.diff.NewFindings, fresh)
+}
+
+// findStaleHarnesses adds the stale harnesses of the compared sources to a diff. Those that the
+// base had too are old findings.
+func (c *comparison) findStaleHarnesses(ctx context.Context) error {
+	head := c.diff.Head
+	now, err := c.Head.Harnesses(ctx, func(source string) bool {
+		if c.Head.holds(source) {
+			return sorted.Has(c.reported.Files, source) && !sorted.Has(head.Withheld, source) // its error is the cause
+		}
+		return sorted.Has(c.atBase.Files, source) || len(c.Paths) == 0 && c.Head.Config.Includes(source)
+	})
+	if err != nil || len(now.Findings) == 0 {
+		return err
+	}
+	before := new(result.Harnesses)
+	if c.base != nil {
+		if before, err = c.base.Harnesses(ctx, c.base.Config.Includes); err != nil {
+			return err
+		}
+	}
+	fresh := slices.DeleteFunc(slices.Clone(now.Findings), func(finding result.Finding) bool {
+		return slices.ContainsFunc(before.Findings, func(old result.Finding) bool {
+			return old.File == finding.File && old.Message == finding.Message
+		})
+	})
+	c.addFindings(now.Findings, fresh)
+	return nil
+}
