@@ -26,9 +26,9 @@ func signed(delta budget.Tokens) string {
 
 func signedMoney(delta budget.Dollars) string {
 	if delta < 0 {
-		return "-" + Money(-delta)
+		return "-" + money(-delta)
 	}
-	return "+" + Money(delta)
+	return "+" + money(delta)
 }
 
 // percent writes a ratio without its sign, with a decimal below 10%. It never rounds up to 10%,
@@ -167,74 +167,4 @@ func origin(g *result.GraphChange) string {
 		return g.OldFile
 	}
 	return ""
-}
-
-// testSummary words a set of dry runs.
-func testSummary(test *result.Test) string {
-	var passed, scenarios, branches, covered int
-	for _, g := range test.Graphs {
-		if g.Passed {
-			passed++
-		}
-		scenarios += g.Scenarios
-		branches += g.Branches
-		covered += g.BranchesCovered
-	}
-	text := "no pipeline was run"
-	if len(test.Graphs) > 0 {
-		text = outOf(passed, len(test.Graphs)) + " passed, " + diag.Plural(scenarios, "scenario")
-	}
-	if branches > 0 {
-		text += ", " + outOf(covered, branches) + " branches covered"
-	}
-	if len(test.Withheld) > 0 {
-		text += "; errors kept " + diag.Plural(len(test.Withheld), "file") + " from running"
-	}
-	return "Dry runs: " + text
-}
-
-func outOf(part, whole int) string {
-	return diag.Thousands(int64(part)) + " of " + diag.Thousands(int64(whole))
-}
-
-// caveats returns what limits a comparison, a sentence each.
-func caveats(d *result.Diff) []string {
-	var sentences []string
-	if d.NoBase != "" {
-		sentences = append(sentences, "No baseline: "+d.NoBase+".")
-	}
-	if len(d.Unmeasured) > 0 {
-		files := mapped(d.Unmeasured, func(file *string) string { return "`" + *file + "`" })
-		sentences = append(sentences, "Errors from before this change hide what it does to "+someOf(files, 3)+"; `graft check` lists them.")
-	}
-	return append(sentences, d.Notices...)
-}
-
-// footnotes returns the small print of a diff, a sentence each.
-func footnotes(d *result.Diff) []string {
-	var notes []string
-	if d.OldFindings > 0 {
-		notes = append(notes, diag.Plural(d.OldFindings, "finding")+" from before this change did not count against it.")
-	}
-	var upperBound, uncounted bool
-	for i := range d.Graphs {
-		g := &d.Graphs[i]
-		_, known := g.Delta()
-		uncounted = uncounted || !known
-		upperBound = upperBound || g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
-	}
-	if uncounted && d.WorstDelta != 0 {
-		notes = append(notes, "Totals leave out pipelines that are unbounded or broken on either side.")
-	}
-	if d.TestPartial {
-		notes = append(notes, "Dry runs covered only the files that this change reaches.")
-	}
-	if upperBound {
-		notes = append(notes, upperBoundNote)
-	}
-	notes = append(notes, estimatesNote)
-	if d.Base != "" {
-		notes = append(notes, "Compared with `"+d.Base[:min(len(d.Base), 7)]+"`.")
-	}
-	return notes
 }

@@ -88,8 +88,8 @@ func TestUnderlines(t *testing.T) {
 		"line end":  {result.Excerpt{Before: "ab"}, "    1 | ab\n      |   ^\n"},
 	} {
 		var out strings.Builder
-		terminal := NewTerminal(&out)
-		terminal.excerpt(1, c.excerpt, Red, "^")
+		terminal := newTerminal(&out)
+		terminal.excerpt(1, c.excerpt, red, "^")
 		if err := terminal.Flush(); err != nil || out.String() != c.want {
 			t.Errorf("%s: got\n%swant\n%serror %v", name, &out, c.want, err)
 		}
@@ -98,9 +98,9 @@ func TestUnderlines(t *testing.T) {
 
 func TestColour(t *testing.T) {
 	var out strings.Builder
-	terminal := NewTerminal(&out)
+	terminal := newTerminal(&out)
 	terminal.colored = true
-	terminal.Line(Red, "a\x1b[2J")
+	terminal.Line(red, "a\x1b[2J")
 	if err := terminal.Flush(); err != nil || out.String() != "\x1b[31ma\\x1b[2J\x1b[0m\n" {
 		t.Errorf("got %q, %v", &out, err)
 	}
@@ -165,8 +165,8 @@ func TestMoney(t *testing.T) {
 	for cost, want := range map[budget.Dollars]string{
 		0: "$0.00", 0.00001: "<$0.0001", 0.00123: "$0.0012", 0.246: "$0.25", 12345.678: "$12,345.68",
 	} {
-		if got := Money(cost); got != want {
-			t.Errorf("Money(%v) = %s, want %s", float64(cost), got, want)
+		if got := money(cost); got != want {
+			t.Errorf("money(%v) = %s, want %s", float64(cost), got, want)
 		}
 	}
 }

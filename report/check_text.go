@@ -9,12 +9,12 @@ import (
 
 // CheckText writes a check for people: findings, the graphs' figures, advice and a closing count.
 func CheckText(w io.Writer, check *result.Check) error {
-	t := NewTerminal(w)
+	t := newTerminal(w)
 	if check.Files == 0 && len(check.Findings) == 0 {
-		t.Line(Plain, "No .gft files to check.")
+		t.Line(plain, "No .gft files to check.")
 		return t.Flush()
 	}
-	t.Findings(check.Findings)
+	t.findings(check.Findings)
 	if len(check.Graphs) > 0 {
 		t.estimates(check)
 	}
@@ -22,56 +22,56 @@ func CheckText(w io.Writer, check *result.Check) error {
 	return t.Flush()
 }
 
-func (t *Terminal) estimates(check *result.Check) {
-	t.Table(graphTable(check.Graphs))
+func (t *terminal) estimates(check *result.Check) {
+	t.table(graphTable(check.Graphs))
 	t.Gap()
 	upperBound := false
 	for i := range check.Graphs {
 		graph := &check.Graphs[i]
 		upperBound = upperBound || graph.UpperBound
 		if check.Files == 1 && len(graph.Nodes) > 0 {
-			t.Line(Plain, "Worst case of ", graph.Name, ", by node:")
-			t.Table(nodeTable(graph))
+			t.Line(plain, "Worst case of ", graph.Name, ", by node:")
+			t.table(nodeTable(graph))
 			t.Gap()
 		}
 		t.advice(graph.Name, &graph.Figures, graph.Advice)
 	}
 	if upperBound {
-		t.Line(Faint, upperBoundNote)
+		t.Line(faint, upperBoundNote)
 	}
-	t.Line(Faint, estimatesNote)
+	t.Line(faint, estimatesNote)
 }
 
-func graphTable(graphs []result.Graph) *Table {
-	table := &Table{Columns: []Column{
+func graphTable(graphs []result.Graph) *textTable {
+	table := &textTable{columns: []tableColumn{
 		{"Graph", false}, {"File", false}, {"Best", true}, {"Worst", true},
 		{"Budget", true}, {"Used", true}, {"Cost", true}, {"", false},
 	}}
-	table.cells = make([]string, 0, len(graphs)*len(table.Columns))
+	table.cells = make([]string, 0, len(graphs)*len(table.columns))
 	for i := range graphs {
 		g := &graphs[i]
-		style, limit, used, remark := Plain, none, none, ""
+		style, limit, used, remark := plain, none, none, ""
 		if g.HasBudget {
 			limit, used = g.Budget.String(), share(g.Worst, g.Budget)
 		}
 		if g.OverBudget() {
-			style, remark = Red, "over budget"
+			style, remark = red, "over budget"
 		}
 		table.Add(style, g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures),
-			limit, used, Money(g.WorstUSD), remark)
+			limit, used, money(g.WorstUSD), remark)
 	}
 	return table
 }
 
-func nodeTable(graph *result.Graph) *Table {
-	table := &Table{Columns: []Column{
+func nodeTable(graph *result.Graph) *textTable {
+	table := &textTable{columns: []tableColumn{
 		{"Node", false}, {"Model", false}, {"In", true}, {"Out", true},
 		{"Calls", true}, {"Worst", true}, {"Share", true}, {"", false},
 	}}
 	for _, n := range graph.Nodes {
-		style, remark := Plain, ""
+		style, remark := plain, ""
 		if n.Calls == 0 {
-			style, remark = Faint, "on a cheaper branch"
+			style, remark = faint, "on a cheaper branch"
 		}
 		table.Add(style, n.Name, n.Model, n.In.String(), n.Out.String(),
 			n.Calls.String(), n.Worst().String(), share(n.Worst(), graph.Worst), remark)
@@ -79,16 +79,16 @@ func nodeTable(graph *result.Graph) *Table {
 	return table
 }
 
-func (t *Terminal) advice(graph string, figures *result.Figures, advice []result.Advice) {
+func (t *terminal) advice(graph string, figures *result.Figures, advice []result.Advice) {
 	if len(advice) == 0 {
 		return
 	}
-	t.Line(Bold, graph, " ", adviceHeading(figures))
+	t.Line(bold, graph, " ", adviceHeading(figures))
 	for _, a := range advice {
 		t.pad(2)
 		t.place(a.Place)
-		t.Print(Plain, a.Message, ": ")
-		t.Line(Green, saving(figures, a))
+		t.Print(plain, a.Message, ": ")
+		t.Line(green, saving(figures, a))
 	}
 	t.Gap()
 }
@@ -111,12 +111,12 @@ func saving(f *result.Figures, a result.Advice) string {
 	return "saves " + a.Saving.String()
 }
 
-func (t *Terminal) closingCount(check *result.Check) {
+func (t *terminal) closingCount(check *result.Check) {
 	if len(check.Withheld) > 0 {
-		t.Line(Plain, "Errors withhold the figures of ", someOf(check.Withheld, 3), ".")
+		t.Line(plain, "Errors withhold the figures of ", someOf(check.Withheld, 3), ".")
 	}
 	if check.Fixed > 0 {
-		t.Line(Plain, "Fixed ", diag.Plural(check.Fixed, "finding"), ".")
+		t.Line(plain, "Fixed ", diag.Plural(check.Fixed, "finding"), ".")
 	}
 	fixable, gravest := 0, diag.Off
 	for i := range check.Findings {
@@ -126,13 +126,13 @@ func (t *Terminal) closingCount(check *result.Check) {
 			fixable++
 		}
 	}
-	style := Green
+	style := green
 	if gravest > diag.Note {
 		style = severityStyle(gravest)
 	}
 	t.Print(style, "Checked ", diag.Plural(check.Files, "file"), ": ", CountFindings(check.Findings), ".")
 	if fixable > 0 {
-		t.Print(Plain, " `graft check --fix` can fix ", diag.Thousands(int64(fixable)), ".")
+		t.Print(plain, " `graft check --fix` can fix ", diag.Thousands(int64(fixable)), ".")
 	}
-	t.Line(Plain)
+	t.Line(plain)
 }

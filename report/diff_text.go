@@ -8,18 +8,18 @@ import (
 
 // DiffText writes a diff for people at a terminal. The verdict is its first line.
 func DiffText(w io.Writer, d *result.Diff) error {
-	t, v := NewTerminal(w), judge(d)
+	t, v := newTerminal(w), judge(d)
 	t.Print(v.mood.style(), "Graft: ", v.title)
-	t.Line(Plain, v.detail())
+	t.Line(plain, v.detail())
 	for _, caveat := range caveats(d) {
-		t.Line(Plain, caveat)
+		t.Line(plain, caveat)
 	}
 	if !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil {
 		return t.Flush()
 	}
 	t.Gap()
 	if len(d.Graphs) > 0 {
-		t.Table(changeTable(d, v))
+		t.table(changeTable(d, v))
 		t.Gap()
 	}
 	t.failures(d.Failures)
@@ -30,32 +30,32 @@ func DiffText(w io.Writer, d *result.Diff) error {
 			t.advice(g.Name, g.Head, g.Advice)
 		}
 	}
-	t.Findings(d.NewFindings)
+	t.findings(d.NewFindings)
 	if d.Test != nil {
-		t.Line(Plain, testSummary(d.Test), ".")
+		t.Line(plain, testSummary(d.Test), ".")
 	}
 	if d.Blocks() {
-		t.Line(Plain, "To pass: ", remedies(d, ""))
+		t.Line(plain, "To pass: ", remedies(d, ""))
 	}
 	for _, note := range footnotes(d) {
-		t.Line(Faint, note)
+		t.Line(faint, note)
 	}
 	return t.Flush()
 }
 
-func (m mood) style() Style {
-	return [...]Style{fine: Green, worthNote: Yellow, approved: Yellow, failed: Red}[m]
+func (m mood) style() textStyle {
+	return [...]textStyle{fine: green, worthNote: yellow, approved: yellow, failed: red}[m]
 }
 
-func changeTable(d *result.Diff, v *verdict) *Table {
-	table := &Table{Columns: []Column{
+func changeTable(d *result.Diff, v *verdict) *textTable {
+	table := &textTable{columns: []tableColumn{
 		{"Pipeline", false}, {"File", false}, {"Worst case", true}, {"Change", true},
 		{"Budget", true}, {"Cost", true}, {"", false},
 	}}
 	costCell := costCells(d.Graphs)
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
-		style, limit, remark := Plain, budgetCell(g), ""
+		style, limit, remark := plain, budgetCell(g), ""
 		if mood := v.moodOf(g); mood != fine {
 			style = mood.style()
 		}
@@ -70,43 +70,43 @@ func changeTable(d *result.Diff, v *verdict) *Table {
 	return table
 }
 
-func (t *Terminal) failures(failures []result.Failure) {
+func (t *terminal) failures(failures []result.Failure) {
 	for _, failure := range failures {
 		if failure.Waived {
-			t.Print(Yellow, "approved: ")
+			t.Print(yellow, "approved: ")
 		} else {
-			t.Print(Red, "failed: ")
+			t.Print(red, "failed: ")
 		}
-		t.Line(Plain, failure.Message)
+		t.Line(plain, failure.Message)
 	}
 	t.Gap()
 }
 
-func (t *Terminal) reasons(d *result.Diff) {
+func (t *terminal) reasons(d *result.Diff) {
 	if reasons := Reasons(d); len(reasons) > 0 {
-		t.Line(Bold, "Why:")
+		t.Line(bold, "Why:")
 		for i := range reasons {
-			t.Line(Plain, "  ", reasons[i].explain(d, Inert, fileLine))
+			t.Line(plain, "  ", reasons[i].explain(d, Inert, fileLine))
 		}
 		t.Gap()
 	}
 	if len(d.Config) > 0 {
-		t.Line(Bold, "Configuration changed:")
+		t.Line(bold, "Configuration changed:")
 		for _, line := range d.Config {
-			t.Line(Plain, "  ", line)
+			t.Line(plain, "  ", line)
 		}
 		t.Gap()
 	}
 }
 
-func (t *Terminal) byNode(rows []nodeRow) {
+func (t *terminal) byNode(rows []nodeRow) {
 	if len(rows) == 0 {
 		return
 	}
-	table := &Table{Columns: nodeColumns()}
+	table := &textTable{columns: nodeColumns()}
 	for _, row := range rows {
-		table.Add(Plain, row.cells(Inert, Inert, "; ")...)
+		table.Add(plain, row.cells(Inert, Inert, "; ")...)
 	}
-	t.Table(table)
+	t.table(table)
 	t.Gap()
 }

@@ -134,7 +134,7 @@ func bullets[Item any](items []Item, noun string, visible int, line func(*Item) 
 	}}
 }
 
-func tabulate[Item any](items []Item, noun string, visible int, columns []Column, row func(*Item) []string) listing {
+func tabulate[Item any](items []Item, noun string, visible int, columns []tableColumn, row func(*Item) []string) listing {
 	return listing{len(items), noun, visible, func(from, to int) string {
 		return markdownTable(columns, mapped(items[from:to], row))
 	}}

@@ -131,7 +131,7 @@ func clip(text string, limit int) string {
 }
 
 // markdownTable returns a table. Each cell is inline Markdown.
-func markdownTable(columns []Column, rows [][]string) string {
+func markdownTable(columns []tableColumn, rows [][]string) string {
 	titles, rules := make([]string, len(columns)), make([]string, len(columns))
 	for i, column := range columns {
 		titles[i], rules[i] = column.Title, ":--"

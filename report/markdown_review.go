@@ -11,7 +11,7 @@ import (
 func ReasonComment(reasons ...Reason) string {
 	const mostReasons, mostPipelines = 5, 10
 	c := &comment{rows: mostPipelines}
-	columns := []Column{{"Pipeline", false}, {"From this edit", true}, {"Worst case", true}, {"Budget", true}}
+	columns := []tableColumn{{"Pipeline", false}, {"From this edit", true}, {"Worst case", true}, {"Budget", true}}
 	for _, r := range reasons[:min(len(reasons), mostReasons)] {
 		lead := "**Graft:** "
 		if r.Delta != 0 {

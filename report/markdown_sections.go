@@ -55,7 +55,7 @@ func (c *comment) notices() {
 }
 
 func (c *comment) pipelines() {
-	columns := []Column{{"", false}, {"Pipeline", false}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
+	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
 	named, costCell := map[string]int{}, costCells(c.diff.Graphs)
 	for i := range c.diff.Graphs {
 		named[c.diff.Graphs[i].Name]++
@@ -238,7 +238,7 @@ func (c *comment) dryRuns() {
 		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[graphKey{g.File, g.Name}] })
 	}
 	graphs = append(graphs, passed[:min(len(passed), mostPassed)]...)
-	columns := []Column{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}
+	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}
 	c.folded(testSummary(test), false, func() {
 		c.list(tabulate(graphs, "pipeline", 0, columns, func(g *result.TestedGraph) []string {
 			outcome, covered := failed, none

@@ -34,8 +34,8 @@ func counted(n *result.NodeChange) bool {
 	return (n.Base == nil || n.Base.Worst().Bounded()) && (n.Head == nil || n.Head.Worst().Bounded())
 }
 
-func nodeColumns() []Column {
-	return []Column{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
+func nodeColumns() []tableColumn {
+	return []tableColumn{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
 }
 
 // cells words a row. name and text give each part its format, and separator parts the causes.

@@ -18,18 +18,18 @@ type Trace struct {
 	DryRun   bool
 	Verbose  bool // also show each call's inputs and output
 
-	terminal  *Terminal
+	terminal  *terminal
 	indent    string
 	iteration string // the last one announced
 }
 
 // Begin starts the trace of a graph on w.
 func (r *Trace) Begin(w io.Writer, graph string) {
-	r.terminal = NewTerminal(w)
+	r.terminal = newTerminal(w)
 	if r.DryRun {
-		r.terminal.Line(Bold, "Dry run of ", graph, ": agents are mocked, tokens are estimates, and nothing is written.")
+		r.terminal.Line(bold, "Dry run of ", graph, ": agents are mocked, tokens are estimates, and nothing is written.")
 	} else {
-		r.terminal.Line(Bold, "Running ", graph, ".")
+		r.terminal.Line(bold, "Running ", graph, ".")
 	}
 	r.terminal.Gap()
 }
@@ -42,13 +42,13 @@ func (r *Trace) Observe(event run.Event) {
 	case run.Routed:
 		r.route(event)
 	case run.Skipped:
-		r.line(Yellow, "  ", event.Node.Name, " is skipped, and has no output")
+		r.line(yellow, "  ", event.Node.Name, " is skipped, and has no output")
 	case run.Remembered:
-		r.line(Faint, "  writes ", strings.Join(slices.Sorted(maps.Keys(event.Fields)), ", "), " to ", event.Memory.Name)
+		r.line(faint, "  writes ", strings.Join(slices.Sorted(maps.Keys(event.Fields)), ", "), " to ", event.Memory.Name)
 	case run.Assigned:
-		r.line(Plain, "let ", event.Name, " = ", run.Brief(event.Value))
+		r.line(plain, "let ", event.Name, " = ", run.Brief(event.Value))
 	case run.GraphCalled:
-		r.line(Cyan, "graph ", event.Graph.Name)
+		r.line(cyan, "graph ", event.Graph.Name)
 	case run.LoopStarted:
 		r.loop(event)
 	}
@@ -57,8 +57,8 @@ func (r *Trace) Observe(event run.Event) {
 	}
 }
 
-func (r *Trace) line(style Style, texts ...string) {
-	r.terminal.Print(Plain, r.indent)
+func (r *Trace) line(style textStyle, texts ...string) {
+	r.terminal.Print(plain, r.indent)
 	r.terminal.Line(style, texts...)
 }
 
@@ -67,7 +67,7 @@ func (r *Trace) enter(loops run.Iterations) {
 	iteration := loops.String()
 	if iteration != r.iteration && len(loops) > 0 {
 		r.indent = strings.Repeat("  ", len(loops))
-		r.line(Cyan, loops[len(loops)-1:].String(), ": ", run.Brief(loops[len(loops)-1].Item))
+		r.line(cyan, loops[len(loops)-1:].String(), ": ", run.Brief(loops[len(loops)-1].Item))
 	}
 	r.iteration, r.indent = iteration, strings.Repeat("  ", len(loops))
 }
@@ -75,30 +75,30 @@ func (r *Trace) enter(loops run.Iterations) {
 func (r *Trace) call(call *run.Record) {
 	t, node := r.terminal, call.Node
 	r.enter(call.Iterations)
-	t.Print(Bold, r.indent, node.Name)
-	t.Print(Plain, " (", node.Decl.Model.Name)
+	t.Print(bold, r.indent, node.Name)
+	t.Print(plain, " (", node.Decl.Model.Name)
 	if call.Replaces != nil {
-		t.Print(Plain, ", fallback for ", call.Replaces.Name)
+		t.Print(plain, ", fallback for ", call.Replaces.Name)
 	}
 	if call.Attempt > 1 {
-		t.Print(Plain, ", attempt ", diag.Thousands(call.Attempt))
+		t.Print(plain, ", attempt ", diag.Thousands(call.Attempt))
 	}
-	t.Print(Plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
+	t.Print(plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
 	if estimated := r.Estimate.Call(node); !r.DryRun {
-		t.Print(Faint, " (estimated ", estimated.In.String(), " + ", estimated.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
+		t.Print(faint, " (estimated ", estimated.In.String(), " + ", estimated.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
 	}
-	t.Line(Plain)
+	t.Line(plain)
 	for _, input := range call.Inputs {
 		if input.Absent {
-			r.line(Yellow, "  ", input.Read.Name.Name, " is absent")
+			r.line(yellow, "  ", input.Read.Name.Name, " is absent")
 		} else if r.Verbose {
-			r.line(Faint, "  reads ", input.Read.Name.Name, " = ", run.JSON(input.Value))
+			r.line(faint, "  reads ", input.Read.Name.Name, " = ", run.JSON(input.Value))
 		}
 	}
 	if call.Err != nil {
-		r.line(Red, "  failed: ", call.Err.Error())
+		r.line(red, "  failed: ", call.Err.Error())
 	} else if r.Verbose {
-		r.line(Faint, "  produces ", node.OutputName(), " = ", run.JSON(call.Output))
+		r.line(faint, "  produces ", node.OutputName(), " = ", run.JSON(call.Output))
 	}
 }
 
@@ -116,7 +116,7 @@ func (r *Trace) route(routed run.Routed) {
 	if reasons := routed.Reasons(); len(reasons) > 0 {
 		way += " (" + strings.Join(reasons, ", ") + ")"
 	}
-	r.line(Cyan, "  route: ", way)
+	r.line(cyan, "  route: ", way)
 }
 
 func (r *Trace) loop(loop run.LoopStarted) {
@@ -127,7 +127,7 @@ func (r *Trace) loop(loop run.LoopStarted) {
 	} else if loop.Left > 0 {
 		what += "; max_iterations leaves " + diag.Thousands(int64(loop.Left))
 	}
-	r.line(Cyan, "foreach ", loop.Source.Name, ".", loop.Step.Decl.Loop.Field.Name, ": ", what)
+	r.line(cyan, "foreach ", loop.Source.Name, ".", loop.Step.Decl.Loop.Field.Name, ": ", what)
 }
 
 // End writes the run's result, or its error, and what it spent.
@@ -135,23 +135,23 @@ func (r *Trace) End(ran *run.Result) error {
 	t := r.terminal
 	t.Gap()
 	if ran.Err == nil {
-		t.Line(Bold, "Result:")
+		t.Line(bold, "Result:")
 		for line := range strings.SplitSeq(run.IndentedJSON(ran.Output), "\n") {
-			t.Line(Plain, line)
+			t.Line(plain, line)
 		}
 		t.Gap()
-		t.Print(Green, ran.Graph.Name, " succeeded")
+		t.Print(green, ran.Graph.Name, " succeeded")
 	} else {
-		t.Line(Red, runError(ran.Err))
+		t.Line(red, runError(ran.Err))
 		t.Gap()
-		t.Print(Red, ran.Graph.Name, " failed")
+		t.Print(red, ran.Graph.Name, " failed")
 	}
 	in, out := spent(ran)
-	t.Print(Plain, " after ", diag.Plural(len(ran.Calls), "call"), ": ", in.Plus(out).String(), " tokens")
+	t.Print(plain, " after ", diag.Plural(len(ran.Calls), "call"), ": ", in.Plus(out).String(), " tokens")
 	if decl := ran.Graph.Decl; decl.HasHeader {
-		t.Print(Plain, " of a budget of ", tokenCount(decl.Budget.Value))
+		t.Print(plain, " of a budget of ", tokenCount(decl.Budget.Value))
 	}
-	t.Line(Plain, ".")
+	t.Line(plain, ".")
 	return t.Flush()
 }
 
@@ -168,4 +168,15 @@ func runError(err *run.Error) string {
 		text += string(diag.InputLimit) + ": "
 	}
 	return text + err.Error()
+}
+
+// CallStarted shows someone who is watching a real run what it is waiting for.
+func CallStarted(w io.Writer, call *run.Call) {
+	t := newTerminal(w)
+	t.Print(faint, "… ", call.Node.Name, " is running")
+	if len(call.Iterations) > 0 {
+		t.Print(faint, ", in ", call.Iterations.String())
+	}
+	t.Line(plain)
+	_ = t.Flush() // progress is no result
 }

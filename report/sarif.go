@@ -57,11 +57,10 @@ func ruleSARIF(entry *rules.Entry) sarifRule {
 		Short:   sarifText{Text: clip(entry.Summary, longestDescription)},
 		Full:    sarifText{Text: clip(about, longestDescription)},
 		HelpURI: projectURL + "/blob/main/docs/rules.md#" + strings.ToLower(string(entry.Code)),
-		Help:    sarifText{about, about},
-	}
-	if entry.Example != "" {
-		rule.Help.Text += "\n\nBad:\n" + bad + "\nGood:\n" + good
-		rule.Help.Markdown += "\n\nBad:\n\n" + fenced("", bad) + "\n\nGood:\n\n" + fenced("", good)
+		Help: sarifText{
+			Text:     about + "\n\nBad:\n" + bad + "\nGood:\n" + good,
+			Markdown: about + "\n\nBad:\n\n" + fenced("", bad) + "\n\nGood:\n\n" + fenced("", good),
+		},
 	}
 	rule.Default.Level = entry.Severity.String()
 	return rule

@@ -3,32 +3,32 @@ package report
 // widestColumn keeps one very long name from pushing every other row aside.
 const widestColumn = 64
 
-// A Column heads part of a Table.
-type Column struct {
+// A tableColumn heads part of a textTable.
+type tableColumn struct {
 	Title string
 	Right bool // figures line up on the right
 }
 
-// A Table is rows of text, for a terminal.
-type Table struct {
-	Columns []Column
-	cells   []string // row after row
-	styles  []Style  // of each row
+// A textTable is rows of text, for a terminal.
+type textTable struct {
+	columns []tableColumn
+	cells   []string    // row after row
+	styles  []textStyle // of each row
 }
 
 // Add appends a row, which must have a cell for each column.
-func (table *Table) Add(style Style, cells ...string) {
+func (table *textTable) Add(style textStyle, cells ...string) {
 	table.styles = append(table.styles, style)
 	for _, cell := range cells {
 		table.cells = append(table.cells, Inert(cell))
 	}
 }
 
-// Table prints table with its columns lined up.
-func (t *Terminal) Table(table *Table) {
-	count := len(table.Columns)
+// table prints a table with its columns lined up.
+func (t *terminal) table(table *textTable) {
+	count := len(table.columns)
 	titles, widths := make([]string, count), make([]int, count)
-	for i, column := range table.Columns {
+	for i, column := range table.columns {
 		titles[i], widths[i] = column.Title, width(column.Title)
 	}
 	for row := range table.styles {
@@ -36,13 +36,13 @@ func (t *Terminal) Table(table *Table) {
 			widths[i] = max(widths[i], min(width(cell), widestColumn))
 		}
 	}
-	t.row(Bold, table.Columns, widths, titles)
+	t.row(bold, table.columns, widths, titles)
 	for row, style := range table.styles {
-		t.row(style, table.Columns, widths, table.cells[row*count:][:count])
+		t.row(style, table.columns, widths, table.cells[row*count:][:count])
 	}
 }
 
-func (t *Terminal) row(style Style, columns []Column, widths []int, cells []string) {
+func (t *terminal) row(style textStyle, columns []tableColumn, widths []int, cells []string) {
 	owed := 0 // spaces are written only before text, so that no line ends in them
 	for i, cell := range cells {
 		spare := max(widths[i]-width(cell), 0)
@@ -56,5 +56,5 @@ func (t *Terminal) row(style Style, columns []Column, widths []int, cells []stri
 		}
 		owed += spare + 2
 	}
-	t.Line(Plain)
+	t.Line(plain)
 }

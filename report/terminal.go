@@ -11,34 +11,33 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// A Style is how text looks where there is colour.
-type Style color.Attribute
+// A textStyle is how text looks where there is colour.
+type textStyle color.Attribute
 
-// The styles.
 const (
-	Plain  = Style(color.Reset)
-	Bold   = Style(color.Bold)
-	Faint  = Style(color.Faint)
-	Red    = Style(color.FgRed)
-	Green  = Style(color.FgGreen)
-	Yellow = Style(color.FgYellow)
-	Cyan   = Style(color.FgCyan)
+	plain  = textStyle(color.Reset)
+	bold   = textStyle(color.Bold)
+	faint  = textStyle(color.Faint)
+	red    = textStyle(color.FgRed)
+	green  = textStyle(color.FgGreen)
+	yellow = textStyle(color.FgYellow)
+	cyan   = textStyle(color.FgCyan)
 )
 
 const outputBuffer = 32 << 10
 
-// A Terminal writes text for people. All that it is given passes through Inert, line ends
+// A terminal writes text for people. All that it is given passes through Inert, line ends
 // included, so only Line and Gap end a line. Flush reports the first error.
-type Terminal struct {
+type terminal struct {
 	out     *bufio.Writer
 	colored bool
 	spaced  bool // nothing has been written since the start or the last Gap
 }
 
-// NewTerminal returns a Terminal that uses colour if w is a terminal and NO_COLOR is not set.
-func NewTerminal(w io.Writer) *Terminal {
+// newTerminal returns a terminal that uses colour if w is a terminal and NO_COLOR is not set.
+func newTerminal(w io.Writer) *terminal {
 	file, isFile := w.(*os.File)
-	return &Terminal{
+	return &terminal{
 		out:     bufio.NewWriterSize(w, outputBuffer),
 		colored: isFile && !color.NoColor && isatty.IsTerminal(file.Fd()),
 		spaced:  true,
@@ -46,7 +45,7 @@ func NewTerminal(w io.Writer) *Terminal {
 }
 
 // Print adds texts to the current line.
-func (t *Terminal) Print(style Style, texts ...string) {
+func (t *terminal) Print(style textStyle, texts ...string) {
 	t.spaced = false
 	for _, text := range texts {
 		t.write(style, Inert(text))
@@ -54,25 +53,25 @@ func (t *Terminal) Print(style Style, texts ...string) {
 }
 
 // Line adds texts to the current line and ends it.
-func (t *Terminal) Line(style Style, texts ...string) {
+func (t *terminal) Line(style textStyle, texts ...string) {
 	t.Print(style, texts...)
-	t.write(Plain, "\n")
+	t.write(plain, "\n")
 }
 
 // Gap leaves an empty line, but never two and never at the start.
-func (t *Terminal) Gap() {
+func (t *terminal) Gap() {
 	if !t.spaced {
-		t.write(Plain, "\n")
+		t.write(plain, "\n")
 	}
 	t.spaced = true
 }
 
 // Flush writes what is buffered.
-func (t *Terminal) Flush() error { return t.out.Flush() }
+func (t *terminal) Flush() error { return t.out.Flush() }
 
 // write adds text that is already inert.
-func (t *Terminal) write(style Style, text string) {
-	if t.colored && style != Plain && text != "" {
+func (t *terminal) write(style textStyle, text string) {
+	if t.colored && style != plain && text != "" {
 		paint := color.New(color.Attribute(style))
 		paint.EnableColor()
 		text = paint.Sprint(text)
@@ -80,14 +79,14 @@ func (t *Terminal) write(style Style, text string) {
 	_, _ = t.out.WriteString(text) // the writer keeps its error for Flush
 }
 
-func (t *Terminal) number(n int) {
+func (t *terminal) number(n int) {
 	_, _ = t.out.Write(strconv.AppendInt(t.out.AvailableBuffer(), int64(n), 10))
 }
 
-func (t *Terminal) pad(columns int) {
+func (t *terminal) pad(columns int) {
 	const spaces = "                                "
 	for ; columns > 0; columns -= len(spaces) {
-		t.write(Plain, spaces[:min(columns, len(spaces))])
+		t.write(plain, spaces[:min(columns, len(spaces))])
 	}
 }
 

@@ -11,34 +11,34 @@ import (
 
 // TestText writes the results of dry runs for people: failures, each graph's coverage and a count.
 func TestText(w io.Writer, test *result.Test) error {
-	t := NewTerminal(w)
+	t := newTerminal(w)
 	if test.Files == 0 && len(test.Findings) == 0 {
-		t.Line(Plain, "No .gft files to test.")
+		t.Line(plain, "No .gft files to test.")
 		return t.Flush()
 	}
-	t.Findings(test.Findings)
+	t.findings(test.Findings)
 	if len(test.Graphs) > 0 {
-		t.Table(testTable(test.Graphs))
+		t.table(testTable(test.Graphs))
 		t.Gap()
 	}
 	for i := range test.Graphs {
 		t.uncovered(&test.Graphs[i])
 	}
 	if len(test.Withheld) > 0 {
-		t.Line(Red, "Errors keep ", someOf(test.Withheld, 3), " from being run.")
+		t.Line(red, "Errors keep ", someOf(test.Withheld, 3), " from being run.")
 	}
 	t.testCount(test)
 	return t.Flush()
 }
 
-func testTable(graphs []result.TestedGraph) *Table {
-	table := &Table{Columns: []Column{{"Graph", false}, {"File", false}, {"Scenarios", true}, {"Branches", true}, {"Result", false}}}
+func testTable(graphs []result.TestedGraph) *textTable {
+	table := &textTable{columns: []tableColumn{{"Graph", false}, {"File", false}, {"Scenarios", true}, {"Branches", true}, {"Result", false}}}
 	for _, g := range graphs {
-		style, verdict, coverage := Plain, "passed", none
+		style, verdict, coverage := plain, "passed", none
 		if g.Incomplete {
-			style, verdict = Red, "too large to test"
+			style, verdict = red, "too large to test"
 		} else if !g.Passed {
-			style, verdict = Red, "failed"
+			style, verdict = red, "failed"
 		}
 		if g.Branches > 0 {
 			coverage = strconv.Itoa(g.BranchesCovered) + "/" + strconv.Itoa(g.Branches)
@@ -48,36 +48,30 @@ func testTable(graphs []result.TestedGraph) *Table {
 	return table
 }
 
-func (t *Terminal) uncovered(g *result.TestedGraph) {
+func (t *terminal) uncovered(g *result.TestedGraph) {
 	const most = 10
 	if len(g.Uncovered) == 0 {
 		return
 	}
-	t.Line(Yellow, "Branches that ", g.Name, " did not take:")
+	t.Line(yellow, "Branches that ", g.Name, " did not take:")
 	for _, branch := range g.Uncovered[:min(len(g.Uncovered), most)] {
 		why := "no scenario found a way there"
 		if branch.Impossible {
 			why = "no value takes it"
 		}
-		t.Line(Plain, "  ", fileLine(g.File, branch.Line), ": ", branch.From, " -> ", branch.To, ": ", why)
+		t.Line(plain, "  ", fileLine(g.File, branch.Line), ": ", branch.From, " -> ", branch.To, ": ", why)
 	}
 	if more := len(g.Uncovered) - most; more > 0 {
-		t.Line(Plain, "  and ", diag.Thousands(int64(more)), " more")
+		t.Line(plain, "  and ", diag.Thousands(int64(more)), " more")
 	}
 	t.Gap()
 }
 
-func (t *Terminal) testCount(test *result.Test) {
-	var passed, scenarios, branches, covered int
-	for _, g := range test.Graphs {
-		scenarios, branches, covered = scenarios+g.Scenarios, branches+g.Branches, covered+g.BranchesCovered
-		if g.Passed {
-			passed++
-		}
-	}
-	style := Green
+func (t *terminal) testCount(test *result.Test) {
+	passed, scenarios, branches, covered := tally(test)
+	style := green
 	if passed < len(test.Graphs) || slices.ContainsFunc(test.Findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
-		style = Red
+		style = red
 	}
 	if len(test.Graphs) == 0 {
 		t.Line(style, "No graph was run in ", diag.Plural(test.Files, "file"), ".")
@@ -88,4 +82,30 @@ func (t *Terminal) testCount(test *result.Test) {
 		t.Print(style, "; branch coverage ", diag.Thousands(int64(covered)), "/", diag.Thousands(int64(branches)))
 	}
 	t.Line(style, ".")
+}
+
+// testSummary words a set of dry runs.
+func testSummary(test *result.Test) string {
+	passed, scenarios, branches, covered := tally(test)
+	text := "no pipeline was run"
+	if len(test.Graphs) > 0 {
+		text = outOf(passed, len(test.Graphs)) + " passed, " + diag.Plural(scenarios, "scenario")
+	}
+	if branches > 0 {
+		text += ", " + outOf(covered, branches) + " branches covered"
+	}
+	if len(test.Withheld) > 0 {
+		text += "; errors kept " + diag.Plural(len(test.Withheld), "file") + " from running"
+	}
+	return "Dry runs: " + text
+}
+
+func tally(test *result.Test) (passed, scenarios, branches, covered int) {
+	for _, g := range test.Graphs {
+		scenarios, branches, covered = scenarios+g.Scenarios, branches+g.Branches, covered+g.BranchesCovered
+		if g.Passed {
+			passed++
+		}
+	}
+	return passed, scenarios, branches, covered
 }

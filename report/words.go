@@ -23,8 +23,8 @@ const (
 // leastMoney is the smallest cost that does not round to nothing.
 const leastMoney = 0.00005
 
-// Money writes a cost in cents, or to four places if it is below a cent.
-func Money(cost budget.Dollars) string {
+// money writes a cost in cents, or to four places if it is below a cent.
+func money(cost budget.Dollars) string {
 	if cost > 0 && cost < 0.01-leastMoney {
 		return moneyTo(4, cost)
 	}
@@ -115,4 +115,8 @@ func mapped[Item, Form any](items []Item, convert func(*Item) Form) []Form {
 		forms[i] = convert(&items[i])
 	}
 	return forms
+}
+
+func outOf(part, whole int) string {
+	return diag.Thousands(int64(part)) + " of " + diag.Thousands(int64(whole))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,10 +35,9 @@ current folder is checked. Paths narrow what is reported, never what is imported
   graft check 'pipelines/**/*.gft' --format json`,
 	}
 	c.format = addFormatFlag(cmd, "text", "json", "sarif", "github")
-	cmd.Flags().Var(&c.failOn, "fail-on", "the least finding that gives exit status 1: error (the default), warning or never")
+	addFailOnFlag(cmd, &c.failOn, "the least finding that gives exit status 1: error (the default), warning or never")
 	cmd.Flags().BoolVar(&c.fix, "fix", false, "first make the fixes that keep the meaning, and save the files")
 	runOnSelection(cmd, &c.options, c.run)
-	completeFlag(cmd, "fail-on", string(config.FailOnError), string(config.FailOnWarning), string(config.FailNever))
 	return cmd
 }
 
@@ -48,15 +46,9 @@ func (c *checkCommand) run(cmd *cobra.Command, workspace *lint.Workspace, select
 	if err != nil {
 		return err
 	}
-	if err := c.write(cmd.OutOrStdout(), checked); err != nil {
-		return err
-	}
-	failOn := cmp.Or(c.failOn, workspace.Config.FailOn)
 	unstagedFixes := c.options.Staged && checked.Fixed > 0 // the index still has those findings
-	if unstagedFixes || slices.ContainsFunc(checked.Findings, func(f result.Finding) bool { return failOn.Fails(f.Severity) }) {
-		return errFindings
-	}
-	return nil
+	failed := unstagedFixes || anyFails(cmp.Or(c.failOn, workspace.Config.FailOn), checked.Findings)
+	return outcome(c.write(cmd.OutOrStdout(), checked), failed)
 }
 
 func (c *checkCommand) analyze(ctx context.Context, workspace *lint.Workspace, selection lint.Selection) (*result.Check, error) {

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -81,12 +79,12 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	findings := slices.Concat(compiled.Findings, entry.Findings)
-	if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
+	if anyFails(config.FailOnError, findings) {
 		return refuse(cmd, findings)
 	}
-	terminal := report.NewTerminal(cmd.OutOrStdout())
 	if c.check {
-		return c.listStale(terminal, harness.Stale(compiled.Changes))
+		stale := harness.Stale(compiled.Changes)
+		return outcome(report.StaleFiles(cmd.OutOrStdout(), c.outDir, stale), len(stale) > 0)
 	}
 	if err := harness.Apply(compiled.Dir, compiled.Changes); err != nil {
 		return err
@@ -94,28 +92,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err := report.CheckText(cmd.OutOrStdout(), &result.Check{Files: 1, Findings: findings, Graphs: entry.Figures}); err != nil {
 		return err
 	}
-	terminal.Line(report.Plain)
-	done := [...]string{harness.Keep: "unchanged", harness.Create: "created  ", harness.Update: "updated  ", harness.Remove: "removed  "}
-	for _, change := range compiled.Changes {
-		terminal.Print(report.Faint, done[change.Action], " ")
-		terminal.Line(report.Plain, filepath.Join(c.outDir, change.Name))
-	}
-	terminal.Gap()
-	terminal.Line(report.Plain, "In a new Claude Code session, ask it to run the ", entry.Graph.Name, " pipeline.")
-	return terminal.Flush()
-}
-
-func (c *compileCommand) listStale(terminal *report.Terminal, stale []harness.Change) error {
-	if len(stale) == 0 {
-		terminal.Line(report.Plain, "The harness is up to date.")
-		return terminal.Flush()
-	}
-	why := [...]string{harness.Create: "is missing", harness.Update: "differs", harness.Remove: "is no longer generated", harness.Refuse: ""}
-	for _, change := range stale {
-		terminal.Print(report.Red, "stale: ")
-		terminal.Line(report.Plain, filepath.Join(c.outDir, change.Name), " ", cmp.Or(change.Why, why[change.Action]))
-	}
-	return cmp.Or(terminal.Flush(), errFindings)
+	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes)
 }
 
 func checkHarnesses(cmd *cobra.Command, workspace *lint.Workspace) error {
@@ -123,15 +100,5 @@ func checkHarnesses(cmd *cobra.Command, workspace *lint.Workspace) error {
 	if err != nil {
 		return err
 	}
-	terminal := report.NewTerminal(cmd.OutOrStdout())
-	terminal.Findings(harnesses.Findings)
-	if harnesses.Checked == 0 {
-		terminal.Line(report.Plain, "No compiled pipelines to check.")
-	} else {
-		terminal.Line(report.Plain, "Checked ", diag.Plural(harnesses.Checked, "compiled pipeline"), ": ", report.CountFindings(harnesses.Findings), ".")
-	}
-	if slices.ContainsFunc(harnesses.Findings, func(f result.Finding) bool { return workspace.Config.FailOn.Fails(f.Severity) }) {
-		return cmp.Or(terminal.Flush(), errFindings)
-	}
-	return terminal.Flush()
+	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(workspace.Config.FailOn, harnesses.Findings))
 }

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -49,13 +47,12 @@ is 1 if the change takes a graph over its budget or a limit, or brings an error.
 	flags := cmd.Flags()
 	flags.Var(&c.compare.Limits.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
 	flags.Var(&c.compare.Limits.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
-	flags.Var(&c.compare.FailOn, "fail-on", "the least new finding that fails: error (the default) or warning; never is --no-fail")
+	addFailOnFlag(cmd, &c.compare.FailOn, "the least new finding that fails: error (the default) or warning; never is --no-fail")
 	flags.BoolVar(&c.noFail, "no-fail", false, "show the verdict, but exit with 0 if it is a failure")
 	flags.BoolVar(&c.compare.DryRun, "dry-run", false, "also dry-run the graphs, as the Action does, and fail on new failures")
 	flags.BoolVar(&c.options.Staged, "staged", false, "compare the git index, by default with HEAD")
 	flags.BoolVar(&c.hook, "hook", false, "run as a pre-commit hook: show the commit's change, and exit with 0 whatever happens")
-	flags.StringVar(&c.options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
-	completeFlag(cmd, "fail-on", string(config.FailOnError), string(config.FailOnWarning), string(config.FailNever))
+	addConfigFlag(cmd, &c.options.Config)
 	cmd.SetFlagErrorFunc(c.excuse)
 	return cmd
 }
@@ -99,15 +96,7 @@ func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	d.ReportOnly = d.ReportOnly || c.noFail
-	if err := c.write(out, d); err != nil || !d.Blocks() {
-		return err
-	}
-	return errFindings
-}
-
-// hookRange returns the commits that pre-commit was told to run on, if any.
-func hookRange() lint.Range {
-	return lint.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
+	return outcome(c.write(out, d), d.Blocks())
 }
 
 func (c *diffCommand) write(out io.Writer, d *result.Diff) error {

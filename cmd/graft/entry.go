@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
@@ -22,7 +20,5 @@ func findEntry(cmd *cobra.Command, workspace *lint.Workspace, file, graph string
 
 // refuse prints the findings that keep a command from its work, and returns errFindings.
 func refuse(cmd *cobra.Command, findings []result.Finding) error {
-	terminal := report.NewTerminal(cmd.ErrOrStderr())
-	terminal.Findings(findings)
-	return cmp.Or(terminal.Flush(), errFindings)
+	return outcome(report.FindingsText(cmd.ErrOrStderr(), findings), true)
 }

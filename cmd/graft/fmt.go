@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -38,7 +37,7 @@ A file that does not parse is left alone, and gives exit status 1.`,
 	cmd.Flags().BoolVarP(&c.write, "write", "w", false, "rewrite the files, and list those that changed")
 	cmd.Flags().BoolVar(&c.check, "check", false, "list the files that would change, with exit status 1 if there are any")
 	cmd.Flags().BoolVar(&c.skipExcluded, "skip-excluded", false, "pass over files that the configuration excludes, even named ones")
-	cmd.Flags().StringVar(&c.options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
+	addConfigFlag(cmd, &c.options.Config)
 	cmd.MarkFlagsMutuallyExclusive("write", "check")
 	return cmd
 }
@@ -70,19 +69,11 @@ func (c *fmtCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	problems := report.NewTerminal(cmd.ErrOrStderr())
-	problems.Findings(findings)
 	if len(files)+len(findings) == 0 {
-		problems.Line(report.Plain, "No .gft files to format.")
+		cmd.PrintErrln("No .gft files to format.")
 	}
 	changed, err := c.print(cmd.OutOrStdout(), files)
-	if err := errors.Join(err, problems.Flush()); err != nil {
-		return err
-	}
-	if len(findings) > 0 || c.check && changed {
-		return errFindings
-	}
-	return nil
+	return outcome(errors.Join(err, report.FindingsText(cmd.ErrOrStderr(), findings)), len(findings) > 0 || c.check && changed)
 }
 
 // print writes the files' text, or the names of those that differ, and returns all their errors.

@@ -3,16 +3,15 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/harness"
-	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/report"
 )
 
 // hookCommand serves a compiled harness. Claude Code shows an agent the message of a hook that
@@ -55,30 +54,8 @@ func (c *hookCommand) next(cmd *cobra.Command, _ []string) error {
 		if err != nil {
 			return err
 		}
-		return printStatus(cmd.OutOrStdout(), status)
+		return outcome(report.HarnessStatus(cmd.OutOrStdout(), status), len(status.Due) == 0 && status.Failure != "")
 	})
-}
-
-func printStatus(out io.Writer, status *harness.Status) error {
-	var text strings.Builder
-	var verdict error
-	switch {
-	case len(status.Due) > 0:
-		text.WriteString("Launch these agents at once. When all have returned, run this command again.\n")
-		for _, launch := range status.Due {
-			fmt.Fprintf(&text, "- %s, with the prompt: %s\n", launch.Agent, launch.Prompt)
-		}
-	case status.Failure != "":
-		fmt.Fprintf(&text, "The pipeline has failed: %s\n", status.Failure)
-		verdict = errFindings
-	default:
-		for _, warning := range status.Warnings {
-			fmt.Fprintf(&text, "warning: %s\n", warning)
-		}
-		fmt.Fprintf(&text, "The pipeline has finished. Its result:\n%s\n", run.JSON(status.Result))
-	}
-	_, err := io.WriteString(out, text.String())
-	return cmp.Or(err, verdict)
 }
 
 func (c *hookCommand) output(cmd *cobra.Command, _ []string) error {

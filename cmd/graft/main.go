@@ -2,30 +2,49 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
 
 // Exit statuses.
 const (
 	exitClean    = 0
-	exitFindings = 1 // findings, a failed gate or a failed run
-	exitTrouble  = 2 // the tool could not do its job
+	exitFindings = 1 // the input is at fault
+	exitTrouble  = 2 // there is no result to go by
 )
 
 // errFindings ends a command that did its job and has already reported what it found wrong.
 var errFindings = errors.New("findings")
 
+// outcome ends a command that has reported its result. A failure to report comes first.
+func outcome(err error, failed bool) error {
+	if err == nil && failed {
+		return errFindings
+	}
+	return err
+}
+
+func anyFails(level config.FailOn, findings []result.Finding) bool {
+	return slices.ContainsFunc(findings, func(f result.Finding) bool { return level.Fails(f.Severity) })
+}
+
 func main() {
 	reserveHeadroom()
-	os.Exit(exitStatus(newRootCommand().ExecuteContext(context.Background())))
+	cmd, err := newRootCommand().ExecuteC()
+	if err != nil && !cmd.HasParent() && len(os.Args) > 1 && strings.HasSuffix(os.Args[1], load.Extension) {
+		err = fmt.Errorf("%[1]s is no command; did you mean `graft check %[1]s`?", os.Args[1])
+	}
+	os.Exit(exitStatus(err))
 }
 
 func exitStatus(err error) int {

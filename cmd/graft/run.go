@@ -35,7 +35,7 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Execute a graph, or with --dry-run trace it on mock agents",
-		Example: `  graft run hello.gft --input '{"question": "Why?"}' --dry-run
+		Example: `  graft run hello.gft --input '{"title": "Caching", "audience": "students"}' --dry-run
   graft run review.gft --input pr.json --context Style=style.json --json`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
@@ -87,15 +87,18 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 		return err
 	}
 	warn(cmd, warnings)
+	return c.runAndReport(cmd, options, budget.Of(entry.Program, workspace.Config.Prices), warnings)
+}
 
-	estimate := budget.Of(entry.Program, workspace.Config.Prices)
+// runAndReport runs a graph whose inputs are ready. warnings are those about the inputs.
+func (c *runCommand) runAndReport(cmd *cobra.Command, options run.Options, estimate *budget.Estimate, warnings []string) error {
 	trace := report.Trace{Estimate: estimate, DryRun: c.dryRun, Verbose: c.verbose}
 	traced, traceTo := !c.json || c.verbose, cmd.OutOrStdout()
 	if c.json {
 		traceTo = cmd.ErrOrStderr()
 	}
 	if traced {
-		trace.Begin(traceTo, entry.Graph.Name)
+		trace.Begin(traceTo, options.Graph.Name)
 		options.Observe = trace.Observe
 	}
 	execute := c.execute
@@ -114,10 +117,7 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 		ran.Warnings = append(warnings, ran.Warnings...)
 		err = report.RunJSON(cmd.OutOrStdout(), ran, c.dryRun)
 	}
-	if err == nil && ran.Err != nil {
-		return errFindings
-	}
-	return err
+	return outcome(err, ran.Err != nil)
 }
 
 // rehearse makes a dry run, which reads stored memory and keeps its writes to itself.

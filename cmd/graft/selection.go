@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/config"
 )
 
 // A selectionJob is the work of a command on the files that it was given.
@@ -16,7 +15,7 @@ type selectionJob func(*cobra.Command, *lint.Workspace, lint.Selection) error
 // runOnSelection gives a command the flags that say which files it reads, and makes it run a job on them.
 func runOnSelection(cmd *cobra.Command, options *lint.Options, job selectionJob) {
 	cmd.Flags().BoolVar(&options.Staged, "staged", false, cmd.Name()+" the git index: the paths, the staged changes and all that imports them")
-	cmd.Flags().StringVar(&options.Config, "config", "", "configuration `file` to read in place of "+config.FileName)
+	addConfigFlag(cmd, &options.Config)
 	cmd.ValidArgsFunction = completeSources
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options.Paths, options.Unstaged = paths, underPreCommit()
@@ -44,4 +43,9 @@ func selectFiles(ctx context.Context, workspace *lint.Workspace, options lint.Op
 	}
 	// For a range of commits pre-commit names the changed files, but not the deleted ones.
 	return workspace.SelectStaged(ctx, options.Paths, hookRange())
+}
+
+// hookRange returns the commits that pre-commit was told to run on, if any.
+func hookRange() lint.Range {
+	return lint.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
 }

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -20,8 +17,8 @@ func newTestCommand() *cobra.Command {
 	var c testCommand
 	cmd := &cobra.Command{
 		Use:   "test [path...]",
-		Short: "Dry-run every graph down every branch",
-		Long: `Dry-run every graph down every branch, and through every retry, fallback and skip.
+		Short: "Try all the branches of each graph on mock agents",
+		Long: `Try each graph on all of its branches, retries, fallbacks and skips.
 
 Agents are mocked, so this needs no model, key or network, and it writes nothing.
 Paths are as for graft check.`,
@@ -42,14 +39,7 @@ func (c *testCommand) run(cmd *cobra.Command, workspace *lint.Workspace, selecti
 	if c.format.value == "json" {
 		write = report.TestJSON
 	}
-	if err := write(cmd.OutOrStdout(), tested); err != nil {
-		return err
-	}
-	fails := func(f result.Finding) bool {
-		return f.Severity == diag.Error || workspace.Config.FailOn.Fails(f.Severity)
-	}
-	if slices.ContainsFunc(tested.Findings, fails) {
-		return errFindings
-	}
-	return nil
+	// A failed dry run fails the command even under `fail-on: never`.
+	failed := anyFails(config.FailOnError, tested.Findings) || anyFails(workspace.Config.FailOn, tested.Findings)
+	return outcome(write(cmd.OutOrStdout(), tested), failed)
 }

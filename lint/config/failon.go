@@ -17,6 +17,11 @@ const (
 	FailNever     FailOn = "never"
 )
 
+// FailOnLevels returns the values of fail-on, as users write them.
+func FailOnLevels() []string {
+	return []string{string(FailOnError), string(FailOnWarning), string(FailNever)}
+}
+
 // Fails reports whether a finding of that severity is a failure.
 func (f FailOn) Fails(severity diag.Severity) bool {
 	return severity == diag.Error && f != FailNever || severity == diag.Warning && f == FailOnWarning
@@ -24,7 +29,7 @@ func (f FailOn) Fails(severity diag.Severity) bool {
 
 // Set parses text, which may be empty.
 func (f *FailOn) Set(text string) error {
-	choices := []string{string(FailOnError), string(FailOnWarning), string(FailNever)}
+	choices := FailOnLevels()
 	if text != "" && !slices.Contains(choices, text) {
 		return unknown("level", text, choices)
 	}

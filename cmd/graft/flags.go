@@ -6,13 +6,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-)
 
-// A choice is a flag that takes one of a few words.
-type choice struct {
-	value string
-	words []string
-}
+	"github.com/graft-lang/graft-action/lint/config"
+)
 
 // addFormatFlag adds --format to a command. The first of formats is the default.
 func addFormatFlag(cmd *cobra.Command, formats ...string) *choice {
@@ -20,6 +16,15 @@ func addFormatFlag(cmd *cobra.Command, formats ...string) *choice {
 	cmd.Flags().Var(format, "format", "output format: "+strings.Join(formats, ", "))
 	completeFlag(cmd, "format", formats...)
 	return format
+}
+
+func addFailOnFlag(cmd *cobra.Command, level *config.FailOn, usage string) {
+	cmd.Flags().Var(level, "fail-on", usage)
+	completeFlag(cmd, "fail-on", config.FailOnLevels()...)
+}
+
+func addConfigFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "config", "", "configuration `file` to read in place of "+config.FileName)
 }
 
 // completeFlag has the shell offer some words for a flag.
@@ -30,6 +35,12 @@ func completeFlag(cmd *cobra.Command, flag string, words ...string) {
 // completeSources has the shell offer source files and folders as arguments.
 func completeSources(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return []string{"gft"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value string
+	words []string
 }
 
 func (c *choice) String() string { return c.value }

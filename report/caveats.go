@@ -1,0 +1,48 @@
+package report
+
+import (
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// caveats returns what limits a comparison, a sentence each.
+func caveats(d *result.Diff) []string {
+	var sentences []string
+	if d.NoBase != "" {
+		sentences = append(sentences, "No baseline: "+d.NoBase+".")
+	}
+	if len(d.Unmeasured) > 0 {
+		files := mapped(d.Unmeasured, func(file *string) string { return "`" + *file + "`" })
+		sentences = append(sentences, "Errors from before this change hide what it does to "+someOf(files, 3)+"; `graft check` lists them.")
+	}
+	return append(sentences, d.Notices...)
+}
+
+// footnotes returns the small print of a diff, a sentence each.
+func footnotes(d *result.Diff) []string {
+	var notes []string
+	if d.OldFindings > 0 {
+		notes = append(notes, diag.Plural(d.OldFindings, "finding")+" from before this change did not count against it.")
+	}
+	var upperBound, uncounted bool
+	for i := range d.Graphs {
+		g := &d.Graphs[i]
+		_, known := g.Delta()
+		uncounted = uncounted || !known
+		upperBound = upperBound || g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
+	}
+	if uncounted && d.WorstDelta != 0 {
+		notes = append(notes, "Totals leave out pipelines that are unbounded or broken on either side.")
+	}
+	if d.TestPartial {
+		notes = append(notes, "Dry runs covered only the files that this change reaches.")
+	}
+	if upperBound {
+		notes = append(notes, upperBoundNote)
+	}
+	notes = append(notes, estimatesNote)
+	if d.Base != "" {
+		notes = append(notes, "Compared with `"+d.Base[:min(len(d.Base), 7)]+"`.")
+	}
+	return notes
+}
