@@ -110,21 +110,27 @@ func TestALabelThatNoJobHasSeenCoversTheNextPush(t *testing.T) {
 }
 
 func TestWhereNoFiguresCanBeKeptTheLabelCoversNoLaterPush(t *testing.T) {
-	for name, silence := range map[string]func(*world, *githubtest.Pull) with{
-		"the token only reads": func(w *world, _ *githubtest.Pull) with { w.ReadOnly = true; return nil },
-		"it once could write":  func(w *world, p *githubtest.Pull) with { w.judge(p, nil); w.ReadOnly = true; return nil },
-		"comments are off":     func(*world, *githubtest.Pull) with { return with{"comment": "never"} },
+	for name, job := range map[string]struct {
+		commented, readOnly bool
+		inputs              with
+	}{
+		"the token only reads": {readOnly: true},
+		"it once could write":  {commented: true, readOnly: true},
+		"comments are off":     {inputs: with{"comment": "never"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withAndWithoutDates(t, func(t *testing.T, w *world, _ bool) {
 				p := w.openPull(files{"shared.gft": library("12k")})
-				inputs := silence(w, p)
+				if job.commented {
+					w.judge(p, nil)
+				}
+				w.ReadOnly = job.readOnly
 				first := w.onPull(p, "synchronize").checkout()
 				p.SetLabel(label, true)
-				first.run(inputs).exits(0)
-				w.onPull(p, "labeled").checkout().run(inputs).exits(0)
+				first.run(job.inputs).exits(0)
+				w.onPull(p, "labeled").checkout().run(job.inputs).exits(0)
 				p.Push(files{"shared.gft": library("13k")})
-				o := w.judge(p, inputs).exits(1)
+				o := w.judge(p, job.inputs).exits(1)
 				has(t, o.summary, "put it on again")
 				has(t, o.outputs["passed"], "false")
 			})
