@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
 )
 
@@ -44,13 +44,7 @@ func TestGeneratedPartsOfDocs(t *testing.T) {
 			part := marked.FindStringSubmatch(old)[1]
 			return "<!-- generated: " + part + " -->\n" + parts[part] + "\n<!-- end -->"
 		})
-		if *update {
-			if err := os.WriteFile(name, []byte(current), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if diff := cmp.Diff(text, current); diff != "" {
-			t.Errorf("%s is out of date; run go test ./cmd/graft -update\n%s", name, diff)
-		}
+		gfttest.Golden(t, name, current)
 	}
 	if seen != len(parts) {
 		t.Errorf("the docs show %d generated parts, want %d", seen, len(parts))

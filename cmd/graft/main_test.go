@@ -2,16 +2,15 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-)
 
-var update = flag.Bool("update", false, "rewrite expected output with the actual output")
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"graft": main, "claude": standInClaude})
@@ -25,7 +24,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/scripts",
 		RequireExplicitExec: true,
-		UpdateScripts:       *update,
+		UpdateScripts:       *gfttest.Update,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "standin": useStandIn, "child": awaitChild},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)

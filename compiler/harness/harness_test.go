@@ -1,20 +1,16 @@
 package harness
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden harnesses")
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -43,15 +39,7 @@ func TestGoldenHarnesses(t *testing.T) {
 		for _, change := range must(must(ReadFolder(gfttest.Source(nil), ".", nil)).Changes(generated)) {
 			archive.Files = append(archive.Files, txtar.File{Name: change.Name, Data: change.data})
 		}
-		golden, got := "testdata/"+strings.TrimSuffix(name, ".gft")+".txtar", txtar.Format(&archive)
-		if *update {
-			if err := os.WriteFile(golden, got, 0o666); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if diff := cmp.Diff(string(must(os.ReadFile(golden))), string(got)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", golden, diff)
-		}
+		gfttest.Golden(t, "testdata/"+strings.TrimSuffix(name, ".gft")+".txtar", string(txtar.Format(&archive)))
 	}
 }
 

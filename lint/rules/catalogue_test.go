@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -9,13 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/config"
 )
-
-var update = flag.Bool("update", false, "rewrite docs/rules.md")
 
 func TestCatalogueHasEachOfTheCompilersCodesOnce(t *testing.T) {
 	source, err := os.ReadFile("../../compiler/diag/codes.go")
@@ -56,14 +52,7 @@ func TestDocsAreCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	introduction, _, _ := strings.Cut(string(page), generatedFrom)
-	want := introduction + generatedFrom + reference()
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(string(page), want); diff != "" {
-		t.Errorf("docs/rules.md is stale; run this test with -update:\n%s", diff)
-	}
+	gfttest.Golden(t, path, introduction+generatedFrom+reference())
 }
 
 func reference() string {
