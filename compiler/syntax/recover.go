@@ -72,7 +72,7 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 			d.WithHelp("digits are not grouped with commas")
 		case (p.held == tMinus || p.held == tDot) && p.tables.inName[before] && p.tables.inName[after]:
 			d.WithHelp(nameHelp)
-		case p.text() == "k" && isDigit(p.at(int(p.prevEnd)-1)):
+		case p.text() == "k" && p.prevEnd > 0 && isDigit(p.src[p.prevEnd-1]):
 			d.WithHelp("no space comes before the `k` of a number")
 		}
 	}
