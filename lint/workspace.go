@@ -1,4 +1,4 @@
-// Package lint drives a repository through the compiler: it finds the files, analyzes them in
+// Package lint checks and compares whole repositories: it finds the files, analyzes them in
 // parallel, and applies the configuration, the ignore comments and the fixes.
 package lint
 

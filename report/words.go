@@ -17,7 +17,7 @@ import (
 const (
 	none           = "-" // stands in a table where there is no figure
 	estimatesNote  = "Figures are estimates for one run, and leave out what tool calls spend."
-	upperBoundNote = "≤ marks an upper bound: routing cycles are too dense to search, so no run may reach it."
+	upperBoundNote = "≤ marks an upper bound: routing has too many cycles to try every path, and perhaps no run reaches it."
 )
 
 // leastMoney is the smallest cost that does not round to nothing.

@@ -75,7 +75,7 @@ type Figures struct {
 	Budget            budget.Tokens
 	Best, Worst       budget.Tokens
 	BestUSD, WorstUSD budget.Dollars
-	UpperBound        bool // routing was too dense to search, so the worst case may not be reachable
+	UpperBound        bool // not every path was tried, so the worst case may not be reachable
 }
 
 // OverBudget reports whether the worst case is above the budget.

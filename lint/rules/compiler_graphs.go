@@ -20,7 +20,7 @@ var graphCodes = []Entry{{
 +}`,
 }, {
 	Code: diag.BudgetExceeded, Severity: diag.Warning,
-	Summary: "A graph's worst case is above its budget.",
+	Summary: "A graph can spend more tokens than its `budget`.",
 	Why:     "Some run can spend more than the graph allows itself. Lower retries, iterations or output budgets, pass less along edges, or raise the budget.",
 	Example: task + writer + editor + `
 -graph Main(input: Task, output: Article, budget: 3k) {
@@ -41,7 +41,7 @@ var graphCodes = []Entry{{
 }`,
 }, {
 	Code: diag.BudgetChainCycle, Severity: diag.Warning,
-	Summary: "Routing can return to a node that its chain has already run.",
+	Summary: "Some branches form a circle, so one chain can reach the same node again.",
 	Why:     "A run that takes that branch ends with an error. Repeat work with `retry` or `foreach`.",
 	Example: task + writer + editor + `
 -edge Writer -> { when score < 0.5 -> Writer  else -> Editor }

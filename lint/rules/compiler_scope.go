@@ -10,14 +10,14 @@ graph Polish(input: Task, output: Draft, budget: 10k, rounds: Int) {
 var scopeCodes = []Entry{{
 	Code: diag.ScopeDuplicateName, Severity: diag.Error,
 	Summary: "Two declarations, fields, parameters or edges have a name that must be unique.",
-	Why:     "One would silently replace the other. A memory may share its name with no context, node or output; several nodes may produce one output.",
+	Why:     "One would silently replace the other. A memory's name must differ from that of every context, node and output. Two nodes with the same output name are fine.",
 	Example: task + `
 -context Task(max_tokens: 200) { tone: String }
 +context Style(max_tokens: 200) { tone: String }`,
 }, {
 	Code: diag.ScopeUndefinedRef, Severity: diag.Error,
 	Summary: "A read, an edge, a step or a graph's header names something that is not declared.",
-	Why:     "The pipeline cannot run. An imported node's reads resolve in the importing file, so that file must declare or import them.",
+	Why:     "The pipeline cannot run. Whoever imports a node must also declare or import what it reads.",
 	Example: task + writer + toDraft + `
 -  Writter -> done
 +  Writer -> done
@@ -100,7 +100,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }`,
 }, {
 	Code: diag.ScopeVarCollision, Severity: diag.Error,
-	Summary: "A `let` is named like a variable in scope or a declaration.",
+	Summary: "A `let` takes a name that a declaration or a visible variable has.",
 	Why:     "An expression that starts with the name could mean either. A `let` may only hide a parameter.",
 	Example: task + writer + toDraft + `
 -  let Writer = 2 -> Polish(rounds: Writer) -> done
@@ -108,7 +108,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }` + polish,
 }, {
 	Code: diag.ScopeVarOrder, Severity: diag.Error,
-	Summary: "An expression uses something that is neither a variable in scope nor an earlier node.",
+	Summary: "A name in an expression stands for no visible variable, and for no node that has run by then.",
 	Why:     "It has no value at that point. Variables of a loop's body end with the body.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: tries) -> let tries = 2 -> done
@@ -158,21 +158,21 @@ var typeCodes = []Entry{{
 }` + polish,
 }, {
 	Code: diag.TypeFieldNotFound, Severity: diag.Error,
-	Summary: "`select`, `drop` or `filter` names a field that the edge's source does not produce.",
+	Summary: "A transform refers to a field that is not in the output of the edge's source.",
 	Why:     "The transform would lower the estimate and not do what it says.",
 	Example: task + writer + editor + `
 -edge Writer -> Editor | select(body)
 +edge Writer -> Editor | select(text)`,
 }, {
 	Code: diag.TypeConditionMismatch, Severity: diag.Error,
-	Summary: "A `when` orders a field that is not a number.",
+	Summary: "A `when` asks whether a non-numeric field is greater or less.",
 	Why:     "`<`, `<=`, `>` and `>=` have no meaning for it. Compare it with `==` or `!=`.",
 	Example: task + writer + editor + `
 -edge Writer -> { when text < 0.5 -> Editor  else -> done }
 +edge Writer -> { when score < 0.5 -> Editor  else -> done }`,
 }, {
 	Code: diag.TypeVarCondition, Severity: diag.Error,
-	Summary: "A `when` orders a variable that is not a number.",
+	Summary: "A `when` asks whether a non-numeric variable is greater or less.",
 	Why:     "`<`, `<=`, `>` and `>=` have no meaning for it. A variable in scope hides a field of the same name.",
 	Example: task + writer + editor + `
 edge Writer -> { when effort > 1 -> Editor  else -> done }` + toArticle + `
@@ -182,14 +182,14 @@ edge Writer -> { when effort > 1 -> Editor  else -> done }` + toArticle + `
 }, {
 	Code: diag.TypeExprMismatch, Severity: diag.Error, alsoWarns: true,
 	Summary: "An operator is given operands of the wrong types.",
-	Why:     "`+` wants two of one type, other arithmetic and ordering want numbers, and `!` wants a Bool. With `&&` and `||` it is only a warning, since any value counts as true or false there.",
+	Why:     "The sides of `+` must match, `!` takes a Bool, and the rest of arithmetic, like `<` and `>`, is for numbers. With `&&` and `||` it is only a warning, since any value counts as true or false there.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: 1 + "1") -> done
 +  Polish(rounds: 1 + 1) -> done
 }` + polish,
 }, {
 	Code: diag.TypeConditionalMismatch, Severity: diag.Warning,
-	Summary: "The two arms of an `if` have different types.",
+	Summary: "`then` and `else` give values of different types.",
 	Why:     "Whatever uses the value can be right for only one of them.",
 	Example: task + writer + `
 graph Main(input: Task, output: Draft, budget: 20k, quick: Bool = false) {
@@ -198,7 +198,7 @@ graph Main(input: Task, output: Draft, budget: 20k, quick: Bool = false) {
 }` + polish,
 }, {
 	Code: diag.TypeSchemaMismatch, Severity: diag.Warning,
-	Summary: "A node writes a memory but produces none of its fields.",
+	Summary: "A node's output has no field in common with a memory that it writes.",
 	Why:     "A write saves the output's fields that the memory has under the same name, so this one saves nothing.",
 	Example: notes + `
 node Writer(model: sonnet, budget: 2k/1k) {

@@ -32,8 +32,8 @@ node Tester(model: haiku, budget: 2k/500) {
 }`,
 }, {
 	Code: diag.InputLimit, Severity: diag.Error,
-	Summary: "A file is over 16 MiB, nests deeper than 200 levels, or is too entangled to analyze.",
-	Why:     "The limits keep any one file from stalling a check. Split the file, or flatten what is nested. Where only some lint rules could not finish, this is a note that names them, and the figures stand.",
+	Summary: "A file is past a limit on its size, its nesting, or the work of analyzing or dry-running it.",
+	Why:     "The limits, which `docs/performance.md` lists, keep any one file from stalling a check. Split the file, or flatten what is nested. Where only some lint rules could not finish, this is a note that names them, and the figures stand.",
 	Example: task + writer + toDraft + `
 -  let tries = ` + open50 + `
 -    ` + open50 + `
@@ -59,7 +59,7 @@ import { Task } from "./` + LibraryName + `"`
 var importCodes = []Entry{{
 	Code: diag.ImportInvalidPath, Severity: diag.Error,
 	Summary: "An import's path does not end in `.gft`, or leads outside the repository.",
-	Why:     "Paths are relative to the importing file and stay in the work tree, so that a check gives the same result everywhere and shows no other file's content.",
+	Why:     "A path starts at the folder of the file that has the import, and must stay in the work tree, so that a check gives the same result everywhere and shows no other file's content.",
 	Example: `
 -import { Task } from "./lib"
 +import { Task } from "./lib.gft"` + readsTask,
@@ -97,7 +97,7 @@ var importCodes = []Entry{{
 +context Task(max_tokens: 500) { text: String }`,
 }, {
 	Code: diag.ImportDuplicateName, Severity: diag.Error,
-	Summary: "An imported name is already a context or a node in this file.",
+	Summary: "An import brings in a name that one of the file's contexts or nodes has too.",
 	Why:     "A use of the name could mean either. Drop the import, or rename the declaration.",
 	Example: importsTask + `
 -context Task(max_tokens: 2k) { text: String }` + readsTask,

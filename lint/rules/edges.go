@@ -14,7 +14,7 @@ import (
 
 var edgeDropsReadField = Rule{Entry{
 	Code: "EDGE_DROPS_READ_FIELD", Severity: diag.Warning,
-	Summary: "A node reads, by name, a field that the edge into it removes.",
+	Summary: "An edge strips out a field that its target asks for.",
 	Why:     "Transforms apply before the read, so the node runs without the field that it asks for.",
 	Example: task + writer + `
 node Editor(model: sonnet, budget: 2k/1k) {
@@ -57,7 +57,7 @@ func (p *pass) remover(transforms []syntax.Transform, field string) *syntax.Tran
 
 var edgeNoEffect = Rule{Entry{
 	Code: "EDGE_NO_EFFECT", Severity: diag.Warning,
-	Summary: "An edge's target does not read what the edge transforms, or a transform lowers the estimate yet removes nothing.",
+	Summary: "A transform changes nothing in what the edge's target is given.",
 	Why:     "A node is given only what it reads, whatever edges lead to it. A `select` of every field, or a second `compact`, makes the budget look smaller while the same data is sent.",
 	Example: task + writer + editor + `
 -edge Writer -> Editor | select(text, score)
@@ -135,7 +135,7 @@ func (p *pass) selectsAll(source *check.Node, earlier []syntax.Transform, select
 var edgeChainedSelect = Rule{Entry{
 	Code: "EDGE_CHAINED_SELECT", Severity: diag.Warning,
 	Summary: "An edge has two or more `select`s in a row.",
-	Why:     "Here they are one select of all their fields. Upstream's runner applies them in turn, and so passes nothing on. `--fix` joins them.",
+	Why:     "Here the target gets every field that any of them names. Upstream's runner narrows the data at each, until nothing is left. `--fix` joins them.",
 	Example: `
 node Writer(model: sonnet, budget: 2k/1k) {
   produces Draft { title: String  text: String  score: Float }
@@ -166,7 +166,7 @@ func isChained(edge *check.Edge, merged *syntax.Transform) bool {
 
 var edgeInvalidFilter = Rule{Entry{
 	Code: "EDGE_INVALID_FILTER", Severity: diag.Warning,
-	Summary: "A `filter` names a field that is no list, or tests a name that the list's items lack.",
+	Summary: "A `filter` has no list to work on, or its condition is about a field that the items do not have.",
 	Why:     "It cannot pick the items that were meant, and still halves the estimate.",
 	Example: `
 node Finder(model: sonnet, budget: 2k/1k) {

@@ -12,7 +12,7 @@ const (
 // reportedElsewhere documents the rules that need more than a resolved program.
 var reportedElsewhere = []Entry{{
 	Code: UnusedSuppression, Severity: diag.Warning,
-	Summary: "An ignore comment silences nothing, or names no rule.",
+	Summary: "An ignore comment has no finding to hide, or its code does not exist.",
 	Why:     "It misleads readers, and would hide the next real finding in that place. `--fix` removes it; a misspelt code is only offered. A comment is not judged when the rule that it names did not run.",
 	Example: `
 -// graft:ignore UNKNOWN_MODEL
@@ -29,7 +29,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: DryRunFailed, Severity: diag.Error, optional: true, Command: "test",
 	Summary: "A graph fails when it is run with mock agents.",
-	Why:     "A real run that takes the same branches fails in the same way, after paying for the calls before it. Only `graft test` and the Action make dry runs.",
+	Why:     "A real run that takes the same branches fails in the same way, after paying for the calls before it. The Action makes dry runs too; `graft check` does not.",
 	Example: task + writer + editor + `
 edge Writer -> { when score < 0.5 -> Editor  else -> done }
 -edge Editor -> { when text == "" -> Writer  else -> done }` + toArticle + `

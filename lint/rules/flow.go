@@ -13,8 +13,8 @@ import (
 
 var readBeforeProduced = Rule{Entry{
 	Code: "FLOW_READ_BEFORE_PRODUCED", Severity: diag.Warning,
-	Summary: "A node reads an output, or a loop iterates one, that nothing can have produced yet.",
-	Why:     "The node is paid for and works without that input, and the loop is skipped. The producer comes later, runs in another branch, or never runs. A called graph is judged where it is called, and in a loop an earlier iteration counts.",
+	Summary: "A node or a loop needs an output that does not exist yet at that point of the flow.",
+	Why:     "The node is paid for and works without that input, and the loop is skipped. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous round of a loop left.",
 	Example: task + writer + editor + toArticle + `
 -  parallel { Writer  Editor } -> done
 +  Writer -> Editor -> done
@@ -44,7 +44,7 @@ var readBeforeProduced = Rule{Entry{
 
 var readMaybeMissing = Rule{Entry{
 	Code: "FLOW_READ_MAYBE_MISSING", Severity: diag.Note,
-	Summary: "A node reads an output, or a loop iterates one, that only some runs produce.",
+	Summary: "A node or a loop needs an output that some runs lack.",
 	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. That is fine if the reader can do without the output; otherwise let every path produce it.",
 	Example: task + `
 node Writer(model: sonnet, budget: 2k/1k) {
@@ -99,7 +99,7 @@ func (p *pass) reportGap(gap *flow.Gap, why, forNode, forLoop string) *diag.Diag
 
 var outputNotProduced = Rule{Entry{
 	Code: "FLOW_OUTPUT_NOT_PRODUCED", Severity: diag.Warning,
-	Summary: "Nothing that a graph can run produces its `output`.",
+	Summary: "A graph declares an `output` that none of its runs can deliver.",
 	Why:     "The caller gets whatever was produced last, which has another shape. Usually a step is missing: an edge alone does not make its target run.",
 	Example: task + writer + editor + toArticle + `
 -  Writer -> done
@@ -119,7 +119,7 @@ var outputNotProduced = Rule{Entry{
 
 var runsTwice = Rule{Entry{
 	Code: "FLOW_RUNS_TWICE", Severity: diag.Warning,
-	Summary: "A node is paid for twice although nothing that it reads has changed in between.",
+	Summary: "A node is called again on the very same inputs.",
 	Why:     "The second call only replaces the first one's output. The usual cause is a node that is both a routing target and the next step: routing already runs it.",
 	Example: task + writer + editor + `
 edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
@@ -132,7 +132,7 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
 		if repeat.Routed {
 			verb = "can run"
 		}
-		d := p.report(repeat.Second, "`%s` %s twice with nothing that it reads changed in between, which wastes %s tokens", node.Name, verb, p.estimate.Call(node).Total())
+		d := p.report(repeat.Second, "`%s` %s twice on the same inputs, which wastes %s tokens", node.Name, verb, p.estimate.Call(node).Total())
 		if repeat.First == repeat.Second {
 			d.WithHelp("the flow comes here more than once")
 			continue
@@ -146,7 +146,7 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
 
 var loopOutputLost = Rule{Entry{
 	Code: "FLOW_LOOP_OUTPUT_LOST", Severity: diag.Warning,
-	Summary: "A node after a loop reads an output of the loop's body, and so sees only the last iteration.",
+	Summary: "A read after a loop gets one iteration's output, the last, and misses the rest.",
 	Why:     "Each iteration replaces the output of the one before, so all others are paid for and lost. Let the body add to a list in a memory, and read the memory after the loop.",
 	Example: task + planner + `
 +memory Log(max_tokens: 1k) { notes: List<String> }
@@ -173,9 +173,9 @@ node Editor(model: sonnet, budget: 2k/1k) {
 		}
 		loop, producer := gap.After.Decl.Loop, gap.Producer
 		call := p.estimate.Call(producer).Total()
-		lost := fmt.Sprintf("sees the last iteration alone; each earlier one costs %s tokens", call)
+		lost := fmt.Sprintf("sees only the last iteration; each earlier one costs %s tokens", call)
 		if loop.Max.Value > 0 {
-			lost = fmt.Sprintf("sees the last iteration alone; the others cost up to %s tokens", call.Times(budget.Tokens(loop.Max.Value-1)))
+			lost = fmt.Sprintf("sees only the last iteration; the others cost up to %s tokens", call.Times(budget.Tokens(loop.Max.Value-1)))
 		}
 		p.reportGap(gap, "`"+producer.Name+"` produces it in an earlier loop", lost, lost).
 			WithRelated(p.At(loop.Header), "each iteration replaces it").
@@ -185,7 +185,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 
 var resultUnused = Rule{Entry{
 	Code: "FLOW_RESULT_UNUSED", Severity: diag.Warning,
-	Summary: "A node runs, has no tools and no writes, and nothing uses its output.",
+	Summary: "A node's work is thrown away: its output goes nowhere, and it has neither tools nor `writes`.",
 	Why:     "Its tokens buy nothing. A node is given only what it reads, so an edge alone does not pass an output on.",
 	Example: task + writer + `
 node Editor(model: sonnet, budget: 2k/1k) {

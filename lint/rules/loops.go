@@ -7,7 +7,7 @@ import (
 
 var foreachNotList = Rule{Entry{
 	Code: "FOREACH_NOT_LIST", Severity: diag.Warning,
-	Summary: "A loop iterates a field that is not a list.",
+	Summary: "A `foreach` goes over something other than a list.",
 	Why:     "There are no items to give the body, which shows only at run time, after the source has been paid for.",
 	Example: task + planner + worker + toWork + `
   Planner

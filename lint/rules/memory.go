@@ -10,7 +10,7 @@ import (
 
 var memoryFieldNeverWritten = Rule{Entry{
 	Code: "MEMORY_FIELD_NEVER_WRITTEN", Severity: diag.Warning,
-	Summary: "Nodes write a memory, but none of them produces this field of it.",
+	Summary: "A field of a memory is in the output of none of the memory's writers.",
 	Why:     "A write saves only the output's fields that the memory has under the same name. This field stays empty for ever, while every read of the memory is budgeted for it.",
 	Example: `
 memory Chat(max_tokens: 2k) { turns: List<String>  topic: String }
@@ -81,7 +81,7 @@ func (p *pass) suggestRename(d *diag.Diagnostic, memory *check.Store, wanted str
 
 var memoryTypeMismatch = Rule{Entry{
 	Code: "MEMORY_TYPE_MISMATCH", Severity: diag.Warning,
-	Summary: "A field that a node writes has a type that does not fit the memory's field.",
+	Summary: "A node saves a value of one type into a memory field of another.",
 	Why:     "The write replaces the field as it is, so later runs read data of a shape that the memory does not declare.",
 	Example: `
 memory Chat(max_tokens: 2k) { turns: List<String> }

@@ -33,7 +33,7 @@ var unknownModel = Rule{Entry{
 
 var unknownTool = Rule{Entry{
 	Code: "UNKNOWN_TOOL", Severity: diag.Warning,
-	Summary: "A tool's name is a near miss of a known one.",
+	Summary: "A tool's name looks like a slip for one that Graft knows.",
 	Why:     "Unknown names are passed on as they are, so a misspelt one leaves the agent without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
 	Example: `
 node Reviewer(model: sonnet, budget: 2k/1k) {

@@ -14,7 +14,7 @@ import (
 
 var routeUnknownField = Rule{Entry{
 	Code: "ROUTE_UNKNOWN_FIELD", Severity: diag.Warning,
-	Summary: "A `when` names neither a field of the source's output nor a variable in scope.",
+	Summary: "A `when` tests a name that its node does not produce and that is no variable there.",
 	Why:     "It tests a missing value, so the branch is taken always or never, whatever the node answers.",
 	Example: task + writer + editor + `
 -edge Writer -> { when rating < 0.5 -> Editor  else -> done }
@@ -84,7 +84,7 @@ func hasJudgedRoute(node *check.Node) bool {
 
 var routeUnreachable = Rule{Entry{
 	Code: "ROUTE_UNREACHABLE", Severity: diag.Warning,
-	Summary: "A routing branch can never be taken.",
+	Summary: "No output leads down this routing branch.",
 	Why:     "Its value is outside the field's enum or range or of another type, or earlier branches take all that it would: the first true `when` wins. The case that it was written for goes elsewhere.",
 	Example: task + writer + editor + `
 edge Writer -> {
@@ -148,7 +148,7 @@ func (p *pass) guessValue(d *diag.Diagnostic, value *syntax.Value, enum *syntax.
 
 var routeNotExhaustive = Rule{Entry{
 	Code: "ROUTE_NOT_EXHAUSTIVE", Severity: diag.Warning,
-	Summary: "A routing edge has no `else`, and some value matches no branch.",
+	Summary: "A routing edge without an `else` leaves some outputs with nowhere to go.",
 	Why:     "With that value the chain ends silently and no target runs. If that is meant, say so with `else -> done`.",
 	Example: task + writer + editor + `
 edge Writer -> {

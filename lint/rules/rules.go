@@ -1,8 +1,8 @@
 // Package rules holds the lint rules, a file for each family, and the catalogue that documents
 // every code, the compiler's included.
 //
-// A false alarm is worse than a miss, so a rule that is unsure stays silent. One cause gives one
-// finding: a general rule leaves alone what a more specific one, or the compiler, reports.
+// Users stop reading a rule that cries wolf, so each reports only what it is sure of. Nor is a
+// mistake told twice: a general rule leaves alone what a more specific one, or the compiler, reports.
 package rules
 
 import (

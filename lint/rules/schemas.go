@@ -13,7 +13,7 @@ import (
 
 var fallbackSchemaMismatch = Rule{Entry{
 	Code: "FALLBACK_SCHEMA_MISMATCH", Severity: diag.Warning,
-	Summary: "A fallback lacks a field, or has another type for one, that is taken from the node it replaces.",
+	Summary: "A fallback's output does not fit what later steps expect of the node that failed.",
 	Why:     "The fallback's output stands in for the failed node's, so readers, routes and loops get the wrong shape on just the runs where something has already gone wrong.",
 	Example: `
 node Writer(model: sonnet, budget: 2k/1k) {
@@ -136,7 +136,7 @@ func (p *pass) fits(have, want *syntax.Type) bool {
 
 var exprUnknownField = Rule{Entry{
 	Code: "EXPR_UNKNOWN_FIELD", Severity: diag.Warning,
-	Summary: "An expression takes a field that the node does not produce.",
+	Summary: "An expression refers to a field that is not in the node's output.",
 	Why:     "The value is always null, and a condition on it quietly takes the wrong branch.",
 	Example: task + writer + toDraft + `
 -  Writer -> Report(quality: Writer.rating) -> done

@@ -10,7 +10,7 @@ import (
 
 var unusedImport = Rule{Entry{
 	Code: "UNUSED_IMPORT", Severity: diag.Warning,
-	Summary: "Nothing needs an imported name.",
+	Summary: "The file can do without a name that it imports.",
 	Why:     "It ties the file to a library for nothing: a mistake there can take this file's figures away. What an imported node reads counts as needed. `--fix` removes the name.",
 	Example: `
 -import { Task, Style } from "./lib.gft"
@@ -88,7 +88,7 @@ func (p *pass) nodeUsed(node *check.Node) bool {
 
 var unusedDeclaration = Rule{Entry{
 	Code: "UNUSED_DECLARATION", Severity: diag.Warning,
-	Summary: "In a file with a graph, nothing uses a context, a memory, a node or a `let`, and no file imports it.",
+	Summary: "A context, memory, node or `let` is dead code. Files without a graph are libraries, and are not judged.",
 	Why:     "It is left over, or else a read or a step is missing and the pipeline does less than it seems to.",
 	Example: task + `
 context Style(max_tokens: 200) { tone: String }

@@ -11,8 +11,7 @@ import (
 )
 
 // A Set holds the ignore comments of one file, and remembers which of them have silenced
-// something. It keeps the file's text but not its tree, so it can wait for pending findings.
-// The nil Set silences nothing. A Set is not safe for concurrent use.
+// something. The nil Set silences nothing. A Set is not safe for concurrent use.
 type Set struct {
 	file         *diag.File
 	comments     []comment
