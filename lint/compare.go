@@ -18,6 +18,7 @@ import (
 // A Baseline is what a change is compared with.
 type Baseline struct {
 	Commit string // its id; empty if there is none
+	Name   string // what the user knows it as; may be empty
 	NoBase string // why there is none
 	First  bool   // there is none because nothing came before, so every graph is new
 	// Merged is the other parent of a merge that is being made. What comes from it unchanged is not

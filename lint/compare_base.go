@@ -37,7 +37,7 @@ func (w *Workspace) ForkFrom(ctx context.Context, revision string) (Baseline, er
 	if err == nil && fork == "" {
 		err = w.missingHistory(ctx, fmt.Errorf("%s: no merge base with this branch", revision))
 	}
-	return Baseline{Commit: fork}, err
+	return Baseline{Commit: fork, Name: "the merge base with `" + revision + "`"}, err
 }
 
 func (w *Workspace) missingHistory(ctx context.Context, problem error) error {
@@ -60,6 +60,7 @@ func (w *Workspace) Parents(ctx context.Context) (base Baseline, err error) {
 	} else if base.Commit == "" {
 		return Baseline{NoBase: "this is the first commit", First: true}, nil
 	}
+	base.Name = "the last commit"
 	base.Merged, err = w.Repo.Commit(ctx, "MERGE_HEAD")
 	return base, err
 }

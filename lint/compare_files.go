@@ -23,7 +23,7 @@ import (
 // newComparison opens the base, and finds which files differ and which are selected. It analyzes none.
 func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, err error) {
 	c := &comparison{CompareOptions: options, gate: options.Head.Config}
-	c.diff = &result.Diff{Base: options.Base.Commit, NoBase: options.Base.NoBase}
+	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
 		c.changed = c.reported.Files

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -24,25 +26,22 @@ func footnotes(d *result.Diff) []string {
 	if d.OldFindings > 0 {
 		notes = append(notes, diag.Plural(d.OldFindings, "finding")+" from before this change did not count against it.")
 	}
-	var upperBound, uncounted bool
-	for i := range d.Graphs {
-		g := &d.Graphs[i]
-		_, known := g.Delta()
-		uncounted = uncounted || !known
-		upperBound = upperBound || g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
-	}
-	if uncounted && d.WorstDelta != 0 {
+	if d.WorstDelta != 0 && countGraphs(d, uncounted) > 0 {
 		notes = append(notes, "Totals leave out pipelines that are unbounded or broken on either side.")
 	}
 	if d.TestPartial {
 		notes = append(notes, "Dry runs covered only the files that this change reaches.")
 	}
-	if upperBound {
+	if slices.ContainsFunc(d.Graphs, func(g result.GraphChange) bool {
+		return g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
+	}) {
 		notes = append(notes, upperBoundNote)
 	}
 	notes = append(notes, estimatesNote)
 	if d.Base != "" {
-		notes = append(notes, "Compared with `"+d.Base[:min(len(d.Base), 7)]+"`.")
+		notes = append(notes, "Compared with "+shortBase(d)+".")
 	}
 	return notes
 }
+
+func shortBase(d *result.Diff) string { return "`" + d.Base[:min(len(d.Base), 7)] + "`" }

@@ -21,7 +21,11 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 		j.strings("notices", caveats(d))
 		j.int("files", d.Files)
 		j.tokens("worst_delta", d.WorstDelta)
-		j.dollars("worst_usd_delta", d.CostDelta)
+		if countGraphs(d, costUncounted) > 0 {
+			j.null("worst_usd_delta")
+		} else {
+			j.dollars("worst_usd_delta", d.CostDelta)
+		}
 		jsonList(j, "failures", d.Failures, failureJSON)
 		jsonList(j, "graphs", d.Graphs, graphChangeJSON)
 		jsonList(j, "causes", Reasons(d), func(j *jsonWriter, r *Reason) { causeJSON(j, &r.Cause) })

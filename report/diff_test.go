@@ -113,3 +113,36 @@ func TestReasonsShowGrowthThatASavingHides(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestTotalsSayWhatTheyLeaveOut(t *testing.T) {
+	added := func(worst budget.Tokens, cost float64) result.GraphChange {
+		return result.GraphChange{Status: result.Added, Head: figures(worst, 900, budget.Dollars(cost))}
+	}
+	priced, unpriced, unbounded := added(100, 0.25), added(100, math.NaN()), added(budget.Unbounded, math.Inf(1))
+	moved := result.GraphChange{Status: result.Moved, Base: unpriced.Head, Head: unpriced.Head}
+	for want, d := range map[string]*result.Diff{
+		"+$0.25 a run, and 1 pipeline of unknown cost": {CostDelta: 0.25, Graphs: []result.GraphChange{priced, unpriced}},
+		"1 pipeline of unknown cost":                   {Graphs: []result.GraphChange{unpriced}},
+		"+$0.25 a run; totals leave out 1 pipeline":    {CostDelta: 0.25, Graphs: []result.GraphChange{priced, unbounded}},
+		"+$0.25 a run": {CostDelta: 0.25, Graphs: []result.GraphChange{priced, moved}},
+	} {
+		if got := strings.Join(totals(d), "; "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if isNull := strings.Contains(written(t, DiffJSON, d), `"worst_usd_delta": null`); isNull != strings.Contains(want, "unknown") {
+			t.Errorf("%s: worst_usd_delta is null: %v", want, isNull)
+		}
+	}
+}
+
+func TestANewGraphsNodesAreNotMarked(t *testing.T) {
+	g := result.GraphChange{
+		Name: "G", Status: result.Added, Head: figures(100, 900, 0.25),
+		Nodes:   []result.NodeChange{{Name: "N", Delta: 100, Causes: []result.Cause{{Subject: "G", Message: "new graph", Delta: 100}}}},
+		Diagram: &result.Diagram{Boxes: []result.Box{{Kind: result.NodeBox, Name: "N", Parent: -1}}},
+	}
+	got := Markdown(&result.Diff{Graphs: []result.GraphChange{g}}, MarkdownOptions{})
+	if !strings.Contains(got, "flowchart") || strings.Contains(got, "classDef") || !strings.Contains(got, "| new graph |") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -9,12 +9,16 @@ import (
 // DiffText writes a diff for people at a terminal. The verdict is its first line.
 func DiffText(w io.Writer, d *result.Diff) error {
 	t, v := newTerminal(w), judge(d)
+	quiet := !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil
+	if quiet && d.BaseName != "" { // there will be no footnote to name the base
+		v.details = append(v.details, "compared with "+shortBase(d)+", "+d.BaseName)
+	}
 	t.Print(v.mood.style(), "Graft: ", v.title)
 	t.Line(plain, v.detail())
 	for _, caveat := range caveats(d) {
 		t.Line(plain, caveat)
 	}
-	if !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil {
+	if quiet {
 		return t.Flush()
 	}
 	t.Gap()

@@ -199,7 +199,11 @@ func (c *comment) diagrams() {
 			c.omitted = true
 			return
 		}
-		if picture := Mermaid(g.Diagram, g.Nodes); len(picture) <= room {
+		marked := g.Nodes
+		if g.Status == result.Added { // every node is new, so marks would single none out
+			marked = nil
+		}
+		if picture := Mermaid(g.Diagram, marked); len(picture) <= room {
 			room -= len(picture)
 			// A graph's name is an identifier, but a summary is HTML, so take no chance.
 			c.folded("Diagram of <code>"+html.EscapeString(Inert(clip(g.Name, longestName)))+"</code>", false, func() {

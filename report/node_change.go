@@ -50,7 +50,7 @@ func (row nodeRow) cells(name, text func(string) string, separator string) []str
 		if len(n.Causes) == 1 {
 			r.Delta = 0 // the cell before has it
 		}
-		if r.Subject == n.Name {
+		if r.Subject == n.Name || row.graph.Base == nil || row.graph.Head == nil { // an earlier cell names it
 			r.Subject = ""
 		}
 		return text(r.amount() + edit(&r.Cause))

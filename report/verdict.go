@@ -98,34 +98,6 @@ func (v *verdict) moodOf(g *result.GraphChange) mood {
 	return fine
 }
 
-func totals(d *result.Diff) []string {
-	var parts []string
-	if d.WorstDelta != 0 {
-		parts = append(parts, "worst case "+signed(d.WorstDelta)+" tokens"+relative(d.WorstDelta, d.WorstBefore))
-	}
-	// Less than this would print as nothing, and is often only rounding.
-	if d.CostDelta.Finite() && max(d.CostDelta, -d.CostDelta) >= leastMoney {
-		parts = append(parts, signedMoney(d.CostDelta)+" a run")
-	}
-	return parts
-}
-
-// cameAndWent counts the pipelines that are on one side only. Their whole figures are in the totals.
-func cameAndWent(d *result.Diff) (parts []string) {
-	counts := map[result.Status]int{}
-	for i := range d.Graphs {
-		if g := &d.Graphs[i]; !g.NoBaseline {
-			counts[g.Status]++
-		}
-	}
-	for _, status := range []result.Status{result.Added, result.Removed} {
-		if counts[status] > 0 {
-			parts = append(parts, diag.Plural(counts[status], "pipeline")+" "+string(status))
-		}
-	}
-	return parts
-}
-
 // budgetGates words each budget gate, in the order of the headline.
 var budgetGates = [...]struct {
 	gate          result.Gate

@@ -8,10 +8,11 @@ import (
 
 // Diff is what a change does to a repository's pipelines.
 type Diff struct {
-	Base   string // the base commit; empty where there is none
-	NoBase string // why there is none
-	Files  int    // .gft files at the head
-	Head   *Check // everything found at the head, old and new, failed dry runs included
+	Base     string // the base commit; empty where there is none
+	BaseName string // what the user knows it as; may be empty
+	NoBase   string // why there is none
+	Files    int    // .gft files at the head
+	Head     *Check // everything found at the head, old and new, failed dry runs included
 
 	Graphs []GraphChange // the gravest first; unchanged graphs are left out
 	// Unmeasured holds the files that the change reaches, but whose old errors withhold their figures.
