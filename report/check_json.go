@@ -10,7 +10,7 @@ import (
 // CheckJSON writes a check for programs. Its keys are a public contract.
 func CheckJSON(w io.Writer, check *result.Check) error {
 	return writeJSON(w, func(j *jsonWriter) {
-		counts := countSeverities(check.Findings)
+		counts := result.CountSeverities(check.Findings)
 		j.int("files", check.Files)
 		j.int("errors", counts[diag.Error])
 		j.int("warnings", counts[diag.Warning])

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"net/url"
 	"sort"
@@ -64,6 +65,11 @@ func Markdown(d *result.Diff, options MarkdownOptions) string {
 		return c.headline()
 	}
 	return fitting
+}
+
+// Unjudged returns the comment that stands in for a report when there is no diff to show.
+func Unjudged(why string) string {
+	return fmt.Sprintf("**Graft: could not judge this change**\n\n    %.2000s\n", Inert(why))
 }
 
 // A comment is a Markdown report in the making.

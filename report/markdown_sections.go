@@ -235,11 +235,11 @@ func (c *comment) dryRuns() {
 	// Every failure is listed. A long list of passes says no more than their count.
 	const mostPassed = 20
 	if len(passed) > mostPassed {
-		changed := map[graphKey]bool{}
+		changed := map[result.GraphID]bool{}
 		for i := range c.diff.Graphs {
-			changed[graphKey{c.diff.Graphs[i].File, c.diff.Graphs[i].Name}] = true
+			changed[c.diff.Graphs[i].ID()] = true
 		}
-		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[graphKey{g.File, g.Name}] })
+		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[result.GraphID{File: g.File, Name: g.Name}] })
 	}
 	graphs = append(graphs, passed[:min(len(passed), mostPassed)]...)
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}

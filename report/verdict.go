@@ -28,15 +28,13 @@ type verdict struct {
 	mood    mood
 	title   string   // such as "1 pipeline over budget"
 	details []string // the totals, and what else the headline must say
-	gated   map[graphKey]mood
+	gated   map[result.GraphID]mood
 }
 
-type graphKey struct{ file, name string }
-
 func judge(d *result.Diff) *verdict {
-	v := &verdict{details: totals(d), gated: map[graphKey]mood{}}
+	v := &verdict{details: totals(d), gated: map[result.GraphID]mood{}}
 	for _, failure := range d.Failures {
-		key, outcome := graphKey{failure.File, failure.Graph}, failed
+		key, outcome := failure.GraphID(), failed
 		if failure.Waived {
 			outcome = approved
 		}
@@ -87,7 +85,7 @@ func (v *verdict) detail() string {
 }
 
 func (v *verdict) moodOf(g *result.GraphChange) mood {
-	if gated := v.gated[graphKey{g.File, g.Name}]; gated != fine {
+	if gated := v.gated[g.ID()]; gated != fine {
 		return gated
 	}
 	tokens, cost := growth(g)

@@ -81,20 +81,13 @@ func CountFindings(findings []result.Finding) string {
 
 // severityCounts words the count of each severity that occurs, the gravest first.
 func severityCounts(findings []result.Finding, adjective string) (parts []string) {
-	counts := countSeverities(findings)
+	counts := result.CountSeverities(findings)
 	for severity := diag.Error; severity > diag.Off; severity-- {
 		if counts[severity] > 0 {
 			parts = append(parts, diag.Plural(counts[severity], adjective+severity.String()))
 		}
 	}
 	return parts
-}
-
-func countSeverities(findings []result.Finding) (counts [diag.Error + 1]int) {
-	for i := range findings {
-		counts[findings[i].Severity]++
-	}
-	return counts
 }
 
 // someOf joins the first few names, and counts the rest.

@@ -118,15 +118,10 @@ func excess(f *result.Figures) budget.Tokens {
 }
 
 func (gate Gate) findingFailures(findings []result.Finding) []result.Failure {
-	counts := map[diag.Severity]int{}
-	for i := range findings {
-		if gate.FailOn.Fails(findings[i].Severity) {
-			counts[findings[i].Severity]++
-		}
-	}
+	counts := result.CountSeverities(findings)
 	var counted []string
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
-		if counts[severity] > 0 {
+		if counts[severity] > 0 && gate.FailOn.Fails(severity) {
 			counted = append(counted, diag.Plural(counts[severity], "new "+severity.String()))
 		}
 	}

@@ -10,15 +10,15 @@ import (
 // Intersect takes out of d, a merge against its first parent, all that does not also differ in
 // other, the same merge against its second.
 func Intersect(d, other *result.Diff) {
-	graphs, findings := map[[2]string]bool{}, map[result.Place]bool{}
+	graphs, findings := map[result.GraphID]bool{}, map[result.Place]bool{}
 	for _, g := range pointers(other.Graphs) {
-		graphs[[2]string{g.File, g.Name}] = true
+		graphs[g.ID()] = true
 	}
 	for _, f := range pointers(other.NewFindings) {
 		findings[f.Place] = true
 	}
 	before := len(d.Graphs)
-	d.Graphs = slices.DeleteFunc(d.Graphs, func(g result.GraphChange) bool { return !graphs[[2]string{g.File, g.Name}] })
+	d.Graphs = slices.DeleteFunc(d.Graphs, func(g result.GraphChange) bool { return !graphs[g.ID()] })
 	d.NewFindings = slices.DeleteFunc(d.NewFindings, func(f result.Finding) bool { return !findings[f.Place] })
 	if len(other.Config) == 0 {
 		d.Config = nil

@@ -10,8 +10,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// renames follow the nodes, contexts and memories that changed their names, so that each is
-// compared with its old self and its uses are not taken for edits.
+// renames follow the nodes, contexts and memories that changed their names, so that neither
+// they nor their uses are taken for edits.
 type renames struct {
 	newNames  map[*check.Origin]string       // by the declaration at the base
 	oldNodes  map[string]*check.Node         // by their new names

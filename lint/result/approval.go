@@ -16,14 +16,12 @@ type Approval struct {
 	NoFigures bool          `json:"no_figures,omitempty"`
 }
 
-type graphID struct{ file, name string }
-
 // Figures returns the approvals that would waive every budget gate that the change trips.
 func (d *Diff) Figures() []Approval {
 	heads := d.heads()
 	var approvals []Approval
 	for _, failure := range d.Failures {
-		id := graphID{failure.File, failure.Graph}
+		id := failure.GraphID()
 		if head, ok := heads[id]; ok {
 			approvals = append(approvals, head)
 			delete(heads, id)
@@ -34,14 +32,14 @@ func (d *Diff) Figures() []Approval {
 
 // Waive lifts the budget gates of each graph that is within its approval. It never lifts GateFindings.
 func (d *Diff) Waive(approvals []Approval) {
-	approved := map[graphID]Approval{}
+	approved := map[GraphID]Approval{}
 	for _, approval := range approvals {
-		approved[graphID{approval.File, approval.Graph}] = approval
+		approved[GraphID{approval.File, approval.Graph}] = approval
 	}
 	heads := d.heads()
 	for i := range d.Failures {
 		failure := &d.Failures[i]
-		id := graphID{failure.File, failure.Graph}
+		id := failure.GraphID()
 		if approval, ok := approved[id]; ok && approval.covers(failure.Gate, heads[id]) {
 			failure.Waived = true
 		}
@@ -64,8 +62,8 @@ func (a Approval) covers(gate Gate, head Approval) bool {
 }
 
 // heads returns the figures at the head, in the form of approvals.
-func (d *Diff) heads() map[graphID]Approval {
-	heads := map[graphID]Approval{}
+func (d *Diff) heads() map[GraphID]Approval {
+	heads := map[GraphID]Approval{}
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		if g.Status == Removed {
@@ -78,7 +76,7 @@ func (d *Diff) heads() map[graphID]Approval {
 				head.MicroUSD = int64(micro)
 			}
 		}
-		heads[graphID{g.File, g.Name}] = head
+		heads[g.ID()] = head
 	}
 	return heads
 }

@@ -48,6 +48,14 @@ type Finding struct {
 	Fix     *Fix
 }
 
+// CountSeverities returns how many findings there are of each severity.
+func CountSeverities(findings []Finding) (counts [diag.Error + 1]int) {
+	for i := range findings {
+		counts[findings[i].Severity]++
+	}
+	return counts
+}
+
 // Related is a second place that explains a finding.
 type Related struct {
 	Place

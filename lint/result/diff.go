@@ -75,6 +75,12 @@ type GraphChange struct {
 	Diagram          *Diagram // of the head; only the first few graphs have one
 }
 
+// A GraphID tells a graph from all others on one side of a change.
+type GraphID struct{ File, Name string }
+
+// ID identifies the graph.
+func (g *GraphChange) ID() GraphID { return GraphID{g.File, g.Name} }
+
 // Delta returns the change in the worst case, with an added or a removed graph counted whole. There
 // is none if either side's figure is unbounded or withheld.
 func (g *GraphChange) Delta() (delta budget.Tokens, ok bool) {
@@ -133,6 +139,9 @@ type Failure struct {
 	Message     string // names stand in `backticks`
 	Waived      bool
 }
+
+// GraphID identifies the graph that failed.
+func (f *Failure) GraphID() GraphID { return GraphID{f.File, f.Graph} }
 
 // LargestFirst orders changes by size, growth before an equal saving.
 func LargestFirst(a, b budget.Tokens) int {

@@ -46,9 +46,9 @@ func FindingLines(findings []result.Finding) string {
 
 // GateAnnotations returns an error for each budget gate that stops a change, at its graph.
 func GateAnnotations(d *result.Diff) []Annotation {
-	lines := map[[2]string]int{}
+	lines := map[result.GraphID]int{}
 	for i := range d.Graphs {
-		lines[[2]string{d.Graphs[i].File, d.Graphs[i].Name}] = d.Graphs[i].Line
+		lines[d.Graphs[i].ID()] = d.Graphs[i].Line
 	}
 	level := Error
 	if d.ReportOnly {
@@ -57,7 +57,7 @@ func GateAnnotations(d *result.Diff) []Annotation {
 	var annotations []Annotation
 	for _, failure := range d.Failures {
 		if !failure.Waived && failure.Gate != result.GateFindings {
-			line := lines[[2]string{failure.File, failure.Graph}]
+			line := lines[failure.GraphID()]
 			at := result.Place{File: failure.File, Line: line, EndLine: line}
 			annotations = append(annotations, Annotation{level, "Graft: " + string(failure.Gate), report.Inert(failure.Message), at})
 		}

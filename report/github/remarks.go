@@ -80,8 +80,8 @@ func suggest(file *diag.File, finding *result.Finding, lines LineMap) (inline, b
 	var fixed strings.Builder
 	done := file.WholeLine(first).Start
 	for _, edit := range edits {
-		fixed.WriteString(file.Text[done:offset(file, edit.Line, edit.Column)] + edit.Text)
-		done = offset(file, edit.EndLine, edit.EndColumn)
+		fixed.WriteString(file.Text[done:edit.Bytes.Start] + edit.Text)
+		done = edit.Bytes.End
 	}
 	if whole := fixed.Len() == 0 || strings.HasSuffix(fixed.String(), "\n"); whole && last > first && done == file.WholeLine(last).Start {
 		last-- // the edits end with a line, and leave the next alone
@@ -99,15 +99,4 @@ func suggest(file *diag.File, finding *result.Finding, lines LineMap) (inline, b
 		suggestion = append(suggestion, strings.TrimRight(line, "\r\n"))
 	}
 	return inline{file.Name, start, start + last - first, report.FindingComment(finding, suggestion)}, true
-}
-
-// offset is the inverse of diag.File.Position.
-func offset(file *diag.File, line, column int) int32 {
-	whole := file.WholeLine(line)
-	for i := range file.Slice(whole) {
-		if column--; column == 0 {
-			return whole.Start + int32(i)
-		}
-	}
-	return whole.End
 }

@@ -10,8 +10,9 @@ import (
 
 func TestASuggestionReplacesWholeLines(t *testing.T) {
 	file := &diag.File{Name: "a.gft", Text: "é one\r\ntwo\r\nthree"}
-	edit := func(line, column, endLine, endColumn int, text string) result.Edit {
-		return result.Edit{Place: result.Place{Line: line, Column: column, EndLine: endLine, EndColumn: endColumn}, Text: text}
+	edit := func(line, start, endLine, end int, text string) result.Edit { // start and end count bytes in their lines
+		span := diag.Span{Start: file.WholeLine(line).Start + int32(start), End: file.WholeLine(endLine).Start + int32(end)}
+		return result.Edit{Place: result.PlaceOf(file.At(span)), Bytes: span, Text: text}
 	}
 	for _, c := range []struct {
 		edits         []result.Edit
@@ -19,10 +20,10 @@ func TestASuggestionReplacesWholeLines(t *testing.T) {
 		want          string
 	}{
 		{[]result.Edit{edit(1, 3, 1, 6, "1")}, 11, 11, "é 1\n"},
-		{[]result.Edit{edit(2, 1, 3, 1, "")}, 12, 12, ""},
-		{[]result.Edit{edit(1, 6, 2, 1, " ")}, 11, 12, "é one two\n"},
-		{[]result.Edit{edit(2, 1, 2, 1, "new\r\n")}, 12, 12, "new\ntwo\n"},
-		{[]result.Edit{edit(1, 1, 1, 3, ""), edit(3, 6, 3, 6, "!")}, 11, 13, "one\ntwo\nthree!\n"},
+		{[]result.Edit{edit(2, 0, 3, 0, "")}, 12, 12, ""},
+		{[]result.Edit{edit(1, 6, 2, 0, " ")}, 11, 12, "é one two\n"},
+		{[]result.Edit{edit(2, 0, 2, 0, "new\r\n")}, 12, 12, "new\ntwo\n"},
+		{[]result.Edit{edit(1, 0, 1, 3, ""), edit(3, 5, 3, 5, "!")}, 11, 13, "one\ntwo\nthree!\n"},
 	} {
 		finding := &result.Finding{Fix: &result.Fix{Safe: true, Edits: c.edits}}
 		got, ok := suggest(file, finding, func(_ string, line int) int { return line + 10 })

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -95,7 +94,7 @@ func (j *job) giveUp(ctx context.Context, problem error, judged bool) error {
 	why := report.Inert(j.redact(strings.ReplaceAll(problem.Error(), "\n", "; ")))
 	_ = j.runner.Annotate(github.Annotation{Level: github.Error, Title: "Graft could not do its job", Message: why})
 	if !judged {
-		markdown := fmt.Sprintf("**Graft: could not judge this change**\n\n    %.2000s\n", why)
+		markdown := report.Unjudged(why)
 		_ = cmp.Or(j.runner.SetOutput("passed", "false"), j.runner.AddSummary(markdown))
 		j.withdrawComment(ctx, markdown)
 	}

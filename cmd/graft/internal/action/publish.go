@@ -63,7 +63,7 @@ func (j *job) markdown(d *result.Diff, limit int) string {
 	return j.redact(report.Markdown(d, options))
 }
 
-// annotate marks what the change did; what was wrong before it is only logged. GitHub shows the
+// annotate marks only what is new, since the log has the rest. GitHub shows the
 // first few annotations of a level, so the job's own notices go first.
 func (j *job) annotate(d *result.Diff, withGrowth bool) error {
 	var annotations []github.Annotation
@@ -102,10 +102,7 @@ func (j *job) logReport(d *result.Diff) error {
 }
 
 func (j *job) setOutputs(d *result.Diff, passed bool) error {
-	var counts [diag.Error + 1]int
-	for i := range d.Head.Findings {
-		counts[d.Head.Findings[i].Severity]++
-	}
+	counts := result.CountSeverities(d.Head.Findings)
 	return cmp.Or(
 		j.runner.SetOutput("passed", strconv.FormatBool(passed)),
 		j.runner.SetOutput("errors", strconv.Itoa(counts[diag.Error])),
