@@ -2,7 +2,6 @@ package lint
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -34,15 +33,12 @@ type outcome struct {
 	assumed []assumption
 }
 
-var arenas = sync.Pool{New: func() any { return new(arena.Arena) }}
-
 // analyze takes one file through every phase. known is nil until the importers have been surveyed.
 func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, error) {
 	var memory *arena.Arena
 	if visit == nil { // a visit may keep the program
-		memory = arenas.Get().(*arena.Arena)
-		defer arenas.Put(memory)
-		defer memory.Reset()
+		memory = arena.Borrow()
+		defer memory.Return()
 	}
 	module, err := a.loader.LoadIn(memory, name)
 	if err != nil {

@@ -54,9 +54,10 @@ func inOrder(found diag.List) diag.List {
 	return slices.CompactFunc(found, func(a, b *diag.Diagnostic) bool { return order(a, b) == 0 })
 }
 
+// findingOf copies every string, since the file's text will not outlast its arena.
 func findingOf(file *syntax.File, d *diag.Diagnostic, severity diag.Severity) result.Finding {
 	finding := result.Finding{
-		Code: d.Code, Severity: severity, Message: d.Message, Help: d.Help,
+		Code: d.Code, Severity: severity, Message: strings.Clone(d.Message), Help: strings.Clone(d.Help),
 		Place: result.PlaceOf(d.Place), Excerpt: excerptOf(d.Place),
 	}
 	if d.File == file.Source {
@@ -64,12 +65,12 @@ func findingOf(file *syntax.File, d *diag.Diagnostic, severity diag.Severity) re
 	}
 	for _, related := range d.Related {
 		finding.Related = append(finding.Related, result.Related{
-			Place: result.PlaceOf(related.Place), Excerpt: excerptOf(related.Place), Message: related.Message,
+			Place: result.PlaceOf(related.Place), Excerpt: excerptOf(related.Place), Message: strings.Clone(related.Message),
 		})
 	}
 	if d.Fix != nil {
 		safe := d.Fix.Safe && !file.Diagnostics.HasErrors()
-		finding.Fix = &result.Fix{Title: d.Fix.Title, Safe: safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
+		finding.Fix = &result.Fix{Title: strings.Clone(d.Fix.Title), Safe: safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
 		for i, edit := range d.Fix.Edits {
 			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Bytes: edit.Span, Text: strings.Clone(edit.Text)}
 		}

@@ -2,6 +2,11 @@
 // and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
 package arena
 
+import (
+	"sync"
+	"unsafe"
+)
+
 // An Arena is for one goroutine at a time. The zero value is ready to use, and a nil *Arena
 // allocates from the heap.
 type Arena struct {
@@ -11,18 +16,31 @@ type Arena struct {
 // A slab holds the items of one type. Its length is what has been lent.
 type slab[T any] struct{ items []T }
 
-// Slabs grow to this many items. A longer list comes from the heap.
-const maxSlab = 1024
+// Slabs grow to this many bytes. A list of more than a quarter of that comes from the heap.
+const maxSlab = 128 << 10
 
-// Make returns n zero items.
+var spare = sync.Pool{New: func() any { return new(Arena) }}
+
+// Borrow returns an empty arena whose slabs have probably been allocated already.
+func Borrow() *Arena { return spare.Get().(*Arena) }
+
+// Return resets a borrowed arena and hands it back.
+func (a *Arena) Return() {
+	a.Reset()
+	spare.Put(a)
+}
+
+// Make returns n zero items of a type that is not empty.
 func Make[T any](a *Arena, n int) []T {
-	if a == nil || n == 0 || n > maxSlab/4 {
+	var item T
+	most := maxSlab / int(unsafe.Sizeof(item))
+	if a == nil || n == 0 || n > most/4 {
 		return make([]T, n)
 	}
 	s := slabOf[T](a)
 	start := len(s.items)
 	if start+n > cap(s.items) {
-		start, s.items = 0, make([]T, 0, min(2*cap(s.items)+n, maxSlab))
+		start, s.items = 0, make([]T, 0, min(2*cap(s.items)+n, most))
 	}
 	s.items = s.items[:start+n]
 	return s.items[start : start+n : start+n]
@@ -52,7 +70,8 @@ func slabOf[T any](a *Arena) *slab[T] {
 	return s
 }
 
-// Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.
+// Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again,
+// not even a string. It is zeroed, so that such a mistake shows at once.
 func (a *Arena) Reset() { a.reset(false) }
 
 // Keep gives away everything that was lent so far, so that it outlives Reset.

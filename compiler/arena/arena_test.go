@@ -27,14 +27,14 @@ func TestKeptItemsOutliveReset(t *testing.T) {
 func TestListsDoNotOverlap(t *testing.T) {
 	for _, a := range []*Arena{nil, {}} {
 		var lists [][]int
-		for n := range 2 * maxSlab / 4 {
-			lists = append(lists, Copy(a, slices.Repeat([]int{n}, n)...))
+		for n := range 200 {
+			lists = append(lists, Copy(a, slices.Repeat([]int{n}, n*30)...))
 		}
 		for _, list := range lists {
 			_ = append(list, -1)
 		}
 		for n, list := range lists {
-			if !slices.Equal(list, slices.Repeat([]int{n}, n)) {
+			if !slices.Equal(list, slices.Repeat([]int{n}, n*30)) {
 				t.Fatalf("list %d holds %v", n, list)
 			}
 		}

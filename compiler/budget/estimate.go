@@ -137,7 +137,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 		g.Shares[i] = Share{node, facts.calls}
 		g.Worst = g.Worst.Plus(e.Call(node).Total().Times(facts.calls))
 		facts.calls = 0
-		if !facts.checked {
+		if !facts.checked && e.change == (Change{}) {
 			facts.checked = true
 			e.checkInput(node)
 		}

@@ -95,9 +95,13 @@ func (f *File) WholeLine(line int) Span {
 func (f *File) findLines() {
 	text := f.Text
 	f.lineStarts = make([]int32, 1, strings.Count(text, "\n")+1)
-	for i := range len(text) {
-		if c := text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
-			f.lineStarts = append(f.lineStarts, int32(i+1))
+	if strings.Contains(text, "\r") { // one LF for each line end, at the same offset
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")
+	}
+	end := 0
+	for line := range strings.Lines(text) {
+		if end += len(line); text[end-1] == '\n' {
+			f.lineStarts = append(f.lineStarts, int32(end))
 		}
 	}
 }

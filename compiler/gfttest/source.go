@@ -1,6 +1,9 @@
 package gfttest
 
-import "github.com/graft-lang/graft-action/compiler/load"
+import (
+	"github.com/graft-lang/graft-action/compiler/arena"
+	"github.com/graft-lang/graft-action/compiler/load"
+)
 
 // Source returns a repository that holds the given files, by canonical name.
 func Source(files map[string]string) load.Source {
@@ -18,7 +21,7 @@ type fileMap struct {
 
 func (f *fileMap) ReadLink(string) (string, error) { return "", load.ErrMissing }
 
-func (f *fileMap) Read(name string) ([]byte, error) {
+func (f *fileMap) Read(memory *arena.Arena, name string) ([]byte, error) {
 	text, known := f.files[name]
 	switch {
 	case !known:
@@ -26,5 +29,5 @@ func (f *fileMap) Read(name string) ([]byte, error) {
 	case len(text) > load.MaxFileSize:
 		return nil, load.ErrTooLarge
 	}
-	return []byte(text), nil
+	return arena.Copy(memory, []byte(text)...), nil
 }

@@ -71,7 +71,7 @@ func (f *Folder) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.source.Read(canonical)
+	return f.source.Read(nil, canonical)
 }
 
 // lists reports whether there is an entry with that name, such as a link that leads nowhere.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -60,13 +61,13 @@ func spyOn(files map[string]string) *spy {
 	return &spy{Source: gfttest.Source(files), reads: map[string]int{}}
 }
 
-func (s *spy) Read(name string) ([]byte, error) {
+func (s *spy) Read(memory *arena.Arena, name string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.reads[name]++; name == "unreadable.gft" {
 		return nil, errBroken
 	}
-	return s.Source.Read(name)
+	return s.Source.Read(memory, name)
 }
 
 func TestOnlyLibrariesStayCached(t *testing.T) {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"github.com/graft-lang/graft-action/compiler/arena"
 )
 
-func readFile(name string) ([]byte, error) {
+func readFile(_ *arena.Arena, name string) ([]byte, error) {
 	switch info, err := os.Lstat(name); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, ErrMissing
