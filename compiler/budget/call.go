@@ -67,14 +67,26 @@ func (e *estimator) sizeCalls() {
 		count += len(node.Reads)
 	}
 	reads := arena.Make[Read](e.program.Memory, count)
+	// A node that reads a supply many times, field by field, sizes the whole of it once.
+	type sized struct {
+		reader *check.Node
+		whole  Read
+	}
+	latest := arena.Make[sized](e.program.Memory, e.program.Supplies())
 	for _, node := range e.program.Nodes {
 		call := e.Call(node)
 		call.Reads, reads = reads[:len(node.Reads)], reads[len(node.Reads):]
 		for i, read := range node.Reads {
-			if read.Supply != nil {
-				call.Reads[i] = e.sizeRead(node, read)
-				call.In = call.In.Plus(call.Reads[i].Tokens)
+			if read.Supply == nil {
+				continue
 			}
+			supply := &latest[read.Supply.Index]
+			if supply.reader != node {
+				*supply = sized{node, e.sizeSupply(node, read.Supply)}
+			}
+			call.Reads[i] = supply.whole
+			call.Reads[i].Tokens = Narrowed(supply.whole.Tokens, len(check.Distinct(read.Decl.Fields)))
+			call.In = call.In.Plus(call.Reads[i].Tokens)
 		}
 		call.Out = outputBudget(node)
 		call.Cost = e.prices.Cost(node.Decl.Model.Name, call.In, call.Out)
@@ -83,12 +95,13 @@ func (e *estimator) sizeCalls() {
 
 func outputBudget(node *check.Node) Tokens { return Tokens(node.Decl.Out.Value) }
 
-func (e *estimator) sizeRead(reader *check.Node, read check.Read) Read {
+// sizeSupply returns the size of a read that names no fields.
+func (e *estimator) sizeSupply(reader *check.Node, supply *check.Supply) Read {
 	dearest := Read{Tokens: -1}
-	if store := cmp.Or(read.Supply.Context, read.Supply.Memory); store != nil {
+	if store := cmp.Or(supply.Context, supply.Memory); store != nil {
 		dearest = Read{Tokens: Tokens(store.Decl.MaxTokens.Value), Store: store}
 	}
-	for _, producer := range e.largestFirst(read.Supply) {
+	for _, producer := range e.largestFirst(supply) {
 		largest := e.largestAttempt(producer)
 		size := outputBudget(largest)
 		if size <= dearest.Tokens {
@@ -102,7 +115,6 @@ func (e *estimator) sizeRead(reader *check.Node, read check.Read) Read {
 			dearest = Read{Tokens: size, Producer: producer, Largest: largest, Edge: edge}
 		}
 	}
-	dearest.Tokens = Narrowed(dearest.Tokens, len(check.Distinct(read.Decl.Fields)))
 	return dearest
 }
 
