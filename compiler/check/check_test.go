@@ -11,6 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/load"
 )
 
 // The fixtures show every finding that a file could get, whatever its importers settle.
@@ -110,6 +111,28 @@ func TestConditionTestsVariableWhereOneIsInScope(t *testing.T) {
 	for i, want := range []string{"1 false", "1 true", "0 true"} {
 		if got := describe(p.Nodes[0].Route.Branches[i]); got != want {
 			t.Errorf("branch %d has variables and field %q, want %q", i, got, want)
+		}
+	}
+}
+
+func TestImportersOfOneLibraryGetTheirOwnGuesses(t *testing.T) {
+	loader := load.NewLoader(gfttest.Source(map[string]string{
+		"lib.gft":   "context Ticket(max_tokens: 1k) { a: Int }  context Review(max_tokens: 1k) { a: Int }",
+		"other.gft": "context Tickets(max_tokens: 1k) { a: Int }",
+		"a.gft":     `import { Tickt } from "./lib.gft"`,
+		"b.gft":     `import { Revew } from "./lib.gft"`,
+		"c.gft":     `import { Ticket } from "./other.gft"`,
+		"d.gft":     `import { Tickts } from "./other.gft"`,
+		"e.gft":     `import { Tickt } from "./lib.gft"`,
+	}))
+	var checker check.Checker
+	for name, want := range map[string]string{"a.gft": "`Ticket`", "b.gft": "`Review`", "c.gft": "`Tickets`", "d.gft": "`Tickets`", "e.gft": "`Ticket`"} {
+		module, err := loader.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := checker.Check(module).Diagnostics; len(found) != 1 || !strings.Contains(found[0].Help, want) {
+			t.Errorf("%s: want a guess of %s, got\n%s", name, want, gfttest.Describe(found))
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 // it. The zero value is ready for concurrent use.
 type Checker struct {
 	libraries sync.Map // *load.Module → func() *Program
+	guesses   sync.Map // missingExport → string
 }
 
 // Check resolves a module. A file with syntax errors gets no further findings, since they would

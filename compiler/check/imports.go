@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -89,12 +90,33 @@ func (c *checker) notExported(name *syntax.Ident, decl *syntax.Import, library *
 	case found.kind() != "":
 		d.WithHelp("`%s` is %s, and only contexts and nodes can be imported", name.Name, found.kind())
 	default:
-		if guess := c.speller.Nearest(name.Name, library.exports()); guess != "" {
+		if guess := c.nearestExport(library, name.Name); guess != "" {
 			d.WithGuess(guess)
 			c.loseImport(guess)
 			c.vouchFor(library, library.Node(guess))
 		}
 	}
+}
+
+// A missingExport is a name that some file wants of a library in vain.
+type missingExport struct {
+	library *Program
+	name    string
+}
+
+// nearestExport searches a library once for each name, since a rename there breaks all of its
+// importers alike. Each is charged for the search, so that their order does not matter.
+func (c *checker) nearestExport(library *Program, name string) string {
+	if !c.speller.Spend(len(library.File.Contexts) + len(library.File.Nodes)) {
+		return ""
+	}
+	key := missingExport{library, strings.Clone(name)} // it outlives the importer's arena
+	guess, known := c.shared.guesses.Load(key)
+	if !known {
+		guess = new(diag.Speller).Nearest(name, library.exports())
+		c.shared.guesses.Store(key, guess)
+	}
+	return guess.(string)
 }
 
 // vouchFor keeps a library from being blamed for the open names of a node that this file

@@ -78,8 +78,12 @@ func (c *checker) bindWrite(node *Node, i int) Write {
 
 // SavesFrom reports whether node produces any field of the written memory.
 func (w Write) SavesFrom(node *Node) bool {
-	for name := range node.Decl.Fields.Names() {
-		if w.Memory.Decl.Fields.Find(name) != nil {
+	fewer, more := &node.Decl.Fields, &w.Memory.Decl.Fields
+	if len(fewer.List) > len(more.List) {
+		fewer, more = more, fewer
+	}
+	for name := range fewer.Names() {
+		if more.Find(name) != nil {
 			return true
 		}
 	}

@@ -35,6 +35,13 @@ func (s *Speller) Nearest(name string, candidates iter.Seq[string]) string {
 	return nearest
 }
 
+// Spend counts comparisons that are made elsewhere, and reports whether any work was left for them.
+func (s *Speller) Spend(comparisons int) bool {
+	left := s.compared < maxCompared
+	s.compared += comparisons
+	return left
+}
+
 // Nearest is Speller.Nearest for a single look-up.
 func Nearest(name string, candidates []string) string {
 	return new(Speller).Nearest(name, slices.Values(candidates))
