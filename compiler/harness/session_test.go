@@ -26,7 +26,7 @@ func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	if a.fails[call.Node.Name] {
 		return run.Reply{}, errors.New("failed")
 	}
-	return run.Reply{Output: run.MockObject(&call.Node.Decl.Fields)}, nil
+	return run.Reply{Output: new(run.Mock).Object(&call.Node.Decl.Fields)}, nil
 }
 
 // However the agents' answers arrive, replaying the journal makes the calls of a direct run.

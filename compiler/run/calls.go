@@ -124,6 +124,10 @@ func checkOutput(node *check.Node, output Object) error {
 // remember carries out a node's writes.
 func (t *thread) remember(ctx context.Context, record *Record) error {
 	for _, write := range record.Node.Writes {
+		// A write copies the whole memory.
+		if err := t.spend(len(write.Memory.Decl.Fields.List)/partsPerStep, record.Node.Local.Span); err != nil {
+			return err
+		}
 		fields := Written(write, record.Output)
 		if len(fields) == 0 {
 			continue

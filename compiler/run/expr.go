@@ -15,6 +15,9 @@ import (
 // variables that each double the one before would fill any machine.
 const maxText = 16 << 20
 
+// maxWalked is how many fields and items one Evaluator may compare or list.
+const maxWalked = 2_000_000
+
 // An Evaluator computes expressions. An operation on values of the wrong kind gives null.
 type Evaluator struct {
 	// Lookup returns the value of a variable, or the output of a node.
@@ -22,12 +25,13 @@ type Evaluator struct {
 
 	zeroDivisions []diag.Span // the operators that divided by zero, and so gave 0
 	built         int         // bytes of strings; past maxText they are no longer joined
+	walked        int         // parts of values that were compared or listed; past maxWalked they no longer are
 }
 
 // Steps returns the work that it took to evaluate e, in the steps of a Result.
 func (v *Evaluator) Steps(e *syntax.Expr) int {
 	const bytesPerStep = 64
-	return (int(e.End-e.Start) + v.built) / bytesPerStep
+	return (int(e.End-e.Start)+v.built)/bytesPerStep + v.walked/partsPerStep
 }
 
 // Evaluate returns the value of an expression.
@@ -88,7 +92,7 @@ func (v *Evaluator) binary(op syntax.Operator, left any, right *syntax.Expr) any
 // apply computes a comparison or an arithmetic operation.
 func (v *Evaluator) apply(op syntax.Operator, left, right any) any {
 	if op.Op < syntax.Add {
-		return flow.Compare(op.Op, left, right)
+		return v.walk(left) && flow.Compare(op.Op, left, right)
 	}
 	_, leftText := left.(string)
 	_, rightText := right.(string)
@@ -113,6 +117,14 @@ func (v *Evaluator) apply(op syntax.Operator, left, right any) any {
 		return finite(x / y)
 	}
 	return finite(math.Mod(x, y))
+}
+
+// walk counts the parts of a value, and reports whether the work that is left allows for them.
+func (v *Evaluator) walk(value any) bool {
+	if v.walked <= maxWalked {
+		v.walked += parts(value)
+	}
+	return v.walked <= maxWalked
 }
 
 // finite keeps out what JSON cannot hold, and the zero that prints as -0.
@@ -148,6 +160,9 @@ func (v *Evaluator) function(e *syntax.Expr) any {
 		return v.join(argument)
 	case "keys":
 		object, _ := argument.(Object)
+		if !v.walk(object) {
+			return nil
+		}
 		keys := make([]any, 0, len(object))
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			keys = append(keys, key)

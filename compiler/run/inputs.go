@@ -23,7 +23,10 @@ func (t *thread) inputs(node *check.Node) ([]Input, error) {
 		input := Input{Read: read.Decl}
 		switch supply, produced := read.Supply, t.outputs.named(read.Decl.Name.Name); {
 		case produced != nil:
-			input.Value = t.deliver(produced, node, read.Decl)
+			var err error
+			if input.Value, err = t.deliver(produced, node, read.Decl); err != nil {
+				return nil, err
+			}
 			t.warnOfGaps(produced, node, read.Decl)
 		case supply.Memory != nil:
 			stored, err := t.Memory.ReadMemory(supply.Memory.Name)
@@ -61,7 +64,7 @@ func (t *thread) warnOfGaps(produced *output, reader *check.Node, read *syntax.R
 
 // deliver passes an output along the edge to its reader. A field that the read names, and that a
 // loop iterates, travels as a list of the current item alone, and arrives as that item.
-func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read) Object {
+func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read) (Object, error) {
 	value := produced.value
 	var iterated []string
 	for _, loop := range slices.Backward(t.iterations) {
@@ -77,7 +80,9 @@ func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read
 		edge = t.Program.Edge(produced.producer, reader)
 	}
 	if edge != nil {
-		t.steps.Add(int64(len(edge.Transforms) * len(value) / partsPerStep))
+		if err := t.spend(len(edge.Transforms)*parts(value)/partsPerStep, reader.Local.Span); err != nil {
+			return nil, err
+		}
 		value = Transform(edge, value)
 	}
 	for _, field := range iterated {
@@ -87,5 +92,5 @@ func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read
 			value = With(value, field, nil)
 		}
 	}
-	return value
+	return value, nil
 }

@@ -20,10 +20,17 @@ type Memory interface {
 // or the one that the write names.
 func Written(write check.Write, output Object) Object {
 	fields := Object{}
-	for name, value := range output {
-		if named := write.Decl.Field.Name; name == named || named == "" && write.Memory.Decl.Fields.Find(name) != nil {
+	take := func(name string) {
+		if value, present := output[name]; present {
 			fields[name] = value
 		}
+	}
+	if named := write.Decl.Field.Name; named != "" {
+		take(named)
+		return fields
+	}
+	for name := range write.Memory.Decl.Fields.Names() {
+		take(name)
 	}
 	return fields
 }

@@ -13,7 +13,7 @@ import (
 // estimated tokens as spent. It is for Sequential runs.
 type Mock struct {
 	Estimate *budget.Estimate
-	outputs  map[*check.Node]Object
+	objects  map[*syntax.Fields]Object
 }
 
 // Call answers with the node's Output.
@@ -23,18 +23,18 @@ func (m *Mock) Call(_ context.Context, call *Call) (Reply, error) {
 }
 
 // Output returns the mock output of a node, which is always the same.
-func (m *Mock) Output(node *check.Node) Object {
-	if m.outputs == nil {
-		m.outputs = map[*check.Node]Object{}
-	}
-	if m.outputs[node] == nil {
-		m.outputs[node] = MockObject(&node.Decl.Fields)
-	}
-	return m.outputs[node]
-}
+func (m *Mock) Output(node *check.Node) Object { return m.Object(&node.Decl.Fields) }
 
-// MockObject returns an object that fits some fields.
-func MockObject(fields *syntax.Fields) Object { return mocker{items: mockItems}.object(fields) }
+// Object returns an object that fits some fields. It is made once, and must not be changed.
+func (m *Mock) Object(fields *syntax.Fields) Object {
+	if m.objects == nil {
+		m.objects = map[*syntax.Fields]Object{}
+	}
+	if m.objects[fields] == nil {
+		m.objects[fields] = mocker{items: mockItems}.object(fields)
+	}
+	return m.objects[fields]
+}
 
 // MockValue returns a value of type t for a field with that name.
 func MockValue(name string, t *syntax.Type) any { return mocker{items: mockItems}.value(name, t) }

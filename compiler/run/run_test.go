@@ -191,11 +191,11 @@ func TestValidateNamesThePath(t *testing.T) {
 	p := gfttest.Program(t, node("A", "", "l: List<I { r: Float(0..1)  o: Optional<Int> }>  m: Map<enum(a, b), TokenBounded<String, 2>>"))
 	fields := &p.Nodes[0].Decl.Fields
 	for text, want := range map[string]string{
-		run.JSON(run.MockObject(fields)): "<nil>",
-		`{"l":[{"r":1}],"m":{},"x":1}`:   "<nil>",
-		`{"l":[{"r":1},{"r":2}]}`:        "`l[1].r` must be of type `Float(0..1)`, but is 2",
-		`{"l":[{}]}`:                     "`l[0].r` is missing; it must be of type `Float(0..1)`",
-		`{"l":[],"m":{"c":""}}`:          "`m[\"c\"]` has a key that is not of type `enum(a, b)`",
+		run.JSON(new(run.Mock).Object(fields)): "<nil>",
+		`{"l":[{"r":1}],"m":{},"x":1}`:         "<nil>",
+		`{"l":[{"r":1},{"r":2}]}`:              "`l[1].r` must be of type `Float(0..1)`, but is 2",
+		`{"l":[{}]}`:                           "`l[0].r` is missing; it must be of type `Float(0..1)`",
+		`{"l":[],"m":{"c":""}}`:                "`m[\"c\"]` has a key that is not of type `enum(a, b)`",
 	} {
 		if got := fmt.Sprint(run.Validate(object(t, text), fields)); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)

@@ -102,8 +102,11 @@ func truncated(output Object, characters int64) Object {
 	if fits(output) {
 		return output
 	}
+	if least := shortened(output, 0); !fits(least) {
+		return least.(Object)
+	}
 	tooLong := sort.Search(int(characters)*charactersPerItem, func(length int) bool { return !fits(shortened(output, length)) })
-	return shortened(output, max(tooLong-1, 0)).(Object)
+	return shortened(output, tooLong-1).(Object)
 }
 
 func shortened(value any, length int) any {

@@ -101,3 +101,18 @@ func length(value any) int {
 	}
 	return 0
 }
+
+// parts counts the fields and items of a value, at every depth.
+func parts(value any) (count int) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			count += 1 + parts(item)
+		}
+	case Object:
+		for _, field := range value {
+			count += 1 + parts(field)
+		}
+	}
+	return count
+}

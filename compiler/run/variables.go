@@ -2,6 +2,7 @@ package run
 
 import (
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -104,6 +105,9 @@ func (t *thread) evaluate(e *syntax.Expr, uses Variables) (*Variable, error) {
 	}
 	if evaluator.built > maxText {
 		return nil, t.fail(OverLimit, t.Program.At(e.Span), "this expression builds more than %d MiB of text", maxText>>20)
+	}
+	if evaluator.walked > maxWalked {
+		return nil, t.fail(OverLimit, t.Program.At(e.Span), "this expression goes through more than %s fields and items", diag.Thousands(maxWalked))
 	}
 	return &Variable{Value: value, Expr: e, Uses: uses}, t.spend(evaluator.Steps(e), e.Span)
 }

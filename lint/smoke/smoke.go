@@ -122,8 +122,7 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(MaxSteps, max(t.workLimit-t.work, 1)), MaxRetries: MaxRetries,
 	}
 	if input := t.graph.Input; input != nil {
-		options.Contexts = map[string]run.Object{input.Name: run.MockObject(&input.Decl.Fields)}
-		t.work += len(input.Decl.Fields.List)
+		options.Contexts = map[string]run.Object{input.Name: t.mock.Object(&input.Decl.Fields)}
 	}
 	ran := run.Run(ctx, options)
 	t.work += ran.Steps

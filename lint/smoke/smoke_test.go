@@ -106,6 +106,7 @@ func TestFailsExactlyWhenAChainCanGoWrong(t *testing.T) {
 
 func TestShapes(t *testing.T) {
 	f := fmt.Sprintf
+	wide := repeat(2000, func(i int) string { return f("f%d: Int ", i) })
 	chain := func(hops int) string {
 		return repeat(hops, func(i int) string {
 			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { when n == 7 -> N%d }\n", i, i+1)
@@ -133,6 +134,16 @@ func TestShapes(t *testing.T) {
 		{"a branch that only a fallback takes", node("A", "on_failure: fallback(B)", "") + node("B", "", "n: Int") +
 			"edge A -> { when n > 5 -> done } graph G { A }", "", 3},
 		{"calls that double", node("A", "", "") + repeat(90, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G90 { A }", "INPUT_LIMIT", 1},
+		{"many writes to a large memory", "memory M(max_tokens: 1k) { " + wide + "}" + node("A", "writes: [M]", "f0: Int") +
+			"graph G { " + strings.Repeat("A ", 2000) + "}", "INPUT_LIMIT", 1},
+		{"many transforms of a large struct", node("A", "", "s: S { "+wide+"}") + node("B", "reads: [A]", "") +
+			"edge A -> B " + strings.Repeat("| compact ", 2000) + "graph G { A B }", "INPUT_LIMIT", 1},
+		{"many comparisons of a large output", node("A", "", wide) +
+			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = A == A ", i) }) + "}", "INPUT_LIMIT", 1},
+		{"those comparisons in one expression", node("A", "", wide) +
+			"graph G { A let v = true" + strings.Repeat(" && A == A", 2000) + "}", "INPUT_LIMIT", 1},
+		{"many lists of a large output's keys", node("A", "", wide) +
+			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"strings that double", "graph G { let s0 = \"ab\" " + repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
