@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -31,12 +32,14 @@ type comparison struct {
 	starts    map[[2]*check.Graph]*starts
 	sizes     map[*check.Node]ledger
 	fallbacks map[*check.Node]edit
+	passages  map[passage]budget.Tokens
 }
 
 func newComparison(base, head *File, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: base, head: head, newFiles: newFiles, renamed: map[string]string{},
 		starts: map[[2]*check.Graph]*starts{}, sizes: map[*check.Node]ledger{}, fallbacks: map[*check.Node]edit{},
+		passages: map[passage]budget.Tokens{},
 	}
 	if base != nil && head != nil && base.Estimate != nil && head.Estimate != nil {
 		c.renames = findRenames(base.Program, head.Program)

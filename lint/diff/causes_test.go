@@ -254,6 +254,15 @@ func TestALoopIsPairedWithTheOneMostLikeIt(t *testing.T) {
 	}
 }
 
+func TestVeryManyTransformsAreOneCause(t *testing.T) {
+	long := "select(list)" + strings.Repeat(" | truncate(900)", 40)
+	base := desk.edited(t, "select(list)", long+" | truncate(100)")
+	want := []string{"Work 300 main.gft:11 Plan -> Work, transforms changed"}
+	if diff := cmp.Diff(want, describeCauses(&compare(t, base, desk.edited(t, "select(list)", long+" | truncate(200)")).Graphs[0])); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestDeepCallsAreNotEnumerated(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("context C(max_tokens: 1) { a: Int }\nnode N(model: haiku, budget: 1/1) { produces O { a: Int } }\n")

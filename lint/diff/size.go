@@ -136,15 +136,15 @@ func (c *comparison) resize(l *ledger, reader *check.Node, was, is *read) {
 	}
 	source := func() edit { return c.sourceEdit(reader, was, is) }
 	old, now := was.transforms(), is.transforms()
-	transformed := budget.Transformed(is.whole(), now)
+	transformed := c.transformed(is.whole(), now)
 	if was.supplier != is.supplier || (was.Store == nil) != (is.Store == nil) {
 		charge(transformed, source)
 	} else {
-		charge(budget.Transformed(is.whole(), old), source)
+		charge(c.transformed(is.whole(), old), source)
 		for i, j := 0, 0; i < len(old) || j < len(now); {
 			went, came := nextDifference(old[i:], now[j:])
 			i, j = i+len(went), j+len(came)
-			charge(budget.Transformed(budget.Transformed(is.whole(), now[:j]), old[i:]), func() edit {
+			charge(c.transformed(c.transformed(is.whole(), now[:j]), old[i:]), func() edit {
 				return transformEdit(reader, is, went, came)
 			})
 		}
@@ -152,6 +152,25 @@ func (c *comparison) resize(l *ledger, reader *check.Node, was, is *read) {
 	if is.Tokens != size {
 		l.add(newEdit(reader.File.At(is.decl.Span), reader.Name, "read `%s` → `%s`", was, is), float64(is.Tokens-size))
 	}
+}
+
+// A passage is a size that goes through a list of transforms.
+type passage struct {
+	size  budget.Tokens
+	first *syntax.Transform
+	count int
+}
+
+// transformed is budget.Transformed, once for all the reads that share a very long list.
+func (c *comparison) transformed(size budget.Tokens, transforms []syntax.Transform) budget.Tokens {
+	if len(transforms) <= maxEntries {
+		return budget.Transformed(size, transforms)
+	}
+	key := passage{size, &transforms[0], len(transforms)}
+	if _, known := c.passages[key]; !known {
+		c.passages[key] = budget.Transformed(size, transforms)
+	}
+	return c.passages[key]
 }
 
 // nextDifference returns the transforms to take from the front of each list: one that stayed or
