@@ -54,6 +54,14 @@ func longFlow(nodes int) string {
 		graph("G", repeat(nodes, "\n-> ", func(i int) string { return fmt.Sprint("N", i) }))
 }
 
+// wideOutput has a node with many fields, which another reads one by one through an edge that drops half.
+func wideOutput(fields int) string {
+	return context + "node N0(model: haiku, budget: 9k/100) { produces Out0 { " +
+		repeat(fields, "\n", func(i int) string { return fmt.Sprintf("f%d: Int", i) }) + " } }\n" +
+		node(1, repeat(fields, ",\n", func(i int) string { return fmt.Sprint("Out0.f", i) }), "") +
+		"edge N0 -> N1" + repeat(fields/2, "", func(i int) string { return fmt.Sprintf("\n| drop(f%d)", i) }) + "\n" + graph("G", "N0 -> N1")
+}
+
 func importChain(length int) map[string]string {
 	files := map[string]string{"main.gft": "import { C0 } from \"./f0.gft\"\n" + longFlow(1)}
 	for i := range length {
@@ -78,6 +86,7 @@ func hardInputs() []hardInput {
 		one("20,000 fallbacks in a chain", context+graph("G", "N0")+node(20_000, "C", "")+
 			repeat(20_000, "", func(i int) string { return node(i, "C", fmt.Sprintf("on_failure: fallback(N%d)", i+1)) })),
 		one("20,000 parallel branches", plainNodes(20_000)+graph("G", "parallel { "+repeat(20_000, " ", func(i int) string { return fmt.Sprint("N", i) })+" }")),
+		one("20,000 fields through 10,000 transforms", wideOutput(20_000)),
 		one("5,000 graphs", plainNodes(5000)+repeat(5000, "", func(i int) string { return graph(fmt.Sprint("G", i), fmt.Sprint("N", i)) })),
 		{"5,000 imports in a chain", importChain(5000)},
 		one("a million open brackets", let(strings.Repeat("(", 1_000_000))),
