@@ -101,7 +101,7 @@ func (c *checker) typeOfRef(step *Step, e *syntax.Expr) knownType {
 			d.WithGuess(sym.Nodes[0].Name)
 		}
 	default:
-		c.errorf(diag.ScopeVarOrder, name.Span, "`%s` is neither a variable in scope nor a node earlier in the flow", name.Name).
+		c.errorf(diag.ScopeVarOrder, name.Span, "there is no variable or node `%s` at this step", name.Name).
 			WithGuess(c.speller.Nearest(name.Name, either(varNames(c.scope.stack), nodeNames(c.Nodes))))
 	}
 	return unknown
