@@ -8,10 +8,10 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/rules"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
-	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
 // An analysis is what the workers of one check share.
@@ -86,7 +86,7 @@ func (a *analysis) compilerFindings(p *check.Program, importers *oracle) diag.Li
 			found.Add(name.Diagnostic)
 		}
 	}
-	for _, name := range p.Borrowed {
+	for _, name := range p.Dependencies {
 		switch {
 		case name.Lacking == nil:
 		case importers.declare(name.OpenName):

@@ -9,8 +9,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/config"
-	"github.com/graft-lang/graft-action/lint/diff"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -73,7 +73,7 @@ type comparison struct {
 	reported Selection // at the head
 	atBase   Selection // the same paths at the base
 	gated    Selection // the same paths at the head, by the base's configuration
-	trees    diff.Trees
+	trees    compare.Trees
 	diff     *result.Diff
 }
 
@@ -128,14 +128,14 @@ func (c *comparison) explain(ctx context.Context) error {
 }
 
 // side returns what analyzes a file of w again, at given prices. No rule runs.
-func (w *Workspace) side(prices budget.Prices) diff.Side {
+func (w *Workspace) side(prices budget.Prices) compare.Side {
 	loader, checker := load.NewLoader(w.Source), new(check.Checker)
-	return func(name string) (*diff.File, error) {
+	return func(name string) (*compare.File, error) {
 		module, err := loader.LoadIn(nil, name)
 		if err != nil {
 			return nil, err
 		}
-		file := &diff.File{Program: checker.Check(module)}
+		file := &compare.File{Program: checker.Check(module)}
 		if !file.Program.Valid() {
 			return file, nil
 		}
@@ -162,12 +162,12 @@ func (c *comparison) dropMerged(ctx context.Context) error {
 	if err := other.explain(ctx); err != nil {
 		return err
 	}
-	diff.Intersect(c.diff, other.diff)
+	compare.Intersect(c.diff, other.diff)
 	return nil
 }
 
 func (c *comparison) judge() {
-	gate := diff.Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
+	gate := compare.Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
 	if c.base != nil || c.Base.First {
 		gate.Base = c.gate
 	}

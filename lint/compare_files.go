@@ -13,8 +13,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/config"
-	"github.com/graft-lang/graft-action/lint/diff"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -173,8 +173,8 @@ func (c *comparison) reached(ctx context.Context) ([]string, error) {
 }
 
 // pairFiles gives each of some files its name on both sides, and keeps those selected on either.
-func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair, error) {
-	var pairs []diff.Pair
+func (c *comparison) pairFiles(ctx context.Context, names []string) ([]compare.Pair, error) {
+	var pairs []compare.Pair
 	var deleted, added []string
 	for _, name := range names {
 		if !isSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
@@ -182,7 +182,7 @@ func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair
 		}
 		switch before, after := c.base != nil && c.base.holds(name), c.Head.holds(name); {
 		case before && after:
-			pairs = append(pairs, diff.Pair{Base: name, Head: name})
+			pairs = append(pairs, compare.Pair{Base: name, Head: name})
 		case before:
 			deleted = append(deleted, name)
 		case after:
@@ -197,7 +197,7 @@ func (c *comparison) pairFiles(ctx context.Context, names []string) ([]diff.Pair
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(append(pairs, diff.PairFiles(went, came)...), func(pair diff.Pair) bool {
+	return slices.DeleteFunc(append(pairs, compare.PairFiles(went, came)...), func(pair compare.Pair) bool {
 		return !sorted.Has(c.atBase.Files, pair.Base) && !sorted.Has(c.reported.Files, pair.Head) && !sorted.Has(c.gated.Files, pair.Head)
 	}), nil
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // newAmong returns those of the head's findings that find does not give at the base. Any outside
@@ -53,7 +53,7 @@ func (c *comparison) dryRun(ctx context.Context) (err error) {
 	}
 	// The compiler's errors are the check's to report.
 	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
-		return f.Code != rules.DryRunFailed && f.Code != rules.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
+		return f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
 	})
 	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
 		before, err := c.base.DryRun(ctx, files)

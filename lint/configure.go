@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/config"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // configure reads the configuration file that a user named, or else the root's.
@@ -38,7 +38,7 @@ func (w *Workspace) configureFromDisk(arg string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", arg, err)
 	}
-	w.Config, err = config.Parse(arg, text, rules.Codes())
+	w.Config, err = config.Parse(arg, text, codes.Latitudes())
 	return err
 }
 
@@ -59,7 +59,7 @@ func (w *Workspace) readConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
-	return config.Parse(w.configName, file.Text, rules.Codes())
+	return config.Parse(w.configName, file.Text, codes.Latitudes())
 }
 
 // unreadableConfig tells a fault of the repository from a failure to read it.

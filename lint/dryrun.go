@@ -11,10 +11,10 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/codes"
+	"github.com/graft-lang/graft-action/lint/internal/dryrun"
+	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
-	"github.com/graft-lang/graft-action/lint/smoke"
-	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
 // DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
@@ -23,7 +23,7 @@ func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Te
 	var mutex sync.Mutex
 	test := new(result.Test)
 	checked, err := w.Analyze(ctx, selection, func(p *check.Program, estimate *budget.Estimate) error {
-		graphs, found := smoke.Test(ctx, p, estimate)
+		graphs, found := dryrun.Test(ctx, p, estimate)
 		findings := w.dryRunFindings(p.File, graphs, found)
 		mutex.Lock()
 		defer mutex.Unlock()
@@ -36,7 +36,7 @@ func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Te
 	test.Files, test.Withheld = checked.Files, checked.Withheld
 	for _, finding := range checked.Findings {
 		// A lint rule that the configuration makes an error stops no run.
-		if finding.Severity == diag.Error && rules.Lookup(finding.Code).Severity == diag.Error {
+		if finding.Severity == diag.Error && codes.Lookup(finding.Code).Severity == diag.Error {
 			test.Findings = append(test.Findings, finding)
 		}
 	}
@@ -52,7 +52,7 @@ func (w *Workspace) dryRunFindings(file *syntax.File, graphs []result.TestedGrap
 	found = comments.Filter(found)
 	complete := !slices.ContainsFunc(graphs, func(g result.TestedGraph) bool { return g.Incomplete })
 	for _, d := range comments.Unused(suppress.Ran{Rules: true, DryRuns: complete, Config: w.Config}) {
-		if file.Source.Slice(d.Span) == string(rules.DryRunFailed) {
+		if file.Source.Slice(d.Span) == string(codes.DryRunFailed) {
 			d.Fix = nil // `check --fix` makes no dry runs
 			found.Add(d)
 		}

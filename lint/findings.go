@@ -10,8 +10,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/suppress"
 )
 
 // Findings makes sorted findings of more diagnostics about a file, such as those of a Visit. Like a

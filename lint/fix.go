@@ -10,8 +10,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/rewrite"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rewrite"
 )
 
 // maxFixRounds stops fixes that undo one another. Real ones settle in two or three rounds.

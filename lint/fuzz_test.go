@@ -13,9 +13,9 @@ import (
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/diagram"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // FuzzAnalysis takes a file and a library through every phase, dry runs included.
@@ -57,7 +57,7 @@ func sameCost(a, b budget.Dollars) bool { return a == b || a.Unknown() && b.Unkn
 func checkInvariants(t *testing.T, checked *result.Check) {
 	t.Helper()
 	for _, finding := range checked.Findings {
-		if rules.Lookup(finding.Code) == nil || finding.Message == "" || finding.Column < 1 || finding.EndLine < finding.Line {
+		if codes.Lookup(finding.Code) == nil || finding.Message == "" || finding.Column < 1 || finding.EndLine < finding.Line {
 			t.Errorf("malformed finding %+v", finding)
 		}
 	}
@@ -92,7 +92,7 @@ func seedAnalysis(f *testing.F) {
 		examples[filepath.Base(name)] = string(text)
 	}
 	add(examples)
-	for _, pattern := range []string{"../compiler/*/testdata/*.txtar", "*/testdata/*.txtar"} {
+	for _, pattern := range []string{"../compiler/*/testdata/*.txtar", "internal/*/testdata/*.txtar"} {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {
 			archive, err := txtar.ParseFile(name)

@@ -6,7 +6,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/lint/advice"
+	"github.com/graft-lang/graft-action/lint/internal/advice"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
@@ -39,7 +39,7 @@ func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bo
 		}
 		for _, installed := range folder.Harnesses() {
 			source, file := path.Join(dir, installed.Source), path.Join(dir, installed.File)
-			severity := w.Config.Severity(file, rules.HarnessStale, diag.Error)
+			severity := w.Config.Severity(file, codes.HarnessStale, diag.Error)
 			if severity == diag.Off || !wanted(source) {
 				continue
 			}
@@ -51,7 +51,7 @@ func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bo
 				continue
 			}
 			found.Findings = append(found.Findings, result.Finding{
-				Code: rules.HarnessStale, Severity: severity, Help: help,
+				Code: codes.HarnessStale, Severity: severity, Help: help,
 				Message: "this harness is stale: it no longer matches `" + source + "`",
 				Place:   result.Place{File: file, Line: installed.Line, Column: 1, EndLine: installed.Line, EndColumn: 1},
 			})

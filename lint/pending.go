@@ -43,7 +43,7 @@ func (s useSet) has(u use) bool {
 
 func usesOf(module *load.Module, p *check.Program) []use {
 	var uses []use
-	for _, name := range p.Borrowed {
+	for _, name := range p.Dependencies {
 		if name.Lacking == nil {
 			uses = append(uses, use{file: name.Library, offset: name.Offset})
 		}

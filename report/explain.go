@@ -4,14 +4,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/lint/codes"
 )
 
 // proseWidth is where explanations wrap.
 const proseWidth = 80
 
 // CodeList writes a line for each code.
-func CodeList(w io.Writer, entries []*rules.Entry) error {
+func CodeList(w io.Writer, entries []*codes.Entry) error {
 	table := textTable{columns: []tableColumn{{Title: "Code"}, {Title: "Level"}, {Title: "Meaning"}}}
 	for _, entry := range entries {
 		table.Add(plain, string(entry.Code), entry.Severity.String(), entry.Summary)
@@ -22,15 +22,15 @@ func CodeList(w io.Writer, entries []*rules.Entry) error {
 }
 
 // Explanation writes a code's documentation.
-func Explanation(w io.Writer, entry *rules.Entry) error {
+func Explanation(w io.Writer, entry *codes.Entry) error {
 	t := newTerminal(w)
 	t.Line(bold, string(entry.Code))
 	for _, paragraph := range []string{entry.Summary, entry.Why, entry.Handling()} {
 		t.Gap()
 		t.paragraph(paragraph)
 	}
-	t.example(red, "Bad:", entry, rules.Example.Bad)
-	t.example(green, "Good:", entry, rules.Example.Good)
+	t.example(red, "Bad:", entry, codes.Example.Bad)
+	t.example(green, "Good:", entry, codes.Example.Good)
 	return t.Flush()
 }
 
@@ -50,7 +50,7 @@ func (t *terminal) paragraph(text string) {
 	t.Line(plain, line)
 }
 
-func (t *terminal) example(style textStyle, title string, entry *rules.Entry, version func(rules.Example) string) {
+func (t *terminal) example(style textStyle, title string, entry *codes.Entry, version func(codes.Example) string) {
 	t.Gap()
 	t.Line(style, title)
 	for line := range strings.SplitSeq(strings.TrimSuffix(entry.Listing(version), "\n"), "\n") {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // What GitHub's code scanning accepts.
@@ -27,7 +27,7 @@ const projectURL = "https://github.com/graft-lang/graft-action"
 func SARIF(w io.Writer, findings []result.Finding, version string) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Invocations: []sarifInvocation{{ExecutionSuccessful: true}}}
 	run.Tool.Driver = sarifDriver{Name: "graft", Version: version, InformationURI: projectURL}
-	for _, entry := range rules.Catalogue() {
+	for _, entry := range codes.Catalogue() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, ruleSARIF(entry))
 	}
 
@@ -49,9 +49,9 @@ func SARIF(w io.Writer, findings []result.Finding, version string) error {
 	return err
 }
 
-func ruleSARIF(entry *rules.Entry) sarifRule {
+func ruleSARIF(entry *codes.Entry) sarifRule {
 	about := entry.Summary + " " + entry.Why
-	bad, good := entry.Listing(rules.Example.Bad), entry.Listing(rules.Example.Good)
+	bad, good := entry.Listing(codes.Example.Bad), entry.Listing(codes.Example.Good)
 	rule := sarifRule{
 		ID:      entry.Code,
 		Short:   sarifText{Text: clip(entry.Summary, longestDescription)},

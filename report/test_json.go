@@ -3,8 +3,8 @@ package report
 import (
 	"io"
 
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/rules"
 )
 
 // TestJSON writes the results of dry runs for programs. Its keys are a public contract.
@@ -20,7 +20,7 @@ func TestJSON(w io.Writer, test *result.Test) error {
 // testFindingJSON puts a failure's path and values in its message, the one text that every consumer reads.
 func testFindingJSON(j *jsonWriter, f *result.Finding) {
 	whole := *f
-	if f.Code == rules.DryRunFailed {
+	if f.Code == codes.DryRunFailed {
 		whole.Message, whole.Help = f.Message+"; "+f.Help, ""
 	}
 	findingJSON(j, &whole)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -20,7 +20,7 @@ func newExplainCommand() *cobra.Command {
 		ValidArgsFunction: completeCode,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return report.CodeList(cmd.OutOrStdout(), rules.Catalogue())
+				return report.CodeList(cmd.OutOrStdout(), codes.Catalogue())
 			}
 			entry, err := findCode(args[0])
 			if err != nil {
@@ -34,22 +34,22 @@ func newExplainCommand() *cobra.Command {
 // asCode accepts `flow-runs-twice` for FLOW_RUNS_TWICE.
 func asCode(typed string) string { return strings.ToUpper(strings.ReplaceAll(typed, "-", "_")) }
 
-func findCode(typed string) (*rules.Entry, error) {
-	if entry := rules.Lookup(diag.Code(asCode(typed))); entry != nil {
+func findCode(typed string) (*codes.Entry, error) {
+	if entry := codes.Lookup(diag.Code(asCode(typed))); entry != nil {
 		return entry, nil
 	}
-	if guess := diag.Nearest(asCode(typed), rules.Names()); guess != "" {
+	if guess := diag.Nearest(asCode(typed), codes.Names()); guess != "" {
 		return nil, fmt.Errorf("there is no code %q; did you mean %s?", typed, guess)
 	}
 	return nil, fmt.Errorf("there is no code %q; `graft explain` lists them all", typed)
 }
 
 func completeCode(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var codes []cobra.Completion
-	for _, entry := range rules.Catalogue() {
+	var names []cobra.Completion
+	for _, entry := range codes.Catalogue() {
 		if len(args) == 0 && strings.HasPrefix(string(entry.Code), asCode(typed)) {
-			codes = append(codes, cobra.CompletionWithDesc(string(entry.Code), entry.Summary))
+			names = append(names, cobra.CompletionWithDesc(string(entry.Code), entry.Summary))
 		}
 	}
-	return codes, cobra.ShellCompDirectiveNoFileComp
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

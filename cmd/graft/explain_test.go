@@ -9,37 +9,37 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/graft-lang/graft-action/lint/rules"
+	"github.com/graft-lang/graft-action/lint/codes"
 )
 
 // Each bad example gives its code through the command that reports it, and each good one is clean.
 func TestExamplesInTheCatalogue(t *testing.T) {
-	codes := regexp.MustCompile(`\b(` + strings.Join(rules.Names(), "|") + `)\b`)
-	for _, entry := range rules.Catalogue() {
+	pattern := regexp.MustCompile(`\b(` + strings.Join(codes.Names(), "|") + `)\b`)
+	for _, entry := range codes.Catalogue() {
 		t.Run(string(entry.Code), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			command, sign := cmp.Or(entry.Command, "check")+" main.gft", string(entry.Code)
-			if entry.Code == rules.HarnessStale {
+			if entry.Code == codes.HarnessStale {
 				sign = "stale:"
-				saveExample(t, entry, rules.Example.Good)
+				saveExample(t, entry, codes.Example.Good)
 				outputOf(t, "compile main.gft")
 			}
 
-			saveExample(t, entry, rules.Example.Bad)
+			saveExample(t, entry, codes.Example.Bad)
 			if output := outputOf(t, command); !strings.Contains(output, sign) {
 				t.Errorf("the bad example does not give its code:\n%s", output)
 			}
-			saveExample(t, entry, rules.Example.Good)
-			if output := outputOf(t, command) + outputOf(t, "check"); codes.MatchString(output) || strings.Contains(output, sign) {
+			saveExample(t, entry, codes.Example.Good)
+			if output := outputOf(t, command) + outputOf(t, "check"); pattern.MatchString(output) || strings.Contains(output, sign) {
 				t.Errorf("the good example is not clean:\n%s", output)
 			}
 		})
 	}
 }
 
-func saveExample(t *testing.T, entry *rules.Entry, version func(rules.Example) string) {
+func saveExample(t *testing.T, entry *codes.Entry, version func(codes.Example) string) {
 	t.Helper()
-	for name, example := range map[string]rules.Example{"main.gft": entry.Example, rules.LibraryName: entry.Library} {
+	for name, example := range map[string]codes.Example{"main.gft": entry.Example, codes.LibraryName: entry.Library} {
 		if err := os.WriteFile(name, []byte(version(example)), 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/smoke"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -128,7 +127,7 @@ func (c *runCommand) rehearse(cmd *cobra.Command, options run.Options, estimate 
 	}
 	defer dir.Close()
 	options.Agent, options.Memory = &run.Mock{Estimate: estimate}, &run.Scratch{Stored: dir.ReadMemory}
-	options.Parallel, options.MaxSteps, options.MaxRetries = run.Sequential, smoke.MaxSteps, smoke.MaxRetries
+	options.Parallel, options.MaxSteps, options.MaxRetries = run.Sequential, run.MaxDrySteps, run.MaxDryRetries
 	return run.Run(cmd.Context(), options), nil
 }
 

@@ -66,26 +66,26 @@ func (e *estimator) sizeCalls() {
 	for _, node := range e.program.Nodes {
 		count += len(node.Reads)
 	}
-	reads := arena.Make[Read](e.program.Memory, count)
-	// A node that reads a supply many times, field by field, sizes the whole of it once.
+	reads := arena.Make[Read](e.program.Arena, count)
+	// A node that reads a symbol many times, field by field, sizes the whole of it once.
 	type sized struct {
 		reader *check.Node
 		whole  Read
 	}
-	latest := arena.Make[sized](e.program.Memory, e.program.Supplies())
+	latest := arena.Make[sized](e.program.Arena, e.program.NumSymbols())
 	for _, node := range e.program.Nodes {
 		call := e.Call(node)
 		call.Reads, reads = reads[:len(node.Reads)], reads[len(node.Reads):]
 		for i, read := range node.Reads {
-			if read.Supply == nil {
+			if read.Symbol == nil {
 				continue
 			}
-			supply := &latest[read.Supply.Index]
-			if supply.reader != node {
-				*supply = sized{node, e.sizeSupply(node, read.Supply)}
+			symbol := &latest[read.Symbol.Index]
+			if symbol.reader != node {
+				*symbol = sized{node, e.sizeSymbol(node, read.Symbol)}
 			}
-			call.Reads[i] = supply.whole
-			call.Reads[i].Tokens = Narrowed(supply.whole.Tokens, len(check.Distinct(read.Decl.Fields)))
+			call.Reads[i] = symbol.whole
+			call.Reads[i].Tokens = Narrowed(symbol.whole.Tokens, len(check.Distinct(read.Decl.Fields)))
 			call.In = call.In.Plus(call.Reads[i].Tokens)
 		}
 		call.Out = outputBudget(node)
@@ -95,13 +95,13 @@ func (e *estimator) sizeCalls() {
 
 func outputBudget(node *check.Node) Tokens { return Tokens(node.Decl.Out.Value) }
 
-// sizeSupply returns the size of a read that names no fields.
-func (e *estimator) sizeSupply(reader *check.Node, supply *check.Supply) Read {
+// sizeSymbol returns the size of a read that names no fields.
+func (e *estimator) sizeSymbol(reader *check.Node, symbol *check.Symbol) Read {
 	dearest := Read{Tokens: -1}
-	if store := cmp.Or(supply.Context, supply.Memory); store != nil {
+	if store := cmp.Or(symbol.Context, symbol.Memory); store != nil {
 		dearest = Read{Tokens: Tokens(store.Decl.MaxTokens.Value), Store: store}
 	}
-	for _, producer := range e.largestFirst(supply) {
+	for _, producer := range e.largestFirst(symbol) {
 		largest := e.largestAttempt(producer)
 		size := outputBudget(largest)
 		if size <= dearest.Tokens {
@@ -118,20 +118,20 @@ func (e *estimator) sizeSupply(reader *check.Node, supply *check.Supply) Read {
 	return dearest
 }
 
-// largestFirst orders a supply's nodes once, so that a read need not look at each of them.
-func (e *estimator) largestFirst(supply *check.Supply) []*check.Node {
-	if len(supply.Nodes) < 2 {
-		return supply.Nodes
+// largestFirst orders a symbol's nodes once, so that a read need not look at each of them.
+func (e *estimator) largestFirst(symbol *check.Symbol) []*check.Node {
+	if len(symbol.Nodes) < 2 {
+		return symbol.Nodes
 	}
 	if e.producers == nil {
-		e.producers = make([][]*check.Node, e.program.Supplies())
+		e.producers = make([][]*check.Node, e.program.NumSymbols())
 	}
-	if e.producers[supply.Index] == nil {
-		e.producers[supply.Index] = slices.SortedStableFunc(slices.Values(supply.Nodes), func(a, b *check.Node) int {
+	if e.producers[symbol.Index] == nil {
+		e.producers[symbol.Index] = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
 			return cmp.Compare(outputBudget(e.largestAttempt(b)), outputBudget(e.largestAttempt(a)))
 		})
 	}
-	return e.producers[supply.Index]
+	return e.producers[symbol.Index]
 }
 
 // largestAttempt returns the node with the largest output budget among node and its fallbacks.

@@ -70,7 +70,7 @@ type estimator struct {
 	reach  *flow.Reach
 	router router
 
-	producers    [][]*check.Node // by supply
+	producers    [][]*check.Node // by symbol
 	starts       [][]start       // by graph
 	work, shares int
 }
@@ -104,7 +104,7 @@ func Of(program *check.Program, prices Prices) *Estimate {
 }
 
 func newEstimator(program *check.Program, prices Prices, change Change) *estimator {
-	memory := program.Memory
+	memory := program.Arena
 	e := arena.New(memory, estimator{
 		Estimate: &Estimate{program: program, calls: arena.Make[Call](memory, len(program.Nodes))},
 		prices:   prices,
@@ -131,7 +131,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 		call.chain = e.chainFrom(node)
 		e.add(&g, call.chain, start)
 	}
-	g.Shares = arena.Make[Share](e.program.Memory, len(e.reach.Nodes))
+	g.Shares = arena.Make[Share](e.program.Arena, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
 		facts := &e.nodes[node.Index]
 		g.Shares[i] = Share{node, facts.calls}

@@ -21,7 +21,7 @@ func (e *estimator) startsOf(graph *check.Graph) []start {
 	for _, call := range graph.Calls {
 		e.startsOf(call.Callee)
 	}
-	t := tally{estimator: e, list: arena.Make[start](e.program.Memory, 2*len(graph.Steps))[:0], params: make([]int, len(graph.Params))}
+	t := tally{estimator: e, list: arena.Make[start](e.program.Arena, 2*len(graph.Steps))[:0], params: make([]int, len(graph.Params))}
 	t.steps(graph.Steps, 1)
 	for _, s := range t.list {
 		*t.position(s.ref) = 0

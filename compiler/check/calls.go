@@ -47,7 +47,7 @@ func (c *checker) bindCall(caller *Graph, step *Step) {
 	}
 }
 
-func (c *checker) undefinedCallee(name syntax.Ident, sym *symbol) {
+func (c *checker) undefinedCallee(name syntax.Ident, sym *entry) {
 	switch {
 	case sym.unsure:
 	case sym.kind() == "":

@@ -22,7 +22,7 @@ func TestFixtures(t *testing.T) {
 		for _, blocker := range p.Blockers {
 			found.Add(blocker.Diagnostic)
 		}
-		for _, borrowed := range p.Borrowed {
+		for _, borrowed := range p.Dependencies {
 			if borrowed.Lacking != nil {
 				found.Add(borrowed.Lacking)
 			}
@@ -61,7 +61,7 @@ func TestImportersAgreeOnOpenNames(t *testing.T) {
 		t.Fatalf("%d open names, want 1", len(open))
 	}
 	for name, lacks := range map[string]bool{"has.gft": false, "lacks.gft": true, "misspelt.gft": false} {
-		borrowed := gfttest.Load(t, files, name).Borrowed
+		borrowed := gfttest.Load(t, files, name).Dependencies
 		if len(borrowed) != 1 || borrowed[0].OpenName != open[0].OpenName || (borrowed[0].Lacking != nil) != lacks {
 			t.Errorf("%s borrows %+v, want %+v with lacking = %t", name, borrowed, open[0].OpenName, lacks)
 		}

@@ -25,7 +25,7 @@ func (shared *Checker) Check(module *load.Module) *Program { return shared.Check
 // CheckIn is Check for a program that lives in an arena.
 func (shared *Checker) CheckIn(memory *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
-	p := arena.New(memory, Program{File: file, Memory: memory, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
+	p := arena.New(memory, Program{File: file, Arena: memory, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
 	if file.Diagnostics.HasErrors() {
 		p.unusable = "does not parse"
 		return p

@@ -17,9 +17,9 @@ func (c *checker) declare(module *load.Module) {
 		imported += len(file.Imports[i].Names)
 	}
 	// An imported name brings at most one more: its node's output, or what it was meant to be.
-	c.symbols = newSymbolTable(c.Memory, 2*(imported+len(file.Nodes))+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
-	c.Nodes = arena.Make[*Node](c.Memory, imported+len(file.Nodes))[:0]
-	c.Contexts = arena.Make[*Store](c.Memory, imported+len(file.Contexts))[:0]
+	c.symbols = newSymbolTable(c.Arena, 2*(imported+len(file.Nodes))+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
+	c.Nodes = arena.Make[*Node](c.Arena, imported+len(file.Nodes))[:0]
+	c.Contexts = arena.Make[*Store](c.Arena, imported+len(file.Contexts))[:0]
 
 	for i := range file.Imports {
 		c.declareImport(&file.Imports[i], module.Imports[i])
@@ -45,7 +45,7 @@ func (c *checker) origin(name syntax.Ident) Origin {
 }
 
 func (c *checker) newStore(decl *syntax.Store) *Store {
-	store := arena.New(c.Memory, Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl})
+	store := arena.New(c.Arena, Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl})
 	before := len(c.Diagnostics)
 	c.checkMaxTokens(decl.Name, decl.MaxTokens)
 	c.checkFields(&decl.Fields)
@@ -64,17 +64,17 @@ func (c *checker) declareContext(store *Store) {
 		first.broken, sym.unsure = true, true
 		return
 	}
-	sym.Context, store.Supply = store, &sym.Supply
+	sym.Context, store.Symbol = store, &sym.Symbol
 }
 
 func (c *checker) declareNode(decl *syntax.Node, origin Origin) *Node {
-	node := arena.New(c.Memory, Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl})
+	node := arena.New(c.Arena, Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl})
 	c.Nodes = append(c.Nodes, node)
 	output, sym := c.define(node.OutputName()), c.define(node.Name)
 	if output != sym {
 		output.Nodes = appendLast(output.Nodes, c.Nodes)
 	}
-	node.Supplies = [2]*Supply{&sym.Supply, &output.Supply}
+	node.Symbols = [2]*Symbol{&sym.Symbol, &output.Symbol}
 	switch first := sym.node; {
 	case !node.Imported() && sym.imported != nil:
 		c.importClash(sym, node.Local)
@@ -109,7 +109,7 @@ func (c *checker) declareMemory(store *Store) {
 		c.duplicate(store.Local.Span, other, "memory `%s` has the same name as %s", store.Name, sym.kind())
 		sym.unsure = true
 	}
-	sym.Memory, store.Supply = store, &sym.Supply
+	sym.Memory, store.Symbol = store, &sym.Symbol
 }
 
 // checkMemoryFiles reports memories that would overwrite each other: a memory's file has its name
@@ -133,7 +133,7 @@ func (c *checker) checkMemoryFiles() {
 }
 
 func (c *checker) declareGraph(decl *syntax.Graph) {
-	graph := arena.New(c.Memory, Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl})
+	graph := arena.New(c.Arena, Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl})
 	c.Graphs = append(c.Graphs, graph)
 	sym := c.define(graph.Name)
 	if first := sym.graph; first != nil {

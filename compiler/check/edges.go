@@ -7,7 +7,7 @@ import (
 )
 
 func (c *checker) bindEdges() {
-	c.Edges = arena.Make[*Edge](c.Memory, len(c.File.Edges))[:0]
+	c.Edges = arena.Make[*Edge](c.Arena, len(c.File.Edges))[:0]
 	for i := range c.File.Edges {
 		decl := &c.File.Edges[i]
 		from := c.findNode(decl.From)
@@ -20,7 +20,7 @@ func (c *checker) bindEdges() {
 			c.checkTransforms(decl, from)
 		}
 		if from != nil && to != nil {
-			c.addEdge(arena.New(c.Memory, Edge{Decl: decl, From: from, To: to, Transforms: mergeSelects(decl.Transforms)}))
+			c.addEdge(arena.New(c.Arena, Edge{Decl: decl, From: from, To: to, Transforms: mergeSelects(decl.Transforms)}))
 		}
 	}
 }
@@ -136,7 +136,7 @@ func Distinct(names []syntax.Ident) []syntax.Ident {
 }
 
 func (c *checker) bindRoute(decl *syntax.Edge, from *Node) {
-	route := &Route{Decl: decl, From: from, Branches: arena.Make[Branch](c.Memory, len(decl.Branches))}
+	route := &Route{Decl: decl, From: from, Branches: arena.Make[Branch](c.Arena, len(decl.Branches))}
 	for i := range decl.Branches {
 		branch := &route.Branches[i]
 		branch.Decl = &decl.Branches[i]

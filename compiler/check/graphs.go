@@ -45,7 +45,7 @@ func (c *checker) bindHeader(graph *Graph) {
 			WithGuess(c.speller.Nearest(decl.Input.Name, storeNames(c.Contexts)))
 	}
 	if output := c.lookup(decl.Output.Name); len(output.Nodes) > 0 {
-		graph.Output = &output.Supply
+		graph.Output = &output.Symbol
 	} else if !output.unsure && !c.lostImport {
 		c.errorf(diag.ScopeUndefinedRef, decl.Output.Span, "output `%s` %s", decl.Output.Name, output.isNot("the output of a node")).
 			WithGuess(c.speller.Nearest(decl.Output.Name, outputNames(c.Nodes)))
@@ -77,7 +77,7 @@ func (c *checker) declareParam(graph *Graph, decl *syntax.Param) {
 }
 
 func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
-	steps := arena.Make[Step](c.Memory, len(decls))
+	steps := arena.Make[Step](c.Arena, len(decls))
 	for i := range decls {
 		step, decl := &steps[i], &decls[i]
 		step.Decl = decl
@@ -89,7 +89,7 @@ func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
 		case syntax.LetStep:
 			c.bindLet(step)
 		case syntax.ParallelStep:
-			step.Branches = arena.Make[[]Step](c.Memory, len(decl.Branches))
+			step.Branches = arena.Make[[]Step](c.Arena, len(decl.Branches))
 			for i, branch := range decl.Branches {
 				outer := c.scope.depth()
 				step.Branches[i] = c.bindSteps(graph, branch)

@@ -62,7 +62,7 @@ func (c *checker) importName(name *syntax.Ident, decl *syntax.Import, library *P
 	sym.imported = name
 	origin := Origin{File: library.File.Source, Local: c.At(name.Span)}
 	if context != nil {
-		c.declareContext(arena.New(c.Memory, Store{Origin: origin, Name: name.Name, Decl: context.Decl}))
+		c.declareContext(arena.New(c.Arena, Store{Origin: origin, Name: name.Name, Decl: context.Decl}))
 	}
 	if node != nil {
 		c.declareNode(node.Decl, origin).inLibrary = node
@@ -127,7 +127,7 @@ func (c *checker) vouchFor(library *Program, node *Node) {
 	}
 	for _, open := range library.Open {
 		if node.Decl.Contains(open.Diagnostic.Span) {
-			c.Borrowed = append(c.Borrowed, Borrowed{OpenName: open.OpenName})
+			c.Dependencies = append(c.Dependencies, Dependency{OpenName: open.OpenName})
 		}
 	}
 }
@@ -140,7 +140,7 @@ func (p *Program) exports() iter.Seq[string] {
 }
 
 // importClash reports an imported name that the file also declares.
-func (c *checker) importClash(sym *symbol, declared diag.Place) {
+func (c *checker) importClash(sym *entry, declared diag.Place) {
 	c.errorf(diag.ImportDuplicateName, sym.imported.Span, "`%s` is imported, but this file declares it too", sym.imported.Name).
 		WithRelated(declared, "declared here")
 	sym.imported, sym.unsure = nil, true

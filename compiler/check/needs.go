@@ -20,7 +20,7 @@ func (n need) openName() OpenName { return OpenName{n.node.File.Name, n.name.Sta
 // met records that this file has, or may have, what a node needs.
 func (c *checker) met(n need) {
 	if n.open {
-		c.Borrowed = append(c.Borrowed, Borrowed{OpenName: n.openName()})
+		c.Dependencies = append(c.Dependencies, Dependency{OpenName: n.openName()})
 	}
 }
 
@@ -49,7 +49,7 @@ func (c *checker) unmet(n need, code diag.Code, wanted string, candidates iter.S
 		WithRelated(node.File.At(n.name.Span), "`%s` %s it here", node.Name, n.verb).
 		WithHelp("what an imported node needs must be declared or imported in the importing file")
 	if n.open {
-		c.Borrowed = append(c.Borrowed, Borrowed{n.openName(), d, brokenDeclaration(node.Name, node.Origin)})
+		c.Dependencies = append(c.Dependencies, Dependency{n.openName(), d, brokenDeclaration(node.Name, node.Origin)})
 		return
 	}
 	c.Diagnostics.Add(d)

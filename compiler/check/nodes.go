@@ -19,11 +19,11 @@ func (c *checker) bindNode(node *Node) {
 		}
 		c.checkFields(&decl.Fields)
 	}
-	node.Reads = arena.Make[Read](c.Memory, len(decl.Reads))
+	node.Reads = arena.Make[Read](c.Arena, len(decl.Reads))
 	for i := range decl.Reads {
 		node.Reads[i] = c.bindRead(node, i)
 	}
-	node.Writes = arena.Make[Write](c.Memory, len(decl.Writes))
+	node.Writes = arena.Make[Write](c.Arena, len(decl.Writes))
 	for i := range decl.Writes {
 		node.Writes[i] = c.bindWrite(node, i)
 	}
@@ -35,7 +35,7 @@ func (c *checker) bindNode(node *Node) {
 
 func (c *checker) bindRead(node *Node, i int) Read {
 	read := Read{Decl: &node.Decl.Reads[i]}
-	n := need{node, read.Decl.Name, "reads", node.Imported() && node.inLibrary.Reads[i].Supply == nil}
+	n := need{node, read.Decl.Name, "reads", node.Imported() && node.inLibrary.Reads[i].Symbol == nil}
 	sym := c.lookup(n.name.Name)
 	if !sym.readable() && !sym.unsure && !c.lostImport {
 		c.unmet(n, diag.ScopeUndefinedRef, "something to read", either(storeNames(c.Contexts), storeNames(c.Memories), outputNames(c.Nodes)))
@@ -43,7 +43,7 @@ func (c *checker) bindRead(node *Node, i int) Read {
 	}
 	c.met(n)
 	if sym.readable() {
-		read.Supply = &sym.Supply
+		read.Symbol = &sym.Symbol
 		for _, field := range read.Decl.Fields {
 			if !sym.unsure && !sym.hasField(field.Name) {
 				c.unmetField(n, field, sym.fieldNames())

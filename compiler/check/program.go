@@ -10,7 +10,7 @@ import (
 
 // A Program is one file with the declarations that it imports, and with every name bound.
 // Unless it is Valid, names may be unbound and only its findings mean anything. A valid library
-// may still leave an Open name unbound: Read.Supply, Write.Memory or Node.Fallback is then nil.
+// may still leave an Open name unbound: Read.Symbol, Write.Memory or Node.Fallback is then nil.
 type Program struct {
 	File     *syntax.File
 	Contexts []*Store // imported ones first
@@ -25,11 +25,11 @@ type Program struct {
 	Blockers []Blocker
 	// Open holds the names that this library leaves to its importers.
 	Open []Open
-	// Borrowed holds the names that this file's libraries leave to it.
-	Borrowed []Borrowed
+	// Dependencies holds the names that this file's libraries leave to it.
+	Dependencies []Dependency
 
-	// Memory holds the program, and whatever is worked out from it and ends with it. It may be nil.
-	Memory *arena.Arena
+	// Arena holds the program, and whatever is worked out from it and ends with it. It may be nil.
+	Arena *arena.Arena
 
 	symbols  symbolTable
 	edges    map[[2]*Node]*Edge // those into a node that has more than fewEdges
@@ -55,9 +55,9 @@ type Open struct {
 	Diagnostic *diag.Diagnostic
 }
 
-// Borrowed is an open name as an importer sees it. Where the importer lacks it too, Lacking is the
+// A Dependency is an open name as an importer sees it. Where the importer lacks it too, Lacking is the
 // finding for when another importer has it, and Blocker the one for when none has.
-type Borrowed struct {
+type Dependency struct {
 	OpenName
 	Lacking *diag.Diagnostic
 	Blocker Blocker
@@ -65,7 +65,7 @@ type Borrowed struct {
 
 // Valid reports whether the program can be estimated, linted and run.
 func (p *Program) Valid() bool {
-	for _, name := range p.Borrowed {
+	for _, name := range p.Dependencies {
 		if name.Lacking != nil {
 			return false
 		}
@@ -114,7 +114,7 @@ type Store struct {
 	Name   string
 	Decl   *syntax.Store
 	Memory bool
-	Supply *Supply // what its name stands for
+	Symbol *Symbol // what its name stands for
 	broken bool    // its declaration has an error
 }
 
@@ -129,8 +129,8 @@ type Node struct {
 	Fallback *Node   // following fallbacks never loops
 	In       []*Edge // the direct edges that end here
 	Route    *Route
-	// Supplies holds what its name and its output's name stand for, which may be one and the same.
-	Supplies [2]*Supply
+	// Symbols holds what its name and its output's name stand for, which may be one and the same.
+	Symbols [2]*Symbol
 
 	inLibrary *Node // the same node in its library's own program
 	broken    bool  // its declaration has an error
@@ -147,19 +147,19 @@ func (n *Node) OutputName() string {
 // A Read is an entry of a node's reads.
 type Read struct {
 	Decl   *syntax.Read
-	Supply *Supply
+	Symbol *Symbol
 }
 
-// A Supply is everything that a name can stand for in a read. All reads of a name share one.
-type Supply struct {
-	Index   int // distinct for each Supply of a program, and below Program.Supplies
+// A Symbol is everything that a name can stand for in a read. All reads of a name share one.
+type Symbol struct {
+	Index   int // distinct for each Symbol of a program, and below Program.NumSymbols
 	Context *Store
 	Memory  *Store
 	Nodes   []*Node // those with this name or this output name, in program order
 }
 
-// Supplies returns a bound on Supply.Index.
-func (p *Program) Supplies() int { return p.symbols.count }
+// NumSymbols returns a bound on Symbol.Index.
+func (p *Program) NumSymbols() int { return p.symbols.count }
 
 // A Write is an entry of a node's writes.
 type Write struct {
@@ -198,7 +198,7 @@ type Graph struct {
 	Name   string
 	Decl   *syntax.Graph
 	Input  *Store  // nil without a header
-	Output *Supply // likewise; only its Nodes count
+	Output *Symbol // likewise; only its Nodes count
 	Params []*Var
 	Steps  []Step
 	Calls  []*Step // every call in Steps, at any depth; following calls never loops

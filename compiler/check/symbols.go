@@ -10,9 +10,9 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A symbol is everything that one name declares in a program.
-type symbol struct {
-	Supply
+// An entry is everything that one name declares in a program.
+type entry struct {
+	Symbol
 	name     string
 	node     *Node
 	graph    *Graph
@@ -25,18 +25,18 @@ type symbol struct {
 
 // A symbolTable is a hash table of fixed size, at most half full. Unlike a map it fits in an arena.
 type symbolTable struct {
-	slots []*symbol
+	slots []*entry
 	count int
 }
 
 var symbolSeed = maphash.MakeSeed()
 
 func newSymbolTable(memory *arena.Arena, most int) symbolTable {
-	return symbolTable{slots: arena.Make[*symbol](memory, 2<<bits.Len(uint(most)))}
+	return symbolTable{slots: arena.Make[*entry](memory, 2<<bits.Len(uint(most)))}
 }
 
 // slot returns where a name is, or belongs.
-func (t *symbolTable) slot(name string) **symbol {
+func (t *symbolTable) slot(name string) **entry {
 	for i := maphash.String(symbolSeed, name); ; i++ {
 		if slot := &t.slots[i&uint64(len(t.slots)-1)]; *slot == nil || (*slot).name == name {
 			return slot
@@ -44,21 +44,21 @@ func (t *symbolTable) slot(name string) **symbol {
 	}
 }
 
-var undeclared = new(symbol)
+var undeclared = new(entry)
 
-func (p *Program) lookup(name string) *symbol {
+func (p *Program) lookup(name string) *entry {
 	if p.symbols.count == 0 {
 		return undeclared
 	}
 	return cmp.Or(*p.symbols.slot(name), undeclared)
 }
 
-func (sym *symbol) readable() bool {
+func (sym *entry) readable() bool {
 	return sym.Context != nil || sym.Memory != nil || len(sym.Nodes) > 0
 }
 
 // kind says what the name is, for a message about a use that wants something else.
-func (sym *symbol) kind() string {
+func (sym *entry) kind() string {
 	switch {
 	case sym.node != nil:
 		return "a node"
@@ -75,17 +75,17 @@ func (sym *symbol) kind() string {
 }
 
 // isNot completes a sentence about a name that is not what its place wants.
-func (sym *symbol) isNot(wanted string) string {
+func (sym *entry) isNot(wanted string) string {
 	if kind := sym.kind(); kind != "" {
 		return "is " + kind + ", not " + wanted
 	}
 	return "is not declared"
 }
 
-func (c *checker) define(name string) *symbol {
+func (c *checker) define(name string) *entry {
 	slot := c.symbols.slot(name)
 	if *slot == nil {
-		*slot = arena.New(c.Memory, symbol{Supply: Supply{Index: c.symbols.count}, name: name})
+		*slot = arena.New(c.Arena, entry{Symbol: Symbol{Index: c.symbols.count}, name: name})
 		c.symbols.count++
 	}
 	return *slot
@@ -94,7 +94,7 @@ func (c *checker) define(name string) *symbol {
 // manySuppliers is how many nodes must share an output name before their fields are indexed.
 const manySuppliers = 16
 
-func (sym *symbol) hasField(name string) bool {
+func (sym *entry) hasField(name string) bool {
 	if len(sym.Nodes) < manySuppliers {
 		for fields := range sym.schemas() {
 			if fields.Find(name) != nil {
@@ -113,7 +113,7 @@ func (sym *symbol) hasField(name string) bool {
 }
 
 // schemas yields the fields of each supplier.
-func (s *Supply) schemas() iter.Seq[*syntax.Fields] {
+func (s *Symbol) schemas() iter.Seq[*syntax.Fields] {
 	return func(yield func(*syntax.Fields) bool) {
 		for _, store := range [...]*Store{s.Context, s.Memory} {
 			if store != nil && !yield(&store.Decl.Fields) {
@@ -128,7 +128,7 @@ func (s *Supply) schemas() iter.Seq[*syntax.Fields] {
 	}
 }
 
-func (s *Supply) fieldNames() iter.Seq[string] {
+func (s *Symbol) fieldNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for fields := range s.schemas() {
 			for name := range fields.Names() {

@@ -19,7 +19,7 @@ type reachState struct {
 
 // NewReach returns an empty Reach for the nodes of a program.
 func NewReach(p *check.Program) *Reach {
-	return &Reach{Nodes: arena.Make[*check.Node](p.Memory, len(p.Nodes))[:0], state: arena.Make[reachState](p.Memory, len(p.Nodes))}
+	return &Reach{Nodes: arena.Make[*check.Node](p.Arena, len(p.Nodes))[:0], state: arena.Make[reachState](p.Arena, len(p.Nodes))}
 }
 
 // Start adds a node that a step runs.

@@ -72,7 +72,7 @@ func follow(p *check.Program, routing func(*check.Node) *Routing, work int) Trac
 	}
 	t := tracer{outputs: newOutputs(p), shortcuts: shortcuts{program: p}, routing: routing, work: work}
 	defer spareOutputs.Put(t.outputs)
-	t.runs, t.endings = arena.Make[lastRun](p.Memory, len(p.Nodes)), arena.Make[ending](p.Memory, len(p.Graphs))
+	t.runs, t.endings = arena.Make[lastRun](p.Arena, len(p.Nodes)), arena.Make[ending](p.Arena, len(p.Graphs))
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
 			firstGap := len(t.Gaps)
@@ -138,7 +138,7 @@ func (t *tracer) call(frame *Frame, step *check.Step) {
 
 func (t *tracer) loop(frame *Frame, step *check.Step) {
 	source, repeats := frame.Node(step.Ref), step.Decl.Loop.Max.Value != 1
-	t.need(Need{Loop: step, Supply: source.Supplies[0]})
+	t.need(Need{Loop: step, Symbol: source.Symbols[0]})
 
 	outerSetting, outerLoop := t.setting, t.loopStart
 	began, f := t.tick(), t.fork()
@@ -163,8 +163,8 @@ func (t *tracer) loop(frame *Frame, step *check.Step) {
 }
 
 func (t *tracer) countLoopsOver(source *check.Node, change int32) {
-	for _, supply := range source.Supplies {
-		t.names[supply.Index].loopsOver += change
+	for _, symbol := range source.Symbols {
+		t.names[symbol.Index].loopsOver += change
 	}
 }
 
@@ -206,9 +206,9 @@ func (t *tracer) run(node *check.Node, how arrival) {
 	}
 	// Skipping also forgets what these names held before.
 	for failed := range Attempts(node) {
-		for _, supply := range failed.Supplies {
-			if failed == node || t.names[supply.Index].sure {
-				t.set(supply.Index, output{by: failed, doubt: Skipped})
+		for _, symbol := range failed.Symbols {
+			if failed == node || t.names[symbol.Index].sure {
+				t.set(symbol.Index, output{by: failed, doubt: Skipped})
 			}
 		}
 	}

@@ -7,11 +7,11 @@ type Need struct {
 	Reader *check.Node
 	Read   *check.Read
 	Loop   *check.Step // in place of Reader and Read
-	Supply *check.Supply
+	Symbol *check.Symbol
 }
 
 func needOf(node *check.Node, read int) Need {
-	return Need{Reader: node, Read: &node.Reads[read], Supply: node.Reads[read].Supply}
+	return Need{Reader: node, Read: &node.Reads[read], Symbol: node.Reads[read].Symbol}
 }
 
 // A Gap is a need that some run does not fully meet.
@@ -54,11 +54,11 @@ const costOfGap = 10
 // need judges a need at the current point, and reports whether its output may be there. A gap
 // starts as NeverRuns, until the walk comes upon the producer.
 func (t *tracer) need(need Need) bool {
-	supply := need.Supply
-	if supply == nil || supply.Context != nil || supply.Memory != nil {
+	symbol := need.Symbol
+	if symbol == nil || symbol.Context != nil || symbol.Memory != nil {
 		return false
 	}
-	n := &t.names[supply.Index]
+	n := &t.names[symbol.Index]
 	if n.changedAt < t.loopStart {
 		n.carriedAt = t.clock
 	}
@@ -67,7 +67,7 @@ func (t *tracer) need(need Need) bool {
 	case n.loopsOver > 0:
 		return false
 	case n.by == nil:
-		gap.Cause, gap.Producer = NeverRuns, supply.Nodes[0]
+		gap.Cause, gap.Producer = NeverRuns, symbol.Nodes[0]
 	case n.loop != nil:
 		gap.Cause = LastIteration
 	case n.sure:
@@ -111,7 +111,7 @@ func (t *tracer) explainGaps(first int, cause Cause) {
 	t.spend(len(t.Gaps) - first)
 	for i := range t.Gaps[first:] {
 		gap := &t.Gaps[first+i]
-		if by := t.names[gap.Supply.Index].by; gap.Cause == NeverRuns && by != nil {
+		if by := t.names[gap.Symbol.Index].by; gap.Cause == NeverRuns && by != nil {
 			gap.Cause, gap.Producer = cause, by
 		}
 	}
@@ -120,7 +120,7 @@ func (t *tracer) explainGaps(first int, cause Cause) {
 // excuseGaps is for the end of a loop's body: an earlier iteration has produced what is there now.
 func (t *tracer) excuseGaps(first int) {
 	for i := range t.Gaps[first:] {
-		if gap := &t.Gaps[first+i]; gap.Cause.Certain() && t.names[gap.Supply.Index].by != nil {
+		if gap := &t.Gaps[first+i]; gap.Cause.Certain() && t.names[gap.Symbol.Index].by != nil {
 			gap.Cause = excused
 		}
 	}
@@ -135,7 +135,7 @@ func (t *tracer) excuseReads(cycle []*check.Node) {
 	for _, node := range cycle {
 		t.spend(len(node.Reads))
 		for i, read := range node.Reads {
-			if read.Supply != nil && t.names[read.Supply.Index].by != nil {
+			if read.Symbol != nil && t.names[read.Symbol.Index].by != nil {
 				mark(&t.inCycle, needOf(node, i))
 			}
 		}

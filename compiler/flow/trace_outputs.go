@@ -15,7 +15,7 @@ type output struct {
 	doubt Cause       // why it is not sure
 }
 
-// A name is the state of one check.Supply.
+// A name is the state of one check.Symbol.
 type name struct {
 	output
 	changedAt int32 // on any way, taken or not
@@ -39,7 +39,7 @@ var spareOutputs = sync.Pool{New: func() any { return new(outputs) }}
 
 func newOutputs(p *check.Program) *outputs {
 	o := spareOutputs.Get().(*outputs)
-	*o = outputs{names: slices.Grow(o.names[:0], p.Supplies())[:p.Supplies()], journal: o.journal[:0], results: o.results[:0]}
+	*o = outputs{names: slices.Grow(o.names[:0], p.NumSymbols())[:p.NumSymbols()], journal: o.journal[:0], results: o.results[:0]}
 	clear(o.names)
 	return o
 }
@@ -68,9 +68,9 @@ func (o *outputs) rollBack(size int) {
 }
 
 func (t *tracer) produce(node *check.Node, sure bool, doubt Cause) {
-	for _, supply := range node.Supplies {
-		t.set(supply.Index, output{by: node, sure: sure || t.names[supply.Index].sure, doubt: doubt})
-		t.names[supply.Index].changedAt = t.tick()
+	for _, symbol := range node.Symbols {
+		t.set(symbol.Index, output{by: node, sure: sure || t.names[symbol.Index].sure, doubt: doubt})
+		t.names[symbol.Index].changedAt = t.tick()
 	}
 	t.recordEffects(node)
 }

@@ -54,14 +54,14 @@ func (t *tracer) recordRun(node *check.Node, how arrival) bool {
 func (t *tracer) inputChanged(node *check.Node, since int32) bool {
 	return len(node.Decl.Tools) > 0 && t.toolsAt > since ||
 		slices.ContainsFunc(node.Reads, func(read check.Read) bool {
-			return read.Supply != nil && t.names[read.Supply.Index].changedAt > since
+			return read.Symbol != nil && t.names[read.Symbol.Index].changedAt > since
 		})
 }
 
 func (t *tracer) recordEffects(node *check.Node) {
 	for _, write := range node.Writes {
 		if write.Memory != nil {
-			t.names[write.Memory.Supply.Index].changedAt = t.tick()
+			t.names[write.Memory.Symbol.Index].changedAt = t.tick()
 		}
 	}
 }

@@ -103,14 +103,14 @@ func (t *tracer) describe(passed []*check.Node) string {
 
 func (t *tracer) findNeeded() {
 	seen := make([]bool, len(t.names))
-	add := func(supply *check.Supply) {
-		if supply != nil && !seen[supply.Index] {
-			seen[supply.Index], t.needed = true, append(t.needed, int32(supply.Index))
+	add := func(symbol *check.Symbol) {
+		if symbol != nil && !seen[symbol.Index] {
+			seen[symbol.Index], t.needed = true, append(t.needed, int32(symbol.Index))
 		}
 	}
 	for _, node := range t.program.Nodes {
 		for _, read := range node.Reads {
-			add(read.Supply)
+			add(read.Symbol)
 		}
 	}
 	for _, graph := range t.program.Graphs {
@@ -118,7 +118,7 @@ func (t *tracer) findNeeded() {
 		for step := range check.Walk(graph.Steps) {
 			if sources := step.Ref.Nodes(); step.Decl.Kind == syntax.ForeachStep && t.spend(len(sources)) {
 				for _, source := range sources {
-					add(source.Supplies[0])
+					add(source.Symbols[0])
 				}
 			}
 		}

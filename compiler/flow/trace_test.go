@@ -59,7 +59,7 @@ func TestTraceAgreesWithRuns(t *testing.T) {
 		}
 		if graph := p.Graphs[0]; trace.LacksOutput(graph) {
 			for _, call := range result.Calls {
-				if call.Node.Supplies[1] == graph.Output {
+				if call.Node.Symbols[1] == graph.Output {
 					t.Fatalf("%s produced the output that %s lacks:\n%s", call.Node.Name, graph.Name, source)
 				}
 			}

@@ -83,13 +83,13 @@ func describeReads(p *page, node *check.Node) {
 		} else {
 			p.line("%s", read.Decl.Name.Name)
 		}
-		if context := read.Supply.Context; context != nil {
+		if context := read.Symbol.Context; context != nil {
 			p.line("  a context: %s", &context.Decl.Fields)
 		}
-		if memory := read.Supply.Memory; memory != nil {
+		if memory := read.Symbol.Memory; memory != nil {
 			p.line("  a memory, empty until it is first saved: %s", &memory.Decl.Fields)
 		}
-		if producers := read.Supply.Nodes; len(producers) > mostProducers {
+		if producers := read.Symbol.Nodes; len(producers) > mostProducers {
 			p.line("  the latest of %s with this name", diag.Plural(len(producers), "output"))
 		} else if len(producers) > 0 {
 			p.line("  the latest output of %s", joinMapped(producers, func(n *check.Node) string { return n.Name }))

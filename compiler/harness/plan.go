@@ -91,7 +91,7 @@ func contextsOf(figures *budget.Graph) []*check.Store {
 	add(figures.Graph.Input)
 	for _, share := range figures.Shares {
 		for _, read := range share.Node.Reads {
-			add(read.Supply.Context)
+			add(read.Symbol.Context)
 		}
 	}
 	return contexts

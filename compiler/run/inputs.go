@@ -21,24 +21,24 @@ func (t *thread) inputs(node *check.Node) ([]Input, error) {
 	inputs := make([]Input, len(node.Reads))
 	for i, read := range node.Reads {
 		input := Input{Read: read.Decl}
-		switch supply, produced := read.Supply, t.outputs.named(read.Decl.Name.Name); {
+		switch symbol, produced := read.Symbol, t.outputs.named(read.Decl.Name.Name); {
 		case produced != nil:
 			var err error
 			if input.Value, err = t.deliver(produced, node, read.Decl); err != nil {
 				return nil, err
 			}
 			t.warnOfGaps(produced, node, read.Decl)
-		case supply.Memory != nil:
-			stored, err := t.Memory.ReadMemory(supply.Memory.Name)
+		case symbol.Memory != nil:
+			stored, err := t.Memory.ReadMemory(symbol.Memory.Name)
 			if err != nil {
 				return nil, t.fail(Stopped, node.File.At(read.Decl.Span), "%w", err)
 			}
-			input.Store, input.Value = supply.Memory, stored
+			input.Store, input.Value = symbol.Memory, stored
 			if stored == nil {
 				input.Value = Object{}
 			}
-		case supply.Context != nil:
-			input.Store, input.Value = supply.Context, t.Contexts[supply.Context.Name]
+		case symbol.Context != nil:
+			input.Store, input.Value = symbol.Context, t.Contexts[symbol.Context.Name]
 		}
 		if input.Absent = input.Value == nil; !input.Absent && len(read.Decl.Fields) > 0 {
 			input.Value = selected(input.Value, read.Decl.Fields)

@@ -93,6 +93,12 @@ type Options struct {
 // for, and stops a flow that multiplies its graph calls without reaching an agent.
 const MaxRealSteps = 5_000_000
 
+// The limits of a dry run.
+const (
+	MaxDrySteps   = 200_000
+	MaxDryRetries = 3 // further retries would show nothing new
+)
+
 // A Result is what a run did.
 type Result struct {
 	Graph    *check.Graph

@@ -9,10 +9,10 @@ import (
 	"io"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // A job is one run of the Action.

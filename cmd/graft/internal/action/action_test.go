@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 func TestEveryFindingIsInTheLogAndCounted(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // An approval is what the label was first seen with. It is kept in our comment, which the pull

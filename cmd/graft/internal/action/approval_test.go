@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/report/github/githubtest"
 )
 
 func overBudget(t *testing.T) (*world, *githubtest.Pull) {

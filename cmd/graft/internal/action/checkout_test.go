@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/graft-lang/graft-action/report/github/githubtest"
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
 )
 
 func TestPathsAreRelativeToTheRepositoryWhereverTheJobWorks(t *testing.T) {

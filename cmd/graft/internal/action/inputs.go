@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint/config"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // The values of the input `comment`.

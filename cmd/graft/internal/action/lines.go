@@ -9,8 +9,8 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // lineMap returns how the lines that were judged map to those of the pull request's head, which

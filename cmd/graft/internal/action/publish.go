@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // publish reports a diff everywhere that the job can.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // A pullRequest is the one that the job is about.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint/git"
-	"github.com/graft-lang/graft-action/report/github"
 )
 
 // A remote is one way to fetch: an address, and the git settings that go with it. These reach git

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/graft-lang/graft-action/report/github/githubtest"
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
 )
 
 func TestAnUnreadableFileIsNeverAPass(t *testing.T) {

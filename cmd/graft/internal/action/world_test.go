@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/graft-lang/graft-action/report/github/githubtest"
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
 )
 
 type (

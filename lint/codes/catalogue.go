@@ -1,0 +1,122 @@
+// Package codes is the catalogue of every finding's code: its default level, its meaning and an example.
+package codes
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+// An Entry documents one code. Its sentences are Markdown that also reads well as plain text.
+type Entry struct {
+	Code     diag.Code
+	Severity diag.Severity // by default
+	Summary  string        // what it means, in one sentence
+	Why      string        // why it matters, and what to do
+	Example  Example
+	Library  Example // the file LibraryName, where the example imports one
+	Command  string  // the subcommand that reports it, unless that is `check`
+
+	optional  bool // an error by default, but the program's meaning does not depend on it
+	alsoWarns bool // the compiler reports some cases of this error as warnings
+}
+
+// LibraryName is the name under which an example imports its Library.
+const LibraryName = "lib.gft"
+
+// An Example is a file with and without a mistake. A line that starts with "-" is only in the bad
+// version, and one that starts with "+" only in the good one.
+type Example string
+
+// Bad returns the version that gives the code.
+func (e Example) Bad() string { return e.version("-", "+") }
+
+// Good returns the mended version.
+func (e Example) Good() string { return e.version("+", "-") }
+
+func (e Example) version(keep, omit string) string {
+	var text strings.Builder
+	for line := range strings.SplitSeq(strings.TrimPrefix(string(e), "\n"), "\n") {
+		if !strings.HasPrefix(line, omit) {
+			text.WriteString(strings.TrimPrefix(line, keep) + "\n")
+		}
+	}
+	return text.String()
+}
+
+// Listing returns a version of the example, Example.Bad or Example.Good, with its library.
+func (e *Entry) Listing(version func(Example) string) string {
+	if e.Library == "" {
+		return version(e.Example)
+	}
+	return "// " + LibraryName + "\n" + version(e.Library) + "\n// main.gft\n" + version(e.Example)
+}
+
+// Latitude says how far configuration and ignore comments may change the code's level.
+func (e *Entry) Latitude() config.Latitude {
+	switch {
+	case e.alsoWarns:
+		return config.WarningsOnly
+	case e.Severity == diag.Error && !e.optional:
+		return config.AlwaysError
+	}
+	return config.Adjustable
+}
+
+// Handling says in a sentence or two where the code is reported and how its level can be changed.
+func (e *Entry) Handling() string {
+	text := "Level: " + e.Severity.String() + [...]string{
+		config.AlwaysError:  ". It cannot be lowered or silenced.",
+		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
+		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
+	}[e.Latitude()]
+	if e.Code == HarnessStale {
+		text = "Level: error, unless `.graft.yml` says otherwise."
+	}
+	if e.Command != "" {
+		text += " Reported by `graft " + e.Command + "`."
+	}
+	return text
+}
+
+// Catalogue returns the entry of every code: the lint rules, and then the compiler's.
+func Catalogue() []*Entry {
+	var entries []*Entry
+	for _, group := range [...][]Entry{flowRules, dataRules, reportedElsewhere, syntaxCodes, importCodes, scopeCodes, typeCodes, graphCodes} {
+		for i := range group {
+			entries = append(entries, &group[i])
+		}
+	}
+	return entries
+}
+
+// Lookup returns the entry of a code, or nil.
+func Lookup(code diag.Code) *Entry { return byCode()[code] }
+
+var byCode = sync.OnceValue(func() map[diag.Code]*Entry {
+	index := map[diag.Code]*Entry{}
+	for _, entry := range Catalogue() {
+		index[entry.Code] = entry
+	}
+	return index
+})
+
+// Names returns every code, in the order of the catalogue.
+func Names() []string {
+	var names []string
+	for _, entry := range Catalogue() {
+		names = append(names, string(entry.Code))
+	}
+	return names
+}
+
+// Latitudes returns what a configuration may do with each code.
+func Latitudes() config.Codes {
+	latitudes := config.Codes{}
+	for _, entry := range Catalogue() {
+		latitudes[entry.Code] = entry.Latitude()
+	}
+	return latitudes
+}

@@ -1,0 +1,82 @@
+package codes
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+func TestCatalogueHasEachOfTheCompilersCodesOnce(t *testing.T) {
+	source, err := os.ReadFile("../../compiler/diag/codes.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {
+		if Lookup(diag.Code(match[1])) == nil {
+			t.Errorf("%s has no entry", match[1])
+		}
+	}
+	if names := Names(); len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) {
+		t.Errorf("a code has two entries: %v", names)
+	}
+}
+
+func TestOnlyTheCompilersErrorsAreFixed(t *testing.T) {
+	for code, want := range map[diag.Code]config.Latitude{
+		diag.ScopeUndefinedRef: config.AlwaysError,
+		diag.TypeExprMismatch:  config.WarningsOnly,
+		diag.BudgetExceeded:    config.Adjustable,
+		DryRunFailed:           config.Adjustable,
+		RunsTwice:              config.Adjustable,
+	} {
+		if got := Latitudes()[code]; got != want {
+			t.Errorf("%s has latitude %d, want %d", code, got, want)
+		}
+	}
+}
+
+// The page is written by hand down to this line, and generated from there on.
+const generatedFrom = "<!-- The rest is generated from the catalogue: go test ./lint/codes -run TestDocs -update -->\n"
+
+func TestDocsAreCurrent(t *testing.T) {
+	const path = "../../docs/rules.md"
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	introduction, _, _ := strings.Cut(string(page), generatedFrom)
+	gfttest.Golden(t, path, introduction+generatedFrom+reference())
+}
+
+func reference() string {
+	var page strings.Builder
+	page.WriteString("\n## All codes\n\n| Code | Level | Meaning |\n|---|---|---|\n")
+	for _, e := range Catalogue() {
+		fmt.Fprintf(&page, "| [`%s`](#%s) | %s | %s |\n", e.Code, strings.ToLower(string(e.Code)), e.Severity, e.Summary)
+	}
+	for _, e := range Catalogue() {
+		fmt.Fprintf(&page, "\n### %s\n\n%s %s\n\n%s\n", e.Code, e.Summary, e.Why, e.Handling())
+		if e.Library != "" {
+			fmt.Fprintf(&page, "\n`%s`:\n\n%s\n`main.gft`:\n", LibraryName, asDiff(e.Library))
+		}
+		page.WriteString("\n" + asDiff(e.Example))
+	}
+	return page.String()
+}
+
+func asDiff(example Example) string {
+	lines := strings.Split(strings.TrimPrefix(string(example), "\n"), "\n")
+	for i, line := range lines {
+		if line[0] != '-' && line[0] != '+' {
+			lines[i] = " " + line
+		}
+	}
+	return "```diff\n" + strings.Join(lines, "\n") + "\n```\n"
+}

@@ -1,0 +1,165 @@
+package codes
+
+import "github.com/graft-lang/graft-action/compiler/diag"
+
+// The codes of the lint rules for edges, schemas and declarations.
+const (
+	EdgeDropsReadField      diag.Code = "EDGE_DROPS_READ_FIELD"
+	EdgeNoEffect            diag.Code = "EDGE_NO_EFFECT"
+	EdgeChainedSelect       diag.Code = "EDGE_CHAINED_SELECT"
+	EdgeInvalidFilter       diag.Code = "EDGE_INVALID_FILTER"
+	FallbackSchemaMismatch  diag.Code = "FALLBACK_SCHEMA_MISMATCH"
+	MemoryFieldNeverWritten diag.Code = "MEMORY_FIELD_NEVER_WRITTEN"
+	MemoryTypeMismatch      diag.Code = "MEMORY_TYPE_MISMATCH"
+	ExprUnknownField        diag.Code = "EXPR_UNKNOWN_FIELD"
+	EmptyRange              diag.Code = "TYPE_EMPTY_RANGE"
+	UnknownModel            diag.Code = "UNKNOWN_MODEL"
+	UnknownTool             diag.Code = "UNKNOWN_TOOL"
+	UnusedImport            diag.Code = "UNUSED_IMPORT"
+	UnusedDeclaration       diag.Code = "UNUSED_DECLARATION"
+)
+
+var dataRules = []Entry{{
+	Code: EdgeDropsReadField, Severity: diag.Warning,
+	Summary: "An edge strips out a field that its target asks for.",
+	Why:     "Transforms apply before the read, so the node runs without the field that it asks for.",
+	Example: task + writer + `
+node Editor(model: sonnet, budget: 2k/1k) {
+  reads: [Draft.text]
+  produces Article { text: String }
+}
+-edge Writer -> Editor | select(score)
++edge Writer -> Editor | select(text)`,
+}, {
+	Code: EdgeNoEffect, Severity: diag.Warning,
+	Summary: "A transform changes nothing in what the edge's target is given.",
+	Why:     "A node is given only what it reads, whatever edges lead to it. A `select` of every field, or a second `compact`, makes the budget look smaller while the same data is sent.",
+	Example: task + writer + editor + `
+-edge Writer -> Editor | select(text, score)
++edge Writer -> Editor | select(text)`,
+}, {
+	Code: EdgeChainedSelect, Severity: diag.Warning,
+	Summary: "An edge has two or more `select`s in a row.",
+	Why:     "Here the target gets every field that any of them names. Upstream's runner narrows the data at each, until nothing is left. `--fix` joins them.",
+	Example: `
+node Writer(model: sonnet, budget: 2k/1k) {
+  produces Draft { title: String  text: String  score: Float }
+}` + editor + `
+-edge Writer -> Editor | select(title) | select(text)
++edge Writer -> Editor | select(title, text)`,
+}, {
+	Code: EdgeInvalidFilter, Severity: diag.Warning,
+	Summary: "A `filter` has no list to work on, or its condition is about a field that the items do not have.",
+	Why:     "It cannot pick the items that were meant, and still halves the estimate.",
+	Example: `
+node Finder(model: sonnet, budget: 2k/1k) {
+  produces Issues { found: List<Issue { text: String  severity: Int }> }
+}
+node Fixer(model: sonnet, budget: 2k/1k) {
+  reads: [Issues]
+  produces Patch { diff: FileDiff }
+}
+-edge Finder -> Fixer | filter(found, priority > 2)
++edge Finder -> Fixer | filter(found, severity > 2)`,
+}, {
+	Code: FallbackSchemaMismatch, Severity: diag.Warning,
+	Summary: "A fallback's output does not fit what later steps expect of the node that failed.",
+	Why:     "The fallback's output stands in for the failed node's, so readers, routes and loops get the wrong shape on just the runs where something has already gone wrong.",
+	Example: `
+node Writer(model: sonnet, budget: 2k/1k) {
+  on_failure: fallback(Backup)
+  produces Draft { text: String }
+}
+node Backup(model: haiku, budget: 2k/1k) {
+-  produces Sketch { outline: String }
++  produces Sketch { text: String }
+}
+node Editor(model: sonnet, budget: 2k/1k) {
+  reads: [Draft.text]
+  produces Article { text: String }
+}`,
+}, {
+	Code: MemoryFieldNeverWritten, Severity: diag.Warning,
+	Summary: "A field of a memory is in the output of none of the memory's writers.",
+	Why:     "A write saves only the output's fields that the memory has under the same name. This field stays empty for ever, while every read of the memory is budgeted for it.",
+	Example: `
+memory Chat(max_tokens: 2k) { turns: List<String>  topic: String }
+node Agent(model: sonnet, budget: 4k/2k) {
+  reads: [Chat]
+  writes: [Chat]
+-  produces Reply { updated_turns: List<String>  topic: String }
++  produces Reply { turns: List<String>  topic: String }
+}`,
+}, {
+	Code: MemoryTypeMismatch, Severity: diag.Warning,
+	Summary: "A node saves a value of one type into a memory field of another.",
+	Why:     "The write replaces the field as it is, so later runs read data of a shape that the memory does not declare.",
+	Example: `
+memory Chat(max_tokens: 2k) { turns: List<String> }
+node Agent(model: sonnet, budget: 4k/2k) {
+  writes: [Chat]
+-  produces Reply { turns: String }
++  produces Reply { turns: List<String> }
+}`,
+}, {
+	Code: ExprUnknownField, Severity: diag.Warning,
+	Summary: "An expression refers to a field that is not in the node's output.",
+	Why:     "The value is always null, and a condition on it quietly takes the wrong branch.",
+	Example: task + writer + toDraft + `
+-  Writer -> Report(quality: Writer.rating) -> done
++  Writer -> Report(quality: Writer.score) -> done
+}` + editor + `
+graph Report(input: Task, output: Article, budget: 10k, quality: Int) {
+  Editor -> done
+}`,
+}, {
+	Code: EmptyRange, Severity: diag.Warning,
+	Summary: "A `Float` range starts above its end.",
+	Why:     "No number fits, so every answer with that field is rejected, and every retry is paid for in vain.",
+	Example: `
+node Judge(model: haiku, budget: 2k/200) {
+-  produces Verdict { score: Float(1..0) }
++  produces Verdict { score: Float(0..1) }
+}`,
+}, {
+	Code: UnknownModel, Severity: diag.Warning,
+	Summary: "A node names a model that has no price.",
+	Why:     "The cost of every graph that can run the node is unknown. If the name is right, give it a price under `models` in `.graft.yml`.",
+	Example: `
+-node Writer(model: sonet, budget: 2k/1k) {
++node Writer(model: sonnet, budget: 2k/1k) {
+  produces Draft { text: String }
+}`,
+}, {
+	Code: UnknownTool, Severity: diag.Warning,
+	Summary: "A tool's name looks like a slip for one that Graft knows.",
+	Why:     "Unknown names are passed on as they are, so a misspelt one leaves the agent without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
+	Example: `
+node Reviewer(model: sonnet, budget: 2k/1k) {
+-  tools: [file_raed]
++  tools: [file_read]
+  produces Review { text: String }
+}`,
+}, {
+	Code: UnusedImport, Severity: diag.Warning,
+	Summary: "The file can do without a name that it imports.",
+	Why:     "It ties the file to a library for nothing: a mistake there can take this file's figures away. What an imported node reads counts as needed. `--fix` removes the name.",
+	Example: `
+-import { Task, Style } from "./lib.gft"
++import { Task } from "./lib.gft"` + readsTask,
+	Library: task + `
+context Style(max_tokens: 200) { tone: String }`,
+}, {
+	Code: UnusedDeclaration, Severity: diag.Warning,
+	Summary: "A context, memory, node or `let` is dead code. Files without a graph are libraries, and are not judged.",
+	Why:     "It is left over, or else a read or a step is missing and the pipeline does less than it seems to.",
+	Example: task + `
+context Style(max_tokens: 200) { tone: String }
+node Writer(model: sonnet, budget: 2k/1k) {
+-  reads: [Task]
++  reads: [Task, Style]
+  produces Draft { text: String }
+}` + toDraft + `
+  Writer -> done
+}`,
+}}

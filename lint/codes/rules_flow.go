@@ -1,0 +1,139 @@
+package codes
+
+import "github.com/graft-lang/graft-action/compiler/diag"
+
+// The codes of the lint rules for steps, loops and routing.
+const (
+	ReadBeforeProduced diag.Code = "FLOW_READ_BEFORE_PRODUCED"
+	ReadMaybeMissing   diag.Code = "FLOW_READ_MAYBE_MISSING"
+	OutputNotProduced  diag.Code = "FLOW_OUTPUT_NOT_PRODUCED"
+	RunsTwice          diag.Code = "FLOW_RUNS_TWICE"
+	LoopOutputLost     diag.Code = "FLOW_LOOP_OUTPUT_LOST"
+	ResultUnused       diag.Code = "FLOW_RESULT_UNUSED"
+	ForeachNotList     diag.Code = "FOREACH_NOT_LIST"
+	ForeachUnbounded   diag.Code = "FOREACH_UNBOUNDED"
+	RouteUnknownField  diag.Code = "ROUTE_UNKNOWN_FIELD"
+	RouteUnreachable   diag.Code = "ROUTE_UNREACHABLE"
+	RouteNotExhaustive diag.Code = "ROUTE_NOT_EXHAUSTIVE"
+)
+
+var flowRules = []Entry{{
+	Code: ReadBeforeProduced, Severity: diag.Warning,
+	Summary: "A node or a loop needs an output that does not exist yet at that point of the flow.",
+	Why:     "The node is paid for and works without that input, and the loop is skipped. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous round of a loop left.",
+	Example: task + writer + editor + toArticle + `
+-  parallel { Writer  Editor } -> done
++  Writer -> Editor -> done
+}`,
+}, {
+	Code: ReadMaybeMissing, Severity: diag.Note,
+	Summary: "A node or a loop needs an output that some runs lack.",
+	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. That is fine if the reader can do without the output; otherwise let every path produce it.",
+	Example: task + `
+node Writer(model: sonnet, budget: 2k/1k) {
+  reads: [Task]
+-  on_failure: skip
++  on_failure: retry(1)
+  produces Draft { text: String }
+}` + editor + toArticle + `
+  Writer -> Editor -> done
+}`,
+}, {
+	Code: OutputNotProduced, Severity: diag.Warning,
+	Summary: "A graph declares an `output` that none of its runs can deliver.",
+	Why:     "The caller gets whatever was produced last, which has another shape. Usually a step is missing: an edge alone does not make its target run.",
+	Example: task + writer + editor + toArticle + `
+-  Writer -> done
++  Writer -> Editor -> done
+}`,
+}, {
+	Code: RunsTwice, Severity: diag.Warning,
+	Summary: "A node is called again on the very same inputs.",
+	Why:     "The second call only replaces the first one's output. The usual cause is a node that is both a routing target and the next step: routing already runs it.",
+	Example: task + writer + editor + `
+edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
+-  Writer -> Editor -> done
++  Writer -> done
+}`,
+}, {
+	Code: LoopOutputLost, Severity: diag.Warning,
+	Summary: "A read after a loop gets one iteration's output, the last, and misses the rest.",
+	Why:     "Each iteration replaces the output of the one before, so all others are paid for and lost. Let the body add to a list in a memory, and read the memory after the loop.",
+	Example: task + planner + `
++memory Log(max_tokens: 1k) { notes: List<String> }
+node Worker(model: haiku, budget: 2k/1k) {
+-  reads: [Plan.steps]
++  reads: [Plan.steps, Log]
++  writes: [Log]
+  produces Work { notes: List<String> }
+}
+node Editor(model: sonnet, budget: 2k/1k) {
+-  reads: [Work]
++  reads: [Log]
+  produces Article { text: String }
+}` + toArticle + `
+  Planner
+  -> foreach(Planner.output.steps as step, max_iterations: 5) { Worker }
+  -> Editor -> done
+}`,
+}, {
+	Code: ResultUnused, Severity: diag.Warning,
+	Summary: "A node's work is thrown away: its output goes nowhere, and it has neither tools nor `writes`.",
+	Why:     "Its tokens buy nothing. A node is given only what it reads, so an edge alone does not pass an output on.",
+	Example: task + writer + `
+node Editor(model: sonnet, budget: 2k/1k) {
+-  reads: [Task]
++  reads: [Task, Draft]
+  produces Article { text: String }
+}` + toArticle + `
+  Writer -> Editor -> done
+}`,
+}, {
+	Code: ForeachNotList, Severity: diag.Warning,
+	Summary: "A `foreach` goes over something other than a list.",
+	Why:     "There are no items to give the body, which shows only at run time, after the source has been paid for.",
+	Example: task + planner + worker + toWork + `
+  Planner
+-  -> foreach(Planner.output.title as step, max_iterations: 5) { Worker }
++  -> foreach(Planner.output.steps as step, max_iterations: 5) { Worker }
+  -> done
+}`,
+}, {
+	Code: ForeachUnbounded, Severity: diag.Warning,
+	Summary: "A loop has no `max_iterations`.",
+	Why:     "A model decides how long the list is, so the graph has no worst case and no budget can hold.",
+	Example: task + planner + worker + toWork + `
+  Planner
+-  -> foreach(Planner.output.steps as step) { Worker }
++  -> foreach(Planner.output.steps as step, max_iterations: 5) { Worker }
+  -> done
+}`,
+}, {
+	Code: RouteUnknownField, Severity: diag.Warning,
+	Summary: "A `when` tests a name that its node does not produce and that is no variable there.",
+	Why:     "It tests a missing value, so the branch is taken always or never, whatever the node answers.",
+	Example: task + writer + editor + `
+-edge Writer -> { when rating < 0.5 -> Editor  else -> done }
++edge Writer -> { when score < 0.5 -> Editor  else -> done }`,
+}, {
+	Code: RouteUnreachable, Severity: diag.Warning,
+	Summary: "No output leads down this routing branch.",
+	Why:     "Its value is outside the field's enum or range or of another type, or earlier branches take all that it would: the first true `when` wins. The case that it was written for goes elsewhere.",
+	Example: task + writer + editor + `
+edge Writer -> {
++  when score > 0.7 -> done
+  when score > 0.3 -> Editor
+-  when score > 0.7 -> done
+  else -> done
+}`,
+}, {
+	Code: RouteNotExhaustive, Severity: diag.Warning,
+	Summary: "A routing edge without an `else` leaves some outputs with nowhere to go.",
+	Why:     "With that value the chain ends silently and no target runs. If that is meant, say so with `else -> done`.",
+	Example: task + writer + editor + `
+edge Writer -> {
+  when score < 0.5 -> Editor
+-  when score > 0.5 -> done
++  else -> done
+}`,
+}}

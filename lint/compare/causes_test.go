@@ -1,0 +1,303 @@
+package compare_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// One call of Plan is 2,000 tokens, of Work 1,800, of Sort 200, of Cheap 300 and of Dear 900.
+var desk = files{
+	"lib.gft": `context Task(max_tokens: 1k) { a: String  b: String }
+context Style(max_tokens: 400) { tone: String }
+node Plan(model: sonnet, budget: 9k/1k) { reads: [Task]  produces Steps { list: List<String>  note: String } }
+`,
+	"main.gft": `import { Task, Style, Plan } from "./lib.gft"
+memory Notes(max_tokens: 200) { text: String }
+node Work(model: sonnet, budget: 8k/300) {
+  reads: [Task, Steps, Notes]
+  produces Done { text: String }
+}
+node Sort(model: haiku, budget: 1k/200) { produces Kind { n: Int } }
+node Cheap(model: haiku, budget: 2k/300) { produces Little { n: Int } }
+node Dear(model: opus, budget: 3k/900) { produces Much { n: Int } }
+node Spare(model: opus, budget: 4k/5k) { produces Extra { list: List<String>  note: String } }
+edge Plan -> Work | select(list)
+edge Sort -> { when n > 1 -> Dear  else -> Cheap }
+graph Main(input: Task, output: Done, budget: 90k) {
+  Plan
+  -> foreach(Plan.output.list as item, max_iterations: 3) { Work }
+  -> Finish(by: Sort)
+  -> done
+}
+graph Finish(input: Task, output: Kind, budget: 80k, by: Node) { by -> done }
+`,
+}
+
+func describeCauses(g *result.GraphChange) []string {
+	var lines []string
+	describe := func(node string, c result.Cause) {
+		line := fmt.Sprintf("%s %v %s:%d %s, %s", node, c.Delta, c.File, c.Line, c.Subject, c.Message)
+		if c.Reads > 0 {
+			line += fmt.Sprint(" ×", c.Reads)
+		}
+		lines = append(lines, line)
+	}
+	for _, note := range g.Notes {
+		describe("-", note)
+	}
+	for _, node := range g.Nodes {
+		for _, cause := range node.Causes {
+			describe(node.Name, cause)
+		}
+	}
+	return lines
+}
+
+func TestCauses(t *testing.T) {
+	tests := []struct {
+		name  string
+		edits []string
+		want  []string
+	}{
+		{"context in a library", []string{"Task(max_tokens: 1k", "Task(max_tokens: 3k"}, []string{
+			"Work 6,000 lib.gft:1 Task, `max_tokens` 1k → 3k ×3",
+			"Plan 2,000 lib.gft:1 Task, `max_tokens` 1k → 3k ×1",
+		}},
+		{"memory", []string{"max_tokens: 200", "max_tokens: 300"}, []string{
+			"Work 300 main.gft:2 Notes, `max_tokens` 200 → 300 ×3",
+		}},
+		{"output, and its reader behind an edge", []string{"9k/1k", "9k/2k"}, []string{
+			"Plan 1,000 lib.gft:3 Plan, output `budget` 1k → 2k",
+			"Work 900 lib.gft:3 Plan, output `budget` 1k → 2k",
+		}},
+		{"read added", []string{"Notes]", "Notes, Style]"}, []string{
+			"Work 1,200 main.gft:4 Work, new read of `Style`",
+		}},
+		{"read narrowed", []string{"[Task, Steps", "[Task.a, Steps"}, []string{
+			"Work -2,100 main.gft:4 Work, read `Task` → `Task.a`",
+		}},
+		{"growth behind an equal saving", []string{", Notes]", "]", "8k/300", "8k/500"}, []string{
+			"Work 600 main.gft:3 Work, output `budget` 300 → 500",
+			"Work -600 main.gft:3 Work, read of `Notes` removed",
+		}},
+		{"transform removed", []string{" | select(list)", ""}, []string{
+			"Work 2,100 main.gft:11 Plan -> Work, transform `select(list)` removed",
+		}},
+		{"edge removed", []string{"edge Plan -> Work | select(list)", ""}, []string{
+			"Work 2,100 main.gft:4 Plan -> Work, transform `select(list)` removed",
+		}},
+		{"transform widened and another added", []string{"select(list)", "select(list, note) | truncate(300)"}, []string{
+			"Work 900 main.gft:11 Plan -> Work, transform `select(list)` → `select(list, note)`",
+			"Work -900 main.gft:11 Plan -> Work, new transform `truncate(300)`",
+		}},
+		{"retries and iterations", []string{"Notes]", "Notes] on_failure: retry(1)", "max_iterations: 3", "max_iterations: 5"}, []string{
+			"Work 9,000 main.gft:4 Work, `retry` 0 → 1",
+			"Work 3,600 main.gft:15 Main, `max_iterations` 3 → 5",
+		}},
+		{"fallback, whose output is read too", []string{"reads: [Task] ", "reads: [Task] on_failure: fallback(Spare)"}, []string{
+			"Spare 5,000 lib.gft:3 Plan, new fallback `Spare`",
+			"Work 3,600 lib.gft:3 Plan, new fallback `Spare`",
+		}},
+		{"dearer branch", []string{"else ->", "when n > 0 -> Spare  else ->"}, []string{
+			"Spare 5,000 main.gft:12 Sort, new branch to `Spare`",
+			"Dear -900 main.gft:12 Sort, new branch to `Spare`",
+		}},
+		{"branch removed", []string{"-> Dear", "-> done"}, []string{
+			"Dear -900 main.gft:12 Sort, branch to `Dear` removed",
+			"Cheap 300 main.gft:12 Sort, branch to `Dear` removed",
+		}},
+		{"branch that becomes the dearest", []string{"2k/300", "2k/1k"}, []string{
+			"Cheap 700 main.gft:8 Cheap, output `budget` 300 → 1k",
+			"Cheap 300 main.gft:12 Sort, the branch to `Cheap` is now the dearest",
+			"Dear -900 main.gft:12 Sort, the branch to `Cheap` is now the dearest",
+		}},
+		{"growth on a cheaper branch", []string{"2k/300", "2k/400"}, []string{
+			"Cheap 0 main.gft:8 Cheap, output `budget` 300 → 400",
+		}},
+		{"step in a loop", []string{"{ Work }", "{ Work -> Cheap }"}, []string{
+			"Cheap 900 main.gft:15 Main, new step `Cheap`",
+		}},
+		{"step repeated", []string{"  -> Finish", "  -> Plan\n  -> Finish"}, []string{
+			"Plan 2,000 main.gft:16 Main, new step `Plan`",
+		}},
+		{"step moved into a loop", []string{"{ Work }", "{ Work -> Sort }", "-> Finish(by: Sort)", ""}, []string{
+			"Dear 1,800 main.gft:15 Main, new step `Sort`",
+			"Sort 400 main.gft:15 Main, new step `Sort`",
+		}},
+		{"call", []string{"  -> done\n", "  -> Finish(by: Cheap) -> done\n"}, []string{
+			"Cheap 300 main.gft:17 Main, new call of `Finish`",
+		}},
+		{"step in a called graph", []string{"{ by ->", "{ by -> Cheap ->"}, []string{
+			"Cheap 300 main.gft:19 Finish, new step `Cheap`",
+		}},
+		{"argument", []string{"by: Sort", "by: Dear"}, []string{
+			"Sort -200 main.gft:16 Finish, argument `by` `Sort` → `Dear`",
+		}},
+		{"model, tools and budgets", []string{"Work(model: sonnet, budget: 8k", "Work(model: opus, budget: 20k", "Notes]", "Notes] tools: [terminal]", "90k", "95k"}, []string{
+			"- 0 main.gft:13 Main, `budget` raised 90k → 95k",
+			"Work 0 main.gft:3 Work, `model` `sonnet` → `opus`",
+			"Work 0 main.gft:4 Work, new tool `terminal`",
+			"Work 0 main.gft:3 Work, input `budget` raised 8k → 20k",
+		}},
+		{"loop without a limit", []string{", max_iterations: 3", ""}, []string{
+			"Work unbounded main.gft:15 Main, `max_iterations` removed (was 3)",
+		}},
+		{"figures past 2^53", []string{"max_iterations: 3", "max_iterations: 9000000000", "Notes]", "Notes] on_failure: retry(9000000000)"}, []string{
+			"Work unbounded main.gft:4 Work, `retry` 0 → 9000000k",
+			"Work 0 main.gft:15 Main, `max_iterations` 3 → 9000000k",
+		}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			d := compare(t, desk, desk.edited(t, test.edits...))
+			if len(d.Graphs) != 1 || d.Graphs[0].Status != result.Changed {
+				t.Fatalf("want one changed graph, got %+v with %+v", d.Graphs, d.NewFindings)
+			}
+			if diff := cmp.Diff(test.want, describeCauses(&d.Graphs[0])); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestEditsThatChangeNothing(t *testing.T) {
+	for name, edits := range map[string][]string{
+		"comments and layout":     {"graph Main", "// A note.\n\ngraph Main", "context Task", "\n\ncontext Task"},
+		"order of reads":          {"[Task, Steps, Notes]", "[Notes, Steps, Task]"},
+		"a read by the node name": {"[Task, Steps", "[Task, Plan"},
+		"another selected field":  {"select(list)", "select(note)"},
+		"a call opened up":        {"Finish(by: Sort)", "Sort"},
+		"a node that cannot run":  {"4k/5k", "4k/6k"},
+	} {
+		if d := compare(t, desk, desk.edited(t, edits...)); len(d.Graphs) > 0 {
+			t.Errorf("%s: %v", name, describeCauses(&d.Graphs[0]))
+		}
+	}
+}
+
+// renamed returns the files with pairs of old and new names replaced everywhere.
+func (f files) renamed(names ...string) files {
+	renamed := files{}
+	for name, text := range f {
+		renamed[name] = with(text, names...)
+	}
+	return renamed
+}
+
+func TestANewNameChangesNothing(t *testing.T) {
+	base := desk.edited(t, "reads: [Task]", "reads: [Task]  on_failure: fallback(Spare)")
+	for _, names := range [][]string{
+		{"Task", "Job"}, {"Notes", "Diary"}, {"Plan", "Draft"}, {"Work", "Toil", "Done", "Over"},
+		{"Sort", "Route"}, {"Dear", "Deep"}, {"Spare", "Reserve"}, {"Task", "Job", "Plan", "Draft", "Work", "Toil"},
+	} {
+		if d := compare(t, base, base.renamed(names...)); len(d.Graphs) > 0 {
+			t.Errorf("%v: %v", names, describeCauses(&d.Graphs[0]))
+		}
+	}
+}
+
+func TestCausesFollowANewName(t *testing.T) {
+	twins := desk.edited(t, "context Style(max_tokens: 400) { tone: String }", "context Style(max_tokens: 400) { a: String  b: String }",
+		"Task, Style, Plan", "Task, Plan, Style", "Steps, Notes]", "Steps, Notes, Style]",
+		"node Plan", "context Manual(max_tokens: 500) { a: String  b: String }\nnode Plan")
+	for name, test := range map[string]struct {
+		base, head files
+		want       []string
+	}{
+		"a context": {desk, desk.edited(t, "Task(max_tokens: 1k", "Task(max_tokens: 2k").renamed("Task", "Job"), []string{
+			"Work 3,000 lib.gft:1 Job, `max_tokens` 1k → 2k ×3",
+			"Plan 1,000 lib.gft:1 Job, `max_tokens` 1k → 2k ×1",
+		}},
+		"a node": {desk, desk.edited(t, "8k/300", "8k/400").renamed("Work", "Toil"), []string{
+			"Toil 300 main.gft:3 Toil, output `budget` 300 → 400",
+			"Toil 0 main.gft:3 Toil, renamed from `Work`",
+		}},
+		"but not another import": {twins, twins.edited(t, "Plan, Style", "Plan, Manual", "Notes, Style", "Notes, Manual"), []string{
+			"Work 1,500 main.gft:4 Work, new read of `Manual`",
+			"Work -1,200 main.gft:3 Work, read of `Style` removed",
+		}},
+	} {
+		if diff := cmp.Diff(test.want, describeCauses(&compare(t, test.base, test.head).Graphs[0])); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestAnImportIsBlamedForAnotherLibrary(t *testing.T) {
+	larger := with(desk["lib.gft"], "max_tokens: 1k", "max_tokens: 2k")
+	base, head := maps.Clone(desk), desk.edited(t, "./lib.gft", "./large.gft")
+	head["large.gft"] = larger
+	if got, want := describeCauses(&compare(t, base, head).Graphs[0])[0], "Work 3,000 large.gft:1 Task, `max_tokens` 1k → 2k ×3"; got != want {
+		t.Errorf("a new library: got %q, want %q", got, want)
+	}
+	base["large.gft"] = larger
+	const want = "Work 3,000 main.gft:1 Task, now imported from `large.gft`: `max_tokens` 1k → 2k ×3"
+	if got := describeCauses(&compare(t, base, head).Graphs[0])[0]; got != want {
+		t.Errorf("an old library: got %q, want %q", got, want)
+	}
+}
+
+func TestALoopIsPairedWithTheOneMostLikeIt(t *testing.T) {
+	base := desk.edited(t, "  Plan\n", "  Plan -> foreach(Plan.output.list as item, max_iterations: 2) { Cheap }\n")
+	want := []string{"Work 1,800 main.gft:15 Main, `max_iterations` 3 → 4", "Cheap -600 main.gft:13 Main, loop over `Plan.output.list` removed"}
+	if diff := cmp.Diff(want, describeCauses(&compare(t, base, desk.edited(t, "iterations: 3", "iterations: 4")).Graphs[0])); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestVeryManyTransformsAreOneCause(t *testing.T) {
+	long := "select(list)" + strings.Repeat(" | truncate(900)", 40)
+	base := desk.edited(t, "select(list)", long+" | truncate(100)")
+	want := []string{"Work 300 main.gft:11 Plan -> Work, transforms changed"}
+	if diff := cmp.Diff(want, describeCauses(&compare(t, base, desk.edited(t, "select(list)", long+" | truncate(200)")).Graphs[0])); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestDeepCallsAreNotEnumerated(t *testing.T) {
+	var source strings.Builder
+	source.WriteString("context C(max_tokens: 1) { a: Int }\nnode N(model: haiku, budget: 1/1) { produces O { a: Int } }\n")
+	for i := range 40 {
+		fmt.Fprintf(&source, "graph G%d { G%d() -> G%[2]d() }\n", i, i+1)
+	}
+	base := files{"main.gft": source.String() + "graph G40 { N }"}
+	d := compare(t, base, base.edited(t, "{ N }", "{ N -> N }"))
+	if want := budget.Tokens(1 << 40); d.WorstDelta != want || d.Graphs[0].Nodes[0].Causes[0].Delta != want {
+		t.Errorf("got %v and %v, want %v", d.WorstDelta, describeCauses(&d.Graphs[0]), want)
+	}
+}
+
+func TestPartsAddUp(t *testing.T) {
+	gfttest.Property(t, func(t *rapid.T) {
+		program := gfttest.Draw(t, gfttest.Shape{Cycles: rapid.Bool().Draw(t, "cycles")})
+		base, head := program.String(), program.Edited(t).Edited(t).String()
+		for _, g := range compare(t, files{"main.gft": base}, files{"main.gft": head}).Graphs {
+			var total budget.Tokens
+			for _, node := range g.Nodes {
+				var share budget.Tokens
+				for _, cause := range node.Causes {
+					share += cause.Delta
+					if cause.Line == 0 || cause.Message == "" {
+						t.Fatalf("%s has a cause with no place or words: %+v", node.Name, cause)
+					}
+				}
+				if share != node.Delta {
+					t.Fatalf("the causes of %s add up to %v, not %v: %q\n%s\n---\n%s", node.Name, share, node.Delta, describeCauses(&g), base, head)
+				}
+				total += node.Delta
+			}
+			if want, _ := g.Delta(); total != want {
+				t.Fatalf("the nodes of %s add up to %v, not %v\n%s\n---\n%s", g.Name, total, want, base, head)
+			}
+		}
+	})
+}

@@ -1,0 +1,154 @@
+package compare
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+)
+
+// sides holds one thing at the base and at the head. One of them may be nil.
+type sides[T any] struct{ base, head *T }
+
+// either returns the head, or else the base.
+func (s sides[T]) either() *T { return cmp.Or(s.head, s.base) }
+
+// or returns both sides, with standIn for a missing one.
+func (s sides[T]) or(standIn *T) (base, head *T) {
+	return cmp.Or(s.base, standIn), cmp.Or(s.head, standIn)
+}
+
+// A pairing finds, for things at the head, their old selves at the base. It is filled in rounds,
+// the surest first, and each thing pairs once at most.
+type pairing[T any] struct {
+	base, head []*T
+	taken      []bool // by base
+	old        []*T   // by head
+}
+
+func newPairing[T any](base, head []*T) *pairing[T] {
+	return &pairing[T]{base, head, make([]bool, len(base)), make([]*T, len(head))}
+}
+
+func pointers[T any](values []T) []*T {
+	all := make([]*T, len(values))
+	for i := range values {
+		all[i] = &values[i]
+	}
+	return all
+}
+
+func (p *pairing[T]) join(base, head int) { p.taken[base], p.old[head] = true, p.base[base] }
+
+// all yields each thing at the head with its old self, if any, and then those that went.
+func (p *pairing[T]) all() iter.Seq[sides[T]] {
+	return func(yield func(sides[T]) bool) {
+		for j, head := range p.head {
+			if !yield(sides[T]{p.old[j], head}) {
+				return
+			}
+		}
+		for i, base := range p.base {
+			if !p.taken[i] && !yield(sides[T]{base: base}) {
+				return
+			}
+		}
+	}
+}
+
+// groups yields the indexes of the unpaired things that share a key. The zero key is shared by none.
+func groups[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key) iter.Seq2[[]int, []int] {
+	return func(yield func(base, head []int) bool) {
+		if !slices.Contains(p.taken, false) || !slices.Contains(p.old, nil) {
+			return
+		}
+		var none Key
+		members := map[Key]*[2][]int{}
+		for i, thing := range p.base {
+			if p.taken[i] {
+				continue
+			}
+			if key := baseKey(thing); members[key] != nil {
+				members[key][0] = append(members[key][0], i)
+			} else if key != none {
+				members[key] = &[2][]int{{i}}
+			}
+		}
+		for j, thing := range p.head {
+			if p.old[j] != nil {
+				continue
+			}
+			if group := members[headKey(thing)]; group != nil {
+				group[1] = append(group[1], j)
+			}
+		}
+		// Groups do not overlap, so their order makes no difference.
+		for _, group := range members {
+			if !yield(group[0], group[1]) {
+				return
+			}
+		}
+	}
+}
+
+// pairBy pairs things that share a key, in order.
+func pairBy[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key) {
+	for base, head := range groups(p, baseKey, headKey) {
+		for i := range min(len(base), len(head)) {
+			p.join(base[i], head[i])
+		}
+	}
+}
+
+// pairSimilar pairs things that share a key and score at least least, the highest score first. In
+// a large group each is tried only against those near its own position.
+func pairSimilar[T any, Key comparable](p *pairing[T], key func(*T) Key, least float64, score func(base, head *T) float64) {
+	const maxTried = 100_000
+	type candidate struct {
+		base, head int
+		score      float64
+	}
+	window := maxTried/(len(p.head)+1) + 1
+	for base, head := range groups(p, key, key) {
+		var candidates []candidate
+		for n, j := range head {
+			for _, i := range base[min(max(n-window, 0), len(base)):min(n+window+1, len(base))] {
+				if s := score(p.base[i], p.head[j]); s >= least {
+					candidates = append(candidates, candidate{i, j, s})
+				}
+			}
+		}
+		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+		for _, c := range candidates {
+			if !p.taken[c.base] && p.old[c.head] == nil {
+				p.join(c.base, c.head)
+			}
+		}
+	}
+}
+
+// anywhere is the key that all things share.
+func anywhere[T any](*T) bool { return true }
+
+// A wordSet is a sorted.Set.
+type wordSet []string
+
+// shared counts the words that both sets have.
+func (s wordSet) shared(other wordSet) int {
+	if len(s) > len(other) {
+		s, other = other, s
+	}
+	count := 0
+	for _, word := range s {
+		if sorted.Has(other, word) {
+			count++
+		}
+	}
+	return count
+}
+
+// likeness is 1 for equal sets, and 0 for sets with nothing in common.
+func (s wordSet) likeness(other wordSet) float64 {
+	return 2 * float64(s.shared(other)) / float64(max(len(s)+len(other), 1))
+}

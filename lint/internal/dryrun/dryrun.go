@@ -1,0 +1,238 @@
+// Package dryrun dry-runs a program down every branch and through every failure policy.
+//
+// The first scenario of a graph runs on plain mock values. Whatever a scenario comes across that
+// has not been tried, be it a branch, a way for a chain to go wrong or an on_failure clause, is a
+// goal. Each goal gets a scenario of its own: the one that found it, with a few values changed
+// (explore.go, solve.go) or one failure injected. So scenarios grow with goals, not with paths.
+package dryrun
+
+import (
+	"context"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A suite is the dry runs of one program.
+type suite struct {
+	program  *check.Program
+	mock     run.Mock
+	routings map[exit]*flow.Routing
+	tested   map[*check.Node][]string // the variables that a chain from each node may test
+	reach    *flow.Reach
+	least    map[*check.Graph]int // see leastSteps
+	work     int
+	searched int // the steps of the solver, which are no part of work
+
+	found   diag.List
+	causes  map[cause]bool
+	limited bool // INPUT_LIMIT has been reported
+}
+
+// Test dry-runs each graph of a valid program that can run alone. It returns their outcomes, and
+// one diagnostic for each cause of failure.
+func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
+	s := &suite{
+		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), least: map[*check.Graph]int{},
+		routings: map[exit]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
+	}
+	graphs := make([]result.TestedGraph, len(estimate.Graphs))
+	for i := range estimate.Graphs {
+		t := &tester{
+			suite: s, graph: estimate.Graphs[i].Graph,
+			workLimit: limitFor(maxWork, s.work, len(graphs)), searchLimit: limitFor(maxSearch, s.searched, len(graphs)),
+			met: map[goal]bool{}, plans: map[goal]int{}, visits: map[visit]int{}, routed: map[*check.Node]bool{},
+		}
+		t.runAll(ctx)
+		graphs[i] = t.outcome(estimate.Graphs[i].Shares)
+	}
+	return graphs, s.found
+}
+
+// A tester is the dry runs of one graph.
+type tester struct {
+	*suite
+	graph                  *check.Graph
+	workLimit, searchLimit int
+
+	met    map[goal]bool
+	plans  map[goal]int // how many scenarios have been planned for each goal
+	visits map[visit]int
+	routed map[*check.Node]bool // it has run as a step or a hop, so its routing edge counts
+
+	current    *scenario
+	chain      chain
+	pending    [][]*scenario // grouped by the scenario that they vary
+	scenarios  int
+	failed     bool
+	incomplete bool
+}
+
+// manyGoals is how many variations of one scenario are run one by one. Beyond that, those that
+// touch different nodes share a run, or a long flow would take quadratic time.
+const manyGoals = 64
+
+func (t *tester) runAll(ctx context.Context) {
+	if t.leastSteps(t.graph.Steps) > run.MaxDrySteps {
+		t.giveUp("a run takes more than " + diag.Thousands(run.MaxDrySteps) + " steps")
+		return
+	}
+	first := &scenario{}
+	for _, param := range t.graph.Params {
+		if !param.IsNode() && param.Param.Default == nil {
+			first.settings = append(first.settings, setting{knob{param: param}, run.MockValue(param.Name.Name, run.ParamType(param))})
+		}
+	}
+	t.pending = [][]*scenario{{first}}
+	for len(t.pending) > 0 && !t.incomplete {
+		group := t.pending[0]
+		t.pending = t.pending[1:]
+		var alone []*scenario
+		for len(group) > manyGoals && !t.incomplete {
+			t.work += len(group)
+			joint, members, rest := combine(group)
+			t.run(ctx, joint)
+			alone, group = append(alone, members...), rest
+			if len(members) == 1 {
+				break
+			}
+		}
+		for _, s := range append(alone, group...) {
+			if !t.met[s.goal] && !t.incomplete {
+				t.run(ctx, s)
+			}
+		}
+	}
+}
+
+func (t *tester) run(ctx context.Context, s *scenario) {
+	if t.exhausted() {
+		return
+	}
+	t.current, t.pending = s, append(t.pending, nil)
+	t.scenarios++
+	t.work += s.prepare(&t.mock)
+	options := run.Options{
+		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch),
+		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(run.MaxDrySteps, max(t.workLimit-t.work, 1)), MaxRetries: run.MaxDryRetries,
+	}
+	if input := t.graph.Input; input != nil {
+		options.Contexts = map[string]run.Object{input.Name: t.mock.Object(&input.Decl.Fields)}
+	}
+	ran := run.Run(ctx, options)
+	t.work += ran.Steps
+	if ran.Err != nil {
+		t.judge(ran)
+	}
+	s.routes = nil
+	t.exhausted() // a search that was cut short may have missed a goal
+}
+
+// plan queues a variation of the current scenario. A goal gets a few tries, since values that
+// take a branch may keep the run from getting there.
+func (t *tester) plan(g goal, settings []setting) {
+	t.plans[g]++
+	last := &t.pending[len(t.pending)-1]
+	s := &scenario{base: t.current, goal: g, settings: settings}
+	if g.injects() {
+		s.injections = []goal{g}
+	}
+	*last = append(*last, s)
+}
+
+func (t *tester) observe(event run.Event) {
+	switch event := event.(type) {
+	case run.ChainStarted:
+		t.explore(event.Node, event.Variables)
+	case run.Routed:
+		t.met[goal{kind: take, node: event.Route.From, branch: event.Branch}] = true
+		t.current.routes = append(t.current.routes, event)
+		t.chain.hops = append(t.chain.hops, hop{exit{event.Route.From, t.chain.producer}, event.Branch})
+	case *run.Call:
+		if t.chain.producer = event.Node; event.Attempt == 1 {
+			t.planFailures(event)
+			t.exploreFallback(event)
+		}
+	}
+}
+
+func (t *tester) planFailures(call *run.Call) {
+	if call.Replaces == nil && call.Node.Route != nil {
+		t.routed[call.Node] = true
+	}
+	policy := &call.Node.Decl.Failure
+	if g := (goal{kind: retry, node: call.Node, replaces: call.Replaces}); policy.Retries.Value > 0 && t.plans[g] == 0 {
+		t.plan(g, nil)
+	}
+	if g := (goal{kind: exhaust, node: call.Node, replaces: call.Replaces}); (policy.Skip || call.Node.Fallback != nil) && t.plans[g] == 0 {
+		t.plan(g, nil)
+	}
+}
+
+// Call makes the tester the agent of its scenarios.
+func (t *tester) Call(_ context.Context, call *run.Call) (run.Reply, error) {
+	g := goal{kind: exhaust, node: call.Node, replaces: call.Replaces}
+	if !t.current.injected[g] && call.Attempt <= min(call.Node.Decl.Failure.Retries.Value, run.MaxDryRetries) {
+		g.kind = retry
+	}
+	if t.current.injected[g] {
+		t.met[g] = true
+		return run.Reply{}, errInjected
+	}
+	return run.Reply{Output: t.current.output(&t.mock, call.Node)}, nil
+}
+
+func (t *tester) outcome(shares []budget.Share) result.TestedGraph {
+	source := t.program.File.Source
+	tested := result.TestedGraph{
+		File: source.Name, Name: strings.Clone(t.graph.Name), Line: source.Line(t.graph.Decl.Name.Start),
+		Passed: !t.failed && !t.incomplete, Incomplete: t.incomplete, Scenarios: t.scenarios,
+	}
+	for _, node := range t.routers(shares) {
+		for i := range node.Route.Branches {
+			tested.Branches++
+			if t.met[goal{kind: take, node: node, branch: i}] {
+				tested.BranchesCovered++
+			} else if at := node.Route.Branches[i].Decl; !t.incomplete {
+				tested.Uncovered = append(tested.Uncovered, result.UncoveredBranch{
+					Line: source.Line(at.Start), From: strings.Clone(node.Name), To: strings.Clone(at.Target.Name),
+					Impossible: t.routing(exit{node, node}).Outcomes[i].Verdict.Never(),
+				})
+			}
+		}
+	}
+	return tested
+}
+
+// routers returns the nodes whose routing edges count: all that can run, except as fallbacks only.
+func (t *tester) routers(shares []budget.Share) (routers []*check.Node) {
+	fallbacks := map[*check.Node]bool{}
+	for _, share := range shares {
+		fallbacks[share.Node.Fallback] = true
+	}
+	for _, share := range shares {
+		if node := share.Node; node.Route != nil && (t.routed[node] || !fallbacks[node]) {
+			routers = append(routers, node)
+			for _, branch := range node.Route.Branches {
+				delete(fallbacks, branch.Target)
+			}
+		}
+	}
+	return routers
+}
+
+func (s *suite) routing(at exit) *flow.Routing {
+	switch {
+	case s.routings[at] != nil:
+	case at.producer == at.node:
+		s.routings[at] = flow.Outcomes(at.node.Route)
+	default:
+		s.routings[at] = flow.FallbackOutcomes(at.node.Route, at.producer)
+	}
+	return s.routings[at]
+}

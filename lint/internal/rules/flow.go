@@ -1,0 +1,185 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/codes"
+)
+
+var readBeforeProduced = rule{codes.ReadBeforeProduced, func(p *pass) {
+	for i := range p.trace.Gaps {
+		gap := &p.trace.Gaps[i]
+		if !gap.Cause.Certain() || p.isFeedback(gap) {
+			continue
+		}
+		why, help := "`"+gap.Producer.Name+"` only produces it later", "run `%s` first"
+		switch {
+		case gap.Producer == gap.Reader:
+			why, help = "that is its own output", "to give `%s` what an earlier run left, use a memory"
+		case gap.Reader != nil && gap.Producer.Fallback == gap.Reader:
+			why, help = "it runs when `"+gap.Producer.Name+"` has failed to produce that", "let it read what `%s` reads"
+		case gap.Cause == flow.NeverRuns:
+			why, help = "`"+gap.Producer.Name+"`, which produces it, never runs", "add `%s` to the flow before it"
+		case gap.Cause == flow.RunsBeside:
+			why, help = "`"+gap.Producer.Name+"` produces it in another branch of the same parallel block", "run `%s` before the block"
+		case gap.Cause == flow.RunsInstead:
+			why = "`" + gap.Producer.Name + "` produces it on another routing branch"
+		}
+		p.reportGap(gap, why, "runs without it", "is skipped").WithHelp(help, gap.Producer.Name)
+	}
+}}
+
+var readMaybeMissing = rule{codes.ReadMaybeMissing, func(p *pass) {
+	for i := range p.trace.Gaps {
+		gap, why := &p.trace.Gaps[i], ""
+		switch {
+		case gap.Cause == flow.SomePaths:
+			why = "runs on some paths only"
+		case gap.Cause == flow.Skipped:
+			why = "is skipped when it fails"
+		case gap.Cause == flow.AsFallback:
+			why = "runs only as a fallback"
+		case gap.Cause == flow.EmptyLoop:
+			why = "runs only if its loop has items"
+		case p.isFeedback(gap):
+			why = "has not produced it the first time round"
+		default:
+			continue
+		}
+		p.reportGap(gap, "`"+gap.Producer.Name+"` "+why, "may run without it", "may be skipped")
+	}
+}}
+
+// isFeedback recognizes write, review, write again: the first round has no review on purpose.
+func (p *pass) isFeedback(gap *flow.Gap) bool {
+	return gap.Cause.Certain() && gap.MetLater && gap.Reader != nil && p.reads(gap.Producer, gap.Reader)
+}
+
+// reportGap reports a need, why it is not met, and what follows for a node or for a loop.
+func (p *pass) reportGap(gap *flow.Gap, why, forNode, forLoop string) *diag.Diagnostic {
+	var d *diag.Diagnostic
+	if gap.Loop != nil {
+		source := gap.Loop.Decl.Name
+		d = p.report(source.Span, "this loop iterates the output of `%s`, but %s, so the loop %s", source.Name, why, forLoop)
+	} else {
+		name := gap.Read.Decl.Name
+		d = p.reportIn(gap.Reader, name.Span, "`%s` reads `%s`, but %s, so `%[1]s` %[4]s", gap.Reader.Name, name.Name, why, forNode)
+	}
+	if gap.Producer != gap.Reader {
+		d.WithRelated(gap.Producer.Local, "the producer")
+	}
+	return d
+}
+
+var outputNotProduced = rule{codes.OutputNotProduced, func(p *pass) {
+	for _, graph := range p.Graphs {
+		if !p.trace.LacksOutput(graph) {
+			continue
+		}
+		output, producer := graph.Decl.Output, graph.Output.Nodes[0]
+		p.report(output.Span, "graph `%s` never produces its output `%s`, so its result is whatever was produced last", graph.Name, output.Name).
+			WithRelated(producer.Local, "this node would produce it").
+			WithHelp("add `%s` to the flow, or name an output that the flow produces", producer.Name)
+	}
+}}
+
+var runsTwice = rule{codes.RunsTwice, func(p *pass) {
+	for _, repeat := range p.trace.Repeats {
+		node, verb := repeat.Node, "runs"
+		if repeat.Routed {
+			verb = "can run"
+		}
+		d := p.report(repeat.Second, "`%s` %s twice on the same inputs, which wastes %s tokens", node.Name, verb, p.estimate.Call(node).Total())
+		if repeat.First == repeat.Second {
+			d.WithHelp("the flow comes here more than once")
+			continue
+		}
+		d.WithRelated(p.At(repeat.First), "it also runs here").WithHelp("remove one of the two, or let it read what should make the difference")
+		if repeat.Routed {
+			d.WithHelp("routing runs its target, and then the flow goes on with the next step; remove one of the two, or let it read what should make the difference")
+		}
+	}
+}}
+
+var loopOutputLost = rule{codes.LoopOutputLost, func(p *pass) {
+	for i := range p.trace.Gaps {
+		gap := &p.trace.Gaps[i]
+		if gap.Cause != flow.LastIteration {
+			continue
+		}
+		loop, producer := gap.After.Decl.Loop, gap.Producer
+		call := p.estimate.Call(producer).Total()
+		lost := fmt.Sprintf("sees only the last iteration; each earlier one costs %s tokens", call)
+		if loop.Max.Value > 0 {
+			lost = fmt.Sprintf("sees only the last iteration; the others cost up to %s tokens", call.Times(budget.Tokens(loop.Max.Value-1)))
+		}
+		p.reportGap(gap, "`"+producer.Name+"` produces it in an earlier loop", lost, lost).
+			WithRelated(p.At(loop.Header), "each iteration replaces it").
+			WithHelp("collect the results in a memory: declare `memory Results(max_tokens: 2k) { items: List<String> }`, let `%s` read it, write it and produce `items` with its own item added, and read `Results` after the loop", producer.Name)
+	}
+}}
+
+var resultUnused = rule{codes.ResultUnused, func(p *pass) {
+	var last *flow.Reach
+	for _, node := range p.Nodes {
+		// An edge with transforms has a rule of its own.
+		if !p.runsInVain(node) || p.used(node.Symbols[0], isFed) {
+			continue
+		}
+		if last == nil {
+			last = p.lastToRun()
+		}
+		if !last.Has(node) {
+			p.report(node.Local.Span, "nothing uses the output of `%s`, so each call wastes %s tokens", node.Name, p.estimate.Call(node).Total()).
+				WithHelp("add `%s` to the reads of a later node, or take `%s` out of the flow", node.OutputName(), node.Name)
+		}
+	}
+}}
+
+func (p *pass) runsInVain(node *check.Node) bool {
+	for attempt := range flow.Attempts(node) {
+		if len(attempt.Decl.Tools)+len(attempt.Writes) > 0 || p.outputUsed(attempt) || !p.spend(1) {
+			return false
+		}
+	}
+	return p.trace.Starts(node)
+}
+
+// lastToRun returns the nodes whose output can be a graph's result by coming last.
+func (p *pass) lastToRun() *flow.Reach {
+	reach, entered := flow.NewReach(p.Program), make([]bool, len(p.Graphs))
+	var addLast func(steps []check.Step)
+	addLast = func(steps []check.Step) {
+		for _, step := range slices.Backward(steps) {
+			if step.Decl.Kind == syntax.LetStep {
+				continue
+			}
+			if nodes := step.Ref.Nodes(); step.Decl.Kind == syntax.RunStep && p.spend(len(nodes)) {
+				for _, node := range nodes {
+					reach.Start(node)
+				}
+			}
+			for _, branch := range step.Branches {
+				addLast(branch)
+			}
+			addLast(step.Body)
+			if step.Callee != nil && !entered[step.Callee.Index] {
+				entered[step.Callee.Index] = true
+				addLast(step.Callee.Steps)
+			}
+			return
+		}
+	}
+	for _, graph := range p.Graphs {
+		if graph.Output == nil && (!graph.Called || graph.Index == 0) || p.trace.MayLackOutput(graph) {
+			addLast(graph.Steps)
+		}
+	}
+	return reach
+}

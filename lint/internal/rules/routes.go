@@ -1,0 +1,173 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/codes"
+)
+
+var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
+	for _, node := range p.Nodes {
+		if node.Route == nil {
+			continue
+		}
+		var reported map[string]bool
+		for _, branch := range node.Route.Branches {
+			if !testsNothing(branch) {
+				continue
+			}
+			name := branch.Decl.When.Name
+			if reported[name.Name] || p.mayHave(node, name.Name) || !p.trace.Starts(node) && p.declaresVariable(name.Name) {
+				continue
+			}
+			if reported == nil {
+				reported = map[string]bool{}
+			}
+			reported[name.Name] = true
+			p.report(name.Span, "`%s` is neither a field of `%s` nor a variable in scope, so this condition ignores what `%[2]s` answers", name.Name, node.Name).
+				WithRelated(node.File.At(node.Decl.Fields.Span), "its fields are declared here").
+				WithGuess(p.speller.Nearest(name.Name, node.Decl.Fields.Names()))
+		}
+	}
+}}
+
+func testsNothing(branch check.Branch) bool {
+	return branch.Decl.When != nil && branch.Field == nil && len(branch.Vars) == 0
+}
+
+// declaresVariable reports whether any graph has a variable of that name. Out of work, it says yes.
+func (p *pass) declaresVariable(name string) bool {
+	for _, graph := range p.Graphs {
+		if !p.spend(1+len(graph.Params)) || slices.ContainsFunc(graph.Params, func(v *check.Var) bool { return v.Name.Name == name }) {
+			return true
+		}
+		for step := range check.Walk(graph.Steps) {
+			if !p.spend(1) || step.Var != nil && step.Var.Name.Name == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// routing returns the outcomes of a node's routing edge, which it works out once.
+func (p *pass) routing(node *check.Node) *flow.Routing {
+	if p.routings == nil {
+		p.routings = make([]*flow.Routing, len(p.Nodes))
+	}
+	if p.routings[node.Index] == nil {
+		p.routings[node.Index] = flow.Outcomes(node.Route)
+	}
+	return p.routings[node.Index]
+}
+
+// hasJudgedRoute reports whether a node has a routing edge whose outcomes do not follow from
+// another rule's finding.
+func hasJudgedRoute(node *check.Node) bool {
+	return node.Route != nil && !slices.ContainsFunc(node.Route.Branches, func(branch check.Branch) bool {
+		return testsNothing(branch) || branch.Field != nil && hasEmptyRange(branch.Field.Type.Base())
+	})
+}
+
+var routeUnreachable = rule{codes.RouteUnreachable, func(p *pass) {
+	for _, node := range p.Nodes {
+		if !hasJudgedRoute(node) {
+			continue
+		}
+		for i := range node.Route.Branches {
+			// A closing `else -> done` is a harmless precaution.
+			branch, outcome := &node.Route.Branches[i], p.routing(node).Outcomes[i]
+			if outcome.Verdict.Never() && (branch.Decl.When != nil || branch.Target != nil) {
+				p.reportUnreachable(node, branch, outcome)
+			}
+		}
+	}
+}}
+
+func (p *pass) reportUnreachable(source *check.Node, branch *check.Branch, outcome flow.Outcome) {
+	const never = "the branch to `%s` is never taken: "
+	when, target, field := branch.Decl.When, branch.Decl.Target.Name, branch.Field
+	switch {
+	case outcome.Verdict == flow.Shadowed:
+		at := branch.Decl.Span
+		if when != nil {
+			at = when.Span
+		}
+		p.report(at, never+"earlier branches take every case that it would", target).
+			WithRelated(p.At(outcome.By.Decl.Span), "this one comes first").
+			WithHelp("the first branch that matches wins; put the narrower condition first, or remove this one")
+	case field == nil:
+		p.report(when.Span, never+"no value meets `%s`", target, when)
+	default:
+		d := p.report(when.Span, never+"`%s.%s` has type `%s`, so `%s` cannot hold", target, source.Name, field.Name.Name, field.Type, when).
+			WithRelated(source.File.At(field.Name.Span), "declared here")
+		if outcome.Verdict == flow.OtherType {
+			d.WithHelp("a comparison never converts: a quoted number or Bool is a string")
+		} else if enum := field.Type.Base(); enum.Kind == syntax.EnumType {
+			p.guessValue(d, &when.Value, enum)
+		}
+	}
+}
+
+// guessValue moves a finding onto a misspelt enum value, if there is a near one to offer.
+func (p *pass) guessValue(d *diag.Diagnostic, value *syntax.Value, enum *syntax.Type) {
+	guess := p.speller.Nearest(value.Text, func(yield func(string) bool) {
+		for i := 0; i < len(enum.Values) && yield(enum.Values[i].Name); {
+			i++
+		}
+	})
+	if guess != "" {
+		d.Span = value.Span
+		d.WithGuess(guess)
+	}
+}
+
+var routeNotExhaustive = rule{codes.RouteNotExhaustive, func(p *pass) {
+	for _, node := range p.Nodes {
+		if !hasJudgedRoute(node) {
+			continue
+		}
+		// A branch with a wrong value was meant to cover something, and has its own finding.
+		routing := p.routing(node)
+		if routing.NoMatch().Verdict != flow.Feasible || slices.ContainsFunc(routing.Outcomes, hasWrongValue) {
+			continue
+		}
+		p.report(node.Route.Decl.From.Span, "no branch from `%s` matches%s, so the chain then ends with no target run", node.Name, describe(routing.Settings(len(node.Route.Branches)))).
+			WithHelp("add an `else` branch; `else -> done` says that this is meant")
+	}
+}}
+
+func hasWrongValue(outcome flow.Outcome) bool {
+	return outcome.Verdict == flow.OtherType || outcome.Verdict == flow.OutsideType
+}
+
+// describe writes the first few settings as a clause that starts with " when".
+func describe(settings []flow.Setting) string {
+	const most = 4
+	var clause strings.Builder
+	joint := " when"
+	for i, setting := range settings {
+		if i == most {
+			return clause.String() + ", and so on"
+		}
+		value := "has any value"
+		switch v := setting.Value.(type) {
+		case nil:
+			value = "is null"
+		case float64:
+			value = "is `" + strconv.FormatFloat(v, 'f', -1, 64) + "`"
+		case bool, string:
+			value = fmt.Sprintf("is `%#v`", v)
+		}
+		fmt.Fprintf(&clause, "%s `%s` %s", joint, setting.Name, value)
+		joint = " and"
+	}
+	return clause.String()
+}
