@@ -102,7 +102,7 @@ func (c *runCommand) runAndReport(cmd *cobra.Command, options run.Options, estim
 	}
 	execute := c.execute
 	if c.dryRun {
-		execute = c.rehearse
+		execute = c.executeDry
 	}
 	ran, err := execute(cmd, options, estimate)
 	if err != nil {
@@ -119,8 +119,8 @@ func (c *runCommand) runAndReport(cmd *cobra.Command, options run.Options, estim
 	return outcome(err, ran.Err != nil)
 }
 
-// rehearse makes a dry run, which reads stored memory and keeps its writes to itself.
-func (c *runCommand) rehearse(cmd *cobra.Command, options run.Options, estimate *budget.Estimate) (*run.Result, error) {
+// executeDry makes a dry run, which reads stored memory but saves nothing.
+func (c *runCommand) executeDry(cmd *cobra.Command, options run.Options, estimate *budget.Estimate) (*run.Result, error) {
 	dir, err := store.Open(c.workDir)
 	if err != nil {
 		return nil, err

@@ -49,9 +49,9 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 	}
 	fit := func(what string, given run.Object, fields *syntax.Fields) {
 		if c.dryRun {
-			warnings = append(warnings, mockMisfits(what, given, fields)...)
-		} else if misfit := run.Validate(given, fields); misfit != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", what, misfit))
+			warnings = append(warnings, mockInvalid(what, given, fields)...)
+		} else if invalid := run.Validate(given, fields); invalid != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", what, invalid))
 		}
 	}
 	var params syntax.Fields
@@ -91,17 +91,17 @@ func takeParams(graph *check.Graph, input run.Object) (values run.Object, fields
 	return values, fields
 }
 
-// mockMisfits puts mock values in place of the fields that are missing or of the wrong type.
-func mockMisfits(what string, given run.Object, fields *syntax.Fields) (warnings []string) {
+// mockInvalid puts mock values in place of the fields that are missing or of the wrong type.
+func mockInvalid(what string, given run.Object, fields *syntax.Fields) (warnings []string) {
 	var missing []string
 	for i, field := range fields.List {
 		name := field.Name.Name
-		misfit := run.Validate(given, &syntax.Fields{List: fields.List[i : i+1]})
-		if misfit == nil {
+		invalid := run.Validate(given, &syntax.Fields{List: fields.List[i : i+1]})
+		if invalid == nil {
 			continue
 		}
 		if _, present := given[name]; present {
-			warnings = append(warnings, fmt.Sprintf("%s: %s; using a mock value", what, misfit))
+			warnings = append(warnings, fmt.Sprintf("%s: %s; using a mock value", what, invalid))
 		} else {
 			missing = append(missing, name)
 		}

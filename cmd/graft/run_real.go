@@ -47,8 +47,8 @@ func (c *runCommand) execute(cmd *cobra.Command, options run.Options, estimate *
 
 	ctx, stop := untilSignal(cmd.Context())
 	defer stop()
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	var unsaved error
 	trace, progress := options.Observe, isatty.IsTerminal(os.Stderr.Fd())
 	options.Observe = func(event run.Event) {
@@ -63,7 +63,7 @@ func (c *runCommand) execute(cmd *cobra.Command, options run.Options, estimate *
 		case *run.Record:
 			if err := session.Record(event, estimate.Call(event.Node)); err != nil {
 				unsaved = fmt.Errorf("cannot save the session: %w", err)
-				abandon(unsaved) // pay for no more outputs that would be lost
+				cancel(unsaved) // further answers could not be saved either
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type Agent struct {
 	timeout time.Duration
 }
 
-// Find returns an Agent for the claude on PATH, which works in dir and has timeout for each call.
+// Find returns an Agent for the claude on PATH. Each call runs in dir, for timeout at most.
 func Find(dir string, timeout time.Duration) (*Agent, error) {
 	program, err := exec.LookPath("claude")
 	if err == nil {
@@ -32,7 +32,7 @@ func Find(dir string, timeout time.Duration) (*Agent, error) {
 	return &Agent{program, dir, timeout}, err
 }
 
-// grace is how long a process may take to end once told to, or hold its pipes once ended.
+// grace is how long to wait for a process to exit after SIGTERM, and for its pipes to close.
 const grace = time.Second
 
 // Call implements run.Agent.
@@ -46,7 +46,7 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt.Of(call)), &stdout, &stderr
 	runErr := runTree(cmd)
 	if errors.Is(runErr, exec.ErrWaitDelay) {
-		runErr = nil // claude ended well, and only left a child behind
+		runErr = nil // claude succeeded, but a child of it still held a pipe
 	}
 
 	var result envelope
@@ -58,7 +58,7 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 		err = context.Cause(ctx)
 	case cmd.Process == nil:
 		err = fmt.Errorf("%w: %w", run.ErrFatal, runErr)
-	case err != nil: // it says more than the exit status does
+	case err != nil: // the reported error says more than the exit status
 	case runErr != nil && len(stderr.data) > 0:
 		err = fmt.Errorf("claude failed (%w): %s", runErr, brief(string(stderr.data)))
 	case runErr != nil:
@@ -80,14 +80,14 @@ func arguments(node *syntax.Node) []string {
 		"--safe-mode",         // no hooks, plans or CLAUDE.md from the project
 		"--no-session-persistence",
 	}
-	if rules := approvals(tools); len(rules) > 0 {
+	if rules := permissionRules(tools); len(rules) > 0 {
 		args = append(args, "--allowedTools", strings.Join(rules, ","))
 	}
 	return args
 }
 
-// outputLimit returns the environment that holds a call to its output budget. The limit applies
-// to tool calls too, which no budget counts, so a node with tools has none.
+// outputLimit returns the environment that caps a response at the node's output budget. The cap
+// would also cut off tool calls, such as writing a long file, so a node with tools has none.
 func outputLimit(node *syntax.Node) []string {
 	if len(node.Tools) > 0 || node.Out.Value == 0 {
 		return nil
@@ -95,9 +95,9 @@ func outputLimit(node *syntax.Node) []string {
 	return []string{fmt.Sprint("CLAUDE_CODE_MAX_OUTPUT_TOKENS=", node.Out.Value)}
 }
 
-// approvals returns the permission rules that let tools work with nobody to ask. File tools stay
-// within the working folder, where reading needs no rule and one Edit rule covers all writing.
-func approvals(tools []string) []string {
+// permissionRules returns the rules that let tools run without a prompt. Reading inside the working
+// folder needs no rule, and one Edit rule covers all writing there.
+func permissionRules(tools []string) []string {
 	var rules []string
 	for _, tool := range tools {
 		switch tool {

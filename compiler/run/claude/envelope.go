@@ -79,7 +79,7 @@ func brief(text string) string {
 // maxPrinted bounds what is kept of a process's output. No model's answer comes near it.
 const maxPrinted = 32 << 20
 
-// A capture collects a stream, and breaks it past maxPrinted.
+// A capture is a buffer whose writes fail past maxPrinted.
 type capture struct{ data []byte }
 
 func (c *capture) Write(data []byte) (int, error) {

@@ -28,7 +28,7 @@ func (d *Dir) ReadMemory(name string) (map[string]any, error) {
 	return fields, err
 }
 
-// CheckMemories finds a memory that a program cannot use, before anything is spent on its nodes.
+// CheckMemories reports a damaged or unwritable memory, so that a run can fail before its first call.
 func (d *Dir) CheckMemories(p *check.Program) error {
 	for _, memory := range p.Memories {
 		if _, err := d.readMemory(memory.Name); err != nil {

@@ -48,8 +48,8 @@ type tokens struct {
 	Output int64 `json:"output"`
 }
 
-// NewSession clears what the last run left and starts a session, which must be closed. While that
-// run is still going, this one takes a numbered folder and log beside its own.
+// NewSession replaces the last run's session with a new one, which must be closed. If that run is
+// still going, the new session gets a numbered folder and log instead.
 func (d *Dir) NewSession() (*Session, error) {
 	if err := d.Prepare(); err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (s *Session) Record(record *run.Record, estimate *budget.Call) error {
 	return s.dir.WriteJSON(path.Join(s.folder, outputDir, name), call.Output)
 }
 
-// fileName keeps apart nodes whose names differ only by case.
+// fileName returns a node's file name, numbered if another node's name differs only by case.
 func (s *Session) fileName(node string) string {
 	stem := strings.ToLower(node)
 	for n := 2; s.nodes[stem] != "" && s.nodes[stem] != node; n++ {

@@ -1,5 +1,5 @@
-// Package store keeps what runs leave in the .graft folder of a working folder: memory, which
-// lasts, and sessions, which the next run replaces. No symbolic link leads it out of that folder.
+// Package store reads and writes the .graft folder: memories and the sessions of runs. It never
+// follows a symbolic link out of the working folder.
 package store
 
 import (
@@ -42,7 +42,7 @@ func Open(dir string) (*Dir, error) {
 // Close releases the folder.
 func (d *Dir) Close() error { return d.root.Close() }
 
-// Prepare creates the .graft folders, and keeps what belongs to a single run out of git.
+// Prepare creates the .graft folders, and a .gitignore for everything in them but memory.
 func (d *Dir) Prepare() error {
 	for _, dir := range []string{memoryDir, SessionDir + "/" + outputDir} {
 		if err := d.mkdir(dir); err != nil {
@@ -77,8 +77,7 @@ func (d *Dir) linkOn(name string) string {
 	return ""
 }
 
-// Probe creates a folder and shows that files can be written to it, before work that would be
-// lost or left half done.
+// Probe creates a folder and checks that it is writable.
 func (d *Dir) Probe(folder string) error {
 	if err := d.mkdir(folder); err != nil {
 		return err
@@ -90,7 +89,7 @@ func (d *Dir) Probe(folder string) error {
 	return d.root.Remove(name)
 }
 
-// read refuses what could block, such as a named pipe.
+// read reads a regular file. Anything else, such as a named pipe, could block.
 func (d *Dir) read(name string) ([]byte, error) {
 	info, err := d.root.Stat(name)
 	if err != nil {
@@ -126,8 +125,8 @@ func (d *Dir) Write(name string, data []byte) error {
 	return atomicfile.Write(d.root, d.follow(name), data)
 }
 
-// Create writes a file that must not exist yet, and creates its folder. With nothing to lose, it
-// does not wait for the disk as Write does.
+// Create writes a file that must not exist yet, and creates its folder. Unlike Write, it does
+// not sync.
 func (d *Dir) Create(name string, data []byte) error {
 	if err := d.mkdir(path.Dir(name)); err != nil {
 		return err
@@ -138,13 +137,12 @@ func (d *Dir) Create(name string, data []byte) error {
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, d.root.Remove(name)) // a part of it would be in the way of the next try
+		return errors.Join(err, d.root.Remove(name)) // a partial file would make the next Create fail
 	}
 	return nil
 }
 
-// follow returns the file that name links to, so that writing it keeps the link. Where that is
-// outside the working folder, the write is refused.
+// follow resolves a symbolic link, so that Write replaces its target and keeps the link.
 func (d *Dir) follow(name string) string {
 	if _, err := d.root.Readlink(name); err != nil {
 		return name
@@ -169,8 +167,8 @@ func (d *Dir) WriteJSON(name string, value any) error {
 // Remove deletes a file or a folder, if it exists. It removes symbolic links, not their targets.
 func (d *Dir) Remove(name string) error { return d.root.RemoveAll(name) }
 
-// Clear removes a folder below SessionDir. A link on the way there could lead to memory or to the
-// user's files, so it is an error.
+// Clear removes a folder below SessionDir. It refuses a path with a symbolic link in it, which
+// could lead to memory or to the user's files.
 func (d *Dir) Clear(folder string) error {
 	if link := d.linkOn(path.Dir(folder)); strings.HasPrefix(link, SessionDir) {
 		return fmt.Errorf("%s is a symbolic link, so it is not cleared; make it a folder", d.Path(link))
@@ -198,7 +196,7 @@ func (d *Dir) newLock(name string) (*flock.Flock, error) {
 	if err := d.mkdir(lockDir); err != nil {
 		return nil, err
 	}
-	// flock opens by path, so the root has to create the file and vouch for it first.
+	// flock follows any link, so open the file through the root first, which refuses links that escape.
 	name = path.Join(lockDir, name+".lock")
 	file, err := d.root.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o666)
 	if err != nil {
