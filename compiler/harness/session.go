@@ -12,7 +12,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -224,7 +223,7 @@ func (s *Session) advance(ctx context.Context) (*Status, error) {
 			continue
 		}
 		input, output := s.pipeline.inputFile(node), s.pipeline.outputFile(node)
-		if err := s.dir.WriteJSON(input, prompt.InputOf(call.Call)); err != nil {
+		if err := s.dir.WriteJSON(input, call.Data()); err != nil {
 			return nil, err
 		}
 		s.journal.Open[node] = &openCall{Key: call.key}

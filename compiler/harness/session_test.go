@@ -11,7 +11,6 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/run/prompt"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -22,7 +21,7 @@ type steady struct {
 }
 
 func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
-	a.asked = append(a.asked, call.Node.Name+run.JSON(prompt.InputOf(call).Items))
+	a.asked = append(a.asked, call.Node.Name+run.JSON(call.Data().Items))
 	if a.fails[call.Node.Name] {
 		return run.Reply{}, errors.New("failed")
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -15,6 +16,34 @@ type Input struct {
 	Value Object
 	// Absent is set for a context that nobody gave, and for an output that was not produced.
 	Absent bool
+}
+
+// Data is all that a call is given. As JSON, no value in it can pass for part of the prompt.
+type Data struct {
+	Reads  map[string]Object `json:"reads"`
+	Absent []string          `json:"absent,omitempty"`
+	Items  Object            `json:"items,omitempty"`
+}
+
+// Data returns what a call is given.
+func (c *Call) Data() *Data {
+	data := &Data{Reads: map[string]Object{}, Items: Object{}}
+	for _, read := range c.Inputs {
+		switch name := read.Read.Name.Name; {
+		case read.Absent:
+			data.Absent = append(data.Absent, name)
+		case data.Reads[name] == nil:
+			data.Reads[name] = maps.Clone(read.Value)
+		default: // other fields of the same name
+			maps.Copy(data.Reads[name], read.Value)
+		}
+	}
+	slices.Sort(data.Absent)
+	data.Absent = slices.Compact(data.Absent)
+	for _, loop := range c.Iterations {
+		data.Items[loop.Loop.Decl.Loop.Binding.Name] = loop.Item
+	}
+	return data
 }
 
 func (t *thread) inputs(node *check.Node) ([]Input, error) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 )
 
 // A Memory stores the memories of a program, by their declared names. It is safe for concurrent use.
@@ -19,19 +20,8 @@ type Memory interface {
 // Written returns the fields of an output that a write replaces: those that the memory declares,
 // or the one that the write names.
 func Written(write check.Write, output Object) Object {
-	fields := Object{}
-	take := func(name string) {
-		if value, present := output[name]; present {
-			fields[name] = value
-		}
-	}
-	if named := write.Decl.Field.Name; named != "" {
-		take(named)
-		return fields
-	}
-	for name := range write.Memory.Decl.Fields.Names() {
-		take(name)
-	}
+	fields := maps.Clone(output)
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return !prompt.Saves(write, name) })
 	return fields
 }
 
