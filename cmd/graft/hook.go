@@ -14,8 +14,8 @@ import (
 	"github.com/graft-lang/graft-action/report"
 )
 
-// hookCommand serves a compiled harness. Claude Code shows an agent the message of a hook that
-// exits 2, as any error here does, and only warns the user about one that exits 1.
+// hookCommand serves a compiled harness. Errors exit 2, which makes Claude Code block the action
+// and show the message to the model. Exit 1 only warns the user.
 type hookCommand struct {
 	project  string
 	pipeline harness.Pipeline
@@ -93,7 +93,7 @@ func (c *hookCommand) readEvent(cmd *cobra.Command) (*harness.Event, error) {
 	return event, err
 }
 
-// withSession loads the harness's source, and refuses to work from one that it no longer matches.
+// withSession loads the harness's source, and refuses a stale harness.
 func (c *hookCommand) withSession(cmd *cobra.Command, do func(*harness.Session) error) error {
 	project, err := c.pipeline.FindProject(c.project)
 	if err != nil {

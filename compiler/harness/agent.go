@@ -89,7 +89,7 @@ func describeReads(p *page, node *check.Node) {
 		if memory := read.Symbol.Memory; memory != nil {
 			p.line("  a memory, empty until it is first saved: %s", &memory.Decl.Fields)
 		}
-		if producers := read.Symbol.Nodes; len(producers) > mostProducers {
+		if producers := read.Symbol.Nodes; len(producers) > maxProducers {
 			p.line("  the latest of %s with this name", diag.Plural(len(producers), "output"))
 		} else if len(producers) > 0 {
 			p.line("  the latest output of %s", joinMapped(producers, func(n *check.Node) string { return n.Name }))
@@ -106,5 +106,5 @@ func describeTransforms(p *page, node *check.Node) {
 	}
 }
 
-// mostProducers is how many nodes are named for one read. Any number may share an output's name.
-const mostProducers = 8
+// maxProducers limits the nodes listed for one read, since any number can share an output name.
+const maxProducers = 8

@@ -33,16 +33,16 @@ const (
 type Change struct {
 	Name   string
 	Action Action
-	Why    string // of Refuse; it continues a sentence that starts with Name
+	Why    string // the reason for Refuse, printed after Name
 	data   []byte
 }
 
-// Stale returns the changes that do something, or cannot be made.
+// Stale returns the changes other than Keep.
 func Stale(changes []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Action == Keep })
 }
 
-// Changes returns what it takes for the folder to hold h, and nothing else from h's source.
+// Changes lists the edits that install h and remove the outdated files of its source.
 func (f *Folder) Changes(h *Harness) ([]Change, error) {
 	var changes []Change
 	for _, folder := range []string{agentDir, ruleDir} {

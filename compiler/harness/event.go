@@ -32,8 +32,7 @@ func ReadEvent(r io.Reader) (*Event, error) {
 	return event, nil
 }
 
-// touches reports whether the event is about the named file of a project. It looks at the disk only
-// once the name matches, to see through other spellings of the project's path.
+// touches reports whether the event is about the named file of a project, however its path is spelt.
 func (e *Event) touches(project, name string) bool {
 	dir, ok := strings.CutSuffix(filepath.ToSlash(filepath.Clean(e.Input.File)), name)
 	if !ok || dir != "" && !strings.HasSuffix(dir, "/") {
@@ -44,8 +43,7 @@ func (e *Event) touches(project, name string) bool {
 	return theirErr == nil && ourErr == nil && os.SameFile(theirs, ours)
 }
 
-// isPlain reports whether the event's path, which touches the named file, can lead nowhere else: it
-// has no `..`, and no link below the project. A checkout can bring links with it.
+// isPlain reports whether the event's path has no `..`, and no symbolic link below the project.
 func (e *Event) isPlain(project, name string) bool {
 	for ; name != "."; name = path.Dir(name) {
 		if _, err := os.Readlink(filepath.Join(project, name)); err == nil {

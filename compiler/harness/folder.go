@@ -74,7 +74,7 @@ func (f *Folder) read(name string) ([]byte, error) {
 	return f.source.Read(nil, canonical)
 }
 
-// lists reports whether there is an entry with that name, such as a link that leads nowhere.
+// lists reports whether the name exists, even as a dangling link.
 func (f *Folder) lists(name string) bool {
 	folder, err := f.source.Resolve(path.Join(f.dir, path.Dir(name)))
 	return errors.Is(err, load.ErrFolder) && slices.Contains(f.source.List(folder), path.Base(name))
@@ -102,8 +102,7 @@ func (f *Folder) Harnesses() []Installed {
 	return found
 }
 
-// Adopt gives source the files of graph's pipeline whose recorded source is gone: that file was
-// renamed or moved, and this is it.
+// Adopt handles a renamed source: files of the same graph whose source is gone now belong to it.
 func (f *Folder) Adopt(source string, graph *check.Graph, gone func(source string) bool) {
 	pipeline := pipelineOf(graph)
 	for _, file := range f.files {

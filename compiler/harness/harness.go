@@ -2,7 +2,7 @@
 // own, and serves the commands that those files call.
 //
 // A harness is an agent for each node, a plan that tells a session how to run the pipeline, and a
-// hook in settings.json. None of them holds any logic: see Session.
+// hook in settings.json. Session makes all the decisions.
 package harness
 
 import (
@@ -26,8 +26,8 @@ type Harness struct {
 type file struct{ name, text string }
 
 const (
-	longestName = 255   // bytes in a file's name, on common file systems
-	mostAgents  = 1_000 // every session is given each one's description, and the plan
+	maxNameLength = 255   // bytes in a file's name, on common file systems
+	maxAgents     = 1_000 // each agent's description is loaded into every session
 )
 
 // Generate compiles the first graph of a Valid program that has one, or returns the errors that
@@ -50,8 +50,8 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 			WithHelp("split it into pipelines, or execute it with `graft run`")
 		return nil, problems
 	}
-	if len(figures.Shares) > mostAgents {
-		return tooLarge("graph `%s` can run %s, and a harness holds at most %s", graph.Name, diag.Plural(len(figures.Shares), "node"), diag.Plural(mostAgents, "agent"))
+	if len(figures.Shares) > maxAgents {
+		return tooLarge("graph `%s` can run %s, and a harness holds at most %s", graph.Name, diag.Plural(len(figures.Shares), "node"), diag.Plural(maxAgents, "agent"))
 	}
 	pipeline := pipelineOf(graph)
 	h := &Harness{marker: marker{Origin: origin, Pipeline: pipeline}, agents: make(map[string]bool)}
@@ -63,7 +63,7 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 			problems.Errorf(diag.ScopeDuplicateName, node.Local, "nodes `%s` and `%s` would both be compiled to `%s`", other.Name, node.Name, name).
 				WithRelated(other.Local, "`%s` is declared here", other.Name).
 				WithHelp("rename one of them: file names are in lower case")
-		} else if len(name)-len(agentDir+"/") > longestName {
+		} else if len(name)-len(agentDir+"/") > maxNameLength {
 			problems.Errorf(diag.InputLimit, node.Local, "the names of this node and its graph are too long for a file name")
 		}
 		owners[name] = node
@@ -94,8 +94,8 @@ func (h *Harness) hookCommand(action string) string {
 
 func (h *Harness) outputHook() hookGroup { return commandGroup("Write|Edit", h.hookCommand("output")) }
 
-// A page is Markdown being written. Names are safe anywhere in it. Any other text of the user's
-// goes in a fenced block, after the start of a line, where it can neither end the block nor import.
+// A page builds Markdown. Users' text, other than names, goes inside a fenced block and never at the
+// start of a line, so that it cannot close the block or be read as an @import.
 type page struct{ strings.Builder }
 
 const (

@@ -49,8 +49,8 @@ func TestLimits(t *testing.T) {
 		field string
 		want  string
 	}{
-		{mostAgents, "a", ""},
-		{mostAgents + 1, "a", "at most 1,000 agents"},
+		{maxAgents, "a", ""},
+		{maxAgents + 1, "a", "at most 1,000 agents"},
 		{100, strings.Repeat("a", 1<<18), "larger than 16 MiB"},
 	} {
 		var nodes, steps strings.Builder

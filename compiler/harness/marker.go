@@ -23,7 +23,7 @@ type marker struct {
 	Node     string   `json:"node,omitempty"` // empty in the plan
 }
 
-// file returns the name of the file that m was written to. Under any other, it is a user's copy.
+// file returns the file that m was written to. A file with another name is a user's copy.
 func (m marker) file() string {
 	if m.Node == "" {
 		return m.Pipeline.planFile()
@@ -43,8 +43,7 @@ func (m marker) String() string {
 	return markerStart + strings.ReplaceAll(string(data), "@", `\u0040`) + markerEnd
 }
 
-// findMarker reads the marker of a generated file: the first line after any front matter. One that
-// a file only quotes, further down, does not make the file ours.
+// findMarker reads the marker, which must be the first line after any front matter.
 func findMarker(text string) (found marker, line int, ok bool) {
 	_, body := splitFrontMatter(text)
 	body = strings.TrimLeft(body, "\n")

@@ -67,7 +67,7 @@ func ShellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// program returns the command as a shell word. A relative path is taken from project, unless that is empty.
+// program returns the command as a shell word. A relative path is joined to project, if one is given.
 func (o Origin) program(project string) string {
 	if o.Command == "" {
 		return DefaultCommand

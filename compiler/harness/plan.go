@@ -12,7 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// Ready is what `graft hook start` prints, and no other program called graft does.
+// Ready is printed by `graft hook start`, to tell this program from others called graft.
 const Ready = "graft-action: ready"
 
 // A planPage is a plan being written.
@@ -23,7 +23,7 @@ type planPage struct {
 }
 
 // plan returns the rule that tells a session how to run the pipeline. Claude Code loads it into
-// every session and subagent, so each line has to earn its place.
+// every session and subagent, so keep it short.
 func (h *Harness) plan(figures *budget.Graph) string {
 	graph, pipeline := figures.Graph, h.marker.Pipeline
 	p := &planPage{pipeline: pipeline, labelled: make(map[*check.Node]bool)}
@@ -161,7 +161,7 @@ func (p *planPage) describeSteps(steps []check.Step, indent string) {
 	}
 }
 
-// describeNode writes what holds for a node wherever it runs.
+// describeNode writes a node's transforms, memory writes, failure policy and routes.
 func (p *planPage) describeNode(node *check.Node) {
 	describeTransforms(&p.page, node)
 	if len(node.Writes) > 0 {

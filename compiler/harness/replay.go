@@ -9,11 +9,9 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
-// A replay is the agent and the memory of a run that repeats a journal. Where the journal has no
-// answer, that call is due: its branch stops there, and the other branches go on.
-//
-// A call's key is its place among the calls and parallel blocks of its own branch, so that it does
-// not depend on how far any other branch has got.
+// A replay answers the interpreter's calls from a journal. A call with no answer yet is due: its
+// branch stops there while the others go on. Calls are numbered within their branch ("2.1.3" is step
+// 2, branch 1, call 3), so a key does not depend on the progress of other branches.
 type replay struct {
 	answers  map[string]answer
 	dir      *store.Dir
@@ -39,7 +37,7 @@ func (s *Session) replay(ctx context.Context, contexts map[string]run.Object) ([
 	return r.due, result
 }
 
-// A branch travels in the context of the calls that it makes.
+// A branch numbers the calls of one parallel branch. It is passed in their context.
 type branch struct {
 	prefix string
 	count  int
@@ -91,7 +89,7 @@ func (r *replay) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	}
 }
 
-// ReadMemory returns what is stored now, which is right for the only calls that use it: those due.
+// ReadMemory returns the current value. Only due calls use it; answered ones ignore their input.
 func (r *replay) ReadMemory(name string) (fields run.Object, err error) {
 	if r.memories[name] == nil {
 		r.memories[name], err = r.dir.ReadMemory(name)

@@ -15,9 +15,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
-// A Session is a run of a harness. Claude Code launches the agents, and no process of ours lives
-// from one to the next. So the session keeps a journal of the answers, and learns what is due by
-// running the interpreter over that journal from the start (replay.go).
+// A Session is a run of a harness. Claude Code launches the agents, and each hook is a new process.
+// So the session saves the answers in a journal, and replays it to find the calls that are due.
 type Session struct {
 	program  *check.Program
 	graph    *check.Graph
@@ -29,7 +28,7 @@ type Session struct {
 // A journal is all that a session remembers.
 type journal struct {
 	Answers map[string]answer    `json:"answers"` // by the key of the call
-	Open    map[string]*openCall `json:"open"`    // by node: the call that its files now belong to
+	Open    map[string]*openCall `json:"open"`    // the current call of each node
 }
 
 type answer struct {
@@ -189,7 +188,7 @@ func (s *Session) Next(ctx context.Context) (status *Status, err error) {
 	return status, err
 }
 
-// settle closes a launched call. No hook sees a file that is written from a shell, so it looks again.
+// settle closes a launched call. It rereads the output, since no hook sees a write from a shell.
 func (s *Session) settle(ctx context.Context, node *check.Node, call *openCall) error {
 	output, err := s.readOutput(node)
 	given, answered := s.journal.Answers[call.Key]

@@ -83,7 +83,7 @@ func mergeGroups(groups []json.RawMessage, want hookGroup, pipelines []Pipeline,
 		}
 		object, err := jsonobject.Parse(raw)
 		if err != nil || json.Unmarshal(raw, &group) != nil {
-			merged = append(merged, raw) // no group of ours looks like this
+			merged = append(merged, raw) // not one of ours
 			continue
 		}
 		kept := slices.DeleteFunc(slices.Clone(group.Hooks), func(raw json.RawMessage) bool {

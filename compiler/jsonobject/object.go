@@ -1,4 +1,4 @@
-// Package jsonobject edits a JSON object that belongs to someone else. Members keep their order,
+// Package jsonobject edits a JSON object in a user's file. Members keep their order,
 // and a value that is not replaced keeps its text, so no number is rounded or respelt.
 package jsonobject
 
@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// An Object is the members of a JSON object. Of two with one key, the last counts.
+// An Object is the members of a JSON object. If a key is repeated, the last value wins.
 type Object struct {
 	members []member
 	last    map[string]int // in members
@@ -25,18 +25,17 @@ type member struct {
 
 // Parse reads text, which must be one JSON object and nothing else.
 func Parse(text []byte) (*Object, error) {
-	var whole json.RawMessage
-	if err := json.Unmarshal(text, &whole); err != nil {
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 		var syntax *json.SyntaxError
 		if errors.As(err, &syntax) {
 			err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err)
 		}
 		return nil, err
 	}
-	if !utf8.Valid(text) { // decoding would replace those bytes, and say nothing
+	if !utf8.Valid(text) { // decoding would silently replace the bad bytes
 		return nil, errors.New("it is not UTF-8 text")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(whole))
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
 		return nil, errors.New("it is not a JSON object")
 	}
