@@ -74,7 +74,7 @@ func (c *comparison) confirm(ctx context.Context, names []string) error {
 		if c.Head.snapshot != nil || !isSource(name) || !c.Head.holds(name) || !c.base.holds(name) {
 			return nil
 		}
-		if data, err := c.Head.Source.Read(nil, name); err == nil && c.base.snapshot.Matches(name, data) {
+		if data, err := c.Head.Source.Read(name); err == nil && c.base.snapshot.Matches(name, data) {
 			names[i] = ""
 		}
 		return nil
@@ -213,7 +213,7 @@ func unread(names []string) []*diag.File {
 // read fills in the text of files. One that is too large stays empty, and gets its own finding.
 func (w *Workspace) read(ctx context.Context, files []*diag.File) error {
 	return parallel.For(ctx, len(files), func(i int) error {
-		file, err := load.ReadText(nil, w.Source, files[i].Name)
+		file, err := load.ReadText(w.Source, files[i].Name)
 		if err == nil {
 			files[i] = file
 		} else if !errors.Is(err, load.ErrTooLarge) {

@@ -55,7 +55,7 @@ func (w *Workspace) readConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(err)
 	}
-	file, err := load.ReadText(nil, w.Source, name)
+	file, err := load.ReadText(w.Source, name)
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/git"
@@ -117,9 +116,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 	w.prefetch(files)
 	targets := make([][]string, len(files))
 	err = parallel.For(ctx, len(files), func(i int) error {
-		memory := arena.Borrow()
-		defer memory.Return()
-		file, err := load.ReadText(memory, w.Source, files[i])
+		file, err := load.ReadText(w.Source, files[i])
 		if err == nil {
 			targets[i] = load.Targets(files[i], syntax.ParseImports(file))
 		} else if !outOfReach(err) {

@@ -22,6 +22,19 @@ type Checker struct {
 // mostly follow from those.
 func (shared *Checker) Check(module *load.Module) *Program { return shared.CheckIn(nil, module) }
 
+// Borrow loads and checks a file, given its canonical name, in memory that the next file reuses.
+// Nothing that points into the module, its tree or the program may outlive use. Strings, source
+// files and diagnostics may.
+func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) error) error {
+	memory := arena.Borrow()
+	defer memory.Return()
+	module, err := loader.LoadIn(memory, name)
+	if err != nil {
+		return err
+	}
+	return use(module, shared.CheckIn(memory, module))
+}
+
 // CheckIn is Check for a program that lives in an arena.
 func (shared *Checker) CheckIn(memory *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax

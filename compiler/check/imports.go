@@ -2,7 +2,6 @@ package check
 
 import (
 	"iter"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -110,7 +109,7 @@ func (c *checker) nearestExport(library *Program, name string) string {
 	if !c.speller.Spend(len(library.File.Contexts) + len(library.File.Nodes)) {
 		return ""
 	}
-	key := missingExport{library, strings.Clone(name)} // it outlives the importer's arena
+	key := missingExport{library, name}
 	guess, known := c.shared.guesses.Load(key)
 	if !known {
 		guess = new(diag.Speller).Nearest(name, library.exports())

@@ -71,7 +71,7 @@ func (f *Folder) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.source.Read(nil, canonical)
+	return f.source.Read(canonical)
 }
 
 // lists reports whether the name exists, even as a dangling link.

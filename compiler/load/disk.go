@@ -10,8 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/graft-lang/graft-action/compiler/arena"
 )
 
 // Disk returns the files in and around a folder that is in no repository: names may lead above it.
@@ -75,8 +73,8 @@ func (d *disk) Type(name string) (fs.FileMode, error) {
 
 func (d *disk) ReadLink(name string) (string, error) { return os.Readlink(d.prefix + name) }
 
-func (d *disk) Read(memory *arena.Arena, name string) ([]byte, error) {
-	return readFile(memory, d.prefix+name)
+func (d *disk) Read(name string) ([]byte, error) {
+	return readFile(d.prefix + name)
 }
 
 func (d *disk) List(folder string) []string {

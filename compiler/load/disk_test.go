@@ -85,7 +85,7 @@ func TestTrail(t *testing.T) {
 func TestReadTakesOnlyRegularFiles(t *testing.T) {
 	source := load.Disk(tangle(t))
 	for _, name := range []string{"pipe.gft", "out.gft", "a"} {
-		if _, err := source.Read(nil, name); err == nil {
+		if _, err := source.Read(name); err == nil {
 			t.Errorf("read %s", name)
 		}
 	}

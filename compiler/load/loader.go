@@ -106,7 +106,7 @@ func (l *Loader) parseAll(u *unit, memory *arena.Arena, seen map[*unit]bool) err
 }
 
 func (l *Loader) parse(u *unit, memory *arena.Arena) error {
-	file, err := ReadText(memory, l.source, u.name)
+	file, err := ReadText(l.source, u.name)
 	if errors.Is(err, ErrTooLarge) {
 		file = &diag.File{Name: u.name}
 		u.module.Syntax = &syntax.File{Source: file}
@@ -127,10 +127,9 @@ func (l *Loader) parse(u *unit, memory *arena.Arena) error {
 	return nil
 }
 
-// ReadText reads and decodes a file, given its canonical name. If memory is not nil, the text and
-// every part cut from it last only until that is reset.
-func ReadText(memory *arena.Arena, source Source, name string) (*diag.File, error) {
-	data, err := source.Read(memory, name)
+// ReadText reads and decodes a file, given its canonical name.
+func ReadText(source Source, name string) (*diag.File, error) {
+	data, err := source.Read(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -61,13 +60,13 @@ func spyOn(files map[string]string) *spy {
 	return &spy{Source: gfttest.Source(files), reads: map[string]int{}}
 }
 
-func (s *spy) Read(memory *arena.Arena, name string) ([]byte, error) {
+func (s *spy) Read(name string) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.reads[name]++; name == "unreadable.gft" {
 		return nil, errBroken
 	}
-	return s.Source.Read(memory, name)
+	return s.Source.Read(name)
 }
 
 func TestOnlyLibrariesStayCached(t *testing.T) {
@@ -102,6 +101,13 @@ func TestOverlay(t *testing.T) {
 	source := load.Overlay(gfttest.Source(map[string]string{"main.gft": "", "0.gft": graph}), map[string]string{"main.gft": importOf(0)})
 	if module := mustLoad(t, load.NewLoader(source), "main.gft"); len(module.Imports) != 1 || len(module.Imports[0].Syntax.Graphs) != 1 {
 		t.Errorf("got %+v", module)
+	}
+	source = load.Overlay(source, map[string]string{"new/deep/1.gft": `import { X } from "../../0.gft"`, "2.gft": `import { X } from "new/deep/1.gft"`})
+	if module := mustLoad(t, load.NewLoader(source), "2.gft"); module.Imports[0] == nil || module.Imports[0].Imports[0] == nil {
+		t.Errorf("an added file is not linked: %s", gfttest.Describe(module.Diagnostics))
+	}
+	if got, want := source.List("."), []string{"0.gft", "2.gft", "main.gft", "new"}; !slices.Equal(got, want) {
+		t.Errorf("listed %q, want %q", got, want)
 	}
 }
 

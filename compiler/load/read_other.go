@@ -6,11 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-
-	"github.com/graft-lang/graft-action/compiler/arena"
 )
 
-func readFile(_ *arena.Arena, name string) ([]byte, error) {
+func readFile(name string) ([]byte, error) {
 	switch info, err := os.Lstat(name); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, ErrMissing

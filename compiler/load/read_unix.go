@@ -6,13 +6,11 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
-
-	"github.com/graft-lang/graft-action/compiler/arena"
 )
 
 // readFile reads a regular file in four system calls; os.ReadFile takes ten, and waits for ever on
 // a named pipe.
-func readFile(memory *arena.Arena, name string) ([]byte, error) {
+func readFile(name string) ([]byte, error) {
 	const flags = syscall.O_RDONLY | syscall.O_CLOEXEC | syscall.O_NONBLOCK | syscall.O_NOFOLLOW
 	fd, err := uninterrupted(func() (int, error) { return syscall.Open(name, flags, 0) })
 	if errors.Is(err, fs.ErrNotExist) {
@@ -31,7 +29,7 @@ func readFile(memory *arena.Arena, name string) ([]byte, error) {
 	case stat.Size > MaxFileSize:
 		return nil, ErrTooLarge
 	}
-	data := arena.Make[byte](memory, int(stat.Size))
+	data := make([]byte, stat.Size)
 	for filled := 0; filled < len(data); {
 		n, err := uninterrupted(func() (int, error) { return syscall.Read(fd, data[filled:]) })
 		if err != nil {

@@ -8,8 +8,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/graft-lang/graft-action/compiler/arena"
 )
 
 // Extension ends the name of every source file.
@@ -24,12 +22,13 @@ type Source interface {
 	// Trail returns the names whose change would change what name gives: the links on the way, and
 	// the place where the way ends, whether or not anything is there.
 	Trail(name string) []string
-	// Read returns the bytes of a file, given its canonical name. They may lie in memory, if that
-	// is not nil.
-	Read(memory *arena.Arena, name string) ([]byte, error)
+	// Read returns the bytes of a file, given its canonical name. The caller must not change them.
+	Read(name string) ([]byte, error)
 	// List returns the sorted names in a folder, given its canonical name. It serves only to guess
 	// at misspelt names, so a folder that cannot be read is empty.
 	List(folder string) []string
+
+	overlay(files map[string]string) Source
 }
 
 // A Tree is the storage under a Source. It follows no links: each name that it is given lies in a
@@ -40,7 +39,7 @@ type Tree interface {
 	// ReadLink returns the target of a symbolic link.
 	ReadLink(name string) (string, error)
 	// Read and List are as in Source.
-	Read(memory *arena.Arena, name string) ([]byte, error)
+	Read(name string) ([]byte, error)
 	List(folder string) []string
 }
 

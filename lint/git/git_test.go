@@ -43,7 +43,7 @@ func read(t *testing.T, tree tree, root, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, err := source.Read(nil, name)
+	data, err := source.Read(name)
 	return string(data), err
 }
 
@@ -125,7 +125,7 @@ func TestPrefetchReadsMoreThanAPipeHolds(t *testing.T) {
 	snapshot.Prefetch(snapshot.Files(isSource))
 	snapshot.Close()
 	for name, want := range many {
-		if got := string(must(snapshot.Read(nil, name))); got != want {
+		if got := string(must(snapshot.Read(name))); got != want {
 			t.Fatalf("%s has %d bytes, want %d", name, len(got), len(want))
 		}
 	}

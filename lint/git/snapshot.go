@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
@@ -169,12 +168,12 @@ func (s *Snapshot) List(folder string) []string {
 
 // ReadLink returns the target of a symbolic link.
 func (s *Snapshot) ReadLink(name string) (string, error) {
-	target, err := s.Read(nil, name)
+	target, err := s.Read(name)
 	return string(target), err
 }
 
 // Read returns the bytes of a file, which the caller must not change.
-func (s *Snapshot) Read(_ *arena.Arena, name string) ([]byte, error) {
+func (s *Snapshot) Read(name string) ([]byte, error) {
 	s, name, err := s.owner(name)
 	if err != nil {
 		return nil, err

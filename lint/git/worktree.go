@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
@@ -56,9 +55,7 @@ func (w *WorkTree) Type(name string) (fs.FileMode, error) { return either(w, loa
 func (w *WorkTree) ReadLink(name string) (string, error) { return either(w, load.Tree.ReadLink, name) }
 
 // Read returns the bytes of a file.
-func (w *WorkTree) Read(memory *arena.Arena, name string) ([]byte, error) {
-	return either(w, func(tree load.Tree, name string) ([]byte, error) { return tree.Read(memory, name) }, name)
-}
+func (w *WorkTree) Read(name string) ([]byte, error) { return either(w, load.Tree.Read, name) }
 
 // either asks the disk and then, for a name that is not there, what the checkout left out.
 func either[T any](w *WorkTree, get func(load.Tree, string) (T, error), name string) (T, error) {

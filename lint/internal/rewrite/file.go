@@ -25,7 +25,7 @@ type File struct {
 
 // Read reads the file with the given canonical name.
 func Read(source load.Source, name string) (*File, error) {
-	data, err := source.Read(nil, name)
+	data, err := source.Read(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -59,7 +59,7 @@ func Remarks(d *result.Diff, source load.Source, lines LineMap) []Remark {
 		}
 		if file == nil || file.Name != finding.File {
 			var err error
-			if file, err = load.ReadText(nil, source, finding.File); err != nil {
+			if file, err = load.ReadText(source, finding.File); err != nil {
 				continue
 			}
 		}
