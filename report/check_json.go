@@ -1,85 +1,127 @@
 package report
 
 import (
+	"encoding/json"
 	"io"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // CheckJSON writes a check for programs. Its keys are a public contract.
 func CheckJSON(w io.Writer, check *result.Check) error {
-	return writeJSON(w, func(j *jsonWriter) {
-		counts := result.CountSeverities(check.Findings)
-		j.int("files", check.Files)
-		j.int("errors", counts[diag.Error])
-		j.int("warnings", counts[diag.Warning])
-		j.int("fixed", check.Fixed)
-		j.strings("withheld", check.Withheld)
-		jsonList(j, "diagnostics", check.Findings, findingJSON)
-		jsonList(j, "graphs", check.Graphs, graphJSON)
+	counts := result.CountSeverities(check.Findings)
+	return writeJSON(w, struct {
+		Version     int           `json:"version"`
+		Files       int           `json:"files"`
+		Errors      int           `json:"errors"`
+		Warnings    int           `json:"warnings"`
+		Fixed       int           `json:"fixed"`
+		Withheld    []string      `json:"withheld"`
+		Diagnostics []jsonFinding `json:"diagnostics"`
+		Graphs      []jsonGraph   `json:"graphs"`
+	}{
+		jsonVersion, check.Files, counts[diag.Error], counts[diag.Warning], check.Fixed,
+		orEmpty(check.Withheld), mapped(check.Findings, findingJSON), mapped(check.Graphs, graphJSON),
 	})
 }
 
-func placeJSON(j *jsonWriter, at *result.Place) {
-	j.string("file", at.File)
-	j.int("line", at.Line)
-	j.int("column", at.Column)
-	j.int("end_line", at.EndLine)
-	j.int("end_column", at.EndColumn)
+type jsonPlace struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"`
 }
 
-func findingJSON(j *jsonWriter, f *result.Finding) {
-	j.string("code", string(f.Code))
-	j.string("severity", f.Severity.String())
-	j.string("message", f.Message)
-	placeJSON(j, &f.Place)
-	j.string("help", f.Help)
-	jsonList(j, "related", f.Related, func(j *jsonWriter, related *result.Related) {
-		placeJSON(j, &related.Place)
-		j.string("message", related.Message)
-	})
-	jsonObject(j, "fix", f.Fix, fixJSON)
+// A jsonNote is a message about a place.
+type jsonNote struct {
+	jsonPlace
+	Message string `json:"message"`
 }
 
-func fixJSON(j *jsonWriter, fix *result.Fix) {
-	j.string("title", fix.Title)
-	j.bool("safe", fix.Safe)
-	jsonList(j, "edits", fix.Edits, func(j *jsonWriter, edit *result.Edit) {
-		placeJSON(j, &edit.Place)
-		j.string("text", edit.Text)
-	})
+type jsonFinding struct {
+	Code     diag.Code `json:"code"`
+	Severity string    `json:"severity"`
+	Message  string    `json:"message"`
+	jsonPlace
+	Help    string     `json:"help"`
+	Related []jsonNote `json:"related"`
+	Fix     *jsonFix   `json:"fix"`
 }
 
-func graphJSON(j *jsonWriter, g *result.Graph) {
-	j.string("file", g.File)
-	j.string("name", g.Name)
-	j.int("line", g.Line)
-	figuresJSON(j, &g.Figures)
-	j.bool("called", g.Called)
-	jsonList(j, "nodes", g.Nodes, nodeJSON)
-	jsonList(j, "advice", g.Advice, adviceJSON)
+func findingJSON(f *result.Finding) jsonFinding {
+	related := mapped(f.Related, func(r *result.Related) jsonNote { return jsonNote{jsonPlace(r.Place), r.Message} })
+	return jsonFinding{f.Code, f.Severity.String(), f.Message, jsonPlace(f.Place), f.Help, related, optional(f.Fix, fixJSON)}
 }
 
-func figuresJSON(j *jsonWriter, f *result.Figures) {
-	j.tokensIf("budget", f.Budget, f.HasBudget)
-	j.tokens("best", f.Best)
-	j.tokens("worst", f.Worst)
-	j.dollars("best_usd", f.BestUSD)
-	j.dollars("worst_usd", f.WorstUSD)
-	j.bool("upper_bound", f.UpperBound)
+type jsonFix struct {
+	Title string     `json:"title"`
+	Safe  bool       `json:"safe"`
+	Edits []jsonEdit `json:"edits"`
 }
 
-func nodeJSON(j *jsonWriter, n *result.Node) {
-	j.string("name", n.Name)
-	j.string("model", n.Model)
-	j.tokens("in", n.In)
-	j.tokens("out", n.Out)
-	j.tokens("calls", n.Calls)
+type jsonEdit struct {
+	jsonPlace
+	Text string `json:"text"`
 }
 
-func adviceJSON(j *jsonWriter, a *result.Advice) {
-	placeJSON(j, &a.Place)
-	j.string("message", a.Message)
-	j.tokens("saving", a.Saving)
+func fixJSON(fix *result.Fix) jsonFix {
+	return jsonFix{fix.Title, fix.Safe, mapped(fix.Edits, func(e *result.Edit) jsonEdit { return jsonEdit{jsonPlace(e.Place), e.Text} })}
+}
+
+// A jsonGraphID says which graph an object is about.
+type jsonGraphID struct {
+	File string `json:"file"`
+	Name string `json:"name"`
+	Line int    `json:"line"`
+}
+
+type jsonGraph struct {
+	jsonGraphID
+	jsonFigures
+	Called bool         `json:"called"`
+	Nodes  []jsonNode   `json:"nodes"`
+	Advice []jsonAdvice `json:"advice"`
+}
+
+func graphJSON(g *result.Graph) jsonGraph {
+	return jsonGraph{jsonGraphID{g.File, g.Name, g.Line}, figuresJSON(&g.Figures), g.Called, mapped(g.Nodes, nodeJSON), mapped(g.Advice, adviceJSON)}
+}
+
+type jsonFigures struct {
+	Budget     *budget.Tokens `json:"budget"`
+	Best       *budget.Tokens `json:"best"`
+	Worst      *budget.Tokens `json:"worst"`
+	BestUSD    *json.Number   `json:"best_usd"`
+	WorstUSD   *json.Number   `json:"worst_usd"`
+	UpperBound bool           `json:"upper_bound"`
+}
+
+func figuresJSON(f *result.Figures) jsonFigures {
+	return jsonFigures{
+		orNull(f.Budget, f.HasBudget), tokensJSON(f.Best), tokensJSON(f.Worst), dollarsJSON(f.BestUSD), dollarsJSON(f.WorstUSD), f.UpperBound,
+	}
+}
+
+type jsonNode struct {
+	Name  string         `json:"name"`
+	Model string         `json:"model"`
+	In    *budget.Tokens `json:"in"`
+	Out   *budget.Tokens `json:"out"`
+	Calls *budget.Tokens `json:"calls"`
+}
+
+func nodeJSON(n *result.Node) jsonNode {
+	return jsonNode{n.Name, n.Model, tokensJSON(n.In), tokensJSON(n.Out), tokensJSON(n.Calls)}
+}
+
+type jsonAdvice struct {
+	jsonNote
+	Saving *budget.Tokens `json:"saving"`
+}
+
+func adviceJSON(a *result.Advice) jsonAdvice {
+	return jsonAdvice{jsonNote{jsonPlace(a.Place), a.Message}, tokensJSON(a.Saving)}
 }

@@ -1,81 +1,108 @@
 package report
 
 import (
+	"encoding/json"
 	"io"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
+type jsonDiff struct {
+	Version        int               `json:"version"`
+	Base           *string           `json:"base"`
+	Passed         bool              `json:"passed"`
+	ReportOnly     bool              `json:"report_only"`
+	Headline       string            `json:"headline"`
+	Notices        []string          `json:"notices"`
+	Files          int               `json:"files"`
+	WorstDelta     *budget.Tokens    `json:"worst_delta"`
+	WorstUSDDelta  *json.Number      `json:"worst_usd_delta"`
+	Failures       []jsonFailure     `json:"failures"`
+	Graphs         []jsonGraphChange `json:"graphs"`
+	Causes         []jsonCause       `json:"causes"`
+	Config         []string          `json:"config"`
+	Diagnostics    []jsonFinding     `json:"diagnostics"`
+	OldDiagnostics int               `json:"old_diagnostics"`
+	DryRuns        []jsonTestedGraph `json:"dry_runs,omitzero"`
+}
+
 // DiffJSON writes a diff for programs. Its keys are a public contract.
 func DiffJSON(w io.Writer, d *result.Diff) error {
-	return writeJSON(w, func(j *jsonWriter) {
-		if d.Base == "" {
-			j.null("base")
-		} else {
-			j.string("base", d.Base)
-		}
-		v := judge(d)
-		j.bool("passed", d.Passed())
-		j.bool("report_only", d.ReportOnly)
-		j.string("headline", v.title+v.detail())
-		j.strings("notices", caveats(d))
-		j.int("files", d.Files)
-		j.tokens("worst_delta", d.WorstDelta)
-		if countGraphs(d, costUncounted) > 0 {
-			j.null("worst_usd_delta")
-		} else {
-			j.dollars("worst_usd_delta", d.CostDelta)
-		}
-		jsonList(j, "failures", d.Failures, failureJSON)
-		jsonList(j, "graphs", d.Graphs, graphChangeJSON)
-		jsonList(j, "causes", Reasons(d), func(j *jsonWriter, r *Reason) { causeJSON(j, &r.Cause) })
-		j.strings("config", d.Config)
-		jsonList(j, "diagnostics", d.NewFindings, findingJSON)
-		j.int("old_diagnostics", d.OldFindings)
-		if d.Test != nil {
-			jsonList(j, "dry_runs", d.Test.Graphs, testedGraphJSON)
-		}
-	})
-}
-
-func failureJSON(j *jsonWriter, f *result.Failure) {
-	j.string("gate", string(f.Gate))
-	j.string("file", f.File)
-	j.string("graph", f.Graph)
-	j.string("message", f.Message)
-	j.bool("waived", f.Waived)
-}
-
-func graphChangeJSON(j *jsonWriter, g *result.GraphChange) {
-	j.string("file", g.File)
-	j.string("name", g.Name)
-	j.int("line", g.Line)
-	j.string("status", string(g.Status))
-	if g.Status == result.Moved {
-		j.string("old_file", g.OldFile)
-		j.string("old_name", g.OldName)
+	v := judge(d)
+	out := jsonDiff{
+		Version: jsonVersion, Base: orNull(d.Base, d.Base != ""), Passed: d.Passed(), ReportOnly: d.ReportOnly,
+		Headline: v.title + v.detail(), Notices: orEmpty(caveats(d)), Files: d.Files, WorstDelta: tokensJSON(d.WorstDelta),
+		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
+		Causes: mapped(Reasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
+		Config: orEmpty(d.Config), Diagnostics: mapped(d.NewFindings, findingJSON), OldDiagnostics: d.OldFindings,
 	}
-	jsonObject(j, "base", g.Base, figuresJSON)
-	jsonObject(j, "head", g.Head, figuresJSON)
-	delta, known := g.Delta()
-	j.tokensIf("delta", delta, known)
-	j.bool("no_baseline", g.NoBaseline)
-	j.bool("called", g.Called)
-	jsonList(j, "nodes", g.Nodes, nodeChangeJSON)
-	jsonList(j, "notes", g.Notes, causeJSON)
-	jsonList(j, "advice", g.Advice, adviceJSON)
+	if countGraphs(d, costUncounted) == 0 {
+		out.WorstUSDDelta = dollarsJSON(d.CostDelta)
+	}
+	if d.Test != nil {
+		out.DryRuns = mapped(d.Test.Graphs, testedGraphJSON)
+	}
+	return writeJSON(w, out)
 }
 
-func nodeChangeJSON(j *jsonWriter, n *result.NodeChange) {
-	j.string("name", n.Name)
-	j.tokensIf("delta", n.Delta, counted(n))
-	jsonObject(j, "base", n.Base, nodeJSON)
-	jsonObject(j, "head", n.Head, nodeJSON)
-	jsonList(j, "causes", n.Causes, causeJSON)
+type jsonFailure struct {
+	Gate    result.Gate `json:"gate"`
+	File    string      `json:"file"`
+	Graph   string      `json:"graph"`
+	Message string      `json:"message"`
+	Waived  bool        `json:"waived"`
 }
 
-func causeJSON(j *jsonWriter, c *result.Cause) {
-	placeJSON(j, &c.Place)
-	j.string("message", edit(c))
-	j.tokens("delta", c.Delta)
+func failureJSON(f *result.Failure) jsonFailure {
+	return jsonFailure{f.Gate, f.File, f.Graph, f.Message, f.Waived}
+}
+
+type jsonGraphChange struct {
+	jsonGraphID
+	Status     result.Status    `json:"status"`
+	OldFile    string           `json:"old_file,omitempty"`
+	OldName    string           `json:"old_name,omitempty"`
+	Base       *jsonFigures     `json:"base"`
+	Head       *jsonFigures     `json:"head"`
+	Delta      *budget.Tokens   `json:"delta"`
+	NoBaseline bool             `json:"no_baseline"`
+	Called     bool             `json:"called"`
+	Nodes      []jsonNodeChange `json:"nodes"`
+	Notes      []jsonCause      `json:"notes"`
+	Advice     []jsonAdvice     `json:"advice"`
+}
+
+func graphChangeJSON(g *result.GraphChange) jsonGraphChange {
+	out := jsonGraphChange{
+		jsonGraphID: jsonGraphID{g.File, g.Name, g.Line}, Status: g.Status,
+		Base: optional(g.Base, figuresJSON), Head: optional(g.Head, figuresJSON), Delta: orNull(g.Delta()),
+		NoBaseline: g.NoBaseline, Called: g.Called,
+		Nodes: mapped(g.Nodes, nodeChangeJSON), Notes: mapped(g.Notes, causeJSON), Advice: mapped(g.Advice, adviceJSON),
+	}
+	if g.Status == result.Moved {
+		out.OldFile, out.OldName = g.OldFile, g.OldName
+	}
+	return out
+}
+
+type jsonNodeChange struct {
+	Name   string         `json:"name"`
+	Delta  *budget.Tokens `json:"delta"`
+	Base   *jsonNode      `json:"base"`
+	Head   *jsonNode      `json:"head"`
+	Causes []jsonCause    `json:"causes"`
+}
+
+func nodeChangeJSON(n *result.NodeChange) jsonNodeChange {
+	return jsonNodeChange{n.Name, orNull(n.Delta, counted(n)), optional(n.Base, nodeJSON), optional(n.Head, nodeJSON), mapped(n.Causes, causeJSON)}
+}
+
+type jsonCause struct {
+	jsonNote
+	Delta *budget.Tokens `json:"delta"`
+}
+
+func causeJSON(c *result.Cause) jsonCause {
+	return jsonCause{jsonNote{jsonPlace(c.Place), edit(c)}, tokensJSON(c.Delta)}
 }

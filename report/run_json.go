@@ -7,58 +7,64 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
+type jsonRun struct {
+	Version    int        `json:"version"`
+	Success    bool       `json:"success"`
+	Graph      string     `json:"graph"`
+	DryRun     bool       `json:"dry_run"`
+	DurationMS int64      `json:"duration_ms"`
+	Nodes      []jsonCall `json:"nodes"`
+	Usage      jsonUsage  `json:"token_usage"`
+	Output     any        `json:"output"`
+	Errors     []string   `json:"errors"`
+	Warnings   []string   `json:"warnings"`
+}
+
+type jsonTokens struct {
+	Input  *budget.Tokens `json:"input"`
+	Output *budget.Tokens `json:"output"`
+}
+
+type jsonUsage struct {
+	jsonTokens
+	Total  *budget.Tokens `json:"total"`
+	Budget *int64         `json:"budget"`
+}
+
 // RunJSON writes a run for programs. Its keys are a public contract.
 func RunJSON(w io.Writer, ran *run.Result, dryRun bool) error {
-	var errors []string
-	if ran.Err != nil {
-		errors = append(errors, runError(ran.Err))
-	}
-	return writeJSON(w, func(j *jsonWriter) {
-		j.bool("success", ran.Err == nil)
-		j.string("graph", ran.Graph.Name)
-		j.bool("dry_run", dryRun)
-		j.int("duration_ms", int(ran.Duration.Milliseconds()))
-		jsonList(j, "nodes", ran.Calls, callJSON)
-		jsonObject(j, "token_usage", ran, usageJSON)
-		j.value("output", ran.Output)
-		j.strings("errors", errors)
-		j.strings("warnings", ran.Warnings)
-	})
-}
-
-func callJSON(j *jsonWriter, record **run.Record) {
-	call := *record
-	j.string("node", call.Node.Name)
-	j.bool("success", call.Err == nil)
-	j.int("duration_ms", int(call.Duration.Milliseconds()))
-	jsonObject(j, "tokens", &call.Tokens, func(j *jsonWriter, tokens *run.Tokens) {
-		j.tokens("input", budget.Tokens(tokens.Input))
-		j.tokens("output", budget.Tokens(tokens.Output))
-	})
-	if call.Err != nil {
-		j.string("error", call.Err.Error())
-	} else {
-		j.null("error")
-	}
-	j.int("attempt", int(call.Attempt))
-	iterations := make([]int, len(call.Iterations))
-	for i, loop := range call.Iterations {
-		iterations[i] = loop.Number
-	}
-	j.value("iterations", iterations)
-	j.value("output", call.Output)
-}
-
-func usageJSON(j *jsonWriter, ran *run.Result) {
 	in, out := spent(ran)
-	j.tokens("input", in)
-	j.tokens("output", out)
-	j.tokens("total", in.Plus(out))
-	j.tokensIf("budget", budget.Tokens(ran.Graph.Decl.Budget.Value), ran.Graph.Decl.HasHeader)
+	doc := jsonRun{
+		Version: jsonVersion, Success: ran.Err == nil, Graph: ran.Graph.Name, DryRun: dryRun, DurationMS: ran.Duration.Milliseconds(),
+		Nodes: mapped(ran.Calls, callJSON), Output: ran.Output, Errors: []string{}, Warnings: orEmpty(ran.Warnings),
+		Usage: jsonUsage{jsonTokens{tokensJSON(in), tokensJSON(out)}, tokensJSON(in.Plus(out)), orNull(ran.Graph.Decl.Budget.Value, ran.Graph.Decl.HasHeader)},
+	}
+	if ran.Err != nil {
+		doc.Errors = append(doc.Errors, runError(ran.Err))
+	}
+	return writeJSON(w, doc)
 }
 
-// value writes a run-time value.
-func (j *jsonWriter) value(key string, value any) {
-	j.key(key)
-	j.pending = appendInertJSON(j.pending, []byte(run.JSON(value)))
+type jsonCall struct {
+	Node       string     `json:"node"`
+	Success    bool       `json:"success"`
+	DurationMS int64      `json:"duration_ms"`
+	Tokens     jsonTokens `json:"tokens"`
+	Error      *string    `json:"error"`
+	Attempt    int64      `json:"attempt"`
+	Iterations []int      `json:"iterations"`
+	Output     any        `json:"output"`
+}
+
+func callJSON(record **run.Record) jsonCall {
+	call := *record
+	out := jsonCall{
+		Node: call.Node.Name, Success: call.Err == nil, DurationMS: call.Duration.Milliseconds(), Attempt: call.Attempt, Output: call.Output,
+		Tokens:     jsonTokens{tokensJSON(budget.Tokens(call.Tokens.Input)), tokensJSON(budget.Tokens(call.Tokens.Output))},
+		Iterations: mapped(call.Iterations, func(loop *run.Iteration) int { return loop.Number }),
+	}
+	if call.Err != nil {
+		out.Error = orNull(call.Err.Error(), true)
+	}
+	return out
 }

@@ -41,12 +41,7 @@ func SARIF(w io.Writer, findings []result.Finding, version string) error {
 		}}
 	}
 
-	text, err := json.Marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
-	if err != nil {
-		return err
-	}
-	_, err = w.Write(append(appendInertJSON(nil, text), '\n'))
-	return err
+	return json.NewEncoder(inertJSON{w}).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func ruleSARIF(entry *codes.Entry) sarifRule {

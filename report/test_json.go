@@ -9,30 +9,33 @@ import (
 
 // TestJSON writes the results of dry runs for programs. Its keys are a public contract.
 func TestJSON(w io.Writer, test *result.Test) error {
-	return writeJSON(w, func(j *jsonWriter) {
-		j.int("files", test.Files)
-		j.strings("withheld", test.Withheld)
-		jsonList(j, "diagnostics", test.Findings, testFindingJSON)
-		jsonList(j, "graphs", test.Graphs, testedGraphJSON)
-	})
+	return writeJSON(w, struct {
+		Version     int               `json:"version"`
+		Files       int               `json:"files"`
+		Withheld    []string          `json:"withheld"`
+		Diagnostics []jsonFinding     `json:"diagnostics"`
+		Graphs      []jsonTestedGraph `json:"graphs"`
+	}{jsonVersion, test.Files, orEmpty(test.Withheld), mapped(test.Findings, testFindingJSON), mapped(test.Graphs, testedGraphJSON)})
 }
 
 // testFindingJSON puts a failure's path and values in its message, the one text that every consumer reads.
-func testFindingJSON(j *jsonWriter, f *result.Finding) {
-	whole := *f
+func testFindingJSON(f *result.Finding) jsonFinding {
+	out := findingJSON(f)
 	if f.Code == codes.DryRunFailed {
-		whole.Message, whole.Help = f.Message+"; "+f.Help, ""
+		out.Message, out.Help = f.Message+"; "+f.Help, ""
 	}
-	findingJSON(j, &whole)
+	return out
 }
 
-func testedGraphJSON(j *jsonWriter, g *result.TestedGraph) {
-	j.string("file", g.File)
-	j.string("name", g.Name)
-	j.int("line", g.Line)
-	j.bool("passed", g.Passed)
-	j.int("scenarios", g.Scenarios)
-	j.int("branches", g.Branches)
-	j.int("branches_covered", g.BranchesCovered)
-	j.bool("incomplete", g.Incomplete)
+type jsonTestedGraph struct {
+	jsonGraphID
+	Passed          bool `json:"passed"`
+	Scenarios       int  `json:"scenarios"`
+	Branches        int  `json:"branches"`
+	BranchesCovered int  `json:"branches_covered"`
+	Incomplete      bool `json:"incomplete"`
+}
+
+func testedGraphJSON(g *result.TestedGraph) jsonTestedGraph {
+	return jsonTestedGraph{jsonGraphID{g.File, g.Name, g.Line}, g.Passed, g.Scenarios, g.Branches, g.BranchesCovered, g.Incomplete}
 }
