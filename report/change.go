@@ -9,7 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// This file words the cells of a diff's tables, so that text and Markdown cannot disagree.
+// This file writes the cells of a diff's tables, so that text and Markdown cannot disagree.
 
 // signed writes a change in tokens.
 func signed(delta budget.Tokens) string {
@@ -32,7 +32,7 @@ func signedMoney(delta budget.Dollars) string {
 }
 
 // percent writes a ratio without its sign, with a decimal below 10%. It never rounds up to 10%,
-// which the headline gives a meaning.
+// because that is where the headline starts to mention growth.
 func percent(ratio float64) string {
 	size := 100 * math.Abs(ratio)
 	switch {
@@ -128,7 +128,7 @@ func oldBudget(g *result.GraphChange) string {
 	return "was " + g.Base.Budget.String()
 }
 
-// costCells returns what words the cost of each of some graphs, all to the same decimal place.
+// costCells returns a function that writes the cost of each of some graphs, all to the same decimal place.
 func costCells(graphs []result.GraphChange) func(*result.GraphChange) string {
 	places := 2
 	for i := range graphs {

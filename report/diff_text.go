@@ -13,7 +13,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	if quiet && d.BaseName != "" { // there will be no footnote to name the base
 		v.details = append(v.details, "compared with "+shortBase(d)+", "+d.BaseName)
 	}
-	t.Print(v.mood.style(), "Graft: ", v.title)
+	t.Print(v.level.style(), "Graft: ", v.title)
 	t.Line(plain, v.detail())
 	for _, caveat := range caveats(d) {
 		t.Line(plain, caveat)
@@ -47,8 +47,8 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	return t.Flush()
 }
 
-func (m mood) style() textStyle {
-	return [...]textStyle{fine: green, worthNote: yellow, approved: yellow, failed: red}[m]
+func (m level) style() textStyle {
+	return [...]textStyle{fine: green, notice: yellow, approved: yellow, failed: red}[m]
 }
 
 func changeTable(d *result.Diff, v *verdict) *textTable {
@@ -60,8 +60,8 @@ func changeTable(d *result.Diff, v *verdict) *textTable {
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		style, limit, remark := plain, budgetCell(g), ""
-		if mood := v.moodOf(g); mood != fine {
-			style = mood.style()
+		if level := v.levelOf(g); level != fine {
+			style = level.style()
 		}
 		if was := oldBudget(g); was != "" {
 			limit += " (" + was + ")"

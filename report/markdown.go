@@ -39,7 +39,7 @@ func Markdown(d *result.Diff, options MarkdownOptions) string {
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
 	}
-	// No row is shorter than this, so more of them than most cannot fit.
+	// No row is shorter than this, which bounds how many rows can fit.
 	const shortestRow = 4
 	most := options.Limit / shortestRow
 	// Doubling first keeps the work in step with the limit, however large the diff.

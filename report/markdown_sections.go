@@ -40,12 +40,12 @@ func (c *comment) render(rows int) string {
 	return c.out.String()
 }
 
-func (m mood) icon() string {
-	return [...]string{fine: "✅", worthNote: "⚠️", approved: "☑️", failed: "❌"}[m]
+func (m level) icon() string {
+	return [...]string{fine: "✅", notice: "⚠️", approved: "☑️", failed: "❌"}[m]
 }
 
 func (c *comment) headline() string {
-	return c.verdict.mood.icon() + " **Graft: " + c.verdict.title + "**" + c.verdict.detail()
+	return c.verdict.level.icon() + " **Graft: " + c.verdict.title + "**" + c.verdict.detail()
 }
 
 func (c *comment) notices() {
@@ -69,7 +69,7 @@ func (c *comment) pipelines() {
 			name += below("moved from " + markdownCode(from))
 		}
 		limit := budgetCell(g) + below(oldBudget(g))
-		return []string{c.verdict.moodOf(g).icon(), name, worstCell(g), changeCell(g), limit, costCell(g)}
+		return []string{c.verdict.levelOf(g).icon(), name, worstCell(g), changeCell(g), limit, costCell(g)}
 	}))
 }
 
@@ -173,7 +173,7 @@ func (c *comment) findings() {
 }
 
 func severityIcon(severity diag.Severity) string {
-	return [...]string{diag.Note: "ℹ️", diag.Warning: worthNote.icon(), diag.Error: failed.icon()}[severity]
+	return [...]string{diag.Note: "ℹ️", diag.Warning: notice.icon(), diag.Error: failed.icon()}[severity]
 }
 
 func (c *comment) byNode() {

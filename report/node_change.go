@@ -38,7 +38,7 @@ func nodeColumns() []tableColumn {
 	return []tableColumn{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
 }
 
-// cells words a row. name and text give each part its format, and separator parts the causes.
+// cells describes a row. name and text give each part its format, and separator parts the causes.
 func (row nodeRow) cells(name, text func(string) string, separator string) []string {
 	const mostCauses = 6
 	n, delta := row.node, none

@@ -67,7 +67,7 @@ func (r *Reason) addUp() {
 	}
 }
 
-// String words r on one line, without its place. Names stand in `backticks`.
+// String describes r on one line, without its place. Names stand in `backticks`.
 func (r Reason) String() string { return r.amount() + edit(&r.Cause) + r.readers() + r.pipelines() }
 
 // amount returns the words before the edit.
@@ -78,7 +78,7 @@ func (r *Reason) amount() string {
 	return signed(r.Delta) + " from "
 }
 
-// edit words a cause without its figures.
+// edit describes a cause without its figures.
 func edit(c *result.Cause) string {
 	if c.Subject == "" {
 		return c.Message
@@ -108,7 +108,7 @@ func (r *Reason) pipelines() string {
 	return " in " + someOf(names, 3)
 }
 
-// explain words r with its place. text and place give each part its format.
+// explain describes r with its place. text and place give each part its format.
 func (r *Reason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
 	line := text(r.amount() + edit(&r.Cause))
 	if r.File != "" {
@@ -120,7 +120,7 @@ func (r *Reason) explain(d *result.Diff, text func(string) string, place func(fi
 	return line + text(r.readers()+r.pipelines())
 }
 
-// splitReasons sets the edits that move no tokens apart.
+// splitReasons separates the edits that change the worst case from those that do not.
 func splitReasons(reasons []Reason) (moving, others []Reason) {
 	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Delta == 0 }); i >= 0 {
 		return reasons[:i], reasons[i:]

@@ -31,8 +31,8 @@ func SARIF(w io.Writer, findings []result.Finding, version string) error {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, ruleSARIF(entry))
 	}
 
-	twins := map[uint64]int{}
-	run.Results = mapped(findings, func(f *result.Finding) sarifResult { return resultSARIF(f, twins) })
+	seen := map[uint64]int{}
+	run.Results = mapped(findings, func(f *result.Finding) sarifResult { return resultSARIF(f, seen) })
 	if omitted := len(run.Results) - mostResults; omitted > 0 {
 		slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return cmp.Compare(b.severity, a.severity) })
 		run.Results = run.Results[:mostResults]
@@ -61,7 +61,7 @@ func ruleSARIF(entry *codes.Entry) sarifRule {
 	return rule
 }
 
-func resultSARIF(f *result.Finding, twins map[uint64]int) sarifResult {
+func resultSARIF(f *result.Finding, seen map[uint64]int) sarifResult {
 	r := sarifResult{
 		severity:  f.Severity,
 		RuleID:    f.Code,
@@ -69,7 +69,7 @@ func resultSARIF(f *result.Finding, twins map[uint64]int) sarifResult {
 		Message:   messageSARIF(f.Message),
 		Locations: []sarifLocation{{Physical: placeSARIF(f.Place)}},
 	}
-	r.Fingerprints.Line = fingerprint(f, twins)
+	r.Fingerprints.Line = fingerprint(f, seen)
 	if f.Help != "" {
 		r.Message.Text += "\nHelp: " + messageSARIF(f.Help).Text
 	}
@@ -87,14 +87,14 @@ func resultSARIF(f *result.Finding, twins map[uint64]int) sarifResult {
 }
 
 // fingerprint identifies a finding by its declaration and its source text, so that it outlives moved
-// lines, new indentation and new figures in its message. Twins are numbered in order.
-func fingerprint(f *result.Finding, twins map[uint64]int) string {
+// lines, new indentation and new figures in its message. Identical findings are numbered in order.
+func fingerprint(f *result.Finding, seen map[uint64]int) string {
 	hash := fnv.New64a()
 	line := strings.Join(strings.Fields(f.Excerpt.Before+"\x00"+f.Excerpt.Within+"\x00"+f.Excerpt.After), "")
 	hash.Write([]byte(string(f.Code) + "\x00" + f.File + "\x00" + f.Subject + "\x00" + line))
 	sum := hash.Sum64()
-	twins[sum]++
-	return fmt.Sprintf("%016x:%d", sum, twins[sum])
+	seen[sum]++
+	return fmt.Sprintf("%016x:%d", sum, seen[sum])
 }
 
 // messageSARIF escapes the brackets of what a viewer would otherwise make a link.

@@ -43,18 +43,18 @@ func (t *terminal) table(table *textTable) {
 }
 
 func (t *terminal) row(style textStyle, columns []tableColumn, widths []int, cells []string) {
-	owed := 0 // spaces are written only before text, so that no line ends in them
+	padding := 0 // spaces are written only before text, so that no line ends in them
 	for i, cell := range cells {
 		spare := max(widths[i]-width(cell), 0)
 		if columns[i].Right {
-			owed, spare = owed+spare, 0
+			padding, spare = padding+spare, 0
 		}
 		if cell != "" {
-			t.pad(owed)
+			t.pad(padding)
 			t.write(style, cell)
-			owed = 0
+			padding = 0
 		}
-		owed += spare + 2
+		padding += spare + 2
 	}
 	t.Line(plain)
 }

@@ -84,7 +84,7 @@ func (t *terminal) testCount(test *result.Test) {
 	t.Line(style, ".")
 }
 
-// testSummary words a set of dry runs.
+// testSummary describes a set of dry runs.
 func testSummary(test *result.Test) string {
 	passed, scenarios, branches, covered := tally(test)
 	text := "no pipeline was run"

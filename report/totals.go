@@ -5,7 +5,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// totals words a diff's sums for the headline, with what they could not count.
+// totals describes a diff's sums for the headline, with what they could not count.
 func totals(d *result.Diff) []string {
 	var parts []string
 	if d.WorstDelta != 0 {
@@ -51,8 +51,8 @@ func costUncounted(g *result.GraphChange) bool {
 	return unknown(g.Base) != unknown(g.Head) || unknown(g.Head) && len(g.Nodes) > 0
 }
 
-// cameAndWent counts the pipelines that are on one side only. Their whole figures are in the totals.
-func cameAndWent(d *result.Diff) (parts []string) {
+// addedAndRemoved counts the pipelines that are on one side only. Their whole figures are in the totals.
+func addedAndRemoved(d *result.Diff) (parts []string) {
 	counts := map[result.Status]int{}
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; !g.NoBaseline {

@@ -13,26 +13,26 @@ func Noteworthy(d *result.Diff) bool {
 	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Notices) > 0
 }
 
-// A mood is how a reviewer should take a change, or one graph's part in it.
-type mood uint8
+// A level says how much attention a change, or one graph in it, needs from a reviewer.
+type level uint8
 
 const (
-	fine      mood = iota
-	worthNote      // it passes, but deserves a look
+	fine   level = iota
+	notice       // it passes, but deserves a look
 	approved
 	failed
 )
 
 // A verdict is the gate's judgement of a diff, in words.
 type verdict struct {
-	mood    mood
+	level   level
 	title   string   // such as "1 pipeline over budget"
 	details []string // the totals, and what else the headline must say
-	gated   map[result.GraphID]mood
+	gated   map[result.GraphID]level
 }
 
 func judge(d *result.Diff) *verdict {
-	v := &verdict{details: totals(d), gated: map[result.GraphID]mood{}}
+	v := &verdict{details: totals(d), gated: map[result.GraphID]level{}}
 	for _, failure := range d.Failures {
 		key, outcome := failure.GraphID(), failed
 		if failure.Waived {
@@ -51,14 +51,14 @@ func judge(d *result.Diff) *verdict {
 		if failsOnFindings(d) && len(findings) > 0 {
 			reasons, findings = append(reasons, findings[0]), findings[1:]
 		}
-		v.mood, v.title = failed, strings.Join(reasons, ", ")
+		v.level, v.title = failed, strings.Join(reasons, ", ")
 		if waived != "" {
 			remarks = append(remarks, "approved: "+waived)
 		}
 	case waived != "":
-		v.mood, v.title = approved, "approved, with "+waived
+		v.level, v.title = approved, "approved, with "+waived
 	case len(remarks) > 0:
-		v.mood, v.title, remarks = worthNote, "passed, but "+someOf(remarks, len(remarks)), nil
+		v.level, v.title, remarks = notice, "passed, but "+someOf(remarks, len(remarks)), nil
 	case d.Base == "":
 		v.title = "passed, with no baseline to compare with"
 	case len(d.Graphs) == 0:
@@ -66,11 +66,11 @@ func judge(d *result.Diff) *verdict {
 	default:
 		v.title = "passed"
 	}
-	v.details = slices.Concat(v.details, cameAndWent(d), remarks, findings)
+	v.details = slices.Concat(v.details, addedAndRemoved(d), remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
 	}
-	if v.mood == failed && d.ReportOnly {
+	if v.level == failed && d.ReportOnly {
 		v.details = append(v.details, "report only")
 	}
 	return v
@@ -84,19 +84,19 @@ func (v *verdict) detail() string {
 	return " · " + strings.Join(v.details, " · ")
 }
 
-func (v *verdict) moodOf(g *result.GraphChange) mood {
+func (v *verdict) levelOf(g *result.GraphChange) level {
 	if gated := v.gated[g.ID()]; gated != fine {
 		return gated
 	}
 	tokens, cost := growth(g)
 	if notable(tokens) || notable(cost) || budgetRaised(g) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
 		g.Status == result.Broken || g.Head != nil && g.Head.OverBudget() {
-		return worthNote
+		return notice
 	}
 	return fine
 }
 
-// budgetGates words each budget gate, in the order of the headline.
+// budgetGates describes each budget gate, in the order of the headline.
 var budgetGates = [...]struct {
 	gate          result.Gate
 	state, remedy string
@@ -119,7 +119,7 @@ func tripped(d *result.Diff, gate result.Gate, waived bool) (count int) {
 	return count
 }
 
-// trippedGates words the budget gates that are waived, or those that are not.
+// trippedGates describes the budget gates that are waived, or those that are not.
 func trippedGates(d *result.Diff, waived bool) (parts []string) {
 	for _, g := range budgetGates {
 		switch count := tripped(d, g.gate, waived); {
@@ -134,7 +134,7 @@ func trippedGates(d *result.Diff, waived bool) (parts []string) {
 
 func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFindings, false) > 0 }
 
-// remarksOn returns what no gate stops but the headline says all the same.
+// remarksOn returns the changes that trip no gate but are worth a place in the headline.
 func remarksOn(d *result.Diff) []string {
 	var raised, unpriced, unbounded int
 	var grown, dearer []float64
@@ -169,7 +169,7 @@ func remarksOn(d *result.Diff) []string {
 	if len(raisedNodes) > 0 {
 		remarks = append(remarks, diag.Plural(len(raisedNodes), "node budget")+" raised")
 	}
-	// The title may already tell of growth; so do the totals, of a lone pipeline's beside a tripped gate.
+	// Growth is not repeated if the title names it, or if the totals are those of one failing pipeline.
 	limited := tripped(d, result.GateIncrease, false) + tripped(d, result.GateIncrease, true)
 	if len(grown) > limited && (len(d.Graphs) > 1 || len(d.Failures) == 0) {
 		remarks = append(remarks, diag.Plural(len(grown), "pipeline")+" grew "+largest(grown))
@@ -199,7 +199,7 @@ func largest(ratios []float64) string {
 // notable reports whether growth is 10% or more, allowing for the rounding in dollars.
 func notable(growth float64) bool { return growth >= 0.1-1e-12 }
 
-// growth returns by what part of itself a graph grew; zero where that has no answer.
+// growth returns how much a graph grew, as a ratio. It is zero if a figure is missing or unbounded.
 func growth(g *result.GraphChange) (tokens, cost float64) {
 	if g.Base == nil || g.Head == nil {
 		return 0, 0

@@ -79,7 +79,7 @@ func CountFindings(findings []result.Finding) string {
 	return cmp.Or(strings.Join(severityCounts(findings, ""), ", "), "no findings")
 }
 
-// severityCounts words the count of each severity that occurs, the gravest first.
+// severityCounts describes the count of each severity that occurs, the gravest first.
 func severityCounts(findings []result.Finding, adjective string) (parts []string) {
 	counts := result.CountSeverities(findings)
 	for severity := diag.Error; severity > diag.Off; severity-- {
