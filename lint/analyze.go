@@ -1,106 +1,72 @@
+// Package lint analyzes the files of a workspace in parallel, and applies the configuration, the
+// ignore comments and the fixes.
 package lint
 
 import (
+	"context"
 	"slices"
+	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/internal/rules"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
-	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// An analysis is what the workers of one check share.
-type analysis struct {
-	*Workspace
-	selected []string
-	loader   *load.Loader
-	checker  check.Checker
-}
+// A Visit is called once with each selected program that has figures, on many goroutines at once.
+// What it keeps of a program stays in memory.
+type Visit func(*check.Program, *budget.Estimate) error
 
-// An outcome is all that is kept of one file. It points into no tree and no source text.
-type outcome struct {
-	findings []result.Finding
-	graphs   []result.Graph
-	withheld bool
-
-	targets []string // the names that its imports spell
-	uses    []use    // what it does for the files that it imports
-	assumed []assumption
-}
-
-// analyze takes one file through every phase. known is nil until the importers have been surveyed.
-func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, error) {
-	var memory *arena.Arena
-	if visit == nil { // a visit may keep the program
-		memory = arena.Borrow()
-		defer memory.Return()
-	}
-	module, err := a.loader.LoadIn(memory, name)
+// Analyze reports on exactly the selected files. visit may be nil.
+func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Selection, visit Visit) (*result.Check, error) {
+	a := &analysis{Workspace: w, selected: selection.Files, loader: load.NewLoader(w.Source)}
+	outcomes := make([]outcome, len(a.selected))
+	w.Prefetch(a.selected)
+	err := parallel.For(ctx, len(outcomes), func(i int) (err error) {
+		outcomes[i], err = a.analyze(a.selected[i], nil, visit)
+		return err
+	})
 	if err != nil {
-		return outcome{}, err
+		return nil, err
 	}
-	p := a.checker.CheckIn(memory, module)
-	out := outcome{targets: module.Targets, uses: usesOf(module, p)}
-	importers := oracle{known: known}
-	found := a.compilerFindings(p, &importers)
-
-	ran := suppress.Ran{Config: a.Config}
-	var estimate *budget.Estimate
-	if p.Valid() {
-		estimate = budget.Of(p, a.Config.Prices)
-		found = append(found, estimate.Diagnostics...)
+	w.RecordImports(a.selected, func(i int) []string { return outcomes[i].targets })
+	if err := a.settle(ctx, outcomes); err != nil {
+		return nil, err
 	}
-	if estimate == nil || estimate.Diagnostics.HasErrors() {
-		out.withheld = len(p.File.Graphs) > 0 || p.File.Diagnostics.HasErrors()
-	} else {
-		linted := rules.Run(p, estimate, a.Config.Prices)
-		found = append(found, linted.Diagnostics...)
-		for _, pending := range linted.Pending {
-			// A rule that is switched off is not worth a search for importers.
-			if d := pending.Diagnostic; a.severity(d) != diag.Off && !importers.take(name, pending.Name) {
-				found.Add(d)
-			}
-		}
-		ran.Rules, out.graphs = !linted.Partial, graphsOf(p, estimate)
-		if visit != nil {
-			err = visit(p, estimate)
-		}
-	}
-	comments := suppress.Of(p.File)
-	found = comments.Filter(found)
-	out.findings = a.levelled(p.File, append(found, comments.Unused(ran)...))
-	out.assumed = importers.assumed
-	return out, err
+	return gather(selection, outcomes), nil
 }
 
-// compilerFindings returns a program's diagnostics, with those that depend on other files.
-func (a *analysis) compilerFindings(p *check.Program, importers *oracle) diag.List {
-	found, blockers := slices.Clip(p.Diagnostics), slices.Clip(p.Blockers)
-	for _, name := range p.Open {
-		if !importers.declare(name.OpenName) {
-			found.Add(name.Diagnostic)
+func gather(selection workspace.Selection, outcomes []outcome) *result.Check {
+	findings, graphs := len(selection.Outside), 0
+	for i := range outcomes {
+		findings += len(outcomes[i].findings)
+		graphs += len(outcomes[i].graphs)
+	}
+	checked := &result.Check{Files: len(outcomes) + len(selection.Outside)}
+	checked.Findings, checked.Graphs = slices.Grow(checked.Findings, findings), slices.Grow(checked.Graphs, graphs)
+	for i := range outcomes {
+		checked.Findings = append(checked.Findings, outcomes[i].findings...)
+		checked.Graphs = append(checked.Graphs, outcomes[i].graphs...)
+		if outcomes[i].withheld {
+			checked.Withheld = append(checked.Withheld, selection.Files[i])
 		}
 	}
-	for _, name := range p.Dependencies {
-		switch {
-		case name.Lacking == nil:
-		case importers.declare(name.OpenName):
-			found.Add(name.Lacking)
-		default:
-			blockers = append(blockers, name.Blocker)
-		}
+	if len(selection.Outside) == 0 {
+		return checked
 	}
-	for _, blocker := range blockers {
-		if !a.isSelected(blocker.Library) {
-			found.Add(blocker.Diagnostic)
-		}
+	for _, link := range selection.Outside {
+		checked.Findings = append(checked.Findings, result.Finding{
+			Code: diag.ImportInvalidPath, Severity: diag.Error,
+			Message: "the file is behind a symbolic link that leads outside the repository",
+			Help:    "copy it into the repository, or exclude it in the configuration",
+			Place:   result.Place{File: link, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
+		})
 	}
-	return found
+	slices.SortStableFunc(checked.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
+	checked.Withheld = sorted.Set(append(checked.Withheld, selection.Outside...))
+	return checked
 }
-
-func (a *analysis) isSelected(name string) bool { return sorted.Has(a.selected, name) }

@@ -22,12 +22,13 @@ import (
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // checkIn checks some paths of a folder, in a workspace of their own.
 func checkIn(t gfttest.TB, dir string, visit lint.Visit, paths ...string) *result.Check {
 	t.Helper()
-	w, err := lint.Open(context.Background(), lint.Options{Dir: dir})
+	w, err := workspace.Open(context.Background(), workspace.Options{Dir: dir})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -36,7 +37,7 @@ func checkIn(t gfttest.TB, dir string, visit lint.Visit, paths ...string) *resul
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	checked, err := w.Analyze(context.Background(), selection, visit)
+	checked, err := lint.Analyze(context.Background(), w, selection, visit)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // A Compilation is a harness compared with a project folder on the disk.
@@ -21,8 +22,8 @@ type Compilation struct {
 
 // Compile generates the harness of a program that has a graph, for the project folder outDir, and
 // writes nothing. With no command, the harness calls the one that it did before.
-func (w *Workspace) Compile(program *check.Program, outDir, command string) (*Compilation, error) {
-	dir := realName(absolute(w.dir, outDir))
+func Compile(w *workspace.Workspace, program *check.Program, outDir, command string) (*Compilation, error) {
+	dir := w.RealPath(outDir)
 	source, err := filepath.Rel(dir, filepath.Join(w.Root, program.File.Source.Name))
 	if err != nil {
 		return nil, fmt.Errorf("a harness must reach its source by a relative path: %w", err)
@@ -44,7 +45,7 @@ func (w *Workspace) Compile(program *check.Program, outDir, command string) (*Co
 	}
 	generated, problems := harness.Generate(program, origin)
 	if generated == nil {
-		return &Compilation{Findings: w.Findings(program.File, problems)}, nil
+		return &Compilation{Findings: Findings(w, program.File, problems)}, nil
 	}
 	changes, err := folder.Changes(generated)
 	return &Compilation{Dir: dir, Changes: changes}, err

@@ -15,16 +15,17 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/dryrun"
 	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
 // the comments that would silence one in vain, and the compiler's errors, which keep a file from being run.
-func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Test, error) {
+func DryRun(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Test, error) {
 	var mutex sync.Mutex
 	test := new(result.Test)
-	checked, err := w.Analyze(ctx, selection, func(p *check.Program, estimate *budget.Estimate) error {
+	checked, err := Analyze(ctx, w, selection, func(p *check.Program, estimate *budget.Estimate) error {
 		graphs, found := dryrun.Test(ctx, p, estimate)
-		findings := w.dryRunFindings(p.File, graphs, found)
+		findings := dryRunFindings(w, p.File, graphs, found)
 		mutex.Lock()
 		defer mutex.Unlock()
 		test.Graphs, test.Findings = append(test.Graphs, graphs...), append(test.Findings, findings...)
@@ -47,7 +48,7 @@ func (w *Workspace) DryRun(ctx context.Context, selection Selection) (*result.Te
 
 // dryRunFindings applies a file's ignore comments to its failures, and judges the comments that
 // name DRY_RUN_FAILED, which a check cannot.
-func (w *Workspace) dryRunFindings(file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {
+func dryRunFindings(w *workspace.Workspace, file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {
 	comments := suppress.Of(file)
 	found = comments.Filter(found)
 	complete := !slices.ContainsFunc(graphs, func(g result.TestedGraph) bool { return g.Incomplete })
@@ -57,5 +58,5 @@ func (w *Workspace) dryRunFindings(file *syntax.File, graphs []result.TestedGrap
 			found.Add(d)
 		}
 	}
-	return w.levelled(file, found)
+	return levelled(w, file, found)
 }

@@ -12,29 +12,30 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // Findings makes sorted findings of more diagnostics about a file, such as those of a Visit. Like a
 // check, it obeys the file's ignore comments and the configuration.
-func (w *Workspace) Findings(file *syntax.File, found diag.List) []result.Finding {
+func Findings(w *workspace.Workspace, file *syntax.File, found diag.List) []result.Finding {
 	if len(found) == 0 {
 		return nil
 	}
-	return w.levelled(file, suppress.Of(file).Filter(found))
+	return levelled(w, file, suppress.Of(file).Filter(found))
 }
 
-func (w *Workspace) severity(d *diag.Diagnostic) diag.Severity {
+func severityOf(w *workspace.Workspace, d *diag.Diagnostic) diag.Severity {
 	return w.Config.Severity(d.File.Name, d.Code, d.Severity)
 }
 
 // levelled makes sorted findings of diagnostics, at their configured severities.
-func (w *Workspace) levelled(file *syntax.File, found diag.List) []result.Finding {
+func levelled(w *workspace.Workspace, file *syntax.File, found diag.List) []result.Finding {
 	if len(found) == 0 {
 		return nil
 	}
 	findings := make([]result.Finding, 0, len(found))
 	for _, d := range inOrder(found) {
-		if severity := w.severity(d); severity != diag.Off {
+		if severity := severityOf(w, d); severity != diag.Off {
 			findings = append(findings, findingOf(file, d, severity))
 		}
 	}

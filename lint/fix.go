@@ -12,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rewrite"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // maxFixRounds stops fixes that undo one another. Real ones settle in two or three rounds.
@@ -19,10 +20,10 @@ const maxFixRounds = 20
 
 // Fix makes the safe fixes of the selected files' findings, again and again until none is left, and
 // saves the files. It returns the check of the fixed text.
-func (w *Workspace) Fix(ctx context.Context, selection Selection) (*result.Check, error) {
+func Fix(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
 	f := fixer{Workspace: w, originals: map[string]*rewrite.File{}, texts: map[string]string{}}
 	for round := 0; ; round++ {
-		checked, err := w.WithSource(load.Overlay(w.Source, f.texts)).Analyze(ctx, selection, nil)
+		checked, err := Analyze(ctx, w.WithSource(load.Overlay(w.Source, f.texts)), selection, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -41,7 +42,7 @@ func (w *Workspace) Fix(ctx context.Context, selection Selection) (*result.Check
 
 // A fixer holds the files that are being fixed, in memory until all are done.
 type fixer struct {
-	*Workspace
+	*workspace.Workspace
 	originals map[string]*rewrite.File
 	texts     map[string]string
 	made      int

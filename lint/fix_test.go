@@ -13,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // withFixableFaults gives a random program, here and there, faults that have a safe fix.
@@ -48,16 +49,16 @@ func TestFixConvergesAndKeepsTheFigures(t *testing.T) {
 		text := withFixableFaults(t, gfttest.Draw(t, gfttest.Shape{}).String())
 		must(os.WriteFile(filepath.Join(dir, "main.gft"), []byte(text), 0o644))
 		must(os.WriteFile(filepath.Join(dir, "spare.gft"), []byte("context Spare(max_tokens: 1) {} context Extra(max_tokens: 1) {}"), 0o644))
-		workspace, err := lint.Open(ctx, lint.Options{Dir: dir})
+		w, err := workspace.Open(ctx, workspace.Options{Dir: dir})
 		must(err)
-		defer workspace.Close()
-		selection, err := workspace.Select(ctx, nil)
+		defer w.Close()
+		selection, err := w.Select(ctx, nil)
 		must(err)
-		before, err := workspace.Analyze(ctx, selection, nil)
+		before, err := lint.Analyze(ctx, w, selection, nil)
 		must(err)
-		fixed, err := workspace.Fix(ctx, selection)
+		fixed, err := lint.Fix(ctx, w, selection)
 		must(err)
-		after, err := workspace.Analyze(ctx, selection, nil)
+		after, err := lint.Analyze(ctx, w, selection, nil)
 		must(err)
 
 		figures := func(checked *result.Check) (all []string) {

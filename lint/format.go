@@ -11,6 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rewrite"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // FormatMode says what becomes of formatted text.
@@ -33,10 +34,10 @@ type Formatted struct {
 }
 
 // Format formats the selected files. Those that do not parse are left alone, and give errors instead.
-func (w *Workspace) Format(ctx context.Context, selection Selection, mode FormatMode) ([]Formatted, []result.Finding, error) {
+func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Selection, mode FormatMode) ([]Formatted, []result.Finding, error) {
 	files := make([]Formatted, len(selection.Files))
 	err := parallel.For(ctx, len(files), func(i int) error {
-		files[i] = w.format(selection.Files[i], mode)
+		files[i] = format(w, selection.Files[i], mode)
 		return nil
 	})
 	if err != nil {
@@ -48,7 +49,7 @@ func (w *Workspace) Format(ctx context.Context, selection Selection, mode Format
 			selection.Files = append(selection.Files, file.File)
 		}
 	}
-	checked, err := w.Analyze(ctx, selection, nil)
+	checked, err := Analyze(ctx, w, selection, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -56,7 +57,7 @@ func (w *Workspace) Format(ctx context.Context, selection Selection, mode Format
 		slices.DeleteFunc(checked.Findings, func(f result.Finding) bool { return f.Severity != diag.Error }), nil
 }
 
-func (w *Workspace) format(name string, mode FormatMode) Formatted {
+func format(w *workspace.Workspace, name string, mode FormatMode) Formatted {
 	file, err := rewrite.Read(w.Source, name)
 	if err != nil {
 		return Formatted{File: name, Err: err, broken: errors.Is(err, load.ErrTooLarge)}

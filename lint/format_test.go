@@ -12,18 +12,19 @@ import (
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 func TestFormatKeepsWhatIgnoreCommentsSilence(t *testing.T) {
 	const ignore = "graft:ignore FLOW_RUNS_TWICE,FLOW_RESULT_UNUSED,FLOW_READ_BEFORE_PRODUCED,EDGE_NO_EFFECT,UNUSED_DECLARATION"
-	workspace, err := lint.Open(t.Context(), lint.Options{Dir: t.TempDir()})
+	w, err := workspace.Open(t.Context(), workspace.Options{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer workspace.Close()
+	defer w.Close()
 	findings := func(t *rapid.T, text string) (all []string) {
-		view := workspace.WithSource(gfttest.Source(map[string]string{"main.gft": text}))
-		checked, err := view.Analyze(t.Context(), lint.Selection{Files: []string{"main.gft"}}, nil)
+		view := w.WithSource(gfttest.Source(map[string]string{"main.gft": text}))
+		checked, err := lint.Analyze(t.Context(), view, workspace.Selection{Files: []string{"main.gft"}}, nil)
 		if err != nil || len(checked.Graphs) == 0 {
 			t.Fatalf("no figures (%v)\n%s", err, text)
 		}

@@ -14,29 +14,30 @@ import (
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/codes"
-	"github.com/graft-lang/graft-action/lint/diagram"
+	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // FuzzAnalysis takes a file and a library through every phase, dry runs included.
 func FuzzAnalysis(f *testing.F) {
 	seedAnalysis(f)
-	empty, err := lint.Open(f.Context(), lint.Options{Dir: f.TempDir()})
+	empty, err := workspace.Open(f.Context(), workspace.Options{Dir: f.TempDir()})
 	if err != nil {
 		f.Fatal(err)
 	}
 	defer empty.Close()
 	f.Fuzz(func(t *testing.T, main, library string) {
 		w := empty.WithSource(gfttest.Source(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library}))
-		selection := lint.Selection{Files: []string{"lib.gft", "main.gft"}}
-		checked, err := w.Analyze(t.Context(), selection, nil)
+		selection := workspace.Selection{Files: []string{"lib.gft", "main.gft"}}
+		checked, err := lint.Analyze(t.Context(), w, selection, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		checkInvariants(t, checked)
 
 		// A visit keeps the programs out of the reused arenas, which must make no difference.
-		visited, err := w.Analyze(t.Context(), selection, func(p *check.Program, estimate *budget.Estimate) error {
+		visited, err := lint.Analyze(t.Context(), w, selection, func(p *check.Program, estimate *budget.Estimate) error {
 			if len(estimate.Graphs) > 0 {
 				diagram.Of(estimate.Graphs[0].Graph, estimate)
 				harness.Generate(p, harness.Origin{Source: "main.gft", Command: "graft"})
@@ -46,7 +47,7 @@ func FuzzAnalysis(f *testing.F) {
 		if diff := cmp.Diff(checked, visited, cmp.Comparer(sameCost)); err != nil || diff != "" {
 			t.Fatalf("a second analysis differs (%v):\n%s", err, diff)
 		}
-		if _, err := w.DryRun(t.Context(), selection); err != nil {
+		if _, err := lint.DryRun(t.Context(), w, selection); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -14,12 +14,13 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
 // message does not depend on what is stale, so a diff counts it as old for as long as it lasts.
-func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bool) (*result.Harnesses, error) {
-	listing, err := w.listing()
+func Harnesses(ctx context.Context, w *workspace.Workspace, wanted func(source string) bool) (*result.Harnesses, error) {
+	listing, err := w.Listing()
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func (w *Workspace) Harnesses(ctx context.Context, wanted func(source string) bo
 	found := new(result.Harnesses)
 	c := harnessChecker{loader: load.NewLoader(w.Source)}
 	for _, dir := range slices.Sorted(maps.Keys(projects)) {
-		w.prefetch(projects[dir])
+		w.Prefetch(projects[dir])
 		folder, err := harness.ReadFolder(w.Source, dir, projects[dir])
 		if err != nil {
 			return nil, err

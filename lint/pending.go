@@ -16,6 +16,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // A use is something that an importer does for a file: it imports a name, or it declares the open
@@ -122,7 +123,7 @@ func (a *analysis) survey(ctx context.Context, files []string, known useSet) err
 	if len(files) == 0 {
 		return nil
 	}
-	index, err := a.reverseIndex(ctx, a.neighbours(files))
+	index, err := a.ReverseIndex(ctx, a.neighbours(files))
 	if err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (a *analysis) neighbours(files []string) []string {
 	}
 	for _, folder := range sorted.Set(folders) {
 		for _, base := range a.Source.List(folder) {
-			if isSource(base) {
+			if workspace.IsSource(base) {
 				names = append(names, path.Join(folder, base))
 			}
 		}

@@ -11,11 +11,12 @@ import (
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type checkCommand struct {
-	options lint.Options
+	options workspace.Options
 	format  *choice
 	failOn  config.FailOn
 	fix     bool
@@ -41,21 +42,21 @@ current folder is checked. Paths narrow what is reported, never what is imported
 	return cmd
 }
 
-func (c *checkCommand) run(cmd *cobra.Command, workspace *lint.Workspace, selection lint.Selection) error {
-	checked, err := c.analyze(cmd.Context(), workspace, selection)
+func (c *checkCommand) run(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) error {
+	checked, err := c.analyze(cmd.Context(), w, selection)
 	if err != nil {
 		return err
 	}
 	unstagedFixes := c.options.Staged && checked.Fixed > 0 // the index still has those findings
-	failed := unstagedFixes || anyFails(cmp.Or(c.failOn, workspace.Config.FailOn), checked.Findings)
+	failed := unstagedFixes || anyFails(cmp.Or(c.failOn, w.Config.FailOn), checked.Findings)
 	return outcome(c.write(cmd.OutOrStdout(), checked), failed)
 }
 
-func (c *checkCommand) analyze(ctx context.Context, workspace *lint.Workspace, selection lint.Selection) (*result.Check, error) {
+func (c *checkCommand) analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
 	if c.fix {
-		return workspace.Fix(ctx, selection)
+		return lint.Fix(ctx, w, selection)
 	}
-	return workspace.Analyze(ctx, selection, nil)
+	return lint.Analyze(ctx, w, selection, nil)
 }
 
 func (c *checkCommand) write(out io.Writer, checked *result.Check) error {

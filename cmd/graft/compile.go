@@ -12,11 +12,12 @@ import (
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type compileCommand struct {
-	options lint.Options
+	options workspace.Options
 	outDir  string
 	command string
 	check   bool
@@ -62,19 +63,19 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		return errors.New("--command holds a control character")
 	}
 	c.options.Unstaged = underPreCommit()
-	workspace, err := lint.Open(cmd.Context(), c.options)
+	w, err := workspace.Open(cmd.Context(), c.options)
 	if err != nil {
 		return err
 	}
-	defer workspace.Close()
+	defer w.Close()
 	if all {
-		return checkHarnesses(cmd, workspace)
+		return checkHarnesses(cmd, w)
 	}
-	entry, err := findEntry(cmd, workspace, c.options.Paths[0], "")
+	entry, err := findEntry(cmd, w, c.options.Paths[0], "")
 	if err != nil {
 		return err
 	}
-	compiled, err := workspace.Compile(entry.Program, c.outDir, c.command)
+	compiled, err := lint.Compile(w, entry.Program, c.outDir, c.command)
 	if err != nil {
 		return err
 	}
@@ -95,10 +96,10 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes)
 }
 
-func checkHarnesses(cmd *cobra.Command, workspace *lint.Workspace) error {
-	harnesses, err := workspace.Harnesses(cmd.Context(), workspace.Config.Includes)
+func checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
+	harnesses, err := lint.Harnesses(cmd.Context(), w, w.Config.Includes)
 	if err != nil {
 		return err
 	}
-	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(workspace.Config.FailOn, harnesses.Findings))
+	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(w.Config.FailOn, harnesses.Findings))
 }

@@ -8,14 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type diffCommand struct {
-	options      lint.Options
-	compare      lint.CompareOptions
+	options      workspace.Options
+	comparison   compare.Options
 	base         string
 	format       *choice
 	noFail, hook bool
@@ -45,11 +46,11 @@ is 1 if the change takes a graph over its budget or a limit, or brings an error.
 	}
 	c.format = addFormatFlag(cmd, "text", "json", "markdown")
 	flags := cmd.Flags()
-	flags.Var(&c.compare.Limits.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
-	flags.Var(&c.compare.Limits.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
-	addFailOnFlag(cmd, &c.compare.FailOn, "the least new finding that fails: error (the default) or warning; never is --no-fail")
+	flags.Var(&c.comparison.Limits.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
+	flags.Var(&c.comparison.Limits.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
+	addFailOnFlag(cmd, &c.comparison.FailOn, "the least new finding that fails: error (the default) or warning; never is --no-fail")
 	flags.BoolVar(&c.noFail, "no-fail", false, "show the verdict, but exit with 0 if it is a failure")
-	flags.BoolVar(&c.compare.DryRun, "dry-run", false, "also dry-run the graphs, as the Action does, and fail on new failures")
+	flags.BoolVar(&c.comparison.DryRun, "dry-run", false, "also dry-run the graphs, as the Action does, and fail on new failures")
 	flags.BoolVar(&c.options.Staged, "staged", false, "compare the git index, by default with HEAD")
 	flags.BoolVar(&c.hook, "hook", false, "run as a pre-commit hook: show the commit's change, and exit with 0 whatever happens")
 	addConfigFlag(cmd, &c.options.Config)
@@ -62,7 +63,7 @@ func (c *diffCommand) excuse(cmd *cobra.Command, err error) error {
 	switch {
 	case err == nil || !c.hook:
 		return err
-	case errors.Is(err, lint.ErrNoChange):
+	case errors.Is(err, compare.ErrNoChange):
 		fmt.Fprintf(cmd.OutOrStdout(), "Graft: nothing to compare: %v.\n", err)
 	default:
 		fmt.Fprintln(cmd.ErrOrStderr(), "graft: the budgets were not compared:", report.LogLine(err.Error()))
@@ -72,26 +73,26 @@ func (c *diffCommand) excuse(cmd *cobra.Command, err error) error {
 
 func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
 	if c.hook {
-		c.noFail, c.compare.OnlyIfChanged, c.options.Staged = true, true, true
+		c.noFail, c.comparison.OnlyIfChanged, c.options.Staged = true, true, true
 		if commits := hookRange(); commits.From != "" && commits.To != "" {
 			c.base, c.options.Revision = commits.From, commits.To
 		}
 	}
-	head, err := lint.Open(ctx, c.options)
+	head, err := workspace.Open(ctx, c.options)
 	if err != nil {
 		return err
 	}
 	defer head.Close()
 	if c.options.Staged && c.base == "" {
-		c.compare.Base, err = head.Parents(ctx)
+		c.comparison.Base, err = head.Parents(ctx)
 	} else {
-		c.compare.Base, err = head.ForkFrom(ctx, c.base)
+		c.comparison.Base, err = head.ForkFrom(ctx, c.base)
 	}
 	if err != nil {
 		return err
 	}
-	c.compare.Head, c.compare.Paths = head, []string{head.Root}
-	d, err := lint.Compare(ctx, c.compare)
+	c.comparison.Head, c.comparison.Paths = head, []string{head.Root}
+	d, err := compare.Run(ctx, c.comparison)
 	if err != nil {
 		return err
 	}

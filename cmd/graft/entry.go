@@ -5,13 +5,14 @@ import (
 
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 // findEntry returns a file's graph, by default its first. If an error in the file rules that out,
 // it prints the findings to stderr and returns errFindings.
-func findEntry(cmd *cobra.Command, workspace *lint.Workspace, file, graph string) (*lint.Entry, error) {
-	entry, err := workspace.Entry(cmd.Context(), file, graph)
+func findEntry(cmd *cobra.Command, w *workspace.Workspace, file, graph string) (*lint.Entry, error) {
+	entry, err := lint.FindEntry(cmd.Context(), w, file, graph)
 	if err != nil || entry.Graph != nil {
 		return entry, err
 	}

@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type fmtCommand struct {
-	options                    lint.Options
+	options                    workspace.Options
 	write, check, skipExcluded bool
 }
 
@@ -53,19 +54,19 @@ func (c *fmtCommand) mode() lint.FormatMode {
 }
 
 func (c *fmtCommand) run(cmd *cobra.Command) error {
-	workspace, err := lint.Open(cmd.Context(), c.options)
+	w, err := workspace.Open(cmd.Context(), c.options)
 	if err != nil {
 		return err
 	}
-	defer workspace.Close()
-	selection, err := workspace.Select(cmd.Context(), c.options.Paths)
+	defer w.Close()
+	selection, err := w.Select(cmd.Context(), c.options.Paths)
 	if err != nil {
 		return err
 	}
 	if c.skipExcluded {
-		selection = workspace.Included(selection)
+		selection = w.Included(selection)
 	}
-	files, findings, err := workspace.Format(cmd.Context(), selection, c.mode())
+	files, findings, err := lint.Format(cmd.Context(), w, selection, c.mode())
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run/store"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -108,12 +108,12 @@ func (c *hookCommand) withSession(cmd *cobra.Command, do func(*harness.Session) 
 		return fmt.Errorf("no pipeline `%s` is compiled in %s or above it", c.pipeline, project)
 	}
 	source := filepath.Join(project, origin.Source)
-	workspace, err := lint.Open(cmd.Context(), lint.Options{Dir: project, Paths: []string{source}})
+	w, err := workspace.Open(cmd.Context(), workspace.Options{Dir: project, Paths: []string{source}})
 	if err != nil {
 		return err
 	}
-	defer workspace.Close()
-	entry, err := findEntry(cmd, workspace, source, "")
+	defer w.Close()
+	entry, err := findEntry(cmd, w, source, "")
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/store"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -64,12 +64,12 @@ func (c *runCommand) setTimeout(text string) (err error) {
 }
 
 func (c *runCommand) run(cmd *cobra.Command, file string) error {
-	workspace, err := lint.Open(cmd.Context(), lint.Options{Paths: []string{file}})
+	w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: []string{file}})
 	if err != nil {
 		return err
 	}
-	defer workspace.Close()
-	entry, err := findEntry(cmd, workspace, file, c.graph)
+	defer w.Close()
+	entry, err := findEntry(cmd, w, file, c.graph)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 		return err
 	}
 	warn(cmd, warnings)
-	return c.runAndReport(cmd, options, budget.Of(entry.Program, workspace.Config.Prices), warnings)
+	return c.runAndReport(cmd, options, entry.Estimate, warnings)
 }
 
 // runAndReport runs a graph whose inputs are ready. warnings are those about the inputs.

@@ -6,29 +6,29 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // A selectionJob is the work of a command on the files that it was given.
-type selectionJob func(*cobra.Command, *lint.Workspace, lint.Selection) error
+type selectionJob func(*cobra.Command, *workspace.Workspace, workspace.Selection) error
 
 // runOnSelection gives a command the flags that say which files it reads, and makes it run a job on them.
-func runOnSelection(cmd *cobra.Command, options *lint.Options, job selectionJob) {
+func runOnSelection(cmd *cobra.Command, options *workspace.Options, job selectionJob) {
 	cmd.Flags().BoolVar(&options.Staged, "staged", false, cmd.Name()+" the git index: the paths, the staged changes and all that imports them")
 	addConfigFlag(cmd, &options.Config)
 	cmd.ValidArgsFunction = completeSources
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options.Paths, options.Unstaged = paths, underPreCommit()
-		workspace, err := lint.Open(cmd.Context(), *options)
+		w, err := workspace.Open(cmd.Context(), *options)
 		if err != nil {
 			return err
 		}
-		defer workspace.Close()
-		selection, err := selectFiles(cmd.Context(), workspace, *options)
+		defer w.Close()
+		selection, err := selectFiles(cmd.Context(), w, *options)
 		if err != nil {
 			return err
 		}
-		return job(cmd, workspace, selection)
+		return job(cmd, w, selection)
 	}
 }
 
@@ -37,15 +37,15 @@ func runOnSelection(cmd *cobra.Command, options *lint.Options, job selectionJob)
 func underPreCommit() bool { return os.Getenv("PRE_COMMIT") == "1" }
 
 // selectFiles returns the files that a command's paths and its --staged flag stand for.
-func selectFiles(ctx context.Context, workspace *lint.Workspace, options lint.Options) (lint.Selection, error) {
+func selectFiles(ctx context.Context, w *workspace.Workspace, options workspace.Options) (workspace.Selection, error) {
 	if !options.Staged {
-		return workspace.Select(ctx, options.Paths)
+		return w.Select(ctx, options.Paths)
 	}
 	// For a range of commits pre-commit names the changed files, but not the deleted ones.
-	return workspace.SelectStaged(ctx, options.Paths, hookRange())
+	return w.SelectStaged(ctx, options.Paths, hookRange())
 }
 
 // hookRange returns the commits that pre-commit was told to run on, if any.
-func hookRange() lint.Range {
-	return lint.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
+func hookRange() workspace.Range {
+	return workspace.Range{From: os.Getenv("PRE_COMMIT_FROM_REF"), To: os.Getenv("PRE_COMMIT_TO_REF")}
 }

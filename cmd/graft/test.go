@@ -5,11 +5,12 @@ import (
 
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type testCommand struct {
-	options lint.Options
+	options workspace.Options
 	format  *choice
 }
 
@@ -30,8 +31,8 @@ Paths are as for graft check.`,
 	return cmd
 }
 
-func (c *testCommand) run(cmd *cobra.Command, workspace *lint.Workspace, selection lint.Selection) error {
-	tested, err := workspace.DryRun(cmd.Context(), selection)
+func (c *testCommand) run(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) error {
+	tested, err := lint.DryRun(cmd.Context(), w, selection)
 	if err != nil {
 		return err
 	}
@@ -40,6 +41,6 @@ func (c *testCommand) run(cmd *cobra.Command, workspace *lint.Workspace, selecti
 		write = report.TestJSON
 	}
 	// A failed dry run fails the command even under `fail-on: never`.
-	failed := anyFails(config.FailOnError, tested.Findings) || anyFails(workspace.Config.FailOn, tested.Findings)
+	failed := anyFails(config.FailOnError, tested.Findings) || anyFails(w.Config.FailOn, tested.Findings)
 	return outcome(write(cmd.OutOrStdout(), tested), failed)
 }

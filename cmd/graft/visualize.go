@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/diagram"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -21,16 +19,16 @@ func newVisualizeCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			workspace, err := lint.Open(cmd.Context(), lint.Options{Paths: args})
+			w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: args})
 			if err != nil {
 				return err
 			}
-			defer workspace.Close()
-			entry, err := findEntry(cmd, workspace, args[0], graph)
+			defer w.Close()
+			entry, err := findEntry(cmd, w, args[0], graph)
 			if err != nil {
 				return err
 			}
-			drawn := diagram.Of(entry.Graph, budget.Of(entry.Program, workspace.Config.Prices))
+			drawn := entry.Diagram()
 			_, err = io.WriteString(cmd.OutOrStdout(), report.Mermaid(drawn, nil))
 			return err
 		},

@@ -11,9 +11,10 @@ import (
 	"testing"
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
-	"github.com/graft-lang/graft-action/lint"
+	diff "github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/git"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // files is a repository's text, by name.
@@ -38,7 +39,7 @@ func (f files) edited(t *testing.T, edits ...string) files {
 
 func compare(t gfttest.TB, base, head files) *result.Diff {
 	t.Helper()
-	d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}})
+	d, err := compareWith(t, base, head, diff.Options{Base: workspace.Baseline{Commit: "base"}})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -46,7 +47,7 @@ func compare(t gfttest.TB, base, head files) *result.Diff {
 }
 
 // compareWith commits both sides to a new repository, the first as the branch `base`.
-func compareWith(t gfttest.TB, base, head files, options lint.CompareOptions) (*result.Diff, error) {
+func compareWith(t gfttest.TB, base, head files, options diff.Options) (*result.Diff, error) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -72,10 +73,10 @@ func compareWith(t gfttest.TB, base, head files, options lint.CompareOptions) (*
 	importer.Stdin = strings.NewReader(stream.String())
 	must(importer.Run())
 
-	options.Head, err = lint.Open(ctx, lint.Options{Dir: dir, Revision: "change"})
+	options.Head, err = workspace.Open(ctx, workspace.Options{Dir: dir, Revision: "change"})
 	must(err)
 	defer options.Head.Close()
-	return lint.Compare(ctx, options)
+	return diff.Run(ctx, options)
 }
 
 func TestPaths(t *testing.T) {
@@ -90,7 +91,7 @@ func TestPaths(t *testing.T) {
 		"new/a.gft": "PARSE_UNEXPECTED_TOKEN new/a.gft:1; FAIL findings",
 		"apu":       "apu: no such file or folder; did you mean api?",
 	} {
-		d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, Paths: []string{path}})
+		d, err := compareWith(t, base, head, diff.Options{Base: workspace.Baseline{Commit: "base"}, Paths: []string{path}})
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = summary(d)
@@ -103,7 +104,7 @@ func TestPaths(t *testing.T) {
 
 func TestWithNoBaseOnlyErrorsFail(t *testing.T) {
 	head := files{"a.gft": sized("5k"), "b.gft": "}"}
-	d, err := compareWith(t, head, head, lint.CompareOptions{Base: lint.Baseline{NoBase: "the branch is new"}})
+	d, err := compareWith(t, head, head, diff.Options{Base: workspace.Baseline{NoBase: "the branch is new"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +122,7 @@ func TestALargeRepositoryIsDryRunInPart(t *testing.T) {
 	for changed, want := range map[string]int{"a.gft": 1, ".graft.yml": 2} {
 		head := maps.Clone(base)
 		head[changed] = map[string]string{"a.gft": sized("2k"), ".graft.yml": "fail-on: warning"}[changed]
-		d, err := compareWith(t, base, head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+		d, err := compareWith(t, base, head, diff.Options{Base: workspace.Baseline{Commit: "base"}, DryRun: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -133,7 +134,7 @@ func TestALargeRepositoryIsDryRunInPart(t *testing.T) {
 
 func TestAnUnusedIgnoreOfDryRunsIsAFinding(t *testing.T) {
 	head := one("// graft:ignore-file DRY_RUN_FAILED\n" + pipeline)
-	d, err := compareWith(t, one(pipeline), head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+	d, err := compareWith(t, one(pipeline), head, diff.Options{Base: workspace.Baseline{Commit: "base"}, DryRun: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +167,7 @@ func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 	} {
 		test.head[".graft.yml"] = quiet
 		base := files{".graft.yml": quiet, "a.gft": sound, "old.gft": failing}
-		d, err := compareWith(t, base, test.head, lint.CompareOptions{Base: lint.Baseline{Commit: "base"}, DryRun: true})
+		d, err := compareWith(t, base, test.head, diff.Options{Base: workspace.Baseline{Commit: "base"}, DryRun: true})
 		if err != nil {
 			t.Fatal(err)
 		}

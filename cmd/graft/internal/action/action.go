@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -74,7 +74,7 @@ func (j *job) run(ctx context.Context) (_ *result.Diff, err error) {
 		return nil, err
 	}
 	defer head.Close()
-	d, err := lint.Compare(ctx, lint.CompareOptions{
+	d, err := compare.Run(ctx, compare.Options{
 		Head: head, Base: j.change.base, Paths: paths, Limits: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
 	})
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 func TestEveryFindingIsInTheLogAndCounted(t *testing.T) {
@@ -96,16 +97,16 @@ graph `, 1)
 
 func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
 	w := newWorld(t, project())
-	workspace, err := lint.Open(t.Context(), lint.Options{Dir: w.Repo.Dir})
+	opened, err := workspace.Open(t.Context(), workspace.Options{Dir: w.Repo.Dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer workspace.Close()
-	entry, err := workspace.Entry(t.Context(), "review.gft", "")
+	defer opened.Close()
+	entry, err := lint.FindEntry(t.Context(), opened, "review.gft", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := workspace.Compile(entry.Program, w.Repo.Dir, harness.DefaultCommand)
+	compiled, err := lint.Compile(opened, entry.Program, w.Repo.Dir, harness.DefaultCommand)
 	if err == nil {
 		err = harness.Apply(compiled.Dir, compiled.Changes)
 	}

@@ -8,12 +8,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // A change is what the job judges: a head against a base.
 type change struct {
-	base lint.Baseline
+	base workspace.Baseline
 	// head is the commit that is judged, or "" for files that are in no repository.
 	head string
 	// onDisk says that the head is what is checked out. Any other is read from git, as data.

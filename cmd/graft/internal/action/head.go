@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // openHead returns the files to judge, and the paths in them.
-func (j *job) openHead(ctx context.Context, c change) (*lint.Workspace, []string, error) {
-	options := lint.Options{Dir: j.checkout.dir, Config: j.config}
+func (j *job) openHead(ctx context.Context, c change) (*workspace.Workspace, []string, error) {
+	options := workspace.Options{Dir: j.checkout.dir, Config: j.config}
 	if c.head != "" {
 		options.Repo = j.history.view()
 		j.history.fill(ctx, c.head, cmp.Or(c.base.Commit, c.head))
@@ -31,7 +31,7 @@ func (j *job) openHead(ctx context.Context, c change) (*lint.Workspace, []string
 			options.Config = from(options.Config)
 		}
 	}
-	head, err := lint.Open(ctx, options)
+	head, err := workspace.Open(ctx, options)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,4 +1,4 @@
-package lint
+package compare
 
 import (
 	"cmp"
@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // newAmong returns those of the head's findings that find does not give at the base. Any outside
 // the suspect files is old, unless the configuration changed.
-func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([]result.Finding, error)) ([]result.Finding, error) {
+func (c *run) newAmong(findings []result.Finding, find func(workspace.Selection) ([]result.Finding, error)) ([]result.Finding, error) {
 	var candidates []result.Finding
 	for _, finding := range findings {
 		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.suspect, finding.File) {
@@ -28,7 +30,7 @@ func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([
 	for i := range candidates {
 		files = append(files, candidates[i].File)
 	}
-	before, err := find(c.atBase.among(sorted.Set(files)))
+	before, err := find(c.atBase.Among(sorted.Set(files)))
 	if err != nil {
 		return nil, err
 	}
@@ -38,25 +40,25 @@ func (c *comparison) newAmong(findings []result.Finding, find func(Selection) ([
 // maxDryRunFiles is the most files that are all dry-run, for the sake of counting old failures.
 const maxDryRunFiles = 500
 
-func (c *comparison) dryRun(ctx context.Context) (err error) {
+func (c *run) dryRun(ctx context.Context) (err error) {
 	if !c.DryRun {
 		return nil
 	}
 	selection := c.reported
 	// A changed configuration can make an old failure a new finding, in any file.
 	if len(selection.Files) > maxDryRunFiles && len(c.diff.Config) == 0 {
-		selection = selection.among(c.suspect)
+		selection = selection.Among(c.suspect)
 		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
 	}
-	if c.diff.Test, err = c.Head.DryRun(ctx, selection); err != nil {
+	if c.diff.Test, err = lint.DryRun(ctx, c.Head, selection); err != nil {
 		return err
 	}
 	// The compiler's errors are the check's to report.
 	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
 		return f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
 	})
-	fresh, err := c.newAmong(failures, func(files Selection) ([]result.Finding, error) {
-		before, err := c.base.DryRun(ctx, files)
+	fresh, err := c.newAmong(failures, func(files workspace.Selection) ([]result.Finding, error) {
+		before, err := lint.DryRun(ctx, c.base, files)
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +69,7 @@ func (c *comparison) dryRun(ctx context.Context) (err error) {
 }
 
 // addFindings adds findings that the check does not make, and those of them that are new.
-func (c *comparison) addFindings(all, fresh []result.Finding) {
+func (c *run) addFindings(all, fresh []result.Finding) {
 	merged := func(findings, more []result.Finding) []result.Finding {
 		if len(more) == 0 {
 			return findings
@@ -81,10 +83,10 @@ func (c *comparison) addFindings(all, fresh []result.Finding) {
 
 // findStaleHarnesses adds the stale harnesses of the compared sources to a diff. Those that the
 // base had too are old findings.
-func (c *comparison) findStaleHarnesses(ctx context.Context) error {
+func (c *run) findStaleHarnesses(ctx context.Context) error {
 	head := c.diff.Head
-	now, err := c.Head.Harnesses(ctx, func(source string) bool {
-		if c.Head.holds(source) {
+	now, err := lint.Harnesses(ctx, c.Head, func(source string) bool {
+		if c.Head.Holds(source) {
 			return sorted.Has(c.reported.Files, source) && !sorted.Has(head.Withheld, source) // its error is the cause
 		}
 		return sorted.Has(c.atBase.Files, source) || len(c.Paths) == 0 && c.Head.Config.Includes(source)
@@ -94,7 +96,7 @@ func (c *comparison) findStaleHarnesses(ctx context.Context) error {
 	}
 	before := new(result.Harnesses)
 	if c.base != nil {
-		if before, err = c.base.Harnesses(ctx, c.base.Config.Includes); err != nil {
+		if before, err = lint.Harnesses(ctx, c.base, c.base.Config.Includes); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"context"
@@ -60,14 +60,14 @@ func (h *headers) byTarget() map[string][]string {
 	return importers
 }
 
-// importers returns the files that a change to any of names can reach: those that import one,
+// Importers returns the files that a change to any of names can reach: those that import one,
 // directly or not, whatever the configuration includes. A name may be a file, a link or a
 // submodule, and need not exist any more. The result is canonical and sorted.
-func (w *Workspace) importers(ctx context.Context, names []string) ([]string, error) {
+func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	index, err := w.reverseIndex(ctx, nil)
+	index, err := w.ReverseIndex(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -80,9 +80,9 @@ func (w *Workspace) importers(ctx context.Context, names []string) ([]string, er
 	return sorted.Set(reached), nil
 }
 
-// reverseIndex returns the files with an import that passes through each name: a link, a folder or
+// ReverseIndex returns the files with an import that passes through each name: a link, a folder or
 // the file where it ends. It covers the workspace's files, some more, and all that these import.
-func (w *Workspace) reverseIndex(ctx context.Context, more []string) (map[string][]string, error) {
+func (w *Workspace) ReverseIndex(ctx context.Context, more []string) (map[string][]string, error) {
 	names, err := w.Files()
 	if err != nil && !outOfReach(err) {
 		return nil, err
@@ -113,7 +113,7 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 		return nil, err
 	}
 	files := w.headers.unknown(selection.Files)
-	w.prefetch(files)
+	w.Prefetch(files)
 	targets := make([][]string, len(files))
 	err = parallel.For(ctx, len(files), func(i int) error {
 		file, err := load.ReadText(w.Source, files[i])
@@ -136,4 +136,29 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 func outOfReach(err error) bool {
 	return load.NoFile(err) || errors.Is(err, load.ErrTooLarge) || errors.Is(err, fs.ErrPermission) ||
 		errors.Is(err, git.ErrNotCheckedOut)
+}
+
+// ImportsOf returns the files that some files import directly.
+func (w *Workspace) ImportsOf(ctx context.Context, files []string) ([]string, error) {
+	if _, err := w.readHeaders(ctx, files); err != nil {
+		return nil, err
+	}
+	var targets []string
+	for _, file := range files {
+		targets = append(targets, w.headers.targets[file]...)
+	}
+	selection, err := w.Resolve(ctx, sorted.Set(targets))
+	return selection.Files, err
+}
+
+// RecordImports notes the names that the imports of some files spell, which saves reading them again.
+func (w *Workspace) RecordImports(files []string, targets func(i int) []string) {
+	w.headers.learn(files, targets)
+}
+
+// CopyImports takes over what another state of the repository knows of imports, except for a sorted
+// list of the files that differ.
+func (w *Workspace) CopyImports(other *Workspace, changed []string) {
+	same := sorted.Without(slices.Sorted(maps.Keys(other.headers.targets)), changed)
+	w.headers.learn(same, func(i int) []string { return other.headers.targets[same[i]] })
 }

@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 // A Selection is the files that are reported on.
 type Selection struct {
 	Files   []string // canonical and sorted
-	outside []string // links that are named like a source file and lead out of the repository
+	Outside []string // links that are named like a source file and lead out of the repository
 }
 
 // Select returns the files that a user means by some files, folders and globs; by none, the
@@ -80,7 +80,7 @@ func (w *Workspace) expand(ctx context.Context, arg string) (names []string, nam
 	case errors.Is(err, load.ErrFolder):
 		names, err := w.filesBelow(ctx, canonical)
 		return names, false, err
-	case isSource(name) && (err == nil || errors.Is(err, load.ErrOutside)):
+	case IsSource(name) && (err == nil || errors.Is(err, load.ErrOutside)):
 		return []string{name}, true, nil
 	case err == nil:
 		return nil, false, fmt.Errorf("%s: %w", arg, errNotSource)
@@ -155,18 +155,47 @@ func (w *Workspace) splitGlob(arg string) (folder, pattern string) {
 	return "", glob
 }
 
-func (s Selection) plus(other Selection) Selection {
-	return Selection{sorted.Set(append(s.Files, other.Files...)), sorted.Set(append(s.outside, other.outside...))}
+// Plus returns the union of two selections.
+func (s Selection) Plus(other Selection) Selection {
+	return Selection{sorted.Set(append(s.Files, other.Files...)), sorted.Set(append(s.Outside, other.Outside...))}
 }
 
-// among returns the part of s that is in a sorted list.
-func (s Selection) among(names []string) Selection {
-	return Selection{sorted.Without(s.Files, sorted.Without(s.Files, names)), sorted.Without(s.outside, sorted.Without(s.outside, names))}
+// Among returns the part of s that is in a sorted list.
+func (s Selection) Among(names []string) Selection {
+	return Selection{sorted.Without(s.Files, sorted.Without(s.Files, names)), sorted.Without(s.Outside, sorted.Without(s.Outside, names))}
 }
 
 // Included returns selection less the files that the configuration leaves out. A hook needs that,
 // since its runner names every file that it has.
 func (w *Workspace) Included(selection Selection) Selection {
 	excluded := func(name string) bool { return !w.Config.Includes(name) }
-	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.outside), excluded)}
+	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.Outside), excluded)}
+}
+
+// Holds reports whether name is that of a file itself, not of a link.
+func (w *Workspace) Holds(name string) bool {
+	canonical, err := w.Source.Resolve(name)
+	return err == nil && canonical == name
+}
+
+// Redirects reports whether name is a link or a submodule, which an import may pass through.
+func (w *Workspace) Redirects(name string) bool {
+	_, err := w.Source.Resolve(name)
+	return errors.Is(err, load.ErrFolder) || len(w.Source.Trail(name)) > 1
+}
+
+// NamesNothing reports whether all that went wrong, if anything, is that a path leads to no file.
+func NamesNothing(err error) bool {
+	return err == nil || load.NoFile(err) || errors.Is(err, errNoMatch)
+}
+
+// SelectOne returns the one file that a user named.
+func (w *Workspace) SelectOne(ctx context.Context, arg string) (Selection, error) {
+	names, named, err := w.expand(ctx, arg)
+	if err != nil {
+		return Selection{}, err
+	} else if !named {
+		return Selection{}, fmt.Errorf("%s: name one %s file", arg, load.Extension)
+	}
+	return w.Resolve(ctx, names)
 }

@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"context"
@@ -63,4 +63,37 @@ func (w *Workspace) Parents(ctx context.Context) (base Baseline, err error) {
 	base.Name = "the last commit"
 	base.Merged, err = w.Repo.Commit(ctx, "MERGE_HEAD")
 	return base, err
+}
+
+// A Baseline is what a change is compared with.
+type Baseline struct {
+	Commit string // its id; empty if there is none
+	Name   string // what the user knows it as; may be empty
+	NoBase string // why there is none
+	First  bool   // there is none because nothing came before, so every graph is new
+	// Merged is the other parent of a merge that is being made. What comes from it unchanged is not
+	// the merge's doing.
+	Merged string
+}
+
+// ChangedSince returns the names, of any kind, that git takes to differ from a commit.
+func (w *Workspace) ChangedSince(ctx context.Context, commit string) ([]string, error) {
+	switch {
+	case w.Repo == nil:
+		return nil, errNoRepo
+	case w.commit != "":
+		return w.Repo.ChangedBetween(ctx, commit, w.commit)
+	case w.staged:
+		return w.Repo.ChangedInIndex(ctx, commit)
+	}
+	return w.Repo.ChangedInWorkTree(ctx, commit)
+}
+
+// Unchanged reports whether a source file on disk has the bytes that it has in a revision.
+func (w *Workspace) Unchanged(name string, revision *Workspace) bool {
+	if w.snapshot != nil || !IsSource(name) || !w.Holds(name) || !revision.Holds(name) {
+		return false
+	}
+	data, err := w.Source.Read(name)
+	return err == nil && revision.snapshot.Matches(name, data)
 }

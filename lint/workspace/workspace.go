@@ -1,6 +1,6 @@
-// Package lint checks and compares whole repositories: it finds the files, analyzes them in
-// parallel, and applies the configuration, the ignore comments and the fixes.
-package lint
+// Package workspace holds one state of a repository: its files on disk, in the index or in a
+// commit, its configuration, and which file imports which.
+package workspace
 
 import (
 	"context"
@@ -34,15 +34,15 @@ type Workspace struct {
 	Repo   *git.Repo // nil outside git
 	Source load.Source
 	Config *config.Config
-	// configName is the name of the configuration file, whether or not it exists. It is empty if the
+	// ConfigName is the name of the configuration file, whether or not it exists. It is empty if the
 	// file is not part of the workspace.
-	configName string
+	ConfigName string
 
 	dir      string // where paths start; absolute and free of links
 	staged   bool
 	commit   string                   // of a revision
 	snapshot *git.Snapshot            // nil on disk
-	listing  func() ([]string, error) // the sources, and what may be part of a harness
+	list     func() ([]string, error) // the sources, and what may be part of a harness
 	files    func() ([]string, error) // the sources
 	headers  *headers
 	release  func()
@@ -57,7 +57,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Root: dir, Repo: options.Repo, configName: config.FileName, dir: dir}
+	w := &Workspace{Root: dir, Repo: options.Repo, ConfigName: config.FileName, dir: dir}
 	if w.Repo == nil {
 		w.Repo = findRepo(dir, options.Paths)
 	}
@@ -66,7 +66,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	}
 	switch {
 	case options.Revision != "":
-		w, err = w.atRevision(ctx, options.Revision)
+		w, err = w.AtRevision(ctx, options.Revision)
 	case options.Staged:
 		w, err = w.atIndex(ctx, options.Unstaged)
 	default:
@@ -132,6 +132,9 @@ func realName(name string) string {
 	return filepath.Join(folder, rest)
 }
 
+// RealPath returns the absolute form of a path as a user gives it, free of links as far as it exists.
+func (w *Workspace) RealPath(arg string) string { return realName(absolute(w.dir, arg)) }
+
 // Name returns the name, relative to the root, of a path as a user gives it. It follows no links
 // inside the workspace.
 func (w *Workspace) Name(arg string) (string, error) {
@@ -150,24 +153,24 @@ func (w *Workspace) useDisk(ctx context.Context) {
 	w.headers = new(headers)
 	if w.Repo == nil {
 		w.Source, w.release = load.Disk(w.Root), func() {}
-		w.list(func() ([]string, error) { return walk(w.Root, ".") })
+		w.listWith(func() ([]string, error) { return walk(w.Root, ".") })
 		return
 	}
 	tree := w.Repo.WorkTree(ctx)
 	w.Source, w.release = load.Confined(tree, w.Root), tree.Close
-	w.list(func() ([]string, error) { return w.Repo.Files(ctx, listed) })
+	w.listWith(func() ([]string, error) { return w.Repo.Files(ctx, listed) })
 }
 
-// list makes listing the way to find the workspace's files. It is called at most once.
-func (w *Workspace) list(listing func() ([]string, error)) {
+// listWith makes listing the way to find the workspace's files. It is called at most once.
+func (w *Workspace) listWith(listing func() ([]string, error)) {
 	listing = sync.OnceValues(listing)
-	w.listing, w.files = listing, sync.OnceValues(func() ([]string, error) { return sources(listing()) })
+	w.list, w.files = listing, sync.OnceValues(func() ([]string, error) { return sources(listing()) })
 }
 
 var errNoRepo = errors.New("not in a git repository")
 
-// atRevision returns the workspace as a commit has it, but with w's Config; readConfig gives its own.
-func (w *Workspace) atRevision(ctx context.Context, commit string) (*Workspace, error) {
+// AtRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
+func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, error) {
 	if w.Repo == nil {
 		return nil, errNoRepo
 	}
@@ -206,7 +209,7 @@ func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, err
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {
 	at := w.WithSource(load.Confined(snapshot, w.Root))
 	at.snapshot, at.staged, at.release = snapshot, staged, snapshot.Close
-	at.list(func() ([]string, error) { return snapshot.Files(listed), nil })
+	at.listWith(func() ([]string, error) { return snapshot.Files(listed), nil })
 	return at
 }
 
@@ -221,8 +224,11 @@ func (w *Workspace) WithSource(source load.Source) *Workspace {
 // be links, or be gone from the disk; Resolve sorts that out. The caller must not change the list.
 func (w *Workspace) Files() ([]string, error) { return w.files() }
 
-// prefetch says that some files are about to be read.
-func (w *Workspace) prefetch(names []string) {
+// Listing returns the sorted names of the source files, and of what may be part of a harness.
+func (w *Workspace) Listing() ([]string, error) { return w.list() }
+
+// Prefetch says that some files are about to be read.
+func (w *Workspace) Prefetch(names []string) {
 	if w.snapshot != nil {
 		w.snapshot.Prefetch(names)
 	}

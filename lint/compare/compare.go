@@ -1,4 +1,4 @@
-package lint
+package compare
 
 import (
 	"cmp"
@@ -6,30 +6,19 @@ import (
 	"errors"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/compare"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// A Baseline is what a change is compared with.
-type Baseline struct {
-	Commit string // its id; empty if there is none
-	Name   string // what the user knows it as; may be empty
-	NoBase string // why there is none
-	First  bool   // there is none because nothing came before, so every graph is new
-	// Merged is the other parent of a merge that is being made. What comes from it unchanged is not
-	// the merge's doing.
-	Merged string
-}
-
-// CompareOptions say what to compare, and how to judge it.
-type CompareOptions struct {
-	Head *Workspace // the work tree, the index or a revision
-	Base Baseline
+// Options say what to compare, and how to judge it.
+type Options struct {
+	Head *workspace.Workspace // the work tree, the index or a revision
+	Base workspace.Baseline
 	// Paths narrow the comparison as they narrow a check, but each need exist on one side only.
 	Paths []string
 	// Limits and FailOn override the configuration, where they are set.
@@ -43,9 +32,9 @@ type CompareOptions struct {
 // ErrNoChange says that a change touches no source file and no configuration.
 var ErrNoChange = errors.New("no " + load.Extension + " file changed")
 
-// Compare returns what a change does to the pipelines, and the gate's verdict on it.
-func Compare(ctx context.Context, options CompareOptions) (*result.Diff, error) {
-	c, err := newComparison(ctx, options)
+// Run returns what a change does to the pipelines, and the gate's verdict on it.
+func Run(ctx context.Context, options Options) (*result.Diff, error) {
+	c, err := newRun(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,36 +51,36 @@ func Compare(ctx context.Context, options CompareOptions) (*result.Diff, error) 
 	return c.diff, c.trees.Draw(c.diff.Graphs)
 }
 
-// A comparison is one call of Compare.
-type comparison struct {
-	CompareOptions
-	base *Workspace     // nil if there is none
-	gate *config.Config // the base's; without a base, the head's
+// A run is one call of Run.
+type run struct {
+	Options
+	base *workspace.Workspace // nil if there is none
+	gate *config.Config       // the base's; without a base, the head's
 
-	changed  []string  // the names that differ, of any kind
-	suspect  []string  // those, their importers, and what any of them imports
-	reported Selection // at the head
-	atBase   Selection // the same paths at the base
-	gated    Selection // the same paths at the head, by the base's configuration
-	trees    compare.Trees
+	changed  []string            // the names that differ, of any kind
+	suspect  []string            // those, their importers, and what any of them imports
+	reported workspace.Selection // at the head
+	atBase   workspace.Selection // the same paths at the base
+	gated    workspace.Selection // the same paths at the head, by the base's configuration
+	trees    Trees
 	diff     *result.Diff
 }
 
-func (c *comparison) close() {
+func (c *run) close() {
 	if c.base != nil {
 		c.base.Close()
 	}
 }
 
-func (c *comparison) checkHead(ctx context.Context) (err error) {
-	if c.diff.Head, err = c.Head.Analyze(ctx, c.reported, nil); err == nil {
+func (c *run) checkHead(ctx context.Context) (err error) {
+	if c.diff.Head, err = lint.Analyze(ctx, c.Head, c.reported, nil); err == nil {
 		c.diff.Files = c.diff.Head.Files
 	}
 	return err
 }
 
 // explain finds the graphs that differ and the findings that are new.
-func (c *comparison) explain(ctx context.Context) error {
+func (c *run) explain(ctx context.Context) error {
 	reached, err := c.reached(ctx)
 	if err != nil {
 		return err
@@ -99,9 +88,9 @@ func (c *comparison) explain(ctx context.Context) error {
 	if c.trees.Files, err = c.pairFiles(ctx, reached); err != nil {
 		return err
 	}
-	c.trees.Head = c.Head.side(c.gate.Prices)
+	c.trees.Head = side(c.Head, c.gate.Prices)
 	if c.base != nil {
-		c.trees.Base = c.base.side(c.gate.Prices)
+		c.trees.Base = side(c.base, c.gate.Prices)
 	}
 	imported, err := c.imported(ctx)
 	if err != nil {
@@ -117,8 +106,8 @@ func (c *comparison) explain(ctx context.Context) error {
 		}
 	}
 	c.suspect = sorted.Set(append(reached, imported...))
-	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files Selection) ([]result.Finding, error) {
-		before, err := c.base.Analyze(ctx, files, nil)
+	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files workspace.Selection) ([]result.Finding, error) {
+		before, err := lint.Analyze(ctx, c.base, files, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -127,33 +116,14 @@ func (c *comparison) explain(ctx context.Context) error {
 	return err
 }
 
-// side returns what analyzes a file of w again, at given prices. No rule runs.
-func (w *Workspace) side(prices budget.Prices) compare.Side {
-	loader, checker := load.NewLoader(w.Source), new(check.Checker)
-	return func(name string) (*compare.File, error) {
-		module, err := loader.LoadIn(nil, name)
-		if err != nil {
-			return nil, err
-		}
-		file := &compare.File{Program: checker.Check(module)}
-		if !file.Program.Valid() {
-			return file, nil
-		}
-		if estimate := budget.Of(file.Program, prices); !estimate.Diagnostics.HasErrors() {
-			file.Estimate, file.Graphs = estimate, graphsOf(file.Program, estimate)
-		}
-		return file, nil
-	}
-}
-
 // dropMerged keeps only what differs from both parents of a merge.
-func (c *comparison) dropMerged(ctx context.Context) error {
+func (c *run) dropMerged(ctx context.Context) error {
 	if c.Base.Merged == "" {
 		return nil
 	}
-	options := c.CompareOptions
-	options.Base = Baseline{Commit: c.Base.Merged}
-	other, err := newComparison(ctx, options)
+	options := c.Options
+	options.Base = workspace.Baseline{Commit: c.Base.Merged}
+	other, err := newRun(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -162,12 +132,12 @@ func (c *comparison) dropMerged(ctx context.Context) error {
 	if err := other.explain(ctx); err != nil {
 		return err
 	}
-	compare.Intersect(c.diff, other.diff)
+	Intersect(c.diff, other.diff)
 	return nil
 }
 
-func (c *comparison) judge() {
-	gate := compare.Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
+func (c *run) judge() {
+	gate := Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
 	if c.base != nil || c.Base.First {
 		gate.Base = c.gate
 	}
@@ -178,7 +148,7 @@ func (c *comparison) judge() {
 	gate.Judge(c.diff)
 }
 
-func (c *comparison) unmeasured() []string {
+func (c *run) unmeasured() []string {
 	var reached, told []string
 	for _, pair := range c.trees.Files {
 		if pair.Base != "" && sorted.Has(c.diff.Head.Withheld, pair.Head) {
@@ -194,4 +164,13 @@ func (c *comparison) unmeasured() []string {
 		}
 	}
 	return sorted.Without(sorted.Set(reached), sorted.Set(told))
+}
+
+// side returns what analyzes a file of w again, at given prices. No rule runs.
+func side(w *workspace.Workspace, prices budget.Prices) Side {
+	analyze := lint.Estimator(w, prices)
+	return func(name string) (*File, error) {
+		file, err := analyze(name)
+		return (*File)(file), err
+	}
 }

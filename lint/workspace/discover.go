@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 
 // sources returns the source files in a listing.
 func sources(listing []string, err error) ([]string, error) {
-	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !isSource(name) }), err
+	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !IsSource(name) }), err
 }
 
 // walk returns the sorted names of the listed files on disk below a folder. It follows no link to
@@ -72,7 +72,8 @@ func walk(root, folder string) ([]string, error) {
 // from one. Finding both in one pass makes harnesses free for a repository that has none.
 func listed(name string) bool {
 	_, generated := harness.Project(name)
-	return generated || isSource(name)
+	return generated || IsSource(name)
 }
 
-func isSource(name string) bool { return strings.HasSuffix(name, load.Extension) }
+// IsSource reports whether a name is that of a source file.
+func IsSource(name string) bool { return strings.HasSuffix(name, load.Extension) }

@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"cmp"
@@ -48,12 +48,12 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 		}
 		touched = append(touched, found...)
 	}
-	importers, err := w.importers(ctx, touched)
+	importers, err := w.Importers(ctx, touched)
 	if err != nil {
 		return Selection{}, err
 	}
 	return w.Resolve(ctx, slices.DeleteFunc(append(touched, importers...), func(name string) bool {
-		return !isSource(name) || !w.Config.Includes(name)
+		return !IsSource(name) || !w.Config.Includes(name)
 	}))
 }
 
@@ -86,5 +86,5 @@ func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string,
 // those, and need no search for importers.
 func (w *Workspace) isBystander(name string) bool {
 	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name && !isSource(name)
+	return err == nil && canonical == name && !IsSource(name)
 }

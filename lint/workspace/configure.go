@@ -1,4 +1,4 @@
-package lint
+package workspace
 
 import (
 	"errors"
@@ -14,22 +14,22 @@ import (
 // configure reads the configuration file that a user named, or else the root's.
 func (w *Workspace) configure(arg string) (err error) {
 	if arg != "" {
-		if w.configName, err = w.Name(arg); err != nil || !filepath.IsLocal(w.configName) {
+		if w.ConfigName, err = w.Name(arg); err != nil || !filepath.IsLocal(w.ConfigName) {
 			return w.configureFromDisk(arg)
 		}
-		switch _, err := w.Source.Resolve(w.configName); {
+		switch _, err := w.Source.Resolve(w.ConfigName); {
 		case errors.Is(err, load.ErrMissing) && w.staged:
 			return w.configureFromDisk(arg)
 		case err != nil:
 			return fmt.Errorf("the configuration file %s: %w", arg, err)
 		}
 	}
-	w.Config, err = w.readConfig()
+	w.Config, err = w.ReadConfig()
 	return err
 }
 
 func (w *Workspace) configureFromDisk(arg string) error {
-	w.configName = ""
+	w.ConfigName = ""
 	data, err := os.ReadFile(absolute(w.dir, arg))
 	if err != nil {
 		return fmt.Errorf("the configuration file: %w", err)
@@ -42,14 +42,14 @@ func (w *Workspace) configureFromDisk(arg string) error {
 	return err
 }
 
-// readConfig returns the configuration that w's own files give: the default if there is no such
+// ReadConfig returns the configuration that w's own files give: the default if there is no such
 // file. A mistake in it is a *config.Error.
-func (w *Workspace) readConfig() (*config.Config, error) {
-	if w.configName == "" {
+func (w *Workspace) ReadConfig() (*config.Config, error) {
+	if w.ConfigName == "" {
 		return w.Config, nil
 	}
-	name, err := w.Source.Resolve(w.configName)
-	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(w.configName)) == 1 {
+	name, err := w.Source.Resolve(w.ConfigName)
+	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(w.ConfigName)) == 1 {
 		return config.Default(), nil
 	}
 	if err != nil {
@@ -59,13 +59,13 @@ func (w *Workspace) readConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
-	return config.Parse(w.configName, file.Text, codes.Latitudes())
+	return config.Parse(w.ConfigName, file.Text, codes.Latitudes())
 }
 
 // unreadableConfig tells a fault of the repository from a failure to read it.
 func (w *Workspace) unreadableConfig(err error) error {
 	if load.NoFile(err) || errors.Is(err, load.ErrTooLarge) {
-		return &config.Error{File: w.configName, Line: 1, Message: "cannot be read: " + err.Error()}
+		return &config.Error{File: w.ConfigName, Line: 1, Message: "cannot be read: " + err.Error()}
 	}
-	return fmt.Errorf("%s: %w", w.configName, err)
+	return fmt.Errorf("%s: %w", w.ConfigName, err)
 }

@@ -1,10 +1,9 @@
-package lint
+package compare
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -13,16 +12,16 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// newComparison opens the base, and finds which files differ and which are selected. It analyzes none.
-func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, err error) {
-	c := &comparison{CompareOptions: options, gate: options.Head.Config}
+// newRun opens the base, and finds which files differ and which are selected. It analyzes none.
+func newRun(ctx context.Context, options Options) (_ *run, err error) {
+	c := &run{Options: options, gate: options.Head.Config}
 	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
@@ -37,8 +36,8 @@ func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, 
 	var asking errgroup.Group // git, three things at once
 	var headFiles, suspect []string
 	asking.Go(func() (err error) { headFiles, err = c.Head.Files(); return err })
-	asking.Go(func() (err error) { c.base, err = c.Head.atRevision(ctx, c.Base.Commit); return err })
-	asking.Go(func() (err error) { suspect, err = c.Head.changedSince(ctx, c.Base.Commit); return err })
+	asking.Go(func() (err error) { c.base, err = c.Head.AtRevision(ctx, c.Base.Commit); return err })
+	asking.Go(func() (err error) { suspect, err = c.Head.ChangedSince(ctx, c.Base.Commit); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, err
 	}
@@ -55,26 +54,10 @@ func newComparison(ctx context.Context, options CompareOptions) (_ *comparison, 
 	return c, c.selectFiles(ctx)
 }
 
-func (w *Workspace) changedSince(ctx context.Context, commit string) ([]string, error) {
-	switch {
-	case w.Repo == nil:
-		return nil, errNoRepo
-	case w.commit != "":
-		return w.Repo.ChangedBetween(ctx, commit, w.commit)
-	case w.staged:
-		return w.Repo.ChangedInIndex(ctx, commit)
-	}
-	return w.Repo.ChangedInWorkTree(ctx, commit)
-}
-
 // confirm keeps the names that really changed. In a copied or mounted work tree git suspects them all.
-func (c *comparison) confirm(ctx context.Context, names []string) error {
+func (c *run) confirm(ctx context.Context, names []string) error {
 	err := parallel.For(ctx, len(names), func(i int) error {
-		name := names[i]
-		if c.Head.snapshot != nil || !isSource(name) || !c.Head.holds(name) || !c.base.holds(name) {
-			return nil
-		}
-		if data, err := c.Head.Source.Read(name); err == nil && c.base.snapshot.Matches(name, data) {
+		if c.Head.Unchanged(names[i], c.base) {
 			names[i] = ""
 		}
 		return nil
@@ -83,21 +66,15 @@ func (c *comparison) confirm(ctx context.Context, names []string) error {
 	return err
 }
 
-// holds reports whether name is that of a file itself, not of a link.
-func (w *Workspace) holds(name string) bool {
-	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name
-}
-
 // configureBase reads the base's configuration. A file that a user named, and that the base does
 // not have, is for both sides.
-func (c *comparison) configureBase() (err error) {
-	name := c.base.configName
+func (c *run) configureBase() (err error) {
+	name := c.base.ConfigName
 	if _, err := c.base.Source.Resolve(name); name != config.FileName && errors.Is(err, load.ErrMissing) {
 		return nil
 	}
 	var mistake *config.Error
-	if c.gate, err = c.base.readConfig(); errors.As(err, &mistake) {
+	if c.gate, err = c.base.ReadConfig(); errors.As(err, &mistake) {
 		c.gate = config.Default()
 		c.diff.Notices = append(c.diff.Notices, "The base's configuration is no baseline, so the defaults stand in for it: "+mistake.Error())
 	} else if err != nil {
@@ -110,7 +87,7 @@ func (c *comparison) configureBase() (err error) {
 	return nil
 }
 
-func (c *comparison) selectFiles(ctx context.Context) error {
+func (c *run) selectFiles(ctx context.Context) error {
 	asBefore := *c.Head
 	asBefore.Config = c.gate
 	paths := c.Paths
@@ -118,7 +95,7 @@ func (c *comparison) selectFiles(ctx context.Context) error {
 		paths = []string{"."}
 	}
 	for _, arg := range paths {
-		var atBase Selection
+		var atBase workspace.Selection
 		var baseErr error
 		var selecting sync.WaitGroup
 		selecting.Go(func() { atBase, baseErr = c.base.Select(ctx, []string{arg}) })
@@ -129,60 +106,49 @@ func (c *comparison) selectFiles(ctx context.Context) error {
 			gated, err = asBefore.Select(ctx, []string{arg})
 		}
 		// What one side lacks was added or deleted; only what both lack is mistyped.
-		if !namesNothing(err) || baseErr != nil && err != nil {
+		if !workspace.NamesNothing(err) || baseErr != nil && err != nil {
 			return err
-		} else if !namesNothing(baseErr) {
+		} else if !workspace.NamesNothing(baseErr) {
 			return baseErr
 		}
-		c.reported, c.gated, c.atBase = c.reported.plus(reported), c.gated.plus(gated), c.atBase.plus(atBase)
+		c.reported, c.gated, c.atBase = c.reported.Plus(reported), c.gated.Plus(gated), c.atBase.Plus(atBase)
 	}
 	return nil
 }
 
-// namesNothing reports whether all that went wrong, if anything, is that a path leads to no file.
-func namesNothing(err error) bool {
-	return err == nil || load.NoFile(err) || errors.Is(err, errNoMatch)
-}
-
 // changesSources reports whether the change can matter to any pipeline.
-func (c *comparison) changesSources() bool {
+func (c *run) changesSources() bool {
 	return len(c.diff.Config) > 0 || slices.ContainsFunc(c.changed, func(name string) bool {
-		if isSource(name) || sorted.Has(c.reported.Files, name) {
+		if workspace.IsSource(name) || sorted.Has(c.reported.Files, name) {
 			return true
 		}
-		return c.Head.redirects(name) || c.base.redirects(name)
+		return c.Head.Redirects(name) || c.base.Redirects(name)
 	})
-}
-
-// redirects reports whether name is a link or a submodule, which an import may pass through.
-func (w *Workspace) redirects(name string) bool {
-	_, err := w.Source.Resolve(name)
-	return errors.Is(err, load.ErrFolder) || len(w.Source.Trail(name)) > 1
 }
 
 // reached returns the names that changed, and the files that import them. The head's importers are
 // enough: a file that imported one only at the base has changed itself.
-func (c *comparison) reached(ctx context.Context) ([]string, error) {
+func (c *run) reached(ctx context.Context) ([]string, error) {
 	if c.base == nil {
 		return slices.Clone(c.changed), nil
 	}
 	// A file comes into view unchanged when a link to it does.
 	c.changed = sorted.Set(slices.Concat(c.changed, sorted.Without(c.gated.Files, c.atBase.Files), sorted.Without(c.atBase.Files, c.gated.Files)))
-	importers, err := c.Head.importers(ctx, c.changed)
+	importers, err := c.Head.Importers(ctx, c.changed)
 	return sorted.Set(append(importers, c.changed...)), err
 }
 
 // pairFiles gives each of some files its name on both sides, and keeps those selected on either.
-func (c *comparison) pairFiles(ctx context.Context, names []string) ([]compare.Pair, error) {
-	var pairs []compare.Pair
+func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
+	var pairs []Pair
 	var deleted, added []string
 	for _, name := range names {
-		if !isSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
+		if !workspace.IsSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
 			continue
 		}
-		switch before, after := c.base != nil && c.base.holds(name), c.Head.holds(name); {
+		switch before, after := c.base != nil && c.base.Holds(name), c.Head.Holds(name); {
 		case before && after:
-			pairs = append(pairs, compare.Pair{Base: name, Head: name})
+			pairs = append(pairs, Pair{Base: name, Head: name})
 		case before:
 			deleted = append(deleted, name)
 		case after:
@@ -191,13 +157,13 @@ func (c *comparison) pairFiles(ctx context.Context, names []string) ([]compare.P
 	}
 	went, came := unread(deleted), unread(added)
 	if len(went) > 0 && len(came) > 0 {
-		c.base.prefetch(deleted)
-		c.Head.prefetch(added)
-		if err := cmp.Or(c.base.read(ctx, went), c.Head.read(ctx, came)); err != nil {
+		c.base.Prefetch(deleted)
+		c.Head.Prefetch(added)
+		if err := cmp.Or(readTexts(ctx, c.base, went), readTexts(ctx, c.Head, came)); err != nil {
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(append(pairs, compare.PairFiles(went, came)...), func(pair compare.Pair) bool {
+	return slices.DeleteFunc(append(pairs, PairFiles(went, came)...), func(pair Pair) bool {
 		return !sorted.Has(c.atBase.Files, pair.Base) && !sorted.Has(c.reported.Files, pair.Head) && !sorted.Has(c.gated.Files, pair.Head)
 	}), nil
 }
@@ -210,8 +176,8 @@ func unread(names []string) []*diag.File {
 	return files
 }
 
-// read fills in the text of files. One that is too large stays empty, and gets its own finding.
-func (w *Workspace) read(ctx context.Context, files []*diag.File) error {
+// readTexts fills in the text of files. One that is too large stays empty, and gets its own finding.
+func readTexts(ctx context.Context, w *workspace.Workspace, files []*diag.File) error {
 	return parallel.For(ctx, len(files), func(i int) error {
 		file, err := load.ReadText(w.Source, files[i].Name)
 		if err == nil {
@@ -225,7 +191,7 @@ func (w *Workspace) read(ctx context.Context, files []*diag.File) error {
 
 // imported returns what the paired files import on either side, since some findings in a file hang
 // on its importers. On the way it reads the base's blobs in bulk.
-func (c *comparison) imported(ctx context.Context) ([]string, error) {
+func (c *run) imported(ctx context.Context) ([]string, error) {
 	if c.base == nil {
 		return nil, nil
 	}
@@ -233,27 +199,13 @@ func (c *comparison) imported(ctx context.Context) ([]string, error) {
 	for _, pair := range c.trees.Files {
 		before, after = append(before, pair.Base), append(after, pair.Head)
 	}
-	atBase, err := c.base.importsOf(ctx, sorted.Set(before))
+	atBase, err := c.base.ImportsOf(ctx, sorted.Set(before))
 	if err != nil {
 		return nil, err
 	}
-	atHead, err := c.Head.importsOf(ctx, sorted.Set(after))
-	c.base.prefetch(atBase)
+	atHead, err := c.Head.ImportsOf(ctx, sorted.Set(after))
+	c.base.Prefetch(atBase)
 	// The base need not read the imports of a file that did not change.
-	same := sorted.Without(slices.Sorted(maps.Keys(c.Head.headers.targets)), c.changed)
-	c.base.headers.learn(same, func(i int) []string { return c.Head.headers.targets[same[i]] })
+	c.base.CopyImports(c.Head, c.changed)
 	return append(atBase, atHead...), err
-}
-
-// importsOf returns the files that some files import directly.
-func (w *Workspace) importsOf(ctx context.Context, files []string) ([]string, error) {
-	if _, err := w.readHeaders(ctx, files); err != nil {
-		return nil, err
-	}
-	var targets []string
-	for _, file := range files {
-		targets = append(targets, w.headers.targets[file]...)
-	}
-	selection, err := w.Resolve(ctx, sorted.Set(targets))
-	return selection.Files, err
 }
