@@ -1,9 +1,12 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/action"
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 )
 
 func newActionCommand() *cobra.Command {
@@ -18,7 +21,7 @@ On any other system, use "graft diff".`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			blocked, err := action.Run(cmd.Context(), cmd.OutOrStdout(), version())
+			blocked, err := action.Run(cmd.Context(), github.Runner{Log: cmd.OutOrStdout(), LookupEnv: os.LookupEnv}, version())
 			if blocked {
 				return errFindings
 			}

@@ -1,4 +1,4 @@
-// Package action is the GitHub Action's sequence: it reads the event, finds and fetches the base,
+// Package action is the GitHub Action. It reads the event, finds and fetches the base,
 // compares, applies the approval label, and reports. It only ever dry-runs a pipeline.
 package action
 
@@ -6,9 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/fetch"
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -25,24 +25,24 @@ type job struct {
 	noClient error // why there is no client
 
 	checkout *checkout
-	history  *history
-	change   change
+	history  *fetch.History
+	change
 	pull     *pullRequest // nil for other events
 	lines    github.LineMap
-	unmapped error    // why lines gave some line back as it was
+	unmapped error    // why some line could not be mapped
 	notices  []string // what the job skipped, or wants a reader to know
 }
 
 // Run does what the environment asks, and reports whether the change must be stopped. An error
 // means that the job could not be done; its text is safe to log.
-func Run(ctx context.Context, log io.Writer, version string) (blocked bool, err error) {
-	j := &job{runner: github.Runner{Log: log}, version: version}
+func Run(ctx context.Context, runner github.Runner, version string) (blocked bool, err error) {
+	j := &job{runner: runner, version: version}
 	d, err := j.run(ctx)
 	if d != nil {
 		err = errors.Join(err, j.setOutputs(d, d.Passed() && err == nil))
 	}
 	if err != nil {
-		return false, j.giveUp(ctx, err, d != nil)
+		return false, j.reportFailure(ctx, err, d != nil)
 	}
 	return d.Blocks(), nil
 }
@@ -51,36 +51,36 @@ func (j *job) run(ctx context.Context) (_ *result.Diff, err error) {
 	if j.inputs, err = readInputs(j.runner); err != nil {
 		return nil, err
 	}
-	if j.checkout, err = findCheckout(j.dir); err != nil {
+	if j.checkout, err = findCheckout(j.runner.Env("GITHUB_WORKSPACE"), j.dir); err != nil {
 		return nil, err
 	}
-	// Jobs for different folders of one repository keep separate comments unasked.
+	// Jobs for different folders of one repository keep separate comments by default.
 	if j.key == "" && j.checkout.folder() != "." {
 		j.key = j.checkout.folder()
 	}
-	if j.event, err = github.ReadEvent(); err != nil {
+	if j.event, err = j.runner.ReadEvent(); err != nil {
 		return nil, err
 	}
-	j.client, j.noClient = github.NewClient(j.event.Repository, j.token)
-	if j.history, err = openHistory(ctx, j.checkout, remotes(ctx, j.checkout, j.event, j.token)); err != nil {
+	j.client, j.noClient = github.NewClient(j.event, j.token)
+	if j.history, err = fetch.Open(ctx, j.checkout.repo, fetch.Origin{URL: j.event.RepositoryURL(), Token: j.token}); err != nil {
 		return nil, err
 	}
-	defer j.history.close()
-	if j.change, err = j.findChange(ctx); err != nil {
+	defer j.history.Close()
+	if err = j.findChange(ctx); err != nil {
 		return nil, err
 	}
-	head, paths, err := j.openHead(ctx, j.change)
+	head, paths, err := j.openHead(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer head.Close()
 	d, err := compare.Run(ctx, compare.Options{
-		Head: head, Base: j.change.base, Paths: paths, Limits: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
+		Head: head, Base: j.base, Paths: paths, Limits: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
 	})
 	if err != nil {
 		return nil, err
 	}
-	j.lines = j.lineMap(ctx, j.change.head)
+	j.lines = j.lineMap(ctx)
 	if j.event.Pull != nil {
 		j.openPull(ctx)
 	}
@@ -88,9 +88,9 @@ func (j *job) run(ctx context.Context) (_ *result.Diff, err error) {
 	return d, j.publish(ctx, d, head.Source)
 }
 
-// giveUp says why the job failed wherever a result would be looked for, and returns the same as an
-// error in which the runner will find no command.
-func (j *job) giveUp(ctx context.Context, problem error, judged bool) error {
+// reportFailure puts the reason why the job failed in an annotation and, if there is no verdict, in
+// the summary and the comment. It returns the reason as an error that is safe to log.
+func (j *job) reportFailure(ctx context.Context, problem error, judged bool) error {
 	why := report.Inert(j.redact(strings.ReplaceAll(problem.Error(), "\n", "; ")))
 	_ = j.runner.Annotate(github.Annotation{Level: github.Error, Title: "Graft could not do its job", Message: why})
 	if !judged {

@@ -19,12 +19,12 @@ import (
 )
 
 func TestEveryFindingIsInTheLogAndCounted(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	changes := files{}
 	for i := range 25 {
 		changes[fmt.Sprintf("p%d.gft", i)] = misspelt(fmt.Sprint("P", i))
 	}
-	o := w.judge(w.openPull(changes), nil).exits(1)
+	o := f.judge(f.openPull(changes), nil).exits(1)
 	for name := range changes {
 		has(t, o.log, "\n"+name+":4:11: error: ")
 	}
@@ -35,8 +35,8 @@ func TestEveryFindingIsInTheLogAndCounted(t *testing.T) {
 func TestAFailureToJudgeIsNeverAPass(t *testing.T) {
 	all := project()
 	all["broken.yml"] = "budget: {max-increase: lots}\n"
-	w := newWorld(t, all)
-	job := w.onPull(w.openPull(nil), "opened").checkout()
+	f := setupSerial(t, all)
+	job := f.onPull(f.openPull(nil), "opened").clone()
 	refused := func(inputs with, cause string) {
 		t.Helper()
 		o := job.run(inputs).exits(2)
@@ -51,16 +51,17 @@ func TestAFailureToJudgeIsNeverAPass(t *testing.T) {
 		refused(with{input: value}, value)
 	}
 	refused(with{"GITHUB_EVENT_PATH": filepath.Join(job.workspace, "README.md")}, "payload")
-	refused(with{"PATH": t.TempDir()}, "git")
 	if err := os.WriteFile(filepath.Join(job.workspace, ".git", "index"), []byte("damaged"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	refused(nil, "index")
+	t.Setenv("PATH", t.TempDir())
+	refused(nil, "git")
 }
 
 func TestInputsSetTheGates(t *testing.T) {
-	w := newWorld(t, project())
-	job := w.onPull(w.openPull(files{"shared.gft": library("2k")}), "opened").checkout()
+	f := setup(t, project())
+	job := f.onPull(f.openPull(files{"shared.gft": library("2k")}), "opened").clone()
 	job.run(with{"max-increase": "10%"}).exits(1)
 	job.run(with{"max-increase": "1k"}).exits(0)
 	job.run(with{"max-cost-increase": "1%"}).exits(1)
@@ -68,8 +69,8 @@ func TestInputsSetTheGates(t *testing.T) {
 }
 
 func TestReportFilesAreWrittenEvenWhenTheGateFails(t *testing.T) {
-	w := newWorld(t, under("agents", project()))
-	job := w.onPull(w.openPull(files{"agents/review.gft": misspelt("Review")}), "opened").checkout()
+	f := setup(t, under("agents", project()))
+	job := f.onPull(f.openPull(files{"agents/review.gft": misspelt("Review")}), "opened").clone()
 	elsewhere := filepath.Join(t.TempDir(), "new", "graft.md")
 	job.run(with{"working-directory": "agents", "sarif-file": "out/graft.sarif", "json-file": "../graft.json", "markdown-file": elsewhere}).exits(1)
 	has(t, read(job.workspace+"/agents/out/graft.sarif"), `"agents/review.gft"`)
@@ -78,7 +79,7 @@ func TestReportFilesAreWrittenEvenWhenTheGateFails(t *testing.T) {
 }
 
 func TestDryRunsAreOnByDefault(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	cycle := strings.Replace(pipeline("Review"), "graph ", `node Critic(model: haiku, budget: 2k/100) {
   reads: [Draft]
   produces Verdict { text: String }
@@ -86,18 +87,19 @@ func TestDryRunsAreOnByDefault(t *testing.T) {
 edge ReviewWriter -> { when text == "again" -> Critic else -> done }
 edge Critic -> { when text == "again" -> ReviewWriter else -> done }
 graph `, 1)
-	p := w.openPull(files{"review.gft": cycle})
-	log := w.judge(p, nil).exits(1).log
+	p := f.openPull(files{"review.gft": cycle})
+	log := f.judge(p, nil).exits(1).log
 	has(t, log, "DRY_RUN_FAILED")
 	has(t, log, "%0Agraph `Review` takes the path `ReviewWriter -> Critic -> ReviewWriter` when `ReviewWriter.text = \"again\"`")
 	has(t, only(t, p.Comments).GetBody(), "DRY_RUN_FAILED")
 	has(t, only(t, p.Comments).GetBody(), "`Critic.text = \"again\"`")
-	lacks(t, w.judge(p, with{"dry-run": "false"}).log, "DRY_RUN_FAILED")
+	lacks(t, f.judge(p, with{"dry-run": "false"}).log, "DRY_RUN_FAILED")
 }
 
 func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
-	w := newWorld(t, project())
-	opened, err := workspace.Open(t.Context(), workspace.Options{Dir: w.Repo.Dir})
+	f := setup(t, project())
+	clone := f.Clone(t.TempDir(), f.Repo.Tip("main"))
+	opened, err := workspace.Open(t.Context(), workspace.Options{Dir: clone.Dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,19 +108,19 @@ func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := lint.Compile(opened, entry.Program, w.Repo.Dir, harness.DefaultCommand)
+	compiled, err := lint.Compile(opened, entry.Program, clone.Dir, harness.DefaultCommand)
 	if err == nil {
 		err = harness.Apply(compiled.Dir, compiled.Changes)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.Repo.Commit("main", nil)
+	f.Push(clone, "main")
 
-	p := w.openPull(files{"README.md": "Reworded\n"})
-	lacks(t, w.judge(p, nil).exits(0).log, "HARNESS_STALE")
+	p := f.openPull(files{"README.md": "Reworded\n"})
+	lacks(t, f.judge(p, nil).exits(0).log, "HARNESS_STALE")
 	p.Push(files{"review.gft": strings.Replace(pipeline("Review"), "sonnet", "haiku", 1)})
-	has(t, only(t, w.judge(p, nil).exits(1).commands("::error file=.claude/")), "HARNESS_STALE")
+	has(t, only(t, f.judge(p, nil).exits(1).commands("::error file=.claude/")), "HARNESS_STALE")
 	has(t, only(t, p.Comments).GetBody(), "HARNESS_STALE")
 }
 
@@ -138,8 +140,8 @@ func TestTheManifestTheManualAndTheCodeAgree(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(read("../../../../action.yml")), &manifest); err != nil {
 		t.Fatal(err)
 	}
-	w := newWorld(t, project())
-	outputs := w.judge(w.openPull(nil), nil).outputs
+	f := setup(t, project())
+	outputs := f.judge(f.openPull(nil), nil).outputs
 	if got, want := slices.Sorted(maps.Keys(outputs)), slices.Sorted(maps.Keys(manifest.Outputs)); !slices.Equal(got, want) {
 		t.Errorf("the outputs are %v, and the manifest has %v", got, want)
 	}
@@ -147,17 +149,19 @@ func TestTheManifestTheManualAndTheCodeAgree(t *testing.T) {
 	for name := range manifest.Outputs {
 		has(t, manual, "\n| `"+name+"` |")
 	}
-	unset, _ := readInputs(github.Runner{})
+	env := with{}
+	runner := github.Runner{LookupEnv: lookupIn(env)}
+	unset, _ := readInputs(runner)
 	for name, input := range manifest.Inputs {
 		has(t, manual, "\n| `"+name+"` |")
 		variable := "INPUT_" + strings.ToUpper(name)
-		t.Setenv(variable, "5")
-		if given, err := readInputs(github.Runner{}); err == nil && given == unset {
+		env[variable] = "5"
+		if given, err := readInputs(runner); err == nil && given == unset {
 			t.Errorf("the input %s is not read", name)
 		}
-		t.Setenv(variable, strings.Replace(input.Default, "${{ github.token }}", "", 1))
+		env[variable] = strings.Replace(input.Default, "${{ github.token }}", "", 1)
 	}
-	if defaults, err := readInputs(github.Runner{}); err != nil || defaults != unset {
+	if defaults, err := readInputs(runner); err != nil || defaults != unset {
 		t.Errorf("the manifest's defaults give %+v, %v; no inputs give %+v", defaults, err, unset)
 	}
 }

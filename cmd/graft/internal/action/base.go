@@ -3,7 +3,6 @@ package action
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -13,176 +12,143 @@ import (
 
 // A change is what the job judges: a head against a base.
 type change struct {
-	base workspace.Baseline
-	// head is the commit that is judged, or "" for files that are in no repository.
-	head string
-	// onDisk says that the head is what is checked out. Any other is read from git, as data.
-	onDisk bool
+	base    workspace.Baseline
+	head    string // a commit, or "" for files that are in no repository
+	fromGit bool   // the head is not checked out, so its files are read from git
 }
 
 // findChange works out from the event what to compare, and fetches it.
-func (j *job) findChange(ctx context.Context) (c change, err error) {
-	c.onDisk = true
-	if j.checkout.repo != nil {
-		if c.head, err = j.checkout.repo.Commit(ctx, "HEAD"); err != nil {
-			return c, err
-		}
-	}
+func (j *job) findChange(ctx context.Context) (err error) {
+	j.head = j.history.Head
 	// With no checkout at all there would be no files, and so no findings.
 	if files, _ := os.ReadDir(j.checkout.root); len(files) == 0 && j.event.Commit != "" && j.event.Pull == nil {
-		if err := j.needHead(ctx, &c); err != nil {
-			return c, err
+		if err := j.ensureHead(ctx); err != nil {
+			return err
 		}
 	}
-	switch event := j.event; {
-	case event.Pull != nil:
-		return j.pullChange(ctx, c)
-	case j.base != "":
-		if err = j.needHead(ctx, &c); err == nil {
-			c.base.Commit, err = j.namedBase(ctx, c.head)
-		}
-		return c, gateDidNotRun("the base `"+j.base+"`", err)
-	case event.MergeGroup != nil:
-		c.base.Commit = event.MergeGroup.BaseSHA
-		if err = j.history.obtain(ctx, c.base.Commit); err == nil {
-			err = j.needHead(ctx, &c)
-		}
-		return c, gateDidNotRun("the merge queue's base", err)
-	case event.Name == "push":
-		return j.pushChange(ctx, c), nil
+	switch {
+	case j.event.Pull != nil:
+		return j.findPullChange(ctx)
+	case j.baseName != "":
+		return j.useNamedBase(ctx)
+	case j.event.MergeGroup != nil:
+		return cannotGet("the merge queue's base", j.useBase(ctx, j.event.MergeGroup.BaseSHA))
+	case j.event.Name == "push":
+		j.findPushChange(ctx)
+	default:
+		j.base.NoBase = "the event names no base, and the input `base` is not set"
 	}
-	c.base.NoBase = "the event names no base, and the input `base` is not set"
-	return c, nil
+	return nil
 }
 
-func gateDidNotRun(what string, err error) error {
+func cannotGet(what string, err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("cannot get %s, so the budget gate did not run: %w", what, err)
 }
 
-// needHead gets the event's commit where there is no repository to say what the files are.
-func (j *job) needHead(ctx context.Context, c *change) error {
-	if c.head != "" {
+// ensureHead fetches the event's commit if the files on disk are in no repository.
+func (j *job) ensureHead(ctx context.Context) error {
+	if j.head != "" {
 		return nil
 	}
-	if err := j.history.obtain(ctx, j.event.Commit); err != nil {
+	if err := j.history.Commit(ctx, j.event.Commit); err != nil {
 		return fmt.Errorf("there is no git checkout, and the event's commit cannot be fetched: %w", err)
 	}
-	c.head, c.onDisk = j.event.Commit, false
+	j.head, j.fromGit = j.event.Commit, true
 	return nil
 }
 
-// pushChange compares a push with what it replaced. Without that the files are still checked.
-func (j *job) pushChange(ctx context.Context, c change) change {
-	before := j.event.Before
-	switch {
-	case isID(j.event.After) && strings.Trim(j.event.After, "0") == "" && c.head != "":
-		j.notices = append(j.notices, "This push deleted a branch or a tag, so it changes no file.")
-		before = c.head
-	case strings.Trim(before, "0") == "":
-		c.base.NoBase = "this push made a new branch or tag"
-		return c
-	}
-	err := j.history.obtain(ctx, before)
+func (j *job) useBase(ctx context.Context, commit string, refs ...string) error {
+	err := j.history.Commit(ctx, commit, refs...)
 	if err == nil {
-		err = j.needHead(ctx, &c)
+		err = j.ensureHead(ctx)
 	}
-	if err != nil {
-		c.base.NoBase = fmt.Sprintf("the commit before this push, %.12s, cannot be fetched", before)
-		j.log("No baseline: " + err.Error())
-		return c
+	if err == nil {
+		j.base.Commit = commit
 	}
-	c.base.Commit = before
-	return c
+	return err
 }
 
-// pullChange compares the test merge with its first parent, or else the pull request's head with
-// its merge base. The payload's own base is neither, and would charge it with others' commits.
-func (j *job) pullChange(ctx context.Context, c change) (change, error) {
+// useNamedBase takes the merge base of the head and the input `base`, as `graft diff` does.
+func (j *job) useNamedBase(ctx context.Context) error {
+	var tip string
+	err := j.ensureHead(ctx)
+	if err == nil {
+		tip, err = j.history.Resolve(ctx, j.baseName, j.head)
+	}
+	if err == nil {
+		j.base.Commit, err = j.history.MergeBase(ctx, tip, j.head)
+	}
+	return cannotGet("the base `"+j.baseName+"`", err)
+}
+
+// findPushChange compares a push with what it replaced. Without that the files are still checked.
+func (j *job) findPushChange(ctx context.Context) {
+	before := j.event.Before
+	if after := j.event.After; after != "" && strings.Trim(after, "0") == "" && j.head != "" {
+		j.notices = append(j.notices, "This push deleted a branch or a tag, so it changes no file.")
+		before = j.head
+	}
+	if strings.Trim(before, "0") == "" {
+		j.base.NoBase = "this push made a new branch or tag"
+	} else if err := j.useBase(ctx, before); err != nil {
+		j.base.NoBase = fmt.Sprintf("the commit before this push, %.12s, cannot be fetched", before)
+		j.log("No baseline: " + err.Error())
+	}
+}
+
+// findPullChange compares the test merge with its first parent, or else the pull request's head with
+// its merge base. The base in the payload can be older, and would add other people's commits to the change.
+func (j *job) findPullChange(ctx context.Context) (err error) {
 	pull := j.event.Pull
 	var parents []string
-	if c.head != "" && c.head != pull.Head.SHA {
-		var err error
-		if parents, err = j.history.parents(ctx, c.head); err != nil {
-			return c, err
+	if j.head != "" && j.head != pull.Head.SHA {
+		if parents, err = j.history.Parents(ctx, j.head); err != nil {
+			return err
 		}
 	}
-	merged := len(parents) == 2 && parents[1] == pull.Head.SHA
-	if !merged && c.head != pull.Head.SHA { // the base branch is checked out, a stale merge, or nothing
-		c.head, c.onDisk = pull.Head.SHA, false
-		if err := j.obtainPullHead(ctx); err != nil {
-			return c, gateDidNotRun("the pull request's head, to compare it with its base", err)
+	testMerge := len(parents) == 2 && parents[1] == pull.Head.SHA
+	if !testMerge && j.head != pull.Head.SHA { // the checkout is the base branch, a stale merge, or nothing
+		j.head, j.fromGit = pull.Head.SHA, true
+		if err := j.fetchPullHead(ctx); err != nil {
+			return cannotGet("the pull request's head, to compare it with its base", err)
 		}
 	}
-	var err error
 	switch {
-	case j.base != "":
-		c.base.Commit, err = j.namedBase(ctx, c.head)
-		return c, gateDidNotRun("the base `"+j.base+"`", err)
-	case merged:
-		c.base.Commit, err = parents[0], j.history.obtain(ctx, parents[0], "refs/heads/"+pull.Base.Ref)
+	case j.baseName != "":
+		return j.useNamedBase(ctx)
+	case testMerge:
+		err = j.useBase(ctx, parents[0], "refs/heads/"+pull.Base.Ref)
 	default:
-		c.base.Commit, err = j.forkPoint(ctx)
+		j.base.Commit, err = j.pullMergeBase(ctx)
 	}
-	return c, gateDidNotRun("the pull request's base", err)
+	return cannotGet("the pull request's base", err)
 }
 
-func (j *job) obtainPullHead(ctx context.Context) error {
-	return j.history.obtain(ctx, j.event.Pull.Head.SHA, fmt.Sprintf("refs/pull/%d/head", j.event.Pull.Number))
+func (j *job) fetchPullHead(ctx context.Context) error {
+	return j.history.Commit(ctx, j.event.Pull.Head.SHA, fmt.Sprintf("refs/pull/%d/head", j.event.Pull.Number))
 }
 
-// forkPoint returns the merge base of the pull request's head and its base branch.
-func (j *job) forkPoint(ctx context.Context) (string, error) {
+// pullMergeBase returns the merge base of the pull request's head and its base branch. Once the pull
+// request is merged, that is the head itself, so the base in the payload takes the branch's place.
+func (j *job) pullMergeBase(ctx context.Context) (string, error) {
 	pull := j.event.Pull
-	// A branch that holds the head has merged it since, and then the payload knows better.
-	if j.client != nil {
+	if j.client != nil { // one request spares fetching the history
 		base := j.client.MergeBase(ctx, pull.Base.Ref, pull.Head.SHA)
-		if base != pull.Head.SHA && j.history.obtain(ctx, base) == nil {
+		if base != pull.Head.SHA && j.history.Commit(ctx, base) == nil {
 			return base, nil
 		}
 	}
-	tip, err := j.history.tip(ctx, "refs/heads/"+pull.Base.Ref)
-	if err != nil {
-		tip = j.history.local(ctx, "refs/remotes/origin/"+pull.Base.Ref)
-	}
-	if tip != "" {
-		if base, err := j.commonAncestor(ctx, tip, pull.Head.SHA); base != pull.Head.SHA {
+	tip, err := j.history.Branch(ctx, pull.Base.Ref)
+	if err == nil {
+		if base, err := j.history.MergeBase(ctx, tip, pull.Head.SHA); base != pull.Head.SHA {
 			return base, err
 		}
 	}
-	if missing := j.history.obtain(ctx, pull.Base.SHA); missing != nil {
+	if missing := j.history.Commit(ctx, pull.Base.SHA); missing != nil {
 		return "", cmp.Or(err, missing)
 	}
-	return j.commonAncestor(ctx, pull.Base.SHA, pull.Head.SHA)
-}
-
-// namedBase returns the merge base of a commit and the input `base`, as `graft diff` does.
-func (j *job) namedBase(ctx context.Context, head string) (string, error) {
-	tip, err := j.base, error(nil)
-	if steps, relative := strings.CutPrefix(j.base, "HEAD"); relative && strings.Trim(steps, "~^0123456789") == "" {
-		const reach = 100
-		if tip, _ = j.history.scratch.Commit(ctx, head+steps); tip == "" && j.history.fetch(ctx, j.history.depth(reach), head) == nil {
-			tip, _ = j.history.scratch.Commit(ctx, head+steps)
-		}
-	} else if isID(j.base) {
-		err = j.history.obtain(ctx, j.base)
-	} else if tip, err = j.history.tip(ctx, strings.TrimPrefix(j.base, "origin/")); err != nil {
-		if tip = cmp.Or(j.history.local(ctx, "origin/"+j.base), j.history.local(ctx, j.base)); tip != "" {
-			err = nil
-		}
-	}
-	if err != nil || tip == "" {
-		return "", cmp.Or(err, errors.New("no such commit"))
-	}
-	return j.commonAncestor(ctx, tip, head)
-}
-
-func (j *job) commonAncestor(ctx context.Context, a, b string) (string, error) {
-	base, err := j.history.mergeBase(ctx, a, b)
-	if err == nil && base == "" {
-		err = errors.New("it has no history in common with the head")
-	}
-	return base, err
+	return j.history.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
 }

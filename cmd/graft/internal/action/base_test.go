@@ -8,30 +8,30 @@ import (
 )
 
 func TestGrowthOnMainIsNotChargedToAPullRequest(t *testing.T) {
-	w := newWorld(t, project())
-	w.Repo.Commit("topic", files{"README.md": "Reworded\n"})
-	w.Repo.Commit("main", files{"shared.gft": library("12k")})
-	p := w.OpenPull("topic")
+	f := setup(t, project())
+	f.Repo.Commit("topic", files{"README.md": "Reworded\n"})
+	f.Repo.Commit("main", files{"shared.gft": library("12k")})
+	p := f.OpenPull("topic")
 	judgeEveryWay := func() {
 		t.Helper()
-		w.Mend()
-		w.judge(p, nil).exits(0).grew("0")
-		head := w.onPull(p, "synchronize").checkoutAt(p.Head.GetSHA())
+		f.ClearFaults()
+		f.onPull(p, "synchronize").checkout().run(nil).exits(0).grew("0")
+		head := f.onPull(p, "synchronize").checkoutAt(p.Head.GetSHA())
 		head.run(nil).exits(0).grew("0")
-		w.Break(fault{Request: "GET " + p.Head.GetSHA(), Status: http.StatusNotFound}) // the comparison
+		f.Inject(fault{Request: "GET " + p.Head.GetSHA(), Status: http.StatusNotFound}) // the comparison
 		head.run(nil).exits(0).grew("0")
 		count(t, p.Comments, 0)
 	}
 	judgeEveryWay()
 
 	// Now the head is itself a merge, far from the merge base, and the payload's base is older still.
-	w.Repo.Git("branch", "--force", "topic", w.Repo.Merge("topic", "main", "Catch up"))
+	f.Repo.Git("branch", "--force", "topic", f.Repo.Merge("topic", "main", "Catch up"))
 	tip := "main"
 	for i := range 40 {
-		tip = w.Repo.Git("commit-tree", "main^{tree}", "-p", tip, "-m", fmt.Sprint(i))
+		tip = f.Repo.Git("commit-tree", "main^{tree}", "-p", tip, "-m", fmt.Sprint(i))
 	}
-	w.Repo.Git("reset", "--hard", tip)
-	w.Repo.Commit("main", files{"shared.gft": library("14k")})
+	f.Repo.Git("update-ref", "refs/heads/main", tip)
+	f.Repo.Commit("main", files{"shared.gft": library("14k")})
 	p.Synchronize()
 	judgeEveryWay()
 }
@@ -43,47 +43,47 @@ func TestTheHeadIsJudgedWithoutABaseline(t *testing.T) {
 		"broken config": {".graft.yml": "no-such-key: 1\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, onMain)
+			f := setup(t, onMain)
 			changes := project()
 			changes[".graft.yml"] = "fail-on: error\n"
-			p := w.openPull(changes)
-			w.judge(p, nil).exits(0)
+			p := f.openPull(changes)
+			f.judge(p, nil).exits(0)
 			has(t, only(t, p.Comments).GetBody(), "Review")
 			p.Push(files{"triage.gft": misspelt("Triage")})
-			w.judge(p, nil).exits(1)
+			f.judge(p, nil).exits(1)
 		})
 	}
 }
 
 func TestAPushWithoutABaseIsStillChecked(t *testing.T) {
-	w := newWorld(t, project())
-	clean := w.Repo.Git("rev-parse", "main")
-	faulty := w.Repo.Commit("main", files{"review.gft": misspelt("Review")})
+	f := setup(t, project())
+	clean := f.Repo.Tip("main")
+	faulty := f.Repo.Commit("main", files{"review.gft": misspelt("Review")})
 	for _, before := range []string{strings.Repeat("0", 40), strings.Repeat("a", 40)} {
 		for status, after := range []string{clean, faulty} {
-			o := w.on("push", after, payload{"before": before, "after": after}).checkout().run(nil).exits(status)
+			o := f.on("push", after, payload{"before": before, "after": after}).checkout().run(nil).exits(status)
 			has(t, strings.ToLower(o.summary), "no baseline")
-			count(t, w.Writes(), 0)
+			count(t, f.Writes(), 0)
 		}
 	}
 }
 
 func TestAPushIsComparedWithWhatItReplaced(t *testing.T) {
-	w := newWorld(t, project())
-	before := w.Repo.Git("rev-parse", "main")
-	w.Repo.Commit("main", files{"shared.gft": library("2k")})
-	after := w.Repo.Commit("main", files{"shared.gft": library("12k")})
-	w.on("push", after, payload{"before": before, "after": after}).checkout().run(nil).exits(1).grew("11000")
-	w.on("push", after, payload{"before": before, "after": strings.Repeat("0", 40)}).checkout().run(nil).exits(0).grew("0")
+	f := setup(t, project())
+	before := f.Repo.Tip("main")
+	f.Repo.Commit("main", files{"shared.gft": library("2k")})
+	after := f.Repo.Commit("main", files{"shared.gft": library("12k")})
+	f.on("push", after, payload{"before": before, "after": after}).checkout().run(nil).exits(1).grew("11000")
+	f.on("push", after, payload{"before": before, "after": strings.Repeat("0", 40)}).checkout().run(nil).exits(0).grew("0")
 }
 
 func TestADispatchIsComparedWithTheNamedBase(t *testing.T) {
-	w := newWorld(t, project())
-	first := w.Repo.Git("rev-parse", "main")
-	w.Repo.Git("tag", "--annotate", "--message=v1", "v1")
-	head := w.Repo.Commit("topic", files{"shared.gft": library("2k")})
-	w.Repo.Commit("main", files{"shared.gft": library("5k")})
-	job := w.on("workflow_dispatch", head, nil).checkout()
+	f := setup(t, project())
+	first := f.Repo.Tip("main")
+	f.Repo.Git("tag", "--annotate", "--message=v1", "v1")
+	head := f.Repo.Commit("topic", files{"shared.gft": library("2k")})
+	f.Repo.Commit("main", files{"shared.gft": library("5k")})
+	job := f.on("workflow_dispatch", head, nil).checkout()
 	for _, base := range []string{"main", "origin/main", "v1", "HEAD~1", first} {
 		job.run(with{"base": base}).exits(0).grew("1000")
 	}
@@ -94,12 +94,12 @@ func TestADispatchIsComparedWithTheNamedBase(t *testing.T) {
 }
 
 func TestPullRequestTargetJudgesTheHeadNotTheCheckout(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	changes := under("new", project())
 	changes["shared.gft"] = library("12k")
-	p := w.openPull(changes)
-	main := w.Repo.Commit("main", files{"README.md": "Reworded\n"})
-	job := w.on("pull_request_target", main, payload{"pull_request": p.PullRequest}).checkout()
+	p := f.openPull(changes)
+	main := f.Repo.Commit("main", files{"README.md": "Reworded\n"})
+	job := f.on("pull_request_target", main, payload{"pull_request": p.PullRequest}).checkout()
 
 	job.run(nil).exits(1).grew("13000")
 	has(t, only(t, p.Comments).GetBody(), "over budget")
@@ -107,30 +107,30 @@ func TestPullRequestTargetJudgesTheHeadNotTheCheckout(t *testing.T) {
 	job.run(with{"working-directory": "new"}).exits(0).grew("2000")
 	job.run(with{"working-directory": "nwe"}).exits(2)
 
-	w.Break(fault{Request: "GET /info/refs", Status: http.StatusNotFound})
+	f.Inject(fault{Request: "GET /info/refs", Status: http.StatusNotFound})
 	has(t, job.run(nil).exits(2).problem, "head")
 }
 
 func TestAStaleTestMergeIsNotTrusted(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
 	stale := p.GetMergeCommitSHA()
 	p.Push(files{"shared.gft": library("3k")})
-	w.onPull(p, "synchronize").checkoutAt(stale).run(nil).exits(0).grew("2000")
+	f.onPull(p, "synchronize").checkoutAt(stale).run(nil).exits(0).grew("2000")
 }
 
 func TestAMergedPullRequestIsNotComparedWithItself(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
 	p.Merge()
-	w.onPull(p, "closed").checkoutAt(p.Head.GetSHA()).run(nil).exits(0).grew("1000")
+	f.onPull(p, "closed").checkoutAt(p.Head.GetSHA()).run(nil).exits(0).grew("1000")
 }
 
 func TestAPullRequestWhoseBaseCannotBeHadIsNotPassed(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
 	for _, commit := range []string{p.GetMergeCommitSHA(), p.Head.GetSHA()} {
-		o := w.onPull(p, "opened").checkoutAt(commit).run(with{"github-token": "a-token-that-expired"}).exits(2)
+		o := f.onPull(p, "opened").checkoutAt(commit).run(with{"github-token": "a-token-that-expired"}).exits(2)
 		for _, text := range []string{o.problem, o.summary, only(t, o.commands("::error"))} {
 			has(t, text, "base", "the budget gate did not run")
 		}

@@ -12,19 +12,19 @@ import (
 
 // A checkout is where the job's files are. All its names are absolute.
 type checkout struct {
-	workspace string
+	workspace string    // free of links
+	named     string    // the workspace as the runner names it, which may be through links
 	dir       string    // where the paths in inputs start; it need not exist on disk
 	root      string    // of the repository
 	repo      *git.Repo // nil if the files came as an archive
 }
 
-// deepestCheckout is how many folders below the workspace a repository is looked for.
-const deepestCheckout = 3
+// maxCheckoutDepth is how many folders below the workspace a repository is looked for.
+const maxCheckoutDepth = 3
 
 // findCheckout finds the repository that the input `working-directory` lies in. If that is none, the
 // workflow may have checked out into a folder of the workspace.
-func findCheckout(input string) (*checkout, error) {
-	named := os.Getenv("GITHUB_WORKSPACE")
+func findCheckout(named, input string) (*checkout, error) {
 	workspace, err := filepath.Abs(named)
 	if err == nil {
 		workspace, err = filepath.EvalSymlinks(workspace)
@@ -32,7 +32,7 @@ func findCheckout(input string) (*checkout, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the workspace: %w", err)
 	}
-	c := &checkout{workspace: workspace, dir: workspace, root: workspace}
+	c := &checkout{workspace: workspace, named: cmp.Or(named, workspace), dir: workspace, root: workspace}
 	c.dir = c.absolute(input)
 	if !git.Holds(workspace, c.dir) && filepath.IsAbs(input) {
 		c.root = c.dir
@@ -41,7 +41,7 @@ func findCheckout(input string) (*checkout, error) {
 	}
 	// A repository around the workspace is not the job's.
 	if repo := git.Find(existingPart(c.dir)); repo != nil && (named == "" || git.Holds(c.root, repo.Root) || c.root != workspace) {
-		return c.in(repo.Root), nil
+		return c.withRepo(repo.Root), nil
 	}
 	below, exists := c.dir, isFolder(c.dir)
 	if !exists {
@@ -52,17 +52,17 @@ func findCheckout(input string) (*checkout, error) {
 		return nil, fmt.Errorf("the workspace holds several repositories (%s); name one in the input `working-directory`", strings.Join(roots, ", "))
 	case len(roots) == 1 && !exists:
 		c.dir = filepath.Join(roots[0], input)
-		return c.in(roots[0]), nil
+		return c.withRepo(roots[0]), nil
 	case len(roots) == 1:
 		c.dir = roots[0]
-		return c.in(roots[0]), nil
+		return c.withRepo(roots[0]), nil
 	}
 	return c, nil
 }
 
-// in sets the repository. A container's user is not the workspace's owner, which git would refuse.
+// withRepo sets the repository. A container's user is not the workspace's owner, which git would refuse.
 // The setting lasts only for our own commands, and covers submodules too.
-func (c *checkout) in(root string) *checkout {
+func (c *checkout) withRepo(root string) *checkout {
 	c.root, c.repo = root, git.At(root).WithConfig("safe.directory", "*")
 	return c
 }
@@ -72,9 +72,7 @@ func (c *checkout) absolute(path string) string {
 	if !filepath.IsAbs(path) {
 		return filepath.Join(c.dir, path)
 	}
-	// The runner may know the workspace by a name that has links in it.
-	named := cmp.Or(os.Getenv("GITHUB_WORKSPACE"), c.workspace)
-	if rest, err := filepath.Rel(named, path); err == nil && filepath.IsLocal(rest) {
+	if rest, err := filepath.Rel(c.named, path); err == nil && filepath.IsLocal(rest) {
 		return filepath.Join(c.workspace, rest)
 	}
 	return filepath.Clean(path)
@@ -96,10 +94,10 @@ func existingPart(name string) string {
 	return name
 }
 
-// repositoriesBelow returns the repositories that are least deep below a folder.
+// repositoriesBelow returns the repositories that are nearest below a folder.
 func repositoriesBelow(dir string) (roots []string) {
 	level := []string{dir}
-	for depth := 0; depth < deepestCheckout && len(roots) == 0; depth++ {
+	for depth := 0; depth < maxCheckoutDepth && len(roots) == 0; depth++ {
 		var next []string
 		for _, parent := range level {
 			entries, _ := os.ReadDir(parent)

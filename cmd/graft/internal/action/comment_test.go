@@ -15,10 +15,10 @@ import (
 func TestALargerLibraryGetsOneCommentOnEveryImporter(t *testing.T) {
 	all := project()
 	all["triage.gft"], all["digest.gft"] = pipeline("Triage"), pipeline("Digest")
-	w := newWorld(t, all)
-	p := w.openPull(files{"shared.gft": library("3k")})
+	f := setup(t, all)
+	p := f.openPull(files{"shared.gft": library("3k")})
 
-	o := w.judge(p, nil).exits(0)
+	o := f.judge(p, nil).exits(0)
 	if diff := cmp.Diff(with{"passed": "true", "errors": "0", "warnings": "0", "worst-delta": "6000"}, o.outputs); diff != "" {
 		t.Error(diff, o.log)
 	}
@@ -37,82 +37,82 @@ func TestAHugeReportFitsInAComment(t *testing.T) {
 	for i := range 2000 {
 		all[fmt.Sprintf("流水线-été-%d.gft", i)] = pipeline(fmt.Sprint("P", i))
 	}
-	w := newWorld(t, all)
-	p := w.openPull(files{"shared.gft": library("12k")})
+	f := setup(t, all)
+	p := f.openPull(files{"shared.gft": library("12k")})
 	p.SetLabel(label, true)
 
-	w.judge(p, nil).exits(0)
+	f.judge(p, nil).exits(0)
 	body := only(t, p.Comments).GetBody()
 	if len(body) > report.CommentLimit || !utf8.ValidString(body) || strings.Count(body, "<details") != strings.Count(body, "</details>") {
 		t.Errorf("%d bytes, or not well formed:\n%s", len(body), body)
 	}
 	has(t, body, "+22,011,000", "omitted", "<!-- graft-action:")
-	w.judge(p, nil).exits(0)
-	count(t, w.Writes(), 0)
+	f.judge(p, nil).exits(0)
+	count(t, f.Writes(), 0)
 }
 
 func TestOneCommentIsKeptCurrentAmongMany(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(nil)
+	f := setup(t, project())
+	p := f.openPull(nil)
 	for range 150 {
 		p.Comment("someone", "Looks fine.")
 	}
 	for _, size := range []string{"2k", "3k", "4k"} {
 		p.Push(files{"shared.gft": library(size)})
-		w.judge(p, nil).exits(0)
+		f.judge(p, nil).exits(0)
 		has(t, count(t, p.Comments, 151)[150].GetBody(), "1k → "+size)
 	}
-	w.judge(p, nil)
-	count(t, w.Writes(), 0)
+	f.judge(p, nil)
+	count(t, f.Writes(), 0)
 	p.Push(files{"README.md": "Reworded\n"})
-	w.judge(p, nil)
-	count(t, w.Writes(), 0)
+	f.judge(p, nil)
+	count(t, f.Writes(), 0)
 }
 
 func TestNothingToReportPostsNothingButClearsAnOldFailure(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"README.md": "Reworded\n"})
-	w.judge(p, nil).exits(0)
-	count(t, w.Writes(), 0)
+	f := setup(t, project())
+	p := f.openPull(files{"README.md": "Reworded\n"})
+	f.judge(p, nil).exits(0)
+	count(t, f.Writes(), 0)
 
 	p.Push(files{"shared.gft": library("12k")})
-	has(t, only(t, w.judge(p, nil).exits(1).commands("::error")), "file=review.gft,line=11")
+	has(t, only(t, f.judge(p, nil).exits(1).commands("::error")), "file=review.gft,line=11")
 	has(t, only(t, p.Comments).GetBody(), "over budget")
 
 	p.Push(files{"shared.gft": library("1k")})
-	w.judge(p, nil).exits(0)
+	f.judge(p, nil).exits(0)
 	lacks(t, only(t, p.Comments).GetBody(), "over budget")
 	count(t, p.Inline, 0)
 }
 
 func TestCommentAlwaysAndNever(t *testing.T) {
-	w := newWorld(t, project())
-	quiet := w.openPull(files{"README.md": "Reworded\n"})
-	w.judge(quiet, with{"comment": "always"}).exits(0)
+	f := setup(t, project())
+	quiet := f.openPull(files{"README.md": "Reworded\n"})
+	f.judge(quiet, with{"comment": "always"}).exits(0)
 	count(t, quiet.Comments, 1)
 
-	w.judge(w.openPull(files{"shared.gft": library("12k")}), with{"comment": "never", "review": "false"}).exits(1)
-	count(t, w.Writes(), 0)
+	f.judge(f.openPull(files{"shared.gft": library("12k")}), with{"comment": "never", "review": "false"}).exits(1)
+	count(t, f.Writes(), 0)
 }
 
 func TestAPastedMarkerIsNotOurComment(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	for _, viewerRefused := range []bool{false, true} {
 		if viewerRefused {
-			w.Break(fault{Request: "POST /graphql", Status: http.StatusForbidden})
+			f.Inject(fault{Request: "POST /graphql", Status: http.StatusForbidden})
 		}
-		for _, w.Login = range []string{"github-actions[bot]", "an-app[bot]", "a-person"} {
-			p := w.openPull(files{"shared.gft": library("2k")})
+		for _, f.Login = range []string{"github-actions[bot]", "an-app[bot]", "a-person"} {
+			p := f.openPull(files{"shared.gft": library("2k")})
 			const forged = "Mine\n\n<!-- graft-action: -->"
 			p.Comment("someone", forged)
 			p.Comment("another-app[bot]", forged)
-			w.judge(p, nil)
+			f.judge(p, nil)
 			p.Push(files{"shared.gft": library("3k")})
-			w.judge(p, nil)
+			f.judge(p, nil)
 
 			comments := count(t, p.Comments, 3)
 			if comments[0].GetBody() != forged || comments[1].GetBody() != forged {
-				t.Errorf("%s edited another's comment", w.Login)
+				t.Errorf("%s edited another's comment", f.Login)
 			}
 			has(t, comments[2].GetBody(), "1k → 3k", "<!-- graft-action: -->")
 		}
@@ -120,13 +120,13 @@ func TestAPastedMarkerIsNotOurComment(t *testing.T) {
 }
 
 func TestAnOutageDoesNotMakeUsDisownOurComments(t *testing.T) {
-	w := newWorld(t, project())
-	w.Login = "an-app[bot]"
-	p := w.openPull(files{"shared.gft": library("2k")})
-	w.judge(p, nil).exits(0)
-	w.Break(fault{Request: "POST /graphql", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
-	has(t, w.judge(p, nil).exits(0).summary, "rate limit")
-	count(t, w.Writes(), 0)
+	f := setup(t, project())
+	f.Login = "an-app[bot]"
+	p := f.openPull(files{"shared.gft": library("2k")})
+	f.judge(p, nil).exits(0)
+	f.Inject(fault{Request: "POST /graphql", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
+	has(t, f.judge(p, nil).exits(0).summary, "rate limit")
+	count(t, f.Writes(), 0)
 }
 
 func TestKeysKeepCommentsApart(t *testing.T) {
@@ -134,50 +134,50 @@ func TestKeysKeepCommentsApart(t *testing.T) {
 	for name, text := range under("api-v2", project()) {
 		all[name] = text
 	}
-	w := newWorld(t, all)
-	p := w.openPull(files{"api/shared.gft": library("2k"), "api-v2/shared.gft": library("3k")})
-	job := w.onPull(p, "opened").checkout()
+	f := setup(t, all)
+	p := f.openPull(files{"api/shared.gft": library("2k"), "api-v2/shared.gft": library("3k")})
+	job := f.onPull(p, "opened").clone()
 	job.run(with{"paths": "api-v2", "comment-key": "api-v2"}).grew("2000")
 	job.run(with{"paths": "api", "comment-key": "api"}).grew("1000")
 	count(t, p.Comments, 2)
 	count(t, p.Inline, 2)
 
 	job.run(with{"working-directory": "api"}) // which is its own key
-	count(t, w.Writes(), 0)
+	count(t, f.Writes(), 0)
 	job.run(with{"paths": "api api-v2/*.gft", "comment": "never", "review": "false"}).grew("3000")
 }
 
 func TestCommentsFromSimultaneousJobsBecomeOne(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
-	w.judge(p, nil)
-	p.Comment(w.Login, only(t, p.Comments).GetBody())
-	w.judge(p, nil)
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
+	f.judge(p, nil)
+	p.Comment(f.Login, only(t, p.Comments).GetBody())
+	f.judge(p, nil)
 	count(t, p.Comments, 1)
 }
 
 func TestAReadOnlyTokenGetsOneNoticeAndTheSameVerdict(t *testing.T) {
-	w := newWorld(t, project())
-	w.ReadOnly = true
-	p := w.openPull(files{"shared.gft": library("2k")})
-	o := w.judge(p, nil).exits(0)
+	f := setup(t, project())
+	f.ReadOnly = true
+	p := f.openPull(files{"shared.gft": library("2k")})
+	o := f.judge(p, nil).exits(0)
 	has(t, only(t, o.commands("::notice title=")), "pull-requests: write")
 	has(t, only(t, o.commands("::notice file=shared.gft,line=2,")), "+1,000")
 	has(t, o.summary, "1k → 2k")
 
 	p.Push(files{"review.gft": misspelt("Review")})
-	o = w.judge(p, nil).exits(1)
+	o = f.judge(p, nil).exits(1)
 	count(t, o.commands("::notice title="), 1)
 	count(t, o.commands("::error file=review.gft,line=4,"), 1)
 }
 
 func TestEveryFormOfAPIAddressWorks(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
-	job := w.onPull(p, "opened").checkout()
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
+	job := f.onPull(p, "opened").clone()
 	for _, path := range []string{"", "/", "/api/v3", "/api/v3/"} {
 		p.Comments = nil
-		o := job.run(with{"GITHUB_API_URL": w.URL + path, "GITHUB_GRAPHQL_URL": w.URL + "/api/graphql"}).exits(0)
+		o := job.run(with{"GITHUB_API_URL": f.URL + path, "GITHUB_GRAPHQL_URL": f.URL + "/api/graphql"}).exits(0)
 		count(t, p.Comments, 1)
 		has(t, o.requests, "POST "+strings.TrimSuffix(path, "/")+"/repos/")
 		if path != "" { // by now there is an inline comment, whose author must be checked
@@ -187,30 +187,30 @@ func TestEveryFormOfAPIAddressWorks(t *testing.T) {
 }
 
 func TestAStoredCommentIsNotPostedAgainAfterABadGateway(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	for _, stored := range []bool{true, false} {
-		p := w.openPull(files{"shared.gft": library("2k")})
-		w.Break(fault{Request: "POST /comments", Status: http.StatusBadGateway, Times: 1, Stored: stored})
-		count(t, w.judge(p, nil).exits(0).commands("::notice"), 0)
+		p := f.openPull(files{"shared.gft": library("2k")})
+		f.Inject(fault{Request: "POST /comments", Status: http.StatusBadGateway, Times: 1, Stored: stored})
+		count(t, f.judge(p, nil).exits(0).commands("::notice"), 0)
 		count(t, p.Comments, 1)
 	}
 }
 
 func TestAnOldJobLeavesANewerReportAlone(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("12k")})
-	old := w.onPull(p, "opened").checkout()
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("12k")})
+	old := f.onPull(p, "opened").clone()
 	p.Push(files{"shared.gft": library("2k")})
-	w.judge(p, nil).exits(0)
+	f.judge(p, nil).exits(0)
 	old.run(nil).exits(1)
-	count(t, w.Writes(), 0)
+	count(t, f.Writes(), 0)
 }
 
 func TestAnEarlierVerdictDoesNotOutliveAFailureToJudge(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"shared.gft": library("2k")})
-	w.judge(p, nil).exits(0)
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
+	f.judge(p, nil).exits(0)
 	p.Push(files{".graft.yml": "fail-no: never\n"})
-	w.judge(p, nil).exits(2)
+	f.judge(p, nil).exits(2)
 	has(t, only(t, p.Comments).GetBody(), "could not judge", ".graft.yml:1")
 }

@@ -47,7 +47,7 @@ func (c *checkout) writeFile(path string, data []byte) error {
 			err = root.Mkdir(way, 0o755)
 		}
 		if err == nil && isNew {
-			err = handOver(root, way, owner)
+			err = copyOwner(root, way, owner)
 		}
 		if err != nil {
 			return err

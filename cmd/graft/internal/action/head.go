@@ -10,17 +10,17 @@ import (
 )
 
 // openHead returns the files to judge, and the paths in them.
-func (j *job) openHead(ctx context.Context, c change) (*workspace.Workspace, []string, error) {
+func (j *job) openHead(ctx context.Context) (*workspace.Workspace, []string, error) {
 	options := workspace.Options{Dir: j.checkout.dir, Config: j.config}
-	if c.head != "" {
-		options.Repo = j.history.view()
-		j.history.fill(ctx, c.head, cmp.Or(c.base.Commit, c.head))
+	if j.head != "" {
+		options.Repo = j.history.Repo(ctx, j.checkout.root)
+		j.history.Sources(ctx, j.head, cmp.Or(j.base.Commit, j.head))
 	}
-	if !c.onDisk {
-		options.Revision = c.head
+	if j.fromGit {
+		options.Revision = j.head
 		if j.checkout.repo == nil {
-			j.findArchiveRoot(ctx, c.head)
-			options.Repo = j.history.view()
+			j.findArchiveRoot(ctx, j.head)
+			options.Repo = j.history.Repo(ctx, j.checkout.root)
 		}
 	}
 	// The head may have a folder that the disk lacks, in a sparse checkout or one of the base branch.
@@ -48,12 +48,12 @@ func (j *job) openHead(ctx context.Context, c change) (*workspace.Workspace, []s
 	return head, paths, nil
 }
 
-// findArchiveRoot finds where an archive was unpacked: the first folder on the way to the working
-// directory from which the commit has the rest of the way.
+// findArchiveRoot finds where an archive was unpacked: if the working directory is src/agents
+// and the commit has agents but no src/agents, the repository's root is src.
 func (j *job) findArchiveRoot(ctx context.Context, commit string) {
 	c, start := j.checkout, j.checkout.root
 	for c.root != c.dir {
-		if _, err := j.history.scratch.Run(ctx, "cat-file", "-e", commit+":"+c.folder()); err == nil {
+		if j.history.HasPath(ctx, commit, c.folder()) {
 			return
 		}
 		next, _, _ := strings.Cut(c.folder(), "/")

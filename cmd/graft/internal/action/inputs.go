@@ -3,7 +3,6 @@ package action
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,23 +19,23 @@ const (
 
 // inputs are those of action.yml, which has the same defaults.
 type inputs struct {
-	token, paths, dir, config, base   string
-	failOn                            config.FailOn
-	limits                            config.Budget
-	label                             string
-	dryRun, review                    bool
-	comment, key                      string
-	sarifFile, jsonFile, markdownFile string
+	token, paths, dir, config, baseName string
+	failOn                              config.FailOn
+	limits                              config.Budget
+	label                               string
+	dryRun, review                      bool
+	comment, key                        string
+	sarifFile, jsonFile, markdownFile   string
 }
 
 // readInputs returns the inputs that it could read, even with an error.
 func readInputs(runner github.Runner) (inputs, error) {
 	in := inputs{
-		token:        runner.Input("github-token", os.Getenv("GITHUB_TOKEN")),
+		token:        runner.Input("github-token", runner.Env("GITHUB_TOKEN")),
 		paths:        runner.Input("paths", ""),
 		dir:          runner.Input("working-directory", ""),
 		config:       runner.Input("config", ""),
-		base:         runner.Input("base", ""),
+		baseName:     runner.Input("base", ""),
 		label:        runner.Input("approval-label", "budget-approved"),
 		key:          runner.Input("comment-key", ""),
 		sarifFile:    runner.Input("sarif-file", ""),
@@ -68,7 +67,7 @@ func readInputs(runner github.Runner) (inputs, error) {
 }
 
 // splitPaths returns the paths in an input, one a line. A line that names nothing as it stands may
-// hold several, apart by spaces.
+// hold several, separated by spaces.
 func splitPaths(text string, exists func(path string) bool) (paths []string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)

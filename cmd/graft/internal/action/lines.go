@@ -15,33 +15,34 @@ import (
 
 // lineMap returns how the lines that were judged map to those of the pull request's head, which
 // GitHub places comments and annotations by. It fetches that head when it is first asked.
-func (j *job) lineMap(ctx context.Context, judged string) github.LineMap {
-	if j.event.Pull == nil || j.event.Pull.Head.SHA == judged {
+func (j *job) lineMap(ctx context.Context) github.LineMap {
+	if j.event.Pull == nil || j.event.Pull.Head.SHA == j.head {
 		return func(_ string, line int) int { return line }
 	}
-	obtainHead := sync.OnceValue(func() error { return j.obtainPullHead(ctx) })
+	fetchHead := sync.OnceValue(func() error { return j.fetchPullHead(ctx) })
 	edits := map[string]map[string][]*diff.Hunk{} // by pathspec and file
 	return func(file string, line int) int {
 		if line == 0 {
 			return 0
 		}
 		pathspec := ":(literal)" + file
-		if kind := path.Ext(file); kind == load.Extension || kind == ".md" { // sources and harnesses come in numbers
+		if kind := path.Ext(file); kind == load.Extension || kind == ".md" { // one diff for all sources, and one for all harness files
 			pathspec = "*" + kind
 		}
 		if _, asked := edits[pathspec]; !asked && j.unmapped == nil {
-			if j.unmapped = obtainHead(); j.unmapped == nil {
-				edits[pathspec], j.unmapped = j.history.edits(ctx, judged, j.event.Pull.Head.SHA, pathspec)
+			if j.unmapped = fetchHead(); j.unmapped == nil {
+				edits[pathspec], j.unmapped = j.diffToPullHead(ctx, pathspec)
 			}
 		}
 		return mapLine(edits[pathspec][file], line)
 	}
 }
 
-// edits returns where two commits differ, by file. The hunks have no context and no body.
-func (h *history) edits(ctx context.Context, from, to, pathspec string) (map[string][]*diff.Hunk, error) {
-	patch, err := h.view().Run(ctx, "-c", "core.quotePath=true", "diff-tree", "-r", "-p", "--unified=0", "--no-prefix",
-		"--text", "--no-ext-diff", "--no-textconv", "--no-renames", from, to, "--", pathspec)
+// diffToPullHead returns where the judged commit differs from the pull request's head, by file.
+// The hunks have no context and no body.
+func (j *job) diffToPullHead(ctx context.Context, pathspec string) (map[string][]*diff.Hunk, error) {
+	patch, err := j.history.Repo(ctx, j.checkout.root).Run(ctx, "-c", "core.quotePath=true", "diff-tree", "-r", "-p", "--unified=0", "--no-prefix",
+		"--text", "--no-ext-diff", "--no-textconv", "--no-renames", j.head, j.event.Pull.Head.SHA, "--", pathspec)
 	edits := map[string][]*diff.Hunk{}
 	var file string
 	// Only these two kinds of header cannot be mistaken for a line of a file.

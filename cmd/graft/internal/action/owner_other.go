@@ -7,5 +7,5 @@ import (
 	"os"
 )
 
-// handOver has nothing to do where a new file takes its folder's permissions.
-func handOver(*os.Root, string, fs.FileInfo) error { return nil }
+// copyOwner has nothing to do where a new file takes its folder's permissions.
+func copyOwner(*os.Root, string, fs.FileInfo) error { return nil }

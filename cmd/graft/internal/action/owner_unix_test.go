@@ -15,15 +15,15 @@ func TestRootLeavesNothingOfItsOwnInAnothersWorkspace(t *testing.T) {
 		t.Skip("only root can work in a workspace that another user owns")
 	}
 	const owner = 1001
-	w := newWorld(t, project())
-	job := w.onPull(w.openPull(files{"shared.gft": library("12k")}), "opened")
-	w.Checkout(job.workspace, job.commit).Git("remote", "set-url", "origin", w.Repo.Dir)
+	f := setup(t, project())
+	job := f.onPull(f.openPull(files{"shared.gft": library("12k")}), "opened")
+	f.Checkout(job.workspace, job.commit).Git("remote", "set-url", "origin", f.Repo.Dir)
 	each := func(dir string, visit func(string, fs.FileInfo) error) {
 		if err := filepath.Walk(dir, func(name string, info fs.FileInfo, _ error) error { return visit(name, info) }); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for _, dir := range []string{job.workspace, w.Repo.Dir} {
+	for _, dir := range []string{job.workspace, f.Repo.Dir} {
 		each(dir, func(name string, _ fs.FileInfo) error { return os.Lchown(name, owner, owner) })
 	}
 
@@ -38,16 +38,10 @@ func TestRootLeavesNothingOfItsOwnInAnothersWorkspace(t *testing.T) {
 }
 
 func TestAPlantedLinkDoesNotSteerAReport(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	outside := t.TempDir()
-	w.Repo.Commit("topic", nil)
-	for name, target := range map[string]string{"file.json": outside + "/stolen", "inner.json": ".git/config", "folder": outside} {
-		if err := os.Symlink(target, filepath.Join(w.Repo.Dir, name)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	w.Repo.Commit("topic", nil)
-	job := w.onPull(w.OpenPull("topic"), "opened").checkout()
+	f.Repo.Commit("topic", files{"file.json": "-> " + outside + "/stolen", "inner.json": "-> .git/config", "folder": "-> " + outside})
+	job := f.onPull(f.OpenPull("topic"), "opened").clone()
 	for _, path := range []string{"file.json", "inner.json", "folder/report.json", job.workspace + "/file.json"} {
 		o := job.run(with{"json-file": path}).exits(2)
 		has(t, o.problem, "json-file", "symbolic link")
@@ -59,13 +53,13 @@ func TestAPlantedLinkDoesNotSteerAReport(t *testing.T) {
 }
 
 func TestAFileNameIsNeverAWorkflowCommand(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	const name = "a,b%\n::add-mask::x ##[error]@someone.gft"
-	p := w.openPull(files{name: misspelt("Odd")})
-	o := w.judge(p, nil).exits(1)
+	p := f.openPull(files{name: misspelt("Odd")})
+	o := f.judge(p, nil).exits(1)
 	for _, command := range o.commands("") {
 		has(t, command[:8], "::error ")
 	}
 	has(t, o.log, "file=a%2Cb%25%0A%3A%3Aadd-mask")
-	lacks(t, w.judge(p, with{"paths": "##[error]x"}).exits(2).problem, "##[")
+	lacks(t, f.judge(p, with{"paths": "##[error]x"}).exits(2).problem, "##[")
 }

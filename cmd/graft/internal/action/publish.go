@@ -53,7 +53,7 @@ func (j *job) allNotices() []string {
 
 func (j *job) markdown(d *result.Diff, limit int) string {
 	options := report.MarkdownOptions{MapLine: j.lines, Limit: limit, Notices: j.allNotices()}
-	commit := j.change.head
+	commit := j.head
 	if j.event.Pull != nil {
 		commit, options.ApprovalLabel = j.event.Pull.Head.SHA, j.label
 	}

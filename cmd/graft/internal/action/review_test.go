@@ -10,10 +10,10 @@ import (
 func TestTheReviewNamesTheHeadAndSkipsLinesOutsideTheDiff(t *testing.T) {
 	all := project()
 	all["old.gft"] = strings.Replace(pipeline("Old"), "[Brief]", "[Brief.text]", 1)
-	w := newWorld(t, all)
-	p := w.openPull(files{"shared.gft": strings.Replace(library("1k"), "text:", "texts:", 1), "review.gft": misspelt("Review")})
+	f := setup(t, all)
+	p := f.openPull(files{"shared.gft": strings.Replace(library("1k"), "text:", "texts:", 1), "review.gft": misspelt("Review")})
 
-	w.judge(p, nil).exits(1)
+	f.judge(p, nil).exits(1)
 	if got := only(t, p.Reviews).GetCommitID(); got != p.Head.GetSHA() {
 		t.Errorf("the review is of %s", got)
 	}
@@ -24,13 +24,13 @@ func TestTheReviewNamesTheHeadAndSkipsLinesOutsideTheDiff(t *testing.T) {
 func TestLinesAreThoseOfTheHeadWhenTheBaseEditedTheFile(t *testing.T) {
 	all := project()
 	all["triage.gft"] = pipeline("Triage")
-	w := newWorld(t, all)
-	w.Repo.Commit("topic", files{"review.gft": misspelt("Review"), "shared.gft": library("2k")})
+	f := setup(t, all)
+	f.Repo.Commit("topic", files{"review.gft": misspelt("Review"), "shared.gft": library("2k")})
 	above := strings.Repeat("// more\n", 10)
-	w.Repo.Commit("main", files{"review.gft": above + pipeline("Review"), "shared.gft": above + library("1k")})
-	p := w.OpenPull("topic")
+	f.Repo.Commit("main", files{"review.gft": above + pipeline("Review"), "shared.gft": above + library("1k")})
+	p := f.OpenPull("topic")
 
-	o := w.judge(p, nil).exits(1)
+	o := f.onPull(p, "opened").checkout().run(nil).exits(1)
 	count(t, o.commands("::error file=review.gft,line=4,endLine=4,col=11,"), 1)
 	has(t, o.log, "\nreview.gft:4:11: error")
 	has(t, only(t, p.Comments).GetBody(), "review.gft#L4", "shared.gft#L2")
@@ -48,45 +48,45 @@ func TestLinesAreMappedInFilesOfAnyName(t *testing.T) {
 		onMain[name], onTopic[name] = pipeline("P"), misspelt("P")
 		later[name] = strings.Repeat("// more\n", i+1) + pipeline("P")
 	}
-	w := newWorld(t, onMain)
-	w.Repo.Commit("topic", onTopic)
-	w.Repo.Commit("main", later)
-	o := w.judge(w.OpenPull("topic"), with{"review": "false"}).exits(1)
+	f := setup(t, onMain)
+	f.Repo.Commit("topic", onTopic)
+	f.Repo.Commit("main", later)
+	o := f.judge(f.OpenPull("topic"), with{"review": "false"}).exits(1)
 	for _, name := range names {
 		count(t, o.commands("::error file="+name+",line=4,"), 1)
 	}
 }
 
 func TestALargeReviewIsCappedAndNeverRepeated(t *testing.T) {
-	w := newWorld(t, project())
+	f := setup(t, project())
 	changes := files{}
 	for i := range 200 {
 		changes[fmt.Sprintf("p%d.gft", i)] = misspelt(fmt.Sprint("P", i))
 	}
-	p := w.openPull(changes)
-	w.Break(fault{Request: "POST /reviews", Status: http.StatusBadGateway, Stored: true})
-	job := w.onPull(p, "opened").checkout()
+	p := f.openPull(changes)
+	f.Inject(fault{Request: "POST /reviews", Status: http.StatusBadGateway, Stored: true})
+	job := f.onPull(p, "opened").clone()
 	for range 2 {
 		job.run(nil).exits(1)
 		count(t, p.Inline, 30)
 		has(t, only(t, p.Reviews).GetBody(), "170 more")
 		has(t, only(t, p.Comments).GetBody(), "170 more")
 	}
-	count(t, w.Writes(), 0)
+	count(t, f.Writes(), 0)
 }
 
 func TestStaleInlineCommentsGoUnlessSomeoneReplied(t *testing.T) {
-	w := newWorld(t, project())
-	p := w.openPull(files{"a.gft": misspelt("A"), "b.gft": misspelt("B")})
-	w.judge(p, nil)
+	f := setup(t, project())
+	p := f.openPull(files{"a.gft": misspelt("A"), "b.gft": misspelt("B")})
+	f.judge(p, nil)
 	answered := count(t, p.Inline, 2)[1]
 	p.Reply(answered, "someone", "Will do.")
 
 	p.Push(files{"a.gft": "", "b.gft": "\n" + misspelt("B")})
-	w.judge(p, nil)
+	f.judge(p, nil)
 	count(t, p.Inline, 2)
 	p.Push(files{"b.gft": ""})
-	w.judge(p, nil).exits(0)
+	f.judge(p, nil).exits(0)
 	if count(t, p.Inline, 2)[0] != answered {
 		t.Error("the comment with a reply is gone")
 	}
@@ -95,9 +95,9 @@ func TestStaleInlineCommentsGoUnlessSomeoneReplied(t *testing.T) {
 func TestAFixThatDeletesALineSuggestsNothingInItsPlace(t *testing.T) {
 	all := project()
 	all["other.gft"] = "context Other(max_tokens: 1k) {\n  text: String\n}\n"
-	w := newWorld(t, all)
-	p := w.openPull(files{"review.gft": strings.ReplaceAll("import { Other } from \"./other.gft\"\n"+pipeline("Review"), "\n", "\r\n")})
-	w.judge(p, nil).exits(0)
+	f := setup(t, all)
+	p := f.openPull(files{"review.gft": strings.ReplaceAll("import { Other } from \"./other.gft\"\n"+pipeline("Review"), "\n", "\r\n")})
+	f.judge(p, nil).exits(0)
 	comment := only(t, p.Inline)
 	if comment.GetLine() != 1 || comment.StartLine != nil {
 		t.Errorf("the suggestion replaces lines %d to %d", comment.GetStartLine(), comment.GetLine())
@@ -108,7 +108,7 @@ func TestAFixThatDeletesALineSuggestsNothingInItsPlace(t *testing.T) {
 func TestTheVerdictDoesNotNeedGitHubsDiff(t *testing.T) {
 	all := project()
 	all["old.gft"] = misspelt("Old")
-	w := newWorld(t, all)
+	f := setup(t, all)
 	others := func(n int) files {
 		changes := files{"shared.gft": library("2k")}
 		for i := range n - 1 {
@@ -117,19 +117,19 @@ func TestTheVerdictDoesNotNeedGitHubsDiff(t *testing.T) {
 		return changes
 	}
 
-	p := w.openPull(others(301))
-	count(t, w.judge(p, nil).exits(0).grew("1000").commands("::"), 0)
+	p := f.openPull(others(301))
+	count(t, f.judge(p, nil).exits(0).grew("1000").commands("::"), 0)
 	count(t, p.Inline, 1)
 
 	for _, changes := range []files{others(3001), {"shared.gft": library("2k") + strings.Repeat("// more\n", 20_000)}} {
-		p = w.openPull(changes)
-		w.judge(p, nil).exits(0).grew("1000")
+		p = f.openPull(changes)
+		f.judge(p, nil).exits(0).grew("1000")
 		has(t, only(t, p.Comments).GetBody(), "Skipped 1 inline comment")
 	}
 
-	p = w.openPull(others(1))
-	w.Break(fault{Request: "GET /files", Status: http.StatusUnprocessableEntity})
-	o := w.judge(p, nil).exits(0).grew("1000")
+	p = f.openPull(others(1))
+	f.Inject(fault{Request: "GET /files", Status: http.StatusUnprocessableEntity})
+	o := f.judge(p, nil).exits(0).grew("1000")
 	has(t, only(t, p.Comments).GetBody(), "Could not post the inline review")
 	count(t, o.commands("::notice file=shared.gft"), 1)
 }

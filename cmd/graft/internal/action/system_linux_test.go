@@ -24,8 +24,8 @@ func TestAnUnreadableFileIsNeverAPass(t *testing.T) {
 		}
 		return
 	}
-	w := newWorld(t, project())
-	job := w.onPull(w.openPull(nil), "opened").checkout()
+	f := setup(t, project())
+	job := f.onPull(f.openPull(nil), "opened").checkout()
 	if err := os.Chmod(filepath.Join(job.workspace, "review.gft"), 0); err != nil {
 		t.Fatal(err)
 	}
@@ -45,8 +45,10 @@ func TestGitBehindAWrapperEndsAndIsNotToldTheTokenInAnArgument(t *testing.T) {
 	if err := os.WriteFile(bin+"/git", []byte(wrapper), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	w, p := overBudget(t)
-	w.judge(p, with{"PATH": bin + ":" + os.Getenv("PATH")}).exits(1)
+	f := setupSerial(t, project())
+	job := f.onPull(f.openPull(files{"shared.gft": library("12k")}), "opened").checkout()
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	job.run(nil).exits(1)
 	has(t, read(bin+"/log"), "fetch", "cat-file --batch")
 	lacks(t, read(bin+"/log"), githubtest.Token, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+githubtest.Token)))
 }

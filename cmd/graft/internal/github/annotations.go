@@ -65,8 +65,8 @@ func GateAnnotations(d *result.Diff) []Annotation {
 	return annotations
 }
 
-// GrowthAnnotations returns a notice for each edit that made a pipeline dearer, for where no review
-// can be posted.
+// GrowthAnnotations returns a notice for each edit that raised a worst case. They stand in for a
+// review that cannot be posted.
 func GrowthAnnotations(d *result.Diff) []Annotation {
 	var annotations []Annotation
 	for _, reason := range growth(d) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ type Client struct {
 	rest, graphQL *url.URL
 	http          *http.Client
 	retries       retries
-	login         string // whom the token acts as, once known
+	login         string // the token's, once known
 }
 
 const (
@@ -29,56 +28,54 @@ const (
 	pageSize       = 100
 )
 
-// NewClient returns a client for the API that the environment names. Its error says what is missing.
-func NewClient(repository, token string) (*Client, error) {
-	address := strings.TrimRight(os.Getenv("GITHUB_API_URL"), "/")
-	owner, repo, named := strings.Cut(repository, "/")
+// NewClient returns a client for the API that an event names. Its error says what is missing.
+func NewClient(event *Event, token string) (*Client, error) {
+	owner, repo, named := strings.Cut(event.Repository, "/")
 	switch {
 	case token == "":
 		return nil, errors.New("`github-token` is empty")
-	case address == "" || !named:
+	case event.APIURL == "" || !named:
 		return nil, errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set")
 	}
-	rest, err := url.Parse(address + "/")
+	rest, err := url.Parse(event.APIURL + "/")
 	if err != nil {
 		return nil, err
 	}
-	graphQL, err := url.Parse(cmp.Or(os.Getenv("GITHUB_GRAPHQL_URL"), strings.TrimSuffix(address, "/v3")+"/graphql"))
+	graphQL, err := url.Parse(cmp.Or(event.GraphQLURL, strings.TrimSuffix(event.APIURL, "/v3")+"/graphql"))
 	if err != nil {
 		return nil, err
 	}
 	return &Client{
 		owner: owner, repo: repo, rest: rest, graphQL: graphQL,
-		http:    &http.Client{Timeout: requestTimeout, Transport: &signer{token, []*url.URL{rest, graphQL}}},
-		retries: retries{patience: patience, firstPause: firstPause},
+		http:    &http.Client{Timeout: requestTimeout, Transport: &tokenTransport{token, []*url.URL{rest, graphQL}}},
+		retries: retries{timeLeft: maxRetryTime, firstPause: firstPause},
 	}, nil
 }
 
-// api returns a fresh go-github client. One that has met a rate limit refuses later calls by its
-// own reckoning, which would overrule the waits that GitHub asked for.
+// api returns a fresh go-github client. After a rate limit, a used one would fail calls without
+// sending them, even once the wait that GitHub asked for is over.
 func (c *Client) api() *gh.Client {
 	api := gh.NewClient(c.http)
 	api.BaseURL = c.rest
 	return api
 }
 
-// signer adds the token to requests for the configured hosts, and to no others, wherever a
+// tokenTransport adds the token to requests for the configured hosts, and to no others, wherever a
 // redirect leads.
-type signer struct {
+type tokenTransport struct {
 	token string
 	hosts []*url.URL
 }
 
-func (s *signer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if slices.ContainsFunc(s.hosts, func(host *url.URL) bool { return SameHost(host, request.URL) }) {
+func (s *tokenTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if slices.ContainsFunc(s.hosts, func(host *url.URL) bool {
+		return host.Scheme == request.URL.Scheme && strings.EqualFold(host.Host, request.URL.Host)
+	}) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+s.token)
 	}
 	return http.DefaultTransport.RoundTrip(request)
 }
-
-// SameHost reports whether two addresses have the same scheme, host and port.
-func SameHost(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
 // send makes a request that go-github has no method for, or none that decodes only what is needed.
 func (c *Client) send(ctx context.Context, method, address string, body, answer any) error {
@@ -118,12 +115,12 @@ func list[Item any](ctx context.Context, c *Client, read func(gh.ListOptions) ([
 	}
 }
 
-// workflowLogin is whom a workflow's own token acts as on github.com.
+// workflowLogin is the login of a workflow's own token on github.com.
 const workflowLogin = "github-actions[bot]"
 
-// identify learns whom the token acts as. GraphQL answers for every kind of token, and REST for a
-// personal one. If both refuse, the token is most likely the workflow's own; the first comment that
-// it posts corrects a wrong guess. An outage is no ground for guessing.
+// identify finds the token's login. GraphQL tells it for every kind of token, and REST for a personal
+// one. If both refuse, it assumes the workflow's own token; the first comment that is posted corrects
+// a wrong guess. If GitHub is down, it returns the error and assumes nothing.
 func (c *Client) identify(ctx context.Context) error {
 	if c.login != "" {
 		return nil
@@ -140,5 +137,5 @@ func (c *Client) identify(ctx context.Context) error {
 	return nil
 }
 
-// wrote reports whether user is the one that the token acts as.
-func (c *Client) wrote(user *gh.User) bool { return strings.EqualFold(user.GetLogin(), c.login) }
+// isUs reports whether user is the token's own account.
+func (c *Client) isUs(user *gh.User) bool { return strings.EqualFold(user.GetLogin(), c.login) }

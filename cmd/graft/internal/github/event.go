@@ -20,6 +20,8 @@ type Event struct {
 	Commit     string `json:"-"` // what is checked out by default
 	Repository string `json:"-"` // owner/name
 	ServerURL  string `json:"-"`
+	APIURL     string `json:"-"`
+	GraphQLURL string `json:"-"`
 
 	Action        string
 	Label         struct{ Name string } // that was put on or taken off
@@ -65,14 +67,16 @@ func (p *Pull) HasLabel(name string) bool {
 func (p *Pull) Abandoned() bool { return p.State == "closed" && !p.Merged && p.MergedAt.IsZero() }
 
 // ReadEvent returns the event that the environment describes.
-func ReadEvent() (*Event, error) {
+func (r Runner) ReadEvent() (*Event, error) {
 	event := &Event{
-		Name:       os.Getenv("GITHUB_EVENT_NAME"),
-		Commit:     os.Getenv("GITHUB_SHA"),
-		Repository: os.Getenv("GITHUB_REPOSITORY"),
-		ServerURL:  strings.TrimRight(os.Getenv("GITHUB_SERVER_URL"), "/"),
+		Name:       r.Env("GITHUB_EVENT_NAME"),
+		Commit:     r.Env("GITHUB_SHA"),
+		Repository: r.Env("GITHUB_REPOSITORY"),
+		ServerURL:  strings.TrimRight(r.Env("GITHUB_SERVER_URL"), "/"),
+		APIURL:     strings.TrimRight(r.Env("GITHUB_API_URL"), "/"),
+		GraphQLURL: r.Env("GITHUB_GRAPHQL_URL"),
 	}
-	if name := os.Getenv("GITHUB_EVENT_PATH"); name != "" {
+	if name := r.Env("GITHUB_EVENT_PATH"); name != "" {
 		if err := event.readPayload(name); err != nil {
 			return nil, fmt.Errorf("cannot read the event's payload: %w", err)
 		}

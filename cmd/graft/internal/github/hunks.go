@@ -67,22 +67,22 @@ func (d *pullDiff) linesOf(file string) (map[int]hunkLine, bool) {
 	return lines, len(lines) > 0
 }
 
-// place turns the remarks that lie in the diff into comments, and counts those of which that is not
+// place turns the candidates that lie in the diff into comments, and counts those of which that is not
 // known. Reasons that land on one line share a comment.
-func (d *pullDiff) place(remarks []Remark) (comments []inline, unknown int) {
+func (d *pullDiff) place(candidates []Candidate) (comments []inline, unknown int) {
 	reasons := map[inline][]report.Reason{}
-	for _, remark := range remarks {
-		lines, known := d.linesOf(remark.file)
+	for _, candidate := range candidates {
+		lines, known := d.linesOf(candidate.file)
 		if !known {
 			unknown++
 		}
-		if remark.reason == nil { // a suggestion replaces exactly its lines, which must be in one hunk
-			if hunk := lines[remark.line].hunk; hunk != 0 && hunk == lines[remark.endLine].hunk {
-				comments = append(comments, remark.inline)
+		if candidate.reason == nil { // a suggestion replaces exactly its lines, which must be in one hunk
+			if hunk := lines[candidate.line].hunk; hunk != 0 && hunk == lines[candidate.endLine].hunk {
+				comments = append(comments, candidate.inline)
 			}
-		} else if line := bestLine(lines, remark.line, remark.endLine); line != 0 {
-			at := inline{file: remark.file, line: line, endLine: line}
-			if reasons[at] = append(reasons[at], *remark.reason); len(reasons[at]) == 1 {
+		} else if line := bestLine(lines, candidate.line, candidate.endLine); line != 0 {
+			at := inline{file: candidate.file, line: line, endLine: line}
+			if reasons[at] = append(reasons[at], *candidate.reason); len(reasons[at]) == 1 {
 				comments = append(comments, at)
 			}
 		}

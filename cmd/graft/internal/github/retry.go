@@ -17,13 +17,13 @@ const (
 	firstPause = 250 * time.Millisecond
 	// limitPause is the wait after a rate limit that names none.
 	limitPause = time.Minute
-	// patience is how much time failed calls and waits may cost a job, all together.
-	patience = 90 * time.Second
+	// maxRetryTime is how much time failed calls and waits may cost a job, all together.
+	maxRetryTime = 90 * time.Second
 )
 
 // retries repeats calls that may succeed later.
 type retries struct {
-	patience   time.Duration // what is left of it
+	timeLeft   time.Duration // of maxRetryTime
 	firstPause time.Duration
 	last       *apiError
 }
@@ -58,7 +58,7 @@ func answered(err error, status int) bool {
 
 // do makes a call that is safe to repeat.
 func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) error {
-	if r.patience <= 0 {
+	if r.timeLeft <= 0 {
 		return r.last
 	}
 	pauses := backoff.NewExponentialBackOff()
@@ -73,7 +73,7 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) err
 		if errors.As(err, &failed) { // from a call within the call, which has had its own tries
 			return none, backoff.Permanent(err)
 		}
-		r.patience -= time.Since(started)
+		r.timeLeft -= time.Since(started)
 		failed = &apiError{cause: err}
 		r.last = failed
 		var wait time.Duration
@@ -82,7 +82,7 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) err
 			wait, failed.limited = limitWait(response.Response, err)
 		}
 		switch {
-		case wait >= r.patience:
+		case wait >= r.timeLeft:
 			return none, backoff.Permanent(err)
 		case failed.limited:
 			return none, &backoff.RetryAfterError{Duration: wait}
@@ -91,7 +91,7 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) err
 		}
 		return none, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries),
-		backoff.WithNotify(func(_ error, wait time.Duration) { r.patience -= wait }))
+		backoff.WithNotify(func(_ error, wait time.Duration) { r.timeLeft -= wait }))
 	if err != nil {
 		return failed
 	}

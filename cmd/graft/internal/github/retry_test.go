@@ -39,7 +39,7 @@ func TestRetriesWaitAsAskedAndThenGiveUp(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var tries []int
 			start := time.Now()
-			r := retries{patience: patience, firstPause: time.Millisecond}
+			r := retries{timeLeft: maxRetryTime, firstPause: time.Millisecond}
 			err := r.do(t.Context(), func() (*gh.Response, error) {
 				tries = append(tries, int(time.Since(start).Seconds()))
 				w := httptest.NewRecorder()
@@ -61,7 +61,7 @@ func TestRetriesWaitAsAskedAndThenGiveUp(t *testing.T) {
 
 func TestAPostIsNotRepeatedIfItsFateIsUnknown(t *testing.T) {
 	posts := 0
-	r := retries{patience: patience}
+	r := retries{timeLeft: maxRetryTime}
 	err := r.create(t.Context(), func() (*gh.Response, error) {
 		posts++
 		return nil, errors.New("connection reset")
@@ -80,13 +80,11 @@ func TestASilentServerCannotHoldTheJob(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	defer server.Close()
-	t.Setenv("GITHUB_API_URL", server.URL)
-	t.Setenv("GITHUB_GRAPHQL_URL", server.URL)
-	client, err := NewClient("acme/pipelines", "token")
+	client, err := NewClient(&Event{Repository: "acme/pipelines", APIURL: server.URL}, "token")
 	if err != nil {
 		t.Fatal(err)
 	}
-	client.http.Timeout, client.retries.patience = time.Millisecond, time.Millisecond
+	client.http.Timeout, client.retries.timeLeft = time.Millisecond, time.Millisecond
 	for range 5 {
 		if _, err := client.Sticky(t.Context(), 1, ""); err == nil {
 			t.Error("no error")

@@ -20,17 +20,17 @@ type inline struct {
 	body          string
 }
 
-// A Review is what became of the remarks.
+// A Review is the count of comments that were not posted.
 type Review struct {
-	Surplus  int // comments beyond the most that a review has
-	Unplaced int // remarks on files whose diff GitHub does not give
+	Omitted  int // comments beyond the most that a review has
+	Unplaced int // candidates on files whose diff GitHub does not give
 }
 
-// Notices words what the review had to leave out.
+// Notices describes what the review had to leave out.
 func (r Review) Notices() (notices []string) {
-	if r.Surplus > 0 {
+	if r.Omitted > 0 {
 		notices = append(notices, "The inline review is capped at "+diag.Plural(maxInline, "comment")+
-			", and leaves out "+diag.Thousands(int64(r.Surplus))+" more.")
+			", and leaves out "+diag.Thousands(int64(r.Omitted))+" more.")
 	}
 	if r.Unplaced > 0 {
 		notices = append(notices, "Skipped "+diag.Plural(r.Unplaced, "inline comment")+": GitHub gives no diff for a file or a change this large.")
@@ -38,20 +38,20 @@ func (r Review) Notices() (notices []string) {
 	return notices
 }
 
-// Review makes our inline comments with a key match the remarks, which come most important first.
+// Review makes our inline comments with a key match the candidates, which come most important first.
 // It posts the missing ones as one review, and deletes those that no longer hold, unless someone replied.
-func (c *Client) Review(ctx context.Context, pull *Pull, key string, remarks []Remark) (Review, error) {
+func (c *Client) Review(ctx context.Context, pull *Pull, key string, candidates []Candidate) (Review, error) {
 	r := &reviewer{Client: c, pull: pull, marker: marker{key}}
 	var outcome Review
-	if len(remarks) > 0 {
+	if len(candidates) > 0 {
 		diff, err := c.pullDiff(ctx, pull.Number)
 		if err != nil {
 			return outcome, err
 		}
-		r.wanted, outcome.Unplaced = diff.place(remarks)
+		r.wanted, outcome.Unplaced = diff.place(candidates)
 	}
-	outcome.Surplus = max(0, len(r.wanted)-maxInline)
-	r.wanted = r.wanted[:len(r.wanted)-outcome.Surplus]
+	outcome.Omitted = max(0, len(r.wanted)-maxInline)
+	r.wanted = r.wanted[:len(r.wanted)-outcome.Omitted]
 	for i := range r.wanted {
 		r.wanted[i].body = r.marker.sign(r.wanted[i].body, "")
 	}
@@ -93,16 +93,16 @@ func (r *reviewer) compare(ctx context.Context) error {
 			if err := r.identify(ctx); err != nil {
 				return err
 			}
-			if r.wrote(comment.User) {
+			if r.isUs(comment.User) {
 				ours = append(ours, comment)
 			}
 		}
 	}
 	r.missing, r.stale = slices.Clone(r.wanted), nil
-	ours = slices.DeleteFunc(ours, func(comment *gh.PullRequestComment) bool { return r.claim(comment, comment.GetLine()) })
+	ours = slices.DeleteFunc(ours, func(comment *gh.PullRequestComment) bool { return r.match(comment, comment.GetLine()) })
 	for _, comment := range ours {
 		if replied[comment.GetID()] {
-			r.claim(comment, anyLine) // a conversation goes on where it began
+			r.match(comment, anyLine) // so that it is not posted again on another line
 		} else {
 			r.stale = append(r.stale, comment)
 		}
@@ -112,10 +112,10 @@ func (r *reviewer) compare(ctx context.Context) error {
 
 const anyLine = -1
 
-// claim reports whether a comment is one that was missing, which it then no longer is.
-func (r *reviewer) claim(comment *gh.PullRequestComment, line int) bool {
+// match takes a posted comment off the missing list, and reports whether it was there.
+func (r *reviewer) match(comment *gh.PullRequestComment, line int) bool {
 	i := slices.IndexFunc(r.missing, func(want inline) bool {
-		return want.file == comment.GetPath() && (line == anyLine || line == want.endLine) && canonical(want.body) == canonical(comment.GetBody())
+		return want.file == comment.GetPath() && (line == anyLine || line == want.endLine) && normalize(want.body) == normalize(comment.GetBody())
 	})
 	if i >= 0 {
 		r.missing = slices.Delete(r.missing, i, i+1)

@@ -1,5 +1,5 @@
-// Package github is the part of reporting that knows GitHub: the runner's protocol, the event that
-// started a job, and a pull request's sticky comment and inline review.
+// Package github talks to GitHub: to the runner that started a job, and to the API, for a pull
+// request's labels, its one "sticky" comment and its inline review.
 package github
 
 import (
@@ -17,12 +17,21 @@ import (
 
 // A Runner speaks to the program that runs a workflow's step. This file is the whole protocol, and
 // covers the same ground as github.com/sethvargo/go-githubactions.
-type Runner struct{ Log io.Writer }
+type Runner struct {
+	Log       io.Writer
+	LookupEnv func(name string) (string, bool) // such as os.LookupEnv
+}
+
+// Env returns a variable of the step's environment.
+func (r Runner) Env(name string) string {
+	value, _ := r.LookupEnv(name)
+	return value
+}
 
 // Input returns the value of an input, or fallback if the runner gave none, not even an empty one.
 // The runner keeps hyphens in the variable's name.
-func (Runner) Input(name, fallback string) string {
-	value, given := os.LookupEnv("INPUT_" + strings.ToUpper(name))
+func (r Runner) Input(name, fallback string) string {
+	value, given := r.LookupEnv("INPUT_" + strings.ToUpper(name))
 	if !given {
 		value = fallback
 	}
@@ -30,16 +39,16 @@ func (Runner) Input(name, fallback string) string {
 }
 
 // SetOutput sets an output of the step to one line of text.
-func (Runner) SetOutput(name, value string) error {
-	return appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
+func (r Runner) SetOutput(name, value string) error {
+	return r.appendTo("GITHUB_OUTPUT", name+"="+value+"\n")
 }
 
 // AddSummary adds Markdown to the job's summary.
-func (Runner) AddSummary(markdown string) error { return appendTo("GITHUB_STEP_SUMMARY", markdown) }
+func (r Runner) AddSummary(markdown string) error { return r.appendTo("GITHUB_STEP_SUMMARY", markdown) }
 
 // appendTo adds text to the file that a variable names. Outside a runner there is none.
-func appendTo(variable, text string) error {
-	name := os.Getenv(variable)
+func (r Runner) appendTo(variable, text string) error {
+	name := r.Env(variable)
 	if name == "" {
 		return nil
 	}
@@ -60,7 +69,7 @@ func (r Runner) Print(text string) error {
 	return err
 }
 
-// Level is how grave an annotation is.
+// Level is how severe an annotation is.
 type Level string
 
 // The levels.

@@ -19,7 +19,7 @@ func TestAnnotationsAreEscaped(t *testing.T) {
 		"::notice::" + strings.Repeat("é", maxAnnotation): {Level: Notice, Message: strings.Repeat("é", 5000)},
 	} {
 		var log strings.Builder
-		if err := (Runner{&log}).Annotate(annotation); err != nil || log.String() != want+"\n" {
+		if err := (Runner{Log: &log}).Annotate(annotation); err != nil || log.String() != want+"\n" {
 			t.Errorf("got %q, %v; want %q", log.String(), err, want)
 		}
 	}
@@ -29,7 +29,7 @@ func TestPrintedTextCannotResumeCommands(t *testing.T) {
 	text := "##[error]x\n"
 	for range 2 { // the second time, with all that the first one showed
 		var log strings.Builder
-		if err := (Runner{&log}).Print(text); err != nil {
+		if err := (Runner{Log: &log}).Print(text); err != nil {
 			t.Fatal(err)
 		}
 		word, rest, _ := strings.Cut(strings.TrimPrefix(log.String(), "::stop-commands::"), "\n")

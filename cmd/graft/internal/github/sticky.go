@@ -13,7 +13,7 @@ import (
 
 // A Sticky is the one comment that a job keeps current on a pull request.
 type Sticky struct {
-	// State is a word that is kept in the comment, unseen, from one run to the next.
+	// State is text that is kept hidden in the comment, from one run to the next.
 	State string
 
 	client *Client
@@ -54,7 +54,7 @@ func (s *Sticky) find(ctx context.Context) error {
 // ours leaves out the comments of others, since anyone can paste a marker.
 func (s *Sticky) ours() (ours []*gh.IssueComment) {
 	for _, comment := range s.marked {
-		if s.client.wrote(comment.User) {
+		if s.client.isUs(comment.User) {
 			ours = append(ours, comment)
 		}
 	}
@@ -121,5 +121,5 @@ func (s *Sticky) remove(ctx context.Context, comments []*gh.IssueComment) {
 // The old links still show the same lines, so that is not worth an edit.
 func sameReport(a, b string) bool {
 	commit := regexp.MustCompile(`/blob/[0-9a-f]{40,}/`)
-	return commit.ReplaceAllString(canonical(a), "") == commit.ReplaceAllString(canonical(b), "")
+	return commit.ReplaceAllString(normalize(a), "") == commit.ReplaceAllString(normalize(b), "")
 }

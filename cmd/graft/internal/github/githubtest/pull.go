@@ -17,6 +17,7 @@ type Pull struct {
 
 	server *Server
 	events []*gh.IssueEvent
+	diff   []*gh.CommitFile // nil until it is asked for
 }
 
 // OpenPull opens a pull request for a branch.
@@ -35,11 +36,11 @@ func (s *Server) OpenPull(branch string) *Pull {
 // Synchronize takes up the branches' new commits, and makes the test merge again.
 func (p *Pull) Synchronize() {
 	repo := p.server.Repo
-	p.Head.SHA = gh.String(repo.Git("rev-parse", p.Head.GetRef()))
+	p.Head.SHA = gh.String(repo.Tip(p.Head.GetRef()))
 	p.MergeCommitSHA = gh.String(repo.Merge("main", p.Head.GetSHA(), "Test merge"))
-	repo.Git("update-ref", fmt.Sprintf("refs/pull/%d/head", p.GetNumber()), p.Head.GetSHA())
-	repo.Git("update-ref", fmt.Sprintf("refs/pull/%d/merge", p.GetNumber()), p.GetMergeCommitSHA())
-	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
+	repo.write(fmt.Sprintf("refs/pull/%d/head", p.GetNumber()), p.Head.GetSHA())
+	repo.write(fmt.Sprintf("refs/pull/%d/merge", p.GetNumber()), p.GetMergeCommitSHA())
+	p.UpdatedAt, p.diff = &gh.Timestamp{Time: p.server.now()}, nil
 }
 
 // Push adds a commit to the pull request.
@@ -52,7 +53,7 @@ func (p *Pull) Push(files Files) {
 func (p *Pull) Merge() string {
 	repo := p.server.Repo
 	commit := repo.Merge("main", p.Head.GetSHA(), fmt.Sprintf("Merge pull request #%d from %s", p.GetNumber(), p.Head.GetRef()))
-	repo.Git("switch", "--quiet", "--force-create", "main", commit)
+	repo.write("refs/heads/main", commit)
 	p.State, p.MergeCommitSHA, p.MergedAt = gh.String("closed"), &commit, &gh.Timestamp{Time: p.server.now()}
 	return commit
 }
@@ -94,19 +95,20 @@ const (
 )
 
 func (p *Pull) files() []*gh.CommitFile {
-	diff := func(options ...string) string {
-		return p.server.Repo.Git(append([]string{"diff", "--no-renames", "main..." + p.Head.GetSHA()}, options...)...)
+	if p.diff != nil {
+		return p.diff
 	}
-	patches := strings.Split("\n"+diff(), "\ndiff --git ")[1:]
-	var files []*gh.CommitFile
-	for i, name := range strings.Split(diff("--name-only", "-z"), "\x00")[:min(len(patches), maxFiles)] {
-		file := &gh.CommitFile{Filename: &name}
+	// Git prints a record and a name for each file, and then the patches.
+	records, text, _ := strings.Cut(p.server.Repo.Git("diff", "--no-renames", "-z", "--patch-with-raw", "main..."+p.Head.GetSHA()), "\x00\x00")
+	fields, patches := strings.Split(records, "\x00"), strings.Split("\n"+text, "\ndiff --git ")[1:]
+	for i := range min(len(patches), maxFiles) {
+		file := &gh.CommitFile{Filename: &fields[2*i+1]}
 		if _, patch, found := strings.Cut(patches[i], "\n@@"); found && len(patch) < maxPatch {
 			file.Patch = gh.String("@@" + patch)
 		}
-		files = append(files, file)
+		p.diff = append(p.diff, file)
 	}
-	return files
+	return p.diff
 }
 
 // inOneHunk reports whether a range of the head's lines can take a comment.

@@ -1,7 +1,9 @@
 package githubtest
 
 import (
+	"cmp"
 	"encoding/base64"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,36 +11,53 @@ import (
 	"testing"
 )
 
-// A Repo is a git repository with a work tree.
+// A Repo is a real git repository. Starting git is what tests spend their time on, so its methods
+// write the simple files of a repository themselves.
 type Repo struct {
-	Dir string
-	t   testing.TB
+	Dir    string
+	gitDir string
+	t      testing.TB
 }
 
-// Files are the contents of files, by name. The empty text deletes a file.
+// Files are the contents of files, by name. The empty text deletes a file, and "-> target" makes a
+// symbolic link.
 type Files map[string]string
 
-func initRepo(t testing.TB, dir string) *Repo {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	r := &Repo{dir, t}
-	r.Git("init", "--quiet", "--template=", "--initial-branch=main")
+func initRepo(t testing.TB, dir, gitDir, head, config string) *Repo {
+	r := &Repo{dir, gitDir, t}
+	r.write("HEAD", head)
+	r.write("config", config)
+	r.write("refs/.keep", "")
+	r.write("objects/info/alternates", "")
 	return r
 }
 
-func newRepo(t testing.TB, dir string) *Repo {
-	r := initRepo(t, dir)
-	r.Git("config", "uploadpack.allowFilter", "true")
-	return r
+// write sets a file in git's own folder.
+func (r *Repo) write(name, text string) {
+	name = filepath.Join(r.gitDir, name)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text+"\n"), 0o644)); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// Tip returns a branch's commit, or "".
+func (r *Repo) Tip(branch string) string {
+	id, _ := os.ReadFile(filepath.Join(r.gitDir, "refs", "heads", branch))
+	return strings.TrimSpace(string(id))
 }
 
 // Git runs git, apart from any settings or repository of whoever runs the test.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"}, args...)...)
+	return r.gitWithInput("", args...)
+}
+
+func (r *Repo) gitWithInput(input string, args ...string) string {
+	r.t.Helper()
+	settings := strings.Fields("-c user.name=test -c user.email=test@example.com -c maintenance.auto=false -c core.fsync=none -c protocol.file.allow=always")
+	cmd := exec.Command("git", append(settings, args...)...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Stderr = r.Dir, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0"}
 	out, err := cmd.Output()
 	if err != nil {
@@ -50,26 +69,22 @@ func (r *Repo) Git(args ...string) string {
 // Commit adds a commit to a branch, which starts from main if it is new, and returns its id.
 func (r *Repo) Commit(branch string, files Files) string {
 	r.t.Helper()
-	if branches := r.Git("branch", "--list", branch, "main"); strings.Contains(branches, branch) {
-		r.Git("switch", "--quiet", branch)
-	} else if branches != "" {
-		r.Git("switch", "--quiet", "--create", branch, "main")
+	var script strings.Builder
+	fmt.Fprintf(&script, "commit refs/heads/%[1]s\ncommitter test <test@example.com> now\ndata <<END\nChange %[1]s\nEND\n", branch)
+	if parent := cmp.Or(r.Tip(branch), r.Tip("main")); parent != "" {
+		fmt.Fprintf(&script, "from %s\n", parent)
 	}
 	for name, text := range files {
-		name = filepath.Join(r.Dir, name)
-		err := os.MkdirAll(filepath.Dir(name), 0o755)
-		if text == "" {
-			err = os.Remove(name)
-		} else if err == nil {
-			err = os.WriteFile(name, []byte(text), 0o644)
-		}
-		if err != nil {
-			r.t.Fatal(err)
+		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
+			fmt.Fprintf(&script, "M 120000 inline %q\ndata %d\n%s\n", name, len(target), target)
+		} else if text != "" {
+			fmt.Fprintf(&script, "M 100644 inline %q\ndata %d\n%s\n", name, len(text), text)
+		} else {
+			fmt.Fprintf(&script, "D %q\n", name)
 		}
 	}
-	r.Git("add", "--all")
-	r.Git("commit", "--quiet", "--allow-empty", "--message=Change "+branch)
-	return r.Git("rev-parse", "HEAD")
+	r.gitWithInput(script.String(), "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--date-format=now", "--depth=0")
+	return r.Tip(branch)
 }
 
 // Merge returns a new commit that merges one revision into another. It moves no branch.
@@ -77,20 +92,42 @@ func (r *Repo) Merge(into, from, message string) string {
 	return r.Git("commit-tree", r.Git("merge-tree", "--write-tree", into, from), "-p", into, "-p", from, "-m", message)
 }
 
-// Checkout makes a copy of one commit in dir, as actions/checkout does: at depth 1, with no
-// credentials stored. With folders named it is sparse, and lacks the contents of all other files.
+func (s *Server) initCheckout(dir, commit string) *Repo {
+	return initRepo(s.t, dir, filepath.Join(dir, ".git"), commit, fmt.Sprintf("[core]\nrepositoryformatversion=0\n[remote \"origin\"]\nurl=%s/%s", s.URL, Repository))
+}
+
+// Clone checks out a commit in dir as actions/checkout does with `fetch-depth: 0`, so that nothing
+// is left to fetch. It is several times as fast as Checkout.
+func (s *Server) Clone(dir, commit string) *Repo {
+	r := s.initCheckout(dir, commit)
+	r.write("objects/info/alternates", filepath.Join(s.Repo.gitDir, "objects"))
+	r.Git("read-tree", "-u", "--reset", commit)
+	return r
+}
+
+// Checkout checks out a commit in dir as actions/checkout does by default: at depth 1. It stores no
+// credentials. With folders named it is sparse, and lacks the contents of all other files.
 func (s *Server) Checkout(dir, commit string, folders ...string) *Repo {
-	r := initRepo(s.t, dir)
-	r.Git("remote", "add", "origin", s.URL+"/"+Repository)
-	signed := "http.extraheader=" + GitHeader()
-	fetch := []string{"-c", signed, "fetch", "--quiet", "--depth=1", "--no-tags", "origin", commit + ":refs/remotes/origin/checkout"}
-	if len(folders) > 0 {
-		fetch = append(fetch, "--filter=blob:none")
-		r.Git(append([]string{"sparse-checkout", "set"}, folders...)...)
+	if len(folders) == 0 {
+		r := s.Clone(dir, commit)
+		r.write("shallow", commit)
+		r.write("objects/pack/.keep", "")
+		r.gitWithInput(commit+"\n", "pack-objects", "--quiet", "--revs", ".git/objects/pack/pack")
+		r.write("objects/info/alternates", "")
+		return r
 	}
-	r.Git(fetch...)
+	r, signed := s.initCheckout(dir, "ref: refs/heads/main"), "http.extraheader="+GitHeader()
+	r.Git(append([]string{"sparse-checkout", "set"}, folders...)...)
+	r.Git("-c", signed, "fetch", "--quiet", "--depth=1", "--no-tags", "--filter=blob:none", "origin", commit)
 	r.Git("-c", signed, "checkout", "--quiet", "--detach", commit)
 	return r
+}
+
+// Push commits all that is in a clone's work tree to a branch of the server.
+func (s *Server) Push(clone *Repo, branch string) {
+	clone.Git("add", "--all")
+	clone.Git("commit", "--quiet", "--message=Change "+branch)
+	s.Repo.Git("fetch", "--quiet", clone.Dir, "HEAD:refs/heads/"+branch)
 }
 
 // GitHeader returns the header that opens the repository to git.

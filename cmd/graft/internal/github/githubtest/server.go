@@ -55,7 +55,8 @@ type Fault struct {
 func NewServer(t testing.TB) *Server {
 	s := &Server{Pulls: map[int]*Pull{}, Login: "github-actions[bot]", t: t, clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 	root := t.TempDir()
-	s.Repo = newRepo(t, filepath.Join(root, Repository))
+	dir := filepath.Join(root, Repository)
+	s.Repo = initRepo(t, dir, dir, "ref: refs/heads/main", "[core]\nbare=true\n[uploadpack]\nallowFilter=true")
 	program, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)
@@ -82,13 +83,13 @@ func NewServer(t testing.TB) *Server {
 	return s
 }
 
-// Break adds a fault, until Mend is called.
-func (s *Server) Break(fault Fault) {
+// Inject adds a fault, which lasts until ClearFaults.
+func (s *Server) Inject(fault Fault) {
 	s.locked(func() { s.faults = append(s.faults, &fault) })
 }
 
-// Mend removes all faults.
-func (s *Server) Mend() { s.locked(func() { s.faults = nil }) }
+// ClearFaults removes all faults.
+func (s *Server) ClearFaults() { s.locked(func() { s.faults = nil }) }
 
 func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
 	for i, fault := range s.faults {

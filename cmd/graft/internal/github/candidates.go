@@ -9,9 +9,9 @@ import (
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A Remark is something to say about lines of a pull request's head: a reason for growth, or else
-// a suggestion, which is in the body.
-type Remark struct {
+// A Candidate is an inline comment that is posted if its lines are in the pull request's diff. It
+// has a reason for growth, or else a suggested fix in its body.
+type Candidate struct {
 	inline
 	reason *report.Reason
 }
@@ -43,12 +43,12 @@ func growth(d *result.Diff) (reasons []report.Reason) {
 	return reasons
 }
 
-// Remarks returns what a review says about a diff, given the files that were analyzed.
-func Remarks(d *result.Diff, source load.Source, lines LineMap) []Remark {
-	var remarks []Remark
+// Candidates returns what a review says about a diff, given the files that were analyzed.
+func Candidates(d *result.Diff, source load.Source, lines LineMap) []Candidate {
+	var candidates []Candidate
 	for _, reason := range growth(d) {
 		if at := lines.Place(reason.Place); at.Line != 0 {
-			remarks = append(remarks, Remark{inline{file: at.File, line: at.Line, endLine: at.EndLine}, &reason})
+			candidates = append(candidates, Candidate{inline{file: at.File, line: at.Line, endLine: at.EndLine}, &reason})
 		}
 	}
 	var file *diag.File
@@ -64,10 +64,10 @@ func Remarks(d *result.Diff, source load.Source, lines LineMap) []Remark {
 			}
 		}
 		if comment, ok := suggest(file, finding, lines); ok {
-			remarks = append(remarks, Remark{inline: comment})
+			candidates = append(candidates, Candidate{inline: comment})
 		}
 	}
-	return remarks
+	return candidates
 }
 
 // suggest returns the comment that offers a finding's fix, if the head has the very lines that it edits.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
 )
 
@@ -60,54 +62,76 @@ func under(folder string, all files) files {
 	return moved
 }
 
-// A world is a GitHub, and the runner of its jobs.
-type world struct {
+func TestMain(m *testing.M) {
+	for _, setting := range os.Environ() { // the tests may themselves run in a git hook
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "GIT_") {
+			os.Unsetenv(name)
+		}
+	}
+	temp, err := os.MkdirTemp("", "action-test-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	os.Setenv("TMPDIR", temp)
+	m.Run()
+	if err := os.Remove(temp); err != nil {
+		log.Fatal("files were left behind: ", err)
+	}
+}
+
+// A fixture is a fake GitHub, and the runner of its jobs.
+type fixture struct {
 	*githubtest.Server
 	t *testing.T
 }
 
-func newWorld(t *testing.T, onMain files) *world {
-	for _, setting := range os.Environ() { // the tests may themselves run in a workflow, or in a hook
-		name, _, _ := strings.Cut(setting, "=")
-		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "INPUT_") {
-			t.Setenv(name, "")
-			os.Unsetenv(name)
-		}
-	}
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	w := &world{githubtest.NewServer(t), t}
-	w.Repo.Commit("main", onMain)
-	return w
+// setup returns a fixture whose main branch has some files. The test runs in parallel with others.
+func setup(t *testing.T, onMain files) *fixture {
+	t.Parallel()
+	return setupSerial(t, onMain)
 }
 
-func (w *world) openPull(changes files) *githubtest.Pull {
-	branch := fmt.Sprintf("topic-%d", len(w.Pulls))
-	w.Repo.Commit(branch, changes)
-	return w.OpenPull(branch)
+func setupSerial(t *testing.T, onMain files) *fixture {
+	f := &fixture{githubtest.NewServer(t), t}
+	f.Repo.Commit("main", onMain)
+	return f
+}
+
+func (f *fixture) openPull(changes files) *githubtest.Pull {
+	branch := fmt.Sprintf("topic-%d", len(f.Pulls))
+	f.Repo.Commit(branch, changes)
+	return f.OpenPull(branch)
 }
 
 // A step is a job that is ready to run the Action, as often as is wanted.
 type step struct {
-	*world
+	*fixture
 	workspace, event, commit string
 	payload                  []byte
 }
 
 // on returns a job for an event, with nothing checked out.
-func (w *world) on(event, commit string, about payload) *step {
+func (f *fixture) on(event, commit string, about payload) *step {
 	data, err := json.Marshal(about)
 	if err != nil {
-		w.t.Fatal(err)
+		f.t.Fatal(err)
 	}
-	return &step{w, w.t.TempDir(), event, commit, data}
+	return &step{f, f.t.TempDir(), event, commit, data}
 }
 
-func (w *world) onPull(p *githubtest.Pull, action string) *step {
-	return w.on("pull_request", p.GetMergeCommitSHA(), payload{"action": action, "pull_request": p.PullRequest, "label": payload{"name": label}})
+func (f *fixture) onPull(p *githubtest.Pull, action string) *step {
+	return f.on("pull_request", p.GetMergeCommitSHA(), payload{"action": action, "pull_request": p.PullRequest, "label": payload{"name": label}})
 }
 
 const label = "budget-approved"
+
+// clone checks out the event's commit with all history. Tests that are about fetching use checkout.
+func (s *step) clone() *step {
+	s.Clone(s.workspace, s.commit)
+	return s
+}
 
 func (s *step) checkout() *step { return s.checkoutAt(s.commit) }
 
@@ -116,10 +140,10 @@ func (s *step) checkoutAt(commit string) *step {
 	return s
 }
 
-// judge runs the Action on a pull request as a workflow with no settings does.
-func (w *world) judge(p *githubtest.Pull, inputs with) outcome {
-	w.t.Helper()
-	return w.onPull(p, "synchronize").checkout().run(inputs)
+// judge runs the Action on a pull request with its test merge checked out.
+func (f *fixture) judge(p *githubtest.Pull, inputs with) outcome {
+	f.t.Helper()
+	return f.onPull(p, "synchronize").clone().run(inputs)
 }
 
 type outcome struct {
@@ -130,11 +154,11 @@ type outcome struct {
 	outputs           map[string]string
 }
 
-// run also checks what holds for every run: the token is not shown, and nothing is left behind.
+// run also checks what holds for every run: the token is not shown, and the checkout is not changed.
 func (s *step) run(inputs with) outcome {
 	t := s.t
 	t.Helper()
-	temp, scratch := t.TempDir(), t.TempDir()
+	temp := t.TempDir()
 	if err := os.WriteFile(filepath.Join(temp, "event"), s.payload, 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +166,7 @@ func (s *step) run(inputs with) outcome {
 		"GITHUB_WORKSPACE": s.workspace, "GITHUB_EVENT_NAME": s.event, "GITHUB_SHA": s.commit, "GITHUB_REPOSITORY": githubtest.Repository,
 		"GITHUB_SERVER_URL": s.URL, "GITHUB_API_URL": s.URL, "GITHUB_GRAPHQL_URL": s.URL + "/graphql", "INPUT_GITHUB-TOKEN": githubtest.Token,
 		"GITHUB_EVENT_PATH": filepath.Join(temp, "event"), "GITHUB_OUTPUT": filepath.Join(temp, "output"),
-		"GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"), "TMPDIR": scratch,
+		"GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"),
 	}
 	for name, value := range inputs {
 		if name != strings.ToUpper(name) {
@@ -150,20 +174,12 @@ func (s *step) run(inputs with) outcome {
 		}
 		env[name] = value
 	}
-	for name, value := range env {
-		if old, set := os.LookupEnv(name); set {
-			defer os.Setenv(name, old)
-		} else {
-			defer os.Unsetenv(name)
-		}
-		t.Setenv(name, value)
-	}
 	before := gitFiles(s.workspace)
 
 	var log strings.Builder
 	var blocked bool
 	var err error
-	requests := s.Serve(func() { blocked, err = Run(t.Context(), &log, "v0") })
+	requests := s.Serve(func() { blocked, err = Run(t.Context(), github.Runner{Log: &log, LookupEnv: lookupIn(env)}, "v0") })
 	o := outcome{t: t, requests: strings.Join(requests, "\n"), log: log.String(), summary: read(env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
 	if err != nil {
 		o.status, o.problem = 2, err.Error()
@@ -179,10 +195,14 @@ func (s *step) run(inputs with) outcome {
 	if changes := cmp.Diff(before, gitFiles(s.workspace)); changes != "" {
 		t.Errorf("the repository was changed:\n%s", changes)
 	}
-	if left, _ := os.ReadDir(scratch); len(left) > 0 {
-		t.Errorf("left behind: %v", left)
-	}
 	return o
+}
+
+func lookupIn(env with) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		value, set := env[name]
+		return value, set
+	}
 }
 
 // gitFiles returns the size and time of all that git keeps below a folder.

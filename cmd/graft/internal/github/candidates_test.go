@@ -47,7 +47,7 @@ func TestOnlyLinesInOneHunkTakeAComment(t *testing.T) {
 		}
 	}
 	within := inline{"a.gft", 1, 3, "fix"}
-	placed, unknown := d.place([]Remark{{inline: inline{"a.gft", 3, 20, "fix"}}, {inline: within}, {inline: inline{"b.gft", 1, 1, "fix"}}})
+	placed, unknown := d.place([]Candidate{{inline: inline{"a.gft", 3, 20, "fix"}}, {inline: within}, {inline: inline{"b.gft", 1, 1, "fix"}}})
 	if len(placed) != 1 || placed[0] != within || unknown != 0 {
 		t.Errorf("placed %v, with %d unknown", placed, unknown)
 	}

@@ -1,0 +1,173 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+)
+
+const (
+	timeout  = 10 * time.Minute
+	maxTries = 3
+)
+
+// Commit fetches a commit unless it is here. If the remote refuses to send a commit by its id, the
+// refs are tried, in case one of them points at it.
+func (h *History) Commit(ctx context.Context, id string, refs ...string) error {
+	if !isID(id) {
+		return fmt.Errorf("%q is not the id of a commit", id)
+	}
+	if found, err := h.temp.Commit(ctx, id); found != "" || err != nil {
+		return err
+	}
+	err := h.fetch(ctx, h.depth(1), id)
+	if err != nil && slices.ContainsFunc(refs, func(ref string) bool { tip, _ := h.tip(ctx, ref); return tip == id }) {
+		return nil
+	}
+	return err
+}
+
+// Branch fetches a branch and returns its commit. If that fails, the checkout's copy is used.
+func (h *History) Branch(ctx context.Context, name string) (string, error) {
+	return h.tip(ctx, "refs/heads/"+name, "refs/remotes/origin/"+name)
+}
+
+// Resolve fetches a revision that a user typed: a branch, a tag, an id, or a form such as HEAD~2,
+// which counts back from head.
+func (h *History) Resolve(ctx context.Context, revision, head string) (string, error) {
+	if isID(revision) {
+		return revision, h.Commit(ctx, revision)
+	}
+	steps, relative := strings.CutPrefix(revision, "HEAD")
+	if !relative || strings.Trim(steps, "~^0123456789") != "" {
+		return h.tip(ctx, strings.TrimPrefix(revision, "origin/"), "origin/"+revision, revision)
+	}
+	const maxSteps = 100
+	id, _ := h.temp.Commit(ctx, head+steps)
+	if id == "" && h.fetch(ctx, h.depth(maxSteps), head) == nil {
+		id, _ = h.temp.Commit(ctx, head+steps)
+	}
+	if id == "" {
+		return "", errors.New("no such commit")
+	}
+	return id, nil
+}
+
+// tip fetches a ref and returns its commit. If that fails, it looks up the local names in the checkout.
+func (h *History) tip(ctx context.Context, ref string, local ...string) (string, error) {
+	err := fmt.Errorf("%q is not the name of a branch, a tag or a commit", ref)
+	if !strings.ContainsAny(ref, ":*^~ ") {
+		if err = h.fetch(ctx, h.depth(1), ref); err == nil {
+			id, err := h.temp.Commit(ctx, "FETCH_HEAD")
+			if id == "" {
+				err = cmp.Or(err, errors.New("no such commit"))
+			}
+			return id, err
+		}
+	}
+	for _, name := range local {
+		if h.checkout != nil {
+			if id, _ := h.Repo(ctx, "").With("GIT_NO_LAZY_FETCH=1").Commit(ctx, name); id != "" {
+				return id, nil
+			}
+		}
+	}
+	return "", err
+}
+
+// Sources fetches, in bulk, the .gft files of some commits that a partial clone lacks. Git would
+// otherwise fetch them one by one as they are read, which is also where a failure is reported.
+func (h *History) Sources(ctx context.Context, commits ...string) {
+	if !h.partial {
+		return
+	}
+	objects, _ := h.temp.Run(ctx, append([]string{"rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print"}, commits...)...)
+	missing := map[string]bool{}
+	for object := range strings.FieldsSeq(objects) {
+		if id, ok := strings.CutPrefix(object, "?"); ok {
+			missing[id] = true
+		}
+	}
+	var wanted []string
+	for _, commit := range commits {
+		entries, _ := h.temp.Run(ctx, "ls-tree", "-r", "-z", commit)
+		for entry := range strings.SplitSeq(entries, "\x00") { // mode type id, a tab, the name
+			if fields := strings.Fields(entry); strings.HasSuffix(entry, load.Extension) && missing[fields[2]] {
+				wanted = append(wanted, fields[2])
+				delete(missing, fields[2])
+			}
+		}
+	}
+	const idsPerCommand = 2000
+	for batch := range slices.Chunk(wanted, idsPerCommand) {
+		if h.fetch(ctx, []string{"--no-write-fetch-head"}, batch...) != nil {
+			return
+		}
+	}
+}
+
+func isID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func (h *History) depth(commits int) []string {
+	if !h.shallow {
+		return nil
+	}
+	return []string{"--depth=" + strconv.Itoa(commits)}
+}
+
+// connect prepares for the first fetch.
+func (h *History) connect(ctx context.Context) (err error) {
+	if h.remotes != nil {
+		return nil
+	}
+	if h.remotes = findRemotes(ctx, h.checkout, h.origin); h.remotes == nil {
+		return errors.New("the checkout has no remote to fetch from")
+	}
+	// Git tells the remote only about commits that a ref points at. With no ref, it would be sent every file again.
+	if h.Head != "" && !h.partial {
+		_, err = h.temp.Run(ctx, "update-ref", "refs/checkout", h.Head)
+	}
+	return err
+}
+
+// fetch tries each remote in turn, and returns the first one's error if all fail.
+func (h *History) fetch(ctx context.Context, options []string, names ...string) (failure error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if err := h.connect(ctx); err != nil {
+		return err
+	}
+	temp := h.temp
+	if h.partial { // having a commit does not mean having its files, so claim no commit
+		options = append(options, "--filter=blob:none")
+		temp = temp.WithConfig("fetch.negotiationAlgorithm", "noop")
+	}
+	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, options, []string{"--", remoteName}, names)
+	for i, remote := range h.remotes {
+		repo := configure(temp, remote.settings).WithConfig("remote."+remoteName+".url", remote.url)
+		_, err := backoff.Retry(ctx, func() (string, error) {
+			out, err := repo.Run(ctx, args...)
+			if err != nil && !strings.Contains(err.Error(), "error: 5") && !strings.Contains(err.Error(), "HTTP 5") {
+				err = backoff.Permanent(err)
+			}
+			return out, err
+		}, backoff.WithMaxTries(maxTries))
+		if err == nil {
+			h.remotes[0], h.remotes[i] = remote, h.remotes[0]
+			return nil
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return failure
+}
