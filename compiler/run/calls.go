@@ -41,8 +41,8 @@ func (t *thread) produce(ctx context.Context, node *check.Node) (Object, error) 
 	return nil, t.fail(CallFailed, last.Node.Local, "%s failed: %w", who, last.Err)
 }
 
-// store keeps an output under the names of its producer and of all that failed before it. The
-// step's own node comes last, so that its edges apply where names are shared.
+// store keeps an output under the names of its producer and of each node that failed before it.
+// The step's own node is stored last, so that its edges apply when several share an output name.
 func (t *thread) store(node *check.Node, record *Record) {
 	if record.Node != node {
 		for fallback := range flow.Attempts(node.Fallback) {

@@ -30,7 +30,6 @@ type thread struct {
 	frame      *flow.Frame
 	outputs    *outputs
 	variables  Variables
-	hidden     []hidden
 	iterations Iterations
 }
 

@@ -91,8 +91,8 @@ func (t *thread) warnOfGaps(produced *output, reader *check.Node, read *syntax.R
 	}
 }
 
-// deliver passes an output along the edge to its reader. A field that the read names, and that a
-// loop iterates, travels as a list of the current item alone, and arrives as that item.
+// deliver applies the edge from an output's node to its reader. If the read names a field that a loop
+// iterates, the transforms see a list of the current item alone, and the reader gets that item.
 func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read) (Object, error) {
 	value := produced.value
 	var iterated []string

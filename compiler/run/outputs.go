@@ -49,7 +49,7 @@ func (o *outputs) store(node, producer *check.Node, value Object) {
 	o.byNode[node], o.byName[node.Name], o.byName[node.OutputName()] = o.last, o.last, o.last
 }
 
-// forget removes a node's earlier output, which must not pass for that of the call that failed.
+// forget removes the earlier output of a node that is skipped, so that no reader takes it for a new one.
 func (o *outputs) forget(node *check.Node) {
 	o.byNode[node] = nil
 	for _, name := range [...]string{node.Name, node.OutputName()} {

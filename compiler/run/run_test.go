@@ -122,6 +122,16 @@ func TestExecution(t *testing.T) {
 			"edge A -> { else -> B } edge B -> { when n == 1 -> C } edge B -> C | select(s) edge F -> { else -> A } graph G { A }",
 		replies{"B": {""}, "F": {`{"n":1,"s":"x"}`}}, `A B! F C<{"s":"x"}<{"s":"x"}<{"n":1,"s":"x"}`,
 	}, {
+		"a fallback's own edge applies to a read of its output, if the failed node has none",
+		node("A", "on_failure: fallback(F)", "n: Int  s: String") + strings.Replace(node("F", "", "n: Int  s: String"), "FOut", "AOut", 1) +
+			node("C", "reads: [AOut]", "") + "edge F -> C | select(n) graph G { A C }",
+		replies{"A": {""}, "F": {`{"n":1,"s":"x"}`}}, `A! F C<{"n":1}`,
+	}, {
+		"one branch's skip leaves a sibling's output of the same name",
+		node("A", "", "n: Int") + strings.Replace(node("B", "on_failure: skip", "n: Int"), "BOut", "AOut", 1) +
+			node("C", "reads: [AOut]", "") + "graph G { B parallel { A B } C }",
+		replies{"A": {`{"n":1}`}, "B": {`{"n":2}`, ""}}, `B A B! C<{"n":1}`,
+	}, {
 		"a variable hides a field, and a callee has its own",
 		"context In(max_tokens: 1k) {}\n" + node("A", "", "n: Int") + node("B", "reads: [In]", "") + "edge A -> { when n == 2 -> B }\n" +
 			"graph G { A let n = A.n + 1  A  H(w: A) } graph H(input: In, output: AOut, budget: 9k, w: Node) { w -> done }",

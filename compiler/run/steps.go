@@ -65,7 +65,7 @@ func (t *thread) step(ctx context.Context, step *check.Step) error {
 func (t *thread) let(step *check.Step) error {
 	v, err := t.evaluate(step.Decl.Value, t.uses(step))
 	if err == nil {
-		t.bind(step.Var.Name.Name, v)
+		t.variables[step.Var.Name.Name] = v
 		t.emit(Assigned{step.Var.Name.Name, v.Value})
 	}
 	return err
@@ -127,19 +127,19 @@ func (t *thread) foreach(ctx context.Context, step *check.Step) error {
 		t.warn(loop.Header, "the loop over `%s.%s` took the first %s and left %d", source.Name, loop.Field.Name, diag.Plural(most, "item"), left)
 	}
 	t.emit(LoopStarted{Step: step, Source: source, Taken: len(items), Left: left, Iterations: outer})
-	scope := len(t.hidden)
+	scope := t.variables
 	for i, item := range items {
 		t.iterations = append(slices.Clip(outer), Iteration{Loop: step, Source: source, Number: i + 1, Of: len(items), Item: item})
-		t.bind(loop.Binding.Name, &Variable{Value: item, Producer: produced.producer, ItemOf: loop.Field.Name})
-		if err := t.spend(1+len(outer)/partsPerStep, loop.Header); err != nil {
+		t.variables = maps.Clone(scope)
+		t.variables[loop.Binding.Name] = &Variable{Value: item, Producer: produced.producer, ItemOf: loop.Field.Name}
+		if err := t.spend(1+(len(outer)+len(scope))/partsPerStep, loop.Header); err != nil {
 			return err
 		}
 		if err := t.block(ctx, step.Body); err != nil {
 			return err
 		}
-		t.unbindTo(scope)
 	}
-	t.iterations = outer
+	t.iterations, t.variables = outer, scope
 	return nil
 }
 

@@ -91,8 +91,7 @@ func empty(value any) bool {
 	return value == nil || value == ""
 }
 
-// charactersPerItem weighs lists against strings: where strings keep this many characters more,
-// lists keep one item more.
+// charactersPerItem relates the two cuts: when strings keep 160 characters, lists keep 10 items.
 const charactersPerItem = 16
 
 // truncated cuts all strings and lists to the greatest common length at which the JSON fits, so

@@ -8,7 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A misfit is a value that is not of its type. Its path grows as the validation returns.
+// A misfit is a value that is not of its type. Each enclosing value adds its part to the path.
 type misfit struct {
 	path    string
 	problem string

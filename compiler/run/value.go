@@ -41,15 +41,12 @@ func Brief(value any) string {
 }
 
 func firstRunes(text string, n int) string {
-	if len(text) <= n {
-		return text
+	for i := range text {
+		if n--; n < 0 {
+			return text[:i]
+		}
 	}
-	end := 0
-	for ; n > 0 && end < len(text); n-- {
-		_, size := utf8.DecodeRuneInString(text[end:])
-		end += size
-	}
-	return text[:end]
+	return text
 }
 
 // kindOf names the kind of a value, with its article.

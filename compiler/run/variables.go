@@ -10,7 +10,7 @@ import (
 // Variables holds what is in scope, by name.
 type Variables map[string]*Variable
 
-// A Variable is a value, with where it came from: dry runs follow that back to steer routing.
+// A Variable is a value and its origin. Dry runs follow origins back to find values that take a branch.
 // At most one of Expr, Producer and Param is set.
 type Variable struct {
 	Value any
@@ -19,7 +19,7 @@ type Variable struct {
 	Uses Variables    // what the names in Expr stood for, nodes included
 
 	Producer *check.Node // it is this node's output
-	ItemOf   string      // or rather an item of this field of that output
+	ItemOf   string      // if set, it is an item of this field of that output
 
 	Param *check.Var // it is a parameter of the graph that the run began with
 
@@ -32,35 +32,9 @@ func ParamType(param *check.Var) *syntax.Type {
 	return &syntax.Type{Kind: kinds[param.Param.Type]}
 }
 
-// bind declares a variable until the block around it ends.
-func (t *thread) bind(name string, v *Variable) {
-	if t.variables == nil {
-		t.variables = Variables{}
-	}
-	t.hidden = append(t.hidden, hidden{name, t.variables[name]})
-	t.variables[name] = v
-}
-
-// hidden is what a name meant before it was bound; nil for nothing.
-type hidden struct {
-	name     string
-	variable *Variable
-}
-
-// unbindTo ends the variables that were declared since t.hidden had that length.
-func (t *thread) unbindTo(length int) {
-	for i := len(t.hidden) - 1; i >= length; i-- {
-		if h := t.hidden[i]; h.variable == nil {
-			delete(t.variables, h.name)
-		} else {
-			t.variables[h.name] = h.variable
-		}
-	}
-	t.hidden = t.hidden[:length]
-}
-
 // bindParams gives the frame's parameters their defaults, and their nodes.
 func (t *thread) bindParams() {
+	t.variables = Variables{}
 	for _, param := range t.frame.Graph.Params {
 		v := &Variable{}
 		if param.IsNode() {
@@ -68,7 +42,7 @@ func (t *thread) bindParams() {
 		} else if param.Param.Default != nil {
 			v.Value = flow.Literal(param.Param.Default)
 		}
-		t.bind(param.Name.Name, v)
+		t.variables[param.Name.Name] = v
 	}
 }
 

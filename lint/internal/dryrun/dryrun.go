@@ -1,9 +1,9 @@
 // Package dryrun dry-runs a program down every branch and through every failure policy.
 //
-// The first scenario of a graph runs on plain mock values. Whatever a scenario comes across that
-// has not been tried, be it a branch, a way for a chain to go wrong or an on_failure clause, is a
-// goal. Each goal gets a scenario of its own: the one that found it, with a few values changed
-// (explore.go, solve.go) or one failure injected. So scenarios grow with goals, not with paths.
+// The first scenario of a graph runs on plain mock values. Each branch, bad hop and on_failure
+// clause that a scenario passes without trying becomes a goal. A goal gets a new scenario: a copy of
+// the one that found it, with a few values changed (explore.go, solve.go) or one failure injected.
+// So the number of scenarios grows with the goals, not with the paths.
 package dryrun
 
 import (
@@ -20,14 +20,14 @@ import (
 
 // A suite is the dry runs of one program.
 type suite struct {
-	program  *check.Program
-	mock     run.Mock
-	routings map[exit]*flow.Routing
-	tested   map[*check.Node][]string // the variables that a chain from each node may test
-	reach    *flow.Reach
-	least    map[*check.Graph]int // see leastSteps
-	work     int
-	searched int // the steps of the solver, which are no part of work
+	program    *check.Program
+	mock       run.Mock
+	routings   map[router]*flow.Routing
+	tested     map[*check.Node][]string // the variables that a chain from each node may test
+	reach      *flow.Reach
+	sizes      map[*check.Graph]int // cache of expandedSize
+	work       int                  // steps that scenarios have taken
+	searchWork int                  // steps that the solver has taken
 
 	found   diag.List
 	causes  map[cause]bool
@@ -38,15 +38,15 @@ type suite struct {
 // one diagnostic for each cause of failure.
 func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
 	s := &suite{
-		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), least: map[*check.Graph]int{},
-		routings: map[exit]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
+		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), sizes: map[*check.Graph]int{},
+		routings: map[router]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
 	}
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
 	for i := range estimate.Graphs {
 		t := &tester{
 			suite: s, graph: estimate.Graphs[i].Graph,
-			workLimit: limitFor(maxWork, s.work, len(graphs)), searchLimit: limitFor(maxSearch, s.searched, len(graphs)),
-			met: map[goal]bool{}, plans: map[goal]int{}, visits: map[visit]int{}, routed: map[*check.Node]bool{},
+			workLimit: limitFor(maxWork, s.work, len(graphs)), searchLimit: limitFor(maxSearch, s.searchWork, len(graphs)),
+			reached: map[goal]bool{}, plans: map[goal]int{}, visits: map[visit]int{}, routed: map[*check.Node]bool{},
 		}
 		t.runAll(ctx)
 		graphs[i] = t.outcome(estimate.Graphs[i].Shares)
@@ -60,10 +60,10 @@ type tester struct {
 	graph                  *check.Graph
 	workLimit, searchLimit int
 
-	met    map[goal]bool
-	plans  map[goal]int // how many scenarios have been planned for each goal
-	visits map[visit]int
-	routed map[*check.Node]bool // it has run as a step or a hop, so its routing edge counts
+	reached map[goal]bool
+	plans   map[goal]int // how many scenarios have been planned for each goal
+	visits  map[visit]int
+	routed  map[*check.Node]bool // nodes with a routing edge that have run, other than as a fallback
 
 	current    *scenario
 	chain      chain
@@ -73,19 +73,19 @@ type tester struct {
 	incomplete bool
 }
 
-// manyGoals is how many variations of one scenario are run one by one. Beyond that, those that
-// touch different nodes share a run, or a long flow would take quadratic time.
+// manyGoals is the most variations of one scenario that run one by one. Beyond that, variations
+// that touch different nodes share a run, since a long flow would otherwise take quadratic time.
 const manyGoals = 64
 
 func (t *tester) runAll(ctx context.Context) {
-	if t.leastSteps(t.graph.Steps) > run.MaxDrySteps {
+	if t.expandedSize(t.graph) > run.MaxDrySteps {
 		t.giveUp("a run takes more than " + diag.Thousands(run.MaxDrySteps) + " steps")
 		return
 	}
 	first := &scenario{}
 	for _, param := range t.graph.Params {
 		if !param.IsNode() && param.Param.Default == nil {
-			first.settings = append(first.settings, setting{knob{param: param}, run.MockValue(param.Name.Name, run.ParamType(param))})
+			first.assignments = append(first.assignments, assignment{unknown{param: param}, run.MockValue(param.Name.Name, run.ParamType(param))})
 		}
 	}
 	t.pending = [][]*scenario{{first}}
@@ -103,7 +103,7 @@ func (t *tester) runAll(ctx context.Context) {
 			}
 		}
 		for _, s := range append(alone, group...) {
-			if !t.met[s.goal] && !t.incomplete {
+			if !t.reached[s.goal] && !t.incomplete {
 				t.run(ctx, s)
 			}
 		}
@@ -127,19 +127,19 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 	ran := run.Run(ctx, options)
 	t.work += ran.Steps
 	if ran.Err != nil {
-		t.judge(ran)
+		t.report(ran)
 	}
 	s.routes = nil
 	t.exhausted() // a search that was cut short may have missed a goal
 }
 
-// plan queues a variation of the current scenario. A goal gets a few tries, since values that
-// take a branch may keep the run from getting there.
-func (t *tester) plan(g goal, settings []setting) {
+// plan queues a variation of the current scenario. A goal may be planned more than once, since the
+// values that take a branch can also keep the run from reaching it.
+func (t *tester) plan(g goal, assignments []assignment) {
 	t.plans[g]++
 	last := &t.pending[len(t.pending)-1]
-	s := &scenario{base: t.current, goal: g, settings: settings}
-	if g.injects() {
+	s := &scenario{base: t.current, goal: g, assignments: assignments}
+	if g.kind == retry || g.kind == exhaust {
 		s.injections = []goal{g}
 	}
 	*last = append(*last, s)
@@ -150,9 +150,9 @@ func (t *tester) observe(event run.Event) {
 	case run.ChainStarted:
 		t.explore(event.Node, event.Variables)
 	case run.Routed:
-		t.met[goal{kind: take, node: event.Route.From, branch: event.Branch}] = true
+		t.reached[goal{kind: take, node: event.Route.From, branch: event.Branch}] = true
 		t.current.routes = append(t.current.routes, event)
-		t.chain.hops = append(t.chain.hops, hop{exit{event.Route.From, t.chain.producer}, event.Branch})
+		t.chain.hops = append(t.chain.hops, hop{router{event.Route.From, t.chain.producer}, event.Branch})
 	case *run.Call:
 		if t.chain.producer = event.Node; event.Attempt == 1 {
 			t.planFailures(event)
@@ -181,7 +181,7 @@ func (t *tester) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 		g.kind = retry
 	}
 	if t.current.injected[g] {
-		t.met[g] = true
+		t.reached[g] = true
 		return run.Reply{}, errInjected
 	}
 	return run.Reply{Output: t.current.output(&t.mock, call.Node)}, nil
@@ -196,12 +196,12 @@ func (t *tester) outcome(shares []budget.Share) result.TestedGraph {
 	for _, node := range t.routers(shares) {
 		for i := range node.Route.Branches {
 			tested.Branches++
-			if t.met[goal{kind: take, node: node, branch: i}] {
+			if t.reached[goal{kind: take, node: node, branch: i}] {
 				tested.BranchesCovered++
 			} else if at := node.Route.Branches[i].Decl; !t.incomplete {
 				tested.Uncovered = append(tested.Uncovered, result.UncoveredBranch{
 					Line: source.Line(at.Start), From: strings.Clone(node.Name), To: strings.Clone(at.Target.Name),
-					Impossible: t.routing(exit{node, node}).Outcomes[i].Verdict.Never(),
+					Impossible: t.routing(router{node, node}).Outcomes[i].Verdict.Never(),
 				})
 			}
 		}
@@ -209,7 +209,8 @@ func (t *tester) outcome(shares []budget.Share) result.TestedGraph {
 	return tested
 }
 
-// routers returns the nodes whose routing edges count: all that can run, except as fallbacks only.
+// routers returns the nodes whose routing edges count towards coverage. That leaves out a node that
+// only runs as a fallback, since its answer follows the edge of the node that it replaces.
 func (t *tester) routers(shares []budget.Share) (routers []*check.Node) {
 	fallbacks := map[*check.Node]bool{}
 	for _, share := range shares {
@@ -226,7 +227,7 @@ func (t *tester) routers(shares []budget.Share) (routers []*check.Node) {
 	return routers
 }
 
-func (s *suite) routing(at exit) *flow.Routing {
+func (s *suite) routing(at router) *flow.Routing {
 	switch {
 	case s.routings[at] != nil:
 	case at.producer == at.node:

@@ -12,37 +12,38 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// An exit is a node's routing edge, with whose output it tests: the node's own or a fallback's.
-type exit struct{ node, producer *check.Node }
+// A router is a node with a routing edge, and the producer of the output that the edge tests:
+// the node itself, or one of its fallbacks.
+type router struct{ node, producer *check.Node }
 
 // A hop is one way out of a routing edge.
 type hop struct {
-	exit
+	router
 	branch int
 }
 
-// A trail is the beginning of a chain, with values that lead along it.
-type trail struct {
-	hops     []hop
-	settings []setting
-	searched bool // a hop depends on a variable, so later hops may be at odds with it
+// A prefix is the first hops of a chain, with values that make a run take them.
+type prefix struct {
+	hops        []hop
+	assignments []assignment
+	needsSolver bool // a hop tests a variable, which later hops may test too
 }
 
-// A visit is a node at some depth of a chain. What can follow depends on little else, so the
-// search for goals need not enumerate paths.
+// A visit is a router at some depth of a chain. The hops that can follow hardly depend on the way
+// there, so each visit is explored a few times at most, and not once for each path.
 type visit struct {
-	exit
+	router
 	depth     int
 	variables string
 }
 
 const (
 	triesPerGoal = 4
-	// trailsPerVisit is how many trails that constrain variables are followed through one visit.
-	trailsPerVisit = 16
+	// prefixesPerVisit applies to prefixes that test variables. Without variables, one is enough.
+	prefixesPerVisit = 16
 )
 
-// A chain is the one that the current scenario is in.
+// A chain is the state of the routing chain that is running.
 type chain struct {
 	hops        []hop       // so far
 	producer    *check.Node // of the latest call
@@ -54,7 +55,7 @@ type chain struct {
 func (t *tester) explore(start *check.Node, variables run.Variables) {
 	if start.Route != nil {
 		t.chain = chain{variables: variables, fingerprint: t.fingerprint(start, variables)}
-		t.follow(trail{}, exit{start, start})
+		t.follow(prefix{}, router{start, start})
 	}
 }
 
@@ -62,17 +63,17 @@ func (t *tester) explore(start *check.Node, variables run.Variables) {
 // tested fields otherwise than the node that it replaces, and so lead elsewhere.
 func (t *tester) exploreFallback(call *run.Call) {
 	if call.Replaces != nil {
-		t.follow(trail{hops: t.chain.hops}, exit{call.Replaces, call.Node})
+		t.follow(prefix{hops: t.chain.hops}, router{call.Replaces, call.Node})
 	}
 }
 
-func (t *tester) follow(from trail, at exit) {
+func (t *tester) follow(from prefix, at router) {
 	node, here := at.node, visit{at, len(from.hops), t.chain.fingerprint}
-	if node.Route == nil || t.visits[here] >= trailsPerVisit {
+	if node.Route == nil || t.visits[here] >= prefixesPerVisit {
 		return
 	}
-	if t.visits[here]++; !from.searched {
-		t.visits[here] = trailsPerVisit
+	if t.visits[here]++; !from.needsSolver {
+		t.visits[here] = prefixesPerVisit
 	}
 	for i, outcome := range t.routing(at).Outcomes {
 		if t.work++; t.exhausted() {
@@ -85,47 +86,46 @@ func (t *tester) follow(from trail, at exit) {
 		g := goal{kind: take, node: node, branch: i}
 		if target != nil && (target == node || len(from.hops) == flow.MaxHops ||
 			slices.ContainsFunc(from.hops, func(h hop) bool { return h.node == target })) {
-			g.kind, target = misstep, nil
+			g.kind, target = badHop, nil
 		}
-		wanted := !t.met[g] && t.plans[g] < triesPerGoal
+		wanted := !t.reached[g] && t.plans[g] < triesPerGoal
 		if outcome.Verdict.Never() || !wanted && (target == nil || target.Route == nil) {
 			continue
 		}
 		longer, possible := t.extend(from, hop{at, i})
 		if possible && wanted {
-			t.plan(g, longer.settings)
+			t.plan(g, longer.assignments)
 		}
 		if possible && target != nil {
-			t.follow(longer, exit{target, target})
+			t.follow(longer, router{target, target})
 		}
 	}
 }
 
-// extend finds values that lead along a trail and then take one more hop.
-func (t *tester) extend(from trail, next hop) (trail, bool) {
-	routing := t.routing(next.exit)
-	longer := trail{append(slices.Clip(from.hops), next), slices.Clip(from.settings), from.searched}
-	longer.searched = longer.searched || routing.Outcomes[next.branch].Verdict == flow.Uncertain
-	for _, wish := range routing.Settings(next.branch) {
+// extend finds values that take the hops of a prefix and then one more.
+func (t *tester) extend(from prefix, next hop) (prefix, bool) {
+	routing := t.routing(next.router)
+	uncertain := routing.Outcomes[next.branch].Verdict == flow.Uncertain
+	longer := prefix{append(slices.Clip(from.hops), next), slices.Clip(from.assignments), from.needsSolver || uncertain}
+	for _, wanted := range routing.Settings(next.branch) {
 		t.work++
-		declared := next.producer.Decl.Fields.TypeOf(wish.Name)
-		if t.chain.variables[wish.Name] != nil || declared == nil {
+		declared := next.producer.Decl.Fields.TypeOf(wanted.Name)
+		if t.chain.variables[wanted.Name] != nil || declared == nil {
 			continue
 		}
-		if wish.Value == (flow.Composite{}) {
-			wish.Value = t.mock.Output(next.producer)[wish.Name]
+		if wanted.Value == (flow.Composite{}) {
+			wanted.Value = t.mock.Output(next.producer)[wanted.Name]
 		}
-		if run.Fits(wish.Value, declared) {
-			longer.settings = append(longer.settings, setting{knob{node: next.producer, path: []string{wish.Name}}, wish.Value})
+		if run.Fits(wanted.Value, declared) {
+			longer.assignments = append(longer.assignments, assignment{unknown{node: next.producer, path: []string{wanted.Name}}, wanted.Value})
 		}
 	}
-	if !longer.searched {
+	if !longer.needsSolver {
 		return longer, true
 	}
-	solver := solver{tester: t, trail: longer, until: t.searchLimit}
-	settings, solved := solver.solve()
-	longer.settings = settings
-	return longer, solved
+	solver := solver{tester: t, prefix: longer, until: t.searchLimit}
+	assignments, solved := solver.solve()
+	return prefix{longer.hops, assignments, true}, solved
 }
 
 // fingerprint describes the variables that a chain may test, so that it is explored again where

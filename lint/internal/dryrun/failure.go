@@ -23,11 +23,11 @@ const (
 type cause struct {
 	at       diag.Place
 	producer *check.Node
-	cycle    string // its nodes, wherever it is entered
+	cycle    string // its nodes, sorted, so that the entry point does not matter
 }
 
-// judge reports the error that ended a scenario, unless an injected failure explains it.
-func (t *tester) judge(ran *run.Result) {
+// report adds a finding for the error that ended a scenario, unless an injected failure explains it.
+func (t *tester) report(ran *run.Result) {
 	err := ran.Err
 	switch {
 	case errors.Is(err, errInjected):
@@ -44,15 +44,15 @@ func (t *tester) judge(ran *run.Result) {
 	t.failed = true
 	if err.Chain != nil {
 		last := t.current.routes[len(t.current.routes)-1]
-		t.met[goal{kind: misstep, node: last.Route.From, branch: last.Branch}] = true
+		t.reached[goal{kind: badHop, node: last.Route.From, branch: last.Branch}] = true
 	}
 	here, loop := cause{at: err.Place, producer: err.Producer}, cycleOf(err)
 	if t.causes[here] || t.causes[loop] || len(t.found) >= maxFindings {
 		return
 	}
 	t.causes[here], t.causes[loop] = true, err.Cause == run.Cycle
-	// The message stays the same while the cause does; what led to it goes in the help.
-	d := t.found.Errorf(codes.DryRunFailed, err.Place, "%s", err.Err).WithHelp("%s", t.story(ran))
+	// The path goes in the help, so that the message depends on the cause alone.
+	d := t.found.Errorf(codes.DryRunFailed, err.Place, "%s", err.Err).WithHelp("%s", t.explain(ran))
 	if producer := err.Producer; producer != nil {
 		d.WithRelated(producer.File.At(producer.Decl.Fields.Span), "`%s` produces this", producer.Name)
 	}
@@ -68,8 +68,8 @@ func cycleOf(err *run.Error) cause {
 	return cause{cycle: run.Path(nodes)}
 }
 
-// story tells the path of a failed scenario, and the values that decided it.
-func (t *tester) story(ran *run.Result) string {
+// explain describes the path of a failed scenario, and the values that decided it.
+func (t *tester) explain(ran *run.Result) string {
 	var path, values []string
 	for _, call := range lastFew(ran.Calls) {
 		if call.Err == nil {
@@ -91,14 +91,14 @@ func (t *tester) story(ran *run.Result) string {
 			}
 		}
 	}
-	story := fmt.Sprintf("graph `%s` takes the path `%s`", t.graph.Name, strings.Join(path, " -> "))
+	text := fmt.Sprintf("graph `%s` takes the path `%s`", t.graph.Name, strings.Join(path, " -> "))
 	if len(values) > 0 {
-		story += " when " + strings.Join(lastFew(values), ", ")
+		text += " when " + strings.Join(lastFew(values), ", ")
 	}
 	if loops := ran.Err.Iterations; len(loops) > 0 {
-		story += ", in " + loops.String()
+		text += ", in " + loops.String()
 	}
-	return story
+	return text
 }
 
 func lastFew[T any](list []T) []T { return list[max(len(list)-maxShown, 0):] }

@@ -6,8 +6,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
-// The limits, in the steps of run.Result.
-const (
+// The limits, in the steps of run.Result. Tests lower them.
+var (
 	// maxWork is for all the scenarios of a file.
 	maxWork = 1_000_000
 	// maxSearch is for finding the values of a file's variables. Running out of it fails nothing:
@@ -15,29 +15,24 @@ const (
 	maxSearch = 400_000
 )
 
-// limitFor returns how far one of a file's graphs may take a count: to the file's limit or, whatever
-// the graphs before it have used, by an equal share of that.
+// limitFor returns the count at which the next graph must stop. Each graph gets at least an equal
+// share of the limit, even if earlier graphs have used it all.
 func limitFor(limit, used, graphs int) int { return max(limit, used+limit/graphs) }
 
-// leastSteps returns how many steps every run of a flow takes, counting no further than just past
-// run.MaxDrySteps. It spares the file's work from graph calls that multiply beyond hope.
-func (s *suite) leastSteps(steps []check.Step) int {
-	total := len(steps)
-	for i := range steps {
-		for _, branch := range steps[i].Branches {
-			total += s.leastSteps(branch)
-		}
-		if callee := steps[i].Callee; callee != nil {
-			if _, known := s.least[callee]; !known {
-				s.least[callee] = s.leastSteps(callee.Steps)
+// expandedSize counts a graph's steps with every call expanded, up to just past run.MaxDrySteps.
+// A graph whose calls multiply beyond that is refused without using up the file's work.
+func (s *suite) expandedSize(graph *check.Graph) int {
+	if s.sizes[graph] == 0 {
+		for step := range check.Walk(graph.Steps) {
+			if s.sizes[graph]++; step.Callee != nil {
+				s.sizes[graph] += s.expandedSize(step.Callee)
 			}
-			total += s.least[callee]
 		}
 	}
-	return min(total, run.MaxDrySteps+1)
+	return min(s.sizes[graph], run.MaxDrySteps+1)
 }
 
-// giveUp leaves the graph untested. One finding speaks for all such graphs of the file.
+// giveUp leaves the graph untested. Only the first such graph of a file gets a finding.
 func (t *tester) giveUp(reason string) {
 	if !t.limited {
 		t.found.Errorf(diag.InputLimit, t.program.At(t.graph.Decl.Name.Span), "cannot dry-run `%s`: %s", t.graph.Name, reason).
@@ -49,7 +44,7 @@ func (t *tester) giveUp(reason string) {
 // exhausted reports whether the graph has used up the work that it may take, and if so gives up.
 func (t *tester) exhausted() bool {
 	if t.work > t.workLimit && !t.incomplete {
-		t.giveUp("the scenarios of this file take more than " + diag.Thousands(maxWork) + " steps")
+		t.giveUp("the scenarios of this file take more than " + diag.Thousands(int64(maxWork)) + " steps")
 	}
 	return t.incomplete
 }

@@ -16,7 +16,7 @@ type goalKind uint8
 const (
 	begin   goalKind = iota // the first scenario
 	take                    // take a branch, or match none
-	misstep                 // take a branch as a return to the chain, or as an 11th hop
+	badHop                  // take a branch that closes a cycle or is an 11th hop
 	retry                   // fail until the last retry
 	exhaust                 // fail every time, so that the fallback or the skip applies
 )
@@ -25,14 +25,12 @@ const (
 type goal struct {
 	kind     goalKind
 	node     *check.Node
-	branch   int         // take and misstep: as in run.Routed
+	branch   int         // take and badHop: as in run.Routed
 	replaces *check.Node // retry and exhaust: as in run.Call
 }
 
-func (g goal) injects() bool { return g.kind == retry || g.kind == exhaust }
-
-// A knob is a value that a scenario is free to choose: a part of a node's output, or a parameter.
-type knob struct {
+// An unknown is a variable of the solver: a part of a node's output, or a parameter.
+type unknown struct {
 	node  *check.Node
 	param *check.Var
 	path  []string // of fields, and eachItem
@@ -41,8 +39,8 @@ type knob struct {
 // eachItem in a path stands for all the items of a list.
 const eachItem = "[]"
 
-type setting struct {
-	knob
+type assignment struct {
+	unknown
 	value any
 }
 
@@ -66,12 +64,12 @@ func replaced(whole any, path []string, value any) any {
 
 // A scenario is one dry run: another scenario with some changes.
 type scenario struct {
-	base       *scenario
-	goal       goal
-	settings   []setting
-	injections []goal
+	base        *scenario
+	goal        goal
+	assignments []assignment
+	injections  []goal
 
-	// What it comes to with all of its bases, once prepared.
+	// Set by prepare: its own changes on top of those of its bases.
 	outputs  map[*check.Node]run.Object
 	params   map[string]any
 	injected map[goal]bool
@@ -87,7 +85,7 @@ func (s *scenario) prepare(mock *run.Mock) int {
 		maps.Copy(s.params, s.base.params)
 		maps.Copy(s.injected, s.base.injected)
 	}
-	for _, change := range s.settings {
+	for _, change := range s.assignments {
 		if change.param != nil {
 			s.params[change.param.Name.Name] = change.value
 		} else {
@@ -97,7 +95,7 @@ func (s *scenario) prepare(mock *run.Mock) int {
 	for _, g := range s.injections {
 		s.injected[g] = true
 	}
-	return len(s.settings) + (len(s.outputs)+len(s.injected))/partsPerStep
+	return len(s.assignments) + (len(s.outputs)+len(s.injected))/partsPerStep
 }
 
 // partsPerStep is how many small things, such as map entries, make the work of one step.
@@ -110,13 +108,14 @@ func (s *scenario) output(mock *run.Mock, node *check.Node) run.Object {
 	return mock.Output(node)
 }
 
-// combine joins as many variations of one scenario as touch no node and no parameter twice.
+// combine merges variations of one scenario. Those that touch a node or a parameter that an
+// earlier one touched are returned as rest.
 func combine(group []*scenario) (joint *scenario, members, rest []*scenario) {
 	joint = &scenario{base: group[0].base}
 	taken := map[any]bool{}
 	for _, s := range group {
 		touched := []any{s.goal.node}
-		for _, change := range s.settings {
+		for _, change := range s.assignments {
 			if change.param != nil {
 				touched = append(touched, change.param)
 			} else {
@@ -131,7 +130,7 @@ func combine(group []*scenario) (joint *scenario, members, rest []*scenario) {
 			taken[part] = true
 		}
 		members = append(members, s)
-		joint.settings, joint.injections = append(joint.settings, s.settings...), append(joint.injections, s.injections...)
+		joint.assignments, joint.injections = append(joint.assignments, s.assignments...), append(joint.injections, s.injections...)
 	}
 	return joint, members, rest
 }

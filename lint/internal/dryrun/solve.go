@@ -1,9 +1,9 @@
 package dryrun
 
-// A condition on a variable is steered through whatever the variable was computed from. The
-// solver works backwards from the values that the conditions want, to a few candidates for each
-// knob (wishes.go). It then tries combinations of those, fewest changes first, by computing the
-// variables forwards again. Guessing may miss a way to take a branch, but never invents one.
+// The solver finds node outputs and parameters under which conditions on variables hold. For
+// `let v = A.n * 2` and `when v > 10`, it works backwards from v = 11 to candidates for the unknown
+// A.n (constraints.go). It then tries combinations of candidates, fewest changes first, and
+// evaluates the variables again for each. It may miss a solution, but never reports a wrong one.
 
 import (
 	"math"
@@ -15,68 +15,68 @@ import (
 )
 
 const (
-	maxTrials = 500
-	maxWishes = 500
-	// fewBranches is up to how many branches of an edge all suggest values, not only the one wanted.
+	maxTrials      = 500
+	maxConstraints = 500
+	// fewBranches is the most branches that an edge may have for all their literals to be candidates.
 	fewBranches = 16
-	// Trying combinations may take one part in this many of the search that is left, so that goals
-	// which cannot be met leave some for the others.
+	// One goal may spend 1/searchParts of the remaining search on combinations, so that impossible
+	// goals leave some for the others.
 	searchParts = 64
 )
 
 type solver struct {
 	*tester
-	trail trail
+	prefix prefix
 
-	before         *world // under the settings of the trail alone
-	choices        []choice
-	wishes, trials int
-	until          int // it gives up when the suite has searched this much
+	before              *state // under the assignments of the prefix alone
+	domains             []domain
+	constraints, trials int
+	until               int // the searchWork at which it gives up
 }
 
-// A choice is a knob with the values to try for it, the most promising first.
-type choice struct {
-	knob
+// A domain is an unknown with the values to try for it, the most promising first.
+type domain struct {
+	unknown
 	values []any
 }
 
-// solve returns settings under which every hop of the trail is taken.
-func (s *solver) solve() ([]setting, bool) {
-	settings := slices.Clip(s.trail.settings)
-	if s.searched > s.until || s.contradicts() {
+// solve returns assignments under which every hop of the prefix is taken.
+func (s *solver) solve() ([]assignment, bool) {
+	assignments := slices.Clip(s.prefix.assignments)
+	if s.searchWork > s.until || s.contradicts() {
 		return nil, false
 	}
-	if s.holds(settings) {
-		return settings, true
+	if s.holds(assignments) {
+		return assignments, true
 	}
-	for _, h := range slices.Backward(s.trail.hops) {
-		s.wishFor(h)
+	for _, h := range slices.Backward(s.prefix.hops) {
+		s.constrainHop(h)
 	}
-	firstChoices := settings
-	for _, c := range s.choices {
-		firstChoices = append(firstChoices, setting{c.knob, c.values[0]})
+	likeliest := assignments
+	for _, c := range s.domains {
+		likeliest = append(likeliest, assignment{c.unknown, c.values[0]})
 	}
-	if s.holds(firstChoices) {
-		return firstChoices, true
+	if s.holds(likeliest) {
+		return likeliest, true
 	}
-	s.until = s.searched + (s.until-s.searched)/searchParts
-	for changes := 1; changes <= len(s.choices) && s.trials < maxTrials; changes++ {
-		if found := s.search(settings, s.choices, changes); found != nil {
+	s.until = s.searchWork + (s.until-s.searchWork)/searchParts
+	for changes := 1; changes <= len(s.domains) && s.trials < maxTrials; changes++ {
+		if found := s.search(assignments, s.domains, changes); found != nil {
 			return found, true
 		}
 	}
 	return nil, false
 }
 
-// contradicts reports whether the trail wants of some variable what no value can give, as with
-// `v < 3` and then `v > 5`. That is far quicker to see than for a search to fail.
+// contradicts reports whether the conditions on one variable exclude each other, as `v < 3` and
+// `v > 5` do. Seeing that is far quicker than a search that fails.
 func (s *solver) contradicts() bool {
-	type demand struct {
+	type constraint struct {
 		when  *syntax.Condition
 		holds bool
 	}
-	demands := map[string][]demand{}
-	for _, h := range s.trail.hops {
+	byVariable := map[string][]constraint{}
+	for _, h := range s.prefix.hops {
 		branches := h.node.Route.Branches
 		if len(branches) > fewBranches {
 			continue
@@ -84,19 +84,19 @@ func (s *solver) contradicts() bool {
 		if h.branch < len(branches) && branches[h.branch].Decl.When != nil {
 			branches = branches[:h.branch+1]
 		}
-		s.searched += 1 + len(branches)/partsPerStep
+		s.searchWork += 1 + len(branches)/partsPerStep
 		for i, branch := range branches {
 			if when := branch.Decl.When; when != nil && s.chain.variables[when.Name.Name] != nil {
-				demands[when.Name.Name] = append(demands[when.Name.Name], demand{when, i == h.branch})
+				byVariable[when.Name.Name] = append(byVariable[when.Name.Name], constraint{when, i == h.branch})
 			}
 		}
 	}
-	for _, all := range demands {
+	for _, all := range byVariable {
 		possible := func(value any) bool {
-			return !slices.ContainsFunc(all, func(d demand) bool { return flow.Holds(d.when, value, nil) != d.holds })
+			return !slices.ContainsFunc(all, func(d constraint) bool { return flow.Holds(d.when, value, nil) != d.holds })
 		}
-		// A value that meets all is null, or one of the literals, or right beside one.
-		if !possible(nil) && !slices.ContainsFunc(all, func(d demand) bool {
+		// If any value meets them all, then null does, or a literal, or a number next to one.
+		if !possible(nil) && !slices.ContainsFunc(all, func(d constraint) bool {
 			literal := flow.Literal(&d.when.Value)
 			n, isNumber := flow.Number(literal)
 			return possible(literal) || isNumber && (possible(math.Nextafter(n, math.Inf(1))) || possible(math.Nextafter(n, math.Inf(-1))))
@@ -107,20 +107,20 @@ func (s *solver) contradicts() bool {
 	return false
 }
 
-// search tries every way to turn a number of knobs.
-func (s *solver) search(settings []setting, choices []choice, changes int) []setting {
+// search tries every way to change that many unknowns.
+func (s *solver) search(assignments []assignment, domains []domain, changes int) []assignment {
 	if changes == 0 {
-		if s.holds(settings) {
-			return settings
+		if s.holds(assignments) {
+			return assignments
 		}
 		return nil
 	}
-	for i, c := range choices[:len(choices)-changes+1] {
+	for i, c := range domains[:len(domains)-changes+1] {
 		for _, value := range c.values {
 			if s.trials >= maxTrials {
 				return nil
 			}
-			if found := s.search(append(slices.Clip(settings), setting{c.knob, value}), choices[i+1:], changes-1); found != nil {
+			if found := s.search(append(slices.Clip(assignments), assignment{c.unknown, value}), domains[i+1:], changes-1); found != nil {
 				return found
 			}
 		}
@@ -128,45 +128,45 @@ func (s *solver) search(settings []setting, choices []choice, changes int) []set
 	return nil
 }
 
-// wishFor collects candidates for the names that a hop's conditions test.
-func (s *solver) wishFor(h hop) {
-	wish := func(name string, value any) {
+// constrainHop collects candidates for the names that a hop's conditions test.
+func (s *solver) constrainHop(h hop) {
+	constrain := func(name string, value any) {
 		if v := s.chain.variables[name]; v != nil {
-			s.wishVariable(v, nil, value)
-		} else if slices.Contains(s.testedFrom(s.trail.hops[0].node), name) {
-			// It is a variable at other steps, so the trail's settings do not know its type.
-			s.offer(knob{node: h.producer, path: []string{name}}, value)
+			s.constrainVariable(v, nil, value)
+		} else if slices.Contains(s.testedFrom(s.prefix.hops[0].node), name) {
+			// Here it is a field, but elsewhere a variable, so extend has not assigned it.
+			s.addCandidates(unknown{node: h.producer, path: []string{name}}, value)
 		}
 	}
 	route := h.node.Route
-	for _, wanted := range s.routing(h.exit).Settings(h.branch) {
-		wish(wanted.Name, wanted.Value)
+	for _, wanted := range s.routing(h.router).Settings(h.branch) {
+		constrain(wanted.Name, wanted.Value)
 	}
 	for i := range route.Branches {
 		if when := route.Branches[i].Decl.When; when != nil && (i == h.branch || len(route.Branches) <= fewBranches) {
 			for _, value := range near(flow.Literal(&when.Value)) {
-				wish(when.Name.Name, value)
+				constrain(when.Name.Name, value)
 			}
 		}
 	}
 }
 
-// holds reports whether the trail is followed under some settings.
-func (s *solver) holds(settings []setting) bool {
-	if s.trials++; s.searched > s.until {
+// holds reports whether a run takes every hop of the prefix under some assignments.
+func (s *solver) holds(assignments []assignment) bool {
+	if s.trials++; s.searchWork > s.until {
 		s.trials = maxTrials
 		return false
 	}
-	w := s.world(settings)
+	st := s.state(assignments)
 	variables := run.Variables{}
-	for _, name := range s.testedFrom(s.trail.hops[0].node) {
+	for _, name := range s.testedFrom(s.prefix.hops[0].node) {
 		if v := s.chain.variables[name]; v != nil {
-			variables[name] = &run.Variable{Value: w.value(v)}
+			variables[name] = &run.Variable{Value: st.value(v)}
 		}
 	}
-	for _, h := range s.trail.hops {
-		s.searched += 1 + len(h.node.Route.Branches)/partsPerStep
-		output := w.value(&run.Variable{Value: s.current.output(&s.mock, h.producer), Producer: h.producer})
+	for _, h := range s.prefix.hops {
+		s.searchWork += 1 + len(h.node.Route.Branches)/partsPerStep
+		output := st.value(&run.Variable{Value: s.current.output(&s.mock, h.producer), Producer: h.producer})
 		if run.Choose(h.node.Route, output.(run.Object), variables) != h.branch {
 			return false
 		}
@@ -174,26 +174,26 @@ func (s *solver) holds(settings []setting) bool {
 	return true
 }
 
-// A world computes what the variables would be under other settings.
-type world struct {
+// A state evaluates variables again, under other assignments.
+type state struct {
 	*suite
-	settings []setting
-	values   map[*run.Variable]any
+	assignments []assignment
+	values      map[*run.Variable]any
 }
 
-func (s *solver) world(settings []setting) *world {
-	return &world{s.suite, settings, map[*run.Variable]any{}}
+func (s *solver) state(assignments []assignment) *state {
+	return &state{s.suite, assignments, map[*run.Variable]any{}}
 }
 
-func (w *world) value(v *run.Variable) any {
-	value, known := w.values[v]
+func (st *state) value(v *run.Variable) any {
+	value, known := st.values[v]
 	if known {
 		return value
 	}
 	if value = v.Value; v.Expr != nil {
-		value = w.evaluate(v.Expr, v.Uses)
+		value = st.evaluate(v.Expr, v.Uses)
 	}
-	for _, change := range w.settings {
+	for _, change := range st.assignments {
 		switch {
 		case v.Param != nil && v.Param == change.param:
 			value = change.value
@@ -204,13 +204,13 @@ func (w *world) value(v *run.Variable) any {
 			value = replaced(value, change.path[2:], change.value)
 		}
 	}
-	w.values[v] = value
+	st.values[v] = value
 	return value
 }
 
-func (w *world) evaluate(e *syntax.Expr, uses run.Variables) any {
-	evaluator := run.Evaluator{Lookup: func(name string) any { return w.value(uses[name]) }}
+func (st *state) evaluate(e *syntax.Expr, uses run.Variables) any {
+	evaluator := run.Evaluator{Lookup: func(name string) any { return st.value(uses[name]) }}
 	value := evaluator.Evaluate(e)
-	w.searched += 1 + evaluator.Steps(e)
+	st.searchWork += 1 + evaluator.Steps(e)
 	return value
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A size is a wish for a string, a list or a map of that length.
-type size int
+// A length, as a wanted value, stands for any string, list or map of that length.
+type length int
 
-// The longest values that are made to meet a wish.
+// The longest values that are made to have a length.
 const (
 	maxItems      = 2_000
 	maxCharacters = 1 << 20
@@ -37,38 +37,38 @@ func near(value any) []any {
 	return []any{nil, true}
 }
 
-// wishVariable looks for knobs that would give a value to a variable, or to a field of it.
-func (s *solver) wishVariable(v *run.Variable, fields []string, wanted any) {
+// constrainVariable adds candidates that would give a variable, or a field of it, the wanted value.
+func (s *solver) constrainVariable(v *run.Variable, fields []string, wanted any) {
 	switch {
 	case v.Param != nil && len(fields) == 0:
-		s.offer(knob{param: v.Param}, wanted)
+		s.addCandidates(unknown{param: v.Param}, wanted)
 	case v.Producer != nil && v.ItemOf != "":
-		s.offer(knob{node: v.Producer, path: append([]string{v.ItemOf, eachItem}, fields...)}, wanted)
+		s.addCandidates(unknown{node: v.Producer, path: append([]string{v.ItemOf, eachItem}, fields...)}, wanted)
 	case v.Producer != nil && len(fields) > 0:
-		s.offer(knob{node: v.Producer, path: fields}, wanted)
+		s.addCandidates(unknown{node: v.Producer, path: fields}, wanted)
 	case v.Expr != nil:
-		s.wish(v.Expr, v.Uses, fields, wanted)
+		s.constrain(v.Expr, v.Uses, fields, wanted)
 	}
 }
 
-// wish looks for knobs that would give a value to an expression, or to a field of it.
-func (s *solver) wish(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
-	if e.Kind == syntax.LiteralExpr || s.wishes > maxWishes || s.searched > s.until {
+// constrain adds candidates that would give an expression, or a field of it, the wanted value.
+func (s *solver) constrain(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
+	if e.Kind == syntax.LiteralExpr || s.constraints > maxConstraints || s.searchWork > s.until {
 		return
 	}
-	s.searched++
+	s.searchWork++
 	// Passing a variable on is free, so that long chains of them are followed to their end.
 	if e.Kind != syntax.RefExpr {
-		s.wishes++
+		s.constraints++
 	}
-	operand := func(i int, wanted any) { s.wish(&e.Operands[i], uses, fields, wanted) }
+	operand := func(i int, wanted any) { s.constrain(&e.Operands[i], uses, fields, wanted) }
 	switch n, isNumber := flow.Number(wanted); e.Kind {
 	case syntax.RefExpr:
 		var path []string
 		for _, field := range e.Path[1:] {
 			path = append(path, field.Name)
 		}
-		s.wishVariable(uses[e.Path[0].Name], append(path, fields...), wanted)
+		s.constrainVariable(uses[e.Path[0].Name], append(path, fields...), wanted)
 	case syntax.ParenExpr:
 		operand(0, wanted)
 	case syntax.UnaryExpr:
@@ -78,21 +78,21 @@ func (s *solver) wish(e *syntax.Expr, uses run.Variables, fields []string, wante
 			operand(0, -n)
 		}
 	case syntax.IfExpr:
-		first := !flow.Compare(syntax.Eq, s.now(&e.Operands[2], uses), wanted)
-		s.wish(&e.Operands[0], uses, nil, first)
+		first := !flow.Compare(syntax.Eq, s.valueOf(&e.Operands[2], uses), wanted)
+		s.constrain(&e.Operands[0], uses, nil, first)
 		operand(1, wanted)
 		operand(2, wanted)
-		s.wish(&e.Operands[0], uses, nil, !first)
+		s.constrain(&e.Operands[0], uses, nil, !first)
 	case syntax.BinaryExpr:
-		s.wishBinary(e, uses, fields, wanted)
+		s.constrainBinary(e, uses, fields, wanted)
 	case syntax.TemplateExpr:
-		s.wishText(e.Operands, uses, wanted)
+		s.constrainText(e.Operands, uses, wanted)
 	case syntax.CallExpr:
 		switch name := e.Path[0].Name; {
 		case name == "str":
-			s.wishText(e.Operands, uses, wanted)
+			s.constrainText(e.Operands, uses, wanted)
 		case name == "len" && isNumber:
-			operand(0, size(min(max(math.Ceil(n), 0), maxCharacters)))
+			operand(0, length(min(max(math.Ceil(n), 0), maxCharacters)))
 		default:
 			for i := range e.Operands {
 				operand(i, wanted)
@@ -104,72 +104,73 @@ func (s *solver) wish(e *syntax.Expr, uses run.Variables, fields []string, wante
 	}
 }
 
-func (s *solver) now(e *syntax.Expr, uses run.Variables) any {
+func (s *solver) valueOf(e *syntax.Expr, uses run.Variables) any {
 	if s.before == nil {
-		s.before = s.world(s.trail.settings)
+		s.before = s.state(s.prefix.assignments)
 	}
 	return s.before.evaluate(e, uses)
 }
 
-// wishText wishes each part of a string to be what the present other parts leave of the whole.
-func (s *solver) wishText(parts []syntax.Expr, uses run.Variables, wanted any) {
+// constrainText solves a concatenation for each part in turn, with the others at their present values.
+// For "id-${n}" and the wanted "id-42", it asks that n be "42" or 42.
+func (s *solver) constrainText(parts []syntax.Expr, uses run.Variables, wanted any) {
 	whole, isText := wanted.(string)
 	for i := range parts[:min(len(parts), fewBranches)] {
 		if !isText {
-			s.wish(&parts[i], uses, nil, wanted)
+			s.constrain(&parts[i], uses, nil, wanted)
 			continue
 		}
 		rest := whole
 		for j := range i {
-			rest = strings.TrimPrefix(rest, run.Text(s.now(&parts[j], uses)))
+			rest = strings.TrimPrefix(rest, run.Text(s.valueOf(&parts[j], uses)))
 		}
 		for j := len(parts) - 1; j > i; j-- {
-			rest = strings.TrimSuffix(rest, run.Text(s.now(&parts[j], uses)))
+			rest = strings.TrimSuffix(rest, run.Text(s.valueOf(&parts[j], uses)))
 		}
-		s.wish(&parts[i], uses, nil, rest)
+		s.constrain(&parts[i], uses, nil, rest)
 		var spelt any
 		if json.Unmarshal([]byte(rest), &spelt) == nil {
-			s.wish(&parts[i], uses, nil, spelt)
+			s.constrain(&parts[i], uses, nil, spelt)
 		}
 	}
 }
 
-func (s *solver) wishBinary(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
+func (s *solver) constrainBinary(e *syntax.Expr, uses run.Variables, fields []string, wanted any) {
 	switch op := e.Ops[0].Op; {
 	case op <= syntax.And:
 		for i := range e.Operands {
-			s.wish(&e.Operands[i], uses, fields, wanted)
+			s.constrain(&e.Operands[i], uses, fields, wanted)
 			if op == syntax.Coalesce {
-				s.wish(&e.Operands[i], uses, nil, nil)
+				s.constrain(&e.Operands[i], uses, nil, nil)
 			}
 		}
 	case op < syntax.Add:
-		left, right := s.now(&e.Operands[0], uses), s.now(&e.Operands[1], uses)
+		left, right := s.valueOf(&e.Operands[0], uses), s.valueOf(&e.Operands[1], uses)
 		for _, value := range near(right) {
 			if flow.Compare(op, value, right) == (wanted == true) || len(e.Ops) > 1 {
-				s.wish(&e.Operands[0], uses, nil, value)
+				s.constrain(&e.Operands[0], uses, nil, value)
 			}
 		}
 		for _, value := range near(left) {
 			if flow.Compare(op, left, value) == (wanted == true) || len(e.Ops) > 1 {
-				s.wish(&e.Operands[1], uses, nil, value)
+				s.constrain(&e.Operands[1], uses, nil, value)
 			}
 		}
 	default:
 		if n, isNumber := flow.Number(wanted); isNumber {
-			s.wishArithmetic(e, uses, n)
+			s.constrainArithmetic(e, uses, n)
 		} else {
-			s.wishText(e.Operands, uses, wanted)
+			s.constrainText(e.Operands, uses, wanted)
 		}
 	}
 }
 
-// wishArithmetic undoes operations from the right, solving for each operand with the others fixed.
-func (s *solver) wishArithmetic(e *syntax.Expr, uses run.Variables, wanted float64) {
-	for i := len(e.Ops); i > 0 && s.wishes <= maxWishes && s.searched <= s.until; i-- {
+// constrainArithmetic undoes operations from the right, solving for each operand with the others fixed.
+func (s *solver) constrainArithmetic(e *syntax.Expr, uses run.Variables, wanted float64) {
+	for i := len(e.Ops); i > 0 && s.constraints <= maxConstraints && s.searchWork <= s.until; i-- {
 		before := syntax.Expr{Span: e.Span, Kind: syntax.BinaryExpr, Ops: e.Ops[:i-1], Operands: e.Operands[:i]}
-		left, _ := flow.Number(s.now(&before, uses))
-		right, _ := flow.Number(s.now(&e.Operands[i], uses))
+		left, _ := flow.Number(s.valueOf(&before, uses))
+		right, _ := flow.Number(s.valueOf(&e.Operands[i], uses))
 		wantedRight := wanted + 1 // a remainder is below its divisor
 		switch e.Ops[i-1].Op {
 		case syntax.Add:
@@ -181,33 +182,33 @@ func (s *solver) wishArithmetic(e *syntax.Expr, uses run.Variables, wanted float
 		case syntax.Div:
 			wanted, wantedRight = wanted*right, left/cmp.Or(wanted, 1)
 		}
-		s.wish(&e.Operands[i], uses, nil, wantedRight)
+		s.constrain(&e.Operands[i], uses, nil, wantedRight)
 	}
-	s.wish(&e.Operands[0], uses, nil, wanted)
+	s.constrain(&e.Operands[0], uses, nil, wanted)
 }
 
-// offer adds to a knob's candidates the values of its type that come closest to a wish.
-func (s *solver) offer(k knob, wanted any) {
+// addCandidates extends an unknown's domain with the values of its type that are closest to wanted.
+func (s *solver) addCandidates(k unknown, wanted any) {
 	t := k.declared()
 	if t == nil {
 		return
 	}
-	at := slices.IndexFunc(s.choices, func(c choice) bool {
+	at := slices.IndexFunc(s.domains, func(c domain) bool {
 		return c.node == k.node && c.param == k.param && slices.Equal(c.path, k.path)
 	})
 	for _, value := range closest(wanted, t) {
 		switch {
 		case !run.Fits(value, t):
 		case at < 0:
-			at, s.choices = len(s.choices), append(s.choices, choice{k, []any{value}})
-		case !slices.ContainsFunc(s.choices[at].values, func(old any) bool { return flow.Compare(syntax.Eq, old, value) }):
-			s.choices[at].values = append(s.choices[at].values, value)
+			at, s.domains = len(s.domains), append(s.domains, domain{k, []any{value}})
+		case !slices.ContainsFunc(s.domains[at].values, func(old any) bool { return flow.Compare(syntax.Eq, old, value) }):
+			s.domains[at].values = append(s.domains[at].values, value)
 		}
 	}
 }
 
-// declared returns the type of a knob, or nil if its path leads nowhere.
-func (k knob) declared() *syntax.Type {
+// declared returns the type of an unknown, or nil if its path leads nowhere.
+func (k unknown) declared() *syntax.Type {
 	if k.param != nil {
 		return run.ParamType(k.param)
 	}
@@ -225,13 +226,13 @@ func (k knob) declared() *syntax.Type {
 	return t
 }
 
-// closest returns candidates for a wish, of which only some need fit the type.
+// closest returns candidates for a wanted value, of which only some need fit the type.
 func closest(wanted any, t *syntax.Type) []any {
 	base := t.Base()
 	values := []any{wanted}
 	switch wanted := wanted.(type) {
-	case size:
-		return []any{ofSize(int(wanted), base)}
+	case length:
+		return []any{ofLength(int(wanted), base)}
 	case float64:
 		if math.IsInf(wanted, 0) || math.IsNaN(wanted) {
 			return nil
@@ -252,7 +253,7 @@ func closest(wanted any, t *syntax.Type) []any {
 	return values
 }
 
-func ofSize(n int, t *syntax.Type) any {
+func ofLength(n int, t *syntax.Type) any {
 	switch t.Kind {
 	case syntax.ListType:
 		return slices.Repeat([]any{run.MockValue("item", t.Elem)}, min(n, maxItems))
