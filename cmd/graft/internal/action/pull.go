@@ -76,14 +76,14 @@ func (p *pullRequest) notice() []string {
 // postReview brings the inline review up to date, and reports whether it did.
 func (j *job) postReview(ctx context.Context, d *result.Diff, source load.Source) bool {
 	candidates := github.Candidates(d, source, j.lines)
-	outcome, err := github.Review{}, j.noClient
+	notices, err := []string(nil), j.noClient
 	if j.unmapped != nil {
 		err = fmt.Errorf("cannot match lines with the pull request's head: %w", j.unmapped)
 	} else if j.client != nil {
-		outcome, err = j.client.Review(ctx, j.event.Pull, j.key, candidates)
+		notices, err = j.client.Review(ctx, j.event.Pull, j.key, candidates)
 	}
 	if err == nil {
-		j.notices = append(j.notices, outcome.Notices()...)
+		j.notices = append(j.notices, notices...)
 	} else if len(candidates) > 0 {
 		j.pull.failed("the inline review", err)
 	}

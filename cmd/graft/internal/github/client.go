@@ -16,7 +16,7 @@ import (
 
 // A Client calls the API about one repository. It is not safe for concurrent use.
 type Client struct {
-	owner, repo   string
+	repository    string // owner/name
 	rest, graphQL *url.URL
 	http          *http.Client
 	retries       retries
@@ -30,11 +30,10 @@ const (
 
 // NewClient returns a client for the API that an event names. Its error says what is missing.
 func NewClient(event *Event, token string) (*Client, error) {
-	owner, repo, named := strings.Cut(event.Repository, "/")
 	switch {
 	case token == "":
 		return nil, errors.New("`github-token` is empty")
-	case event.APIURL == "" || !named:
+	case event.APIURL == "" || event.Repository == "":
 		return nil, errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set")
 	}
 	rest, err := url.Parse(event.APIURL + "/")
@@ -46,18 +45,10 @@ func NewClient(event *Event, token string) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		owner: owner, repo: repo, rest: rest, graphQL: graphQL,
+		repository: event.Repository, rest: rest, graphQL: graphQL,
 		http:    &http.Client{Timeout: requestTimeout, Transport: &tokenTransport{token, []*url.URL{rest, graphQL}}},
 		retries: retries{timeLeft: maxRetryTime, firstPause: firstPause},
 	}, nil
-}
-
-// api returns a fresh go-github client. After a rate limit, a used one would fail calls without
-// sending them, even once the wait that GitHub asked for is over.
-func (c *Client) api() *gh.Client {
-	api := gh.NewClient(c.http)
-	api.BaseURL = c.rest
-	return api
 }
 
 // tokenTransport adds the token to requests for the configured hosts, and to no others, wherever a
@@ -77,41 +68,50 @@ func (s *tokenTransport) RoundTrip(request *http.Request) (*http.Response, error
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-// send makes a request that go-github has no method for, or none that decodes only what is needed.
-func (c *Client) send(ctx context.Context, method, address string, body, answer any) error {
-	return c.retries.do(ctx, func() (*gh.Response, error) {
-		api := c.api()
-		request, err := api.NewRequest(method, address, body)
+// request returns one try of a request, for retries to call. A path starts from the repository's
+// address unless it is a URL. answer, which may be nil, is what the response is decoded into.
+func (c *Client) request(ctx context.Context, method, path string, body, answer any) func() (*gh.Response, error) {
+	return func() (*gh.Response, error) {
+		// After a rate limit, a used client would fail calls without sending them, even once the wait is over.
+		api := gh.NewClient(c.http)
+		api.BaseURL = c.rest.JoinPath("repos", c.repository+"/")
+		request, err := api.NewRequest(method, path, body)
 		if err != nil {
 			return nil, err
 		}
 		return api.Do(ctx, request, answer)
-	})
+	}
 }
 
-// get reads something below the repository's address.
+// send makes a request that is safe to repeat.
+func (c *Client) send(ctx context.Context, method, path string, body, answer any) error {
+	_, err := c.retries.do(ctx, c.request(ctx, method, path, body, answer))
+	return err
+}
+
 func (c *Client) get(ctx context.Context, path string, answer any) error {
-	return c.send(ctx, http.MethodGet, fmt.Sprintf("repos/%s/%s/%s", c.owner, c.repo, path), nil, answer)
+	return c.send(ctx, http.MethodGet, path, nil, answer)
+}
+
+// delete removes a comment of "issues" or "pulls", unless it is gone already.
+func (c *Client) delete(ctx context.Context, kind string, id int64) error {
+	if err := c.send(ctx, http.MethodDelete, fmt.Sprintf("%s/comments/%d", kind, id), nil, nil); !answered(err, http.StatusNotFound) {
+		return err
+	}
+	return nil
 }
 
 // list reads every page of a list.
-func list[Item any](ctx context.Context, c *Client, read func(gh.ListOptions) ([]Item, *gh.Response, error)) ([]Item, error) {
-	var all []Item
-	for page := 1; ; {
+func list[Item any](ctx context.Context, c *Client, path string) (all []Item, _ error) {
+	for page := 1; ; page++ {
 		var items []Item
-		var response *gh.Response
-		err := c.retries.do(ctx, func() (_ *gh.Response, err error) {
-			items, response, err = read(gh.ListOptions{Page: page, PerPage: pageSize})
-			return response, err
-		})
+		response, err := c.retries.do(ctx, c.request(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=%d&page=%d", path, pageSize, page), nil, &items))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, items...)
-		if response.NextPage <= page {
+		if all = append(all, items...); response.NextPage <= page {
 			return all, nil
 		}
-		page = response.NextPage
 	}
 }
 
@@ -130,7 +130,7 @@ func (c *Client) identify(ctx context.Context) error {
 		Login string
 	}
 	err := c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
-	if answer.Data.Viewer.Login == "" && c.send(ctx, http.MethodGet, "user", nil, &answer) != nil && err != nil && !Refused(err) {
+	if answer.Data.Viewer.Login == "" && c.get(ctx, c.rest.JoinPath("user").String(), &answer) != nil && err != nil && !Refused(err) {
 		return err
 	}
 	c.login = cmp.Or(answer.Data.Viewer.Login, answer.Login, workflowLogin)

@@ -3,6 +3,7 @@ package github
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	gh "github.com/google/go-github/v60/github"
@@ -31,9 +32,7 @@ type hunkLine struct {
 }
 
 func (c *Client) pullDiff(ctx context.Context, pull int) (*pullDiff, error) {
-	files, err := list(ctx, c, func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
-		return c.api().PullRequests.ListFiles(ctx, c.owner, c.repo, pull, &page)
-	})
+	files, err := list[*gh.CommitFile](ctx, c, fmt.Sprintf("pulls/%d/files", pull))
 	d := &pullDiff{patches: map[string]string{}, partial: len(files) >= maxListedFiles, lines: map[string]map[int]hunkLine{}}
 	for _, file := range files {
 		if onlyMoved := file.GetStatus() == "renamed" && file.GetChanges() == 0 && file.Patch == nil; !onlyMoved {

@@ -25,9 +25,7 @@ func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
 // LabelledAt returns when a label was last put on a pull request, or the zero time if GitHub does
 // not tell.
 func (c *Client) LabelledAt(ctx context.Context, number int, label string) (at time.Time) {
-	events, _ := list(ctx, c, func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
-		return c.api().Issues.ListIssueEvents(ctx, c.owner, c.repo, number, &page)
-	})
+	events, _ := list[*gh.IssueEvent](ctx, c, fmt.Sprintf("issues/%d/events", number))
 	for _, event := range events {
 		if event.GetEvent() == "labeled" && strings.EqualFold(event.GetLabel().GetName(), label) && event.GetCreatedAt().After(at) {
 			at = event.GetCreatedAt().Time

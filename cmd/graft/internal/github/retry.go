@@ -57,21 +57,21 @@ func answered(err error, status int) bool {
 }
 
 // do makes a call that is safe to repeat.
-func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) error {
+func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) (*gh.Response, error) {
 	if r.timeLeft <= 0 {
-		return r.last
+		return nil, r.last
 	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = r.firstPause
 	var failed *apiError
-	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
+	response, err := backoff.Retry(ctx, func() (*gh.Response, error) {
 		started := time.Now()
 		response, err := call()
 		if err == nil {
-			return none, nil
+			return response, nil
 		}
 		if errors.As(err, &failed) { // from a call within the call, which has had its own tries
-			return none, backoff.Permanent(err)
+			return nil, backoff.Permanent(err)
 		}
 		r.timeLeft -= time.Since(started)
 		failed = &apiError{cause: err}
@@ -83,25 +83,25 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) err
 		}
 		switch {
 		case wait >= r.timeLeft:
-			return none, backoff.Permanent(err)
+			return nil, backoff.Permanent(err)
 		case failed.limited:
-			return none, &backoff.RetryAfterError{Duration: wait}
+			return nil, &backoff.RetryAfterError{Duration: wait}
 		case failed.status >= http.StatusBadRequest && failed.status < http.StatusInternalServerError:
-			return none, backoff.Permanent(err)
+			return nil, backoff.Permanent(err)
 		}
-		return none, err
+		return nil, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries),
 		backoff.WithNotify(func(_ error, wait time.Duration) { r.timeLeft -= wait }))
 	if err != nil {
-		return failed
+		return nil, failed
 	}
-	return nil
+	return response, nil
 }
 
 // create makes a call that must not take effect twice. One that failed may have been carried out
 // all the same, so done is asked before each repeat, and after the last.
 func (r *retries) create(ctx context.Context, call func() (*gh.Response, error), done func() (bool, error)) error {
-	return r.do(ctx, func() (*gh.Response, error) {
+	_, err := r.do(ctx, func() (*gh.Response, error) {
 		response, err := call()
 		if err == nil || response != nil && response.StatusCode/100 == 4 {
 			return response, err
@@ -112,6 +112,7 @@ func (r *retries) create(ctx context.Context, call func() (*gh.Response, error),
 		}
 		return response, err
 	})
+	return err
 }
 
 // limitWait reports whether a response is a rate limit, primary or secondary, and how long it lasts.

@@ -40,7 +40,7 @@ func TestRetriesWaitAsAskedAndThenGiveUp(t *testing.T) {
 			var tries []int
 			start := time.Now()
 			r := retries{timeLeft: maxRetryTime, firstPause: time.Millisecond}
-			err := r.do(t.Context(), func() (*gh.Response, error) {
+			_, err := r.do(t.Context(), func() (*gh.Response, error) {
 				tries = append(tries, int(time.Since(start).Seconds()))
 				w := httptest.NewRecorder()
 				name, value, _ := strings.Cut(c.header, ": ")
@@ -66,7 +66,8 @@ func TestAPostIsNotRepeatedIfItsFateIsUnknown(t *testing.T) {
 		posts++
 		return nil, errors.New("connection reset")
 	}, func() (bool, error) {
-		return false, r.do(t.Context(), func() (*gh.Response, error) { return nil, errors.New("connection refused") })
+		_, err := r.do(t.Context(), func() (*gh.Response, error) { return nil, errors.New("connection refused") })
+		return false, err
 	})
 	if posts != 1 || err == nil {
 		t.Errorf("%d posts, then %v", posts, err)

@@ -2,8 +2,10 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -20,50 +22,37 @@ type inline struct {
 	body          string
 }
 
-// A Review is the count of comments that were not posted.
-type Review struct {
-	Omitted  int // comments beyond the most that a review has
-	Unplaced int // candidates on files whose diff GitHub does not give
-}
-
-// Notices describes what the review had to leave out.
-func (r Review) Notices() (notices []string) {
-	if r.Omitted > 0 {
-		notices = append(notices, "The inline review is capped at "+diag.Plural(maxInline, "comment")+
-			", and leaves out "+diag.Thousands(int64(r.Omitted))+" more.")
-	}
-	if r.Unplaced > 0 {
-		notices = append(notices, "Skipped "+diag.Plural(r.Unplaced, "inline comment")+": GitHub gives no diff for a file or a change this large.")
-	}
-	return notices
-}
-
 // Review makes our inline comments with a key match the candidates, which come most important first.
 // It posts the missing ones as one review, and deletes those that no longer hold, unless someone replied.
-func (c *Client) Review(ctx context.Context, pull *Pull, key string, candidates []Candidate) (Review, error) {
+// The notices say what had to be left out.
+func (c *Client) Review(ctx context.Context, pull *Pull, key string, candidates []Candidate) (notices []string, _ error) {
 	r := &reviewer{Client: c, pull: pull, marker: marker{key}}
-	var outcome Review
+	var unplaced int
 	if len(candidates) > 0 {
 		diff, err := c.pullDiff(ctx, pull.Number)
 		if err != nil {
-			return outcome, err
+			return nil, err
 		}
-		r.wanted, outcome.Unplaced = diff.place(candidates)
+		r.wanted, unplaced = diff.place(candidates)
 	}
-	outcome.Omitted = max(0, len(r.wanted)-maxInline)
-	r.wanted = r.wanted[:len(r.wanted)-outcome.Omitted]
+	if more := len(r.wanted) - maxInline; more > 0 {
+		r.wanted = r.wanted[:maxInline]
+		notices = append(notices, fmt.Sprintf("The inline review is capped at %d comments, and leaves out %s more.", maxInline, diag.Thousands(int64(more))))
+	}
+	if unplaced > 0 {
+		notices = append(notices, "Skipped "+diag.Plural(unplaced, "inline comment")+": GitHub gives no diff for a file or a change this large.")
+	}
 	for i := range r.wanted {
 		r.wanted[i].body = r.marker.sign(r.wanted[i].body, "")
 	}
-	if err := r.compare(ctx); err != nil {
-		return outcome, err
+	err := r.compare(ctx)
+	if err == nil && len(r.missing) > 0 {
+		err = r.post(ctx, notices)
 	}
-	if len(r.missing) > 0 {
-		if err := r.post(ctx, outcome); err != nil {
-			return outcome, err
-		}
+	for i := 0; err == nil && i < len(r.stale); i++ {
+		err = c.delete(ctx, "pulls", r.stale[i].GetID())
 	}
-	return outcome, r.removeStale(ctx)
+	return notices, err
 }
 
 type reviewer struct {
@@ -78,9 +67,7 @@ type reviewer struct {
 
 // compare finds which of the wanted comments are missing, and which of ours are stale.
 func (r *reviewer) compare(ctx context.Context) error {
-	comments, err := list(ctx, r.Client, func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return r.api().PullRequests.ListComments(ctx, r.owner, r.repo, r.pull.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
-	})
+	comments, err := list[*gh.PullRequestComment](ctx, r.Client, fmt.Sprintf("pulls/%d/comments", r.pull.Number))
 	if err != nil {
 		return err
 	}
@@ -123,11 +110,8 @@ func (r *reviewer) match(comment *gh.PullRequestComment, line int) bool {
 	return i >= 0
 }
 
-func (r *reviewer) post(ctx context.Context, outcome Review) error {
-	text := "Graft marked the lines that make pipelines dearer, and those that it can fix."
-	for _, notice := range outcome.Notices() {
-		text += " " + notice
-	}
+func (r *reviewer) post(ctx context.Context, notices []string) error {
+	text := strings.Join(append([]string{"Graft marked the lines that make pipelines dearer, and those that it can fix."}, notices...), " ")
 	return r.retries.create(ctx, func() (*gh.Response, error) {
 		review := &gh.PullRequestReviewRequest{CommitID: &r.pull.Head.SHA, Event: gh.String("COMMENT"), Body: &text}
 		for _, comment := range r.missing {
@@ -137,22 +121,9 @@ func (r *reviewer) post(ctx context.Context, outcome Review) error {
 			}
 			review.Comments = append(review.Comments, draft)
 		}
-		_, response, err := r.api().PullRequests.CreateReview(ctx, r.owner, r.repo, r.pull.Number, review)
-		return response, err
+		return r.request(ctx, http.MethodPost, fmt.Sprintf("pulls/%d/reviews", r.pull.Number), review, nil)()
 	}, func() (bool, error) {
 		err := r.compare(ctx)
 		return len(r.missing) == 0, err
 	})
-}
-
-func (r *reviewer) removeStale(ctx context.Context) error {
-	for _, comment := range r.stale {
-		err := r.retries.do(ctx, func() (*gh.Response, error) {
-			return r.api().PullRequests.DeleteComment(ctx, r.owner, r.repo, comment.GetID())
-		})
-		if err != nil && !answered(err, http.StatusNotFound) {
-			return err
-		}
-	}
-	return nil
 }

@@ -101,10 +101,10 @@ func (r Runner) Annotate(annotations ...Annotation) error {
 		out.WriteString("::" + string(a.Level))
 		separator := " "
 		for _, p := range [][2]string{
-			{"file", a.File}, {"line", position(a.Line)}, {"endLine", position(a.EndLine)},
-			{"col", position(a.Column)}, {"endColumn", position(a.EndColumn)}, {"title", a.Title},
+			{"file", a.File}, {"line", strconv.Itoa(a.Line)}, {"endLine", strconv.Itoa(a.EndLine)},
+			{"col", strconv.Itoa(a.Column)}, {"endColumn", strconv.Itoa(a.EndColumn)}, {"title", a.Title},
 		} {
-			if p[1] != "" {
+			if p[1] != "" && p[1] != "0" {
 				out.WriteString(separator + p[0] + "=" + report.Inert(property.Replace(data.Replace(p[1]))))
 				separator = ","
 			}
@@ -113,11 +113,4 @@ func (r Runner) Annotate(annotations ...Annotation) error {
 	}
 	_, err := io.WriteString(r.Log, out.String())
 	return err
-}
-
-func position(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.Itoa(n)
 }

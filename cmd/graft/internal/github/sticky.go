@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"regexp"
 
@@ -17,14 +18,14 @@ type Sticky struct {
 	State string
 
 	client *Client
-	pull   int
+	path   string // of the pull request's comments
 	marker marker
 	marked []*gh.IssueComment // by anyone, the oldest first
 }
 
 // Sticky finds the comment with a key on a pull request, or prepares to post it.
 func (c *Client) Sticky(ctx context.Context, pull int, key string) (*Sticky, error) {
-	s := &Sticky{client: c, pull: pull, marker: marker{key}}
+	s := &Sticky{client: c, path: fmt.Sprintf("issues/%d/comments", pull), marker: marker{key}}
 	if err := s.find(ctx); err != nil {
 		return nil, err
 	}
@@ -36,9 +37,7 @@ func (c *Client) Sticky(ctx context.Context, pull int, key string) (*Sticky, err
 
 func (s *Sticky) find(ctx context.Context) error {
 	c := s.client
-	comments, err := list(ctx, c, func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
-		return c.api().Issues.ListComments(ctx, c.owner, c.repo, s.pull, &gh.IssueListCommentsOptions{ListOptions: page})
-	})
+	comments, err := list[*gh.IssueComment](ctx, c, s.path)
 	s.marked = nil
 	for _, comment := range comments {
 		if _, signed := s.marker.read(comment.GetBody()); signed {
@@ -75,10 +74,7 @@ func (s *Sticky) Write(ctx context.Context, markdown string) error {
 	}
 	c, first := s.client, s.ours()[0]
 	if !sameReport(first.GetBody(), body) {
-		err := c.retries.do(ctx, func() (*gh.Response, error) {
-			_, response, err := c.api().Issues.EditComment(ctx, c.owner, c.repo, first.GetID(), &gh.IssueComment{Body: &body})
-			return response, err
-		})
+		err := c.send(ctx, http.MethodPatch, fmt.Sprintf("issues/comments/%d", first.GetID()), gh.IssueComment{Body: &body}, nil)
 		if answered(err, http.StatusNotFound) && s.find(ctx) == nil && !s.Exists() { // just deleted by someone
 			return s.post(ctx, body)
 		}
@@ -93,7 +89,8 @@ func (s *Sticky) Write(ctx context.Context, markdown string) error {
 func (s *Sticky) post(ctx context.Context, body string) error {
 	c := s.client
 	return c.retries.create(ctx, func() (*gh.Response, error) {
-		posted, response, err := c.api().Issues.CreateComment(ctx, c.owner, c.repo, s.pull, &gh.IssueComment{Body: &body})
+		var posted gh.IssueComment
+		response, err := c.request(ctx, http.MethodPost, s.path, gh.IssueComment{Body: &body}, &posted)()
 		if err == nil {
 			// The answer says for certain who we are, and so may show an older comment to be ours.
 			c.login = cmp.Or(posted.GetUser().GetLogin(), c.login)
@@ -109,11 +106,8 @@ func (s *Sticky) post(ctx context.Context, body string) error {
 
 // remove deletes surplus comments. One that stays is removed by the next run.
 func (s *Sticky) remove(ctx context.Context, comments []*gh.IssueComment) {
-	c := s.client
 	for _, comment := range comments {
-		_ = c.retries.do(ctx, func() (*gh.Response, error) {
-			return c.api().Issues.DeleteComment(ctx, c.owner, c.repo, comment.GetID())
-		})
+		_ = s.client.delete(ctx, "issues", comment.GetID())
 	}
 }
 
