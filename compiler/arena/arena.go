@@ -1,5 +1,8 @@
 // Package arena lends memory to the work on one file and takes it back for the next. A check builds
 // and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
+//
+// Only structs and slices are allocated here, never text, so a string is always safe to keep.
+// check.Checker.Borrow is the one place that borrows an arena.
 package arena
 
 import (
@@ -70,8 +73,8 @@ func slabOf[T any](a *Arena) *slab[T] {
 	return s
 }
 
-// Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again,
-// not even a string. It is zeroed, so that such a mistake shows at once.
+// Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.
+// It is zeroed, so that such a mistake shows at once.
 func (a *Arena) Reset() { a.reset(false) }
 
 // Keep gives away everything that was lent so far, so that it outlives Reset.

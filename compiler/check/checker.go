@@ -14,36 +14,40 @@ import (
 // A Checker turns modules into programs, and checks each library once however many files import
 // it. The zero value is ready for concurrent use.
 type Checker struct {
+	// Recover binds what could be parsed of a file with syntax errors, for an editor. Without it such
+	// a program is empty, since its further findings would mostly follow from those errors.
+	Recover bool
+
 	libraries sync.Map // *load.Module → func() *Program
 	guesses   sync.Map // missingExport → string
 }
 
-// Check resolves a module. A file with syntax errors gets no further findings, since they would
-// mostly follow from those.
+// Check resolves a module.
 func (shared *Checker) Check(module *load.Module) *Program { return shared.CheckIn(nil, module) }
 
 // Borrow loads and checks a file, given its canonical name, in memory that the next file reuses.
-// Nothing that points into the module, its tree or the program may outlive use. Strings, source
-// files and diagnostics may.
-func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) error) error {
-	memory := arena.Borrow()
-	defer memory.Return()
-	module, err := loader.LoadIn(memory, name)
-	if err != nil {
-		return err
+// Unless use returns true, nothing that points into the module, its tree or the program may outlive
+// the call. Strings, source files and diagnostics always may.
+func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) (keep bool)) error {
+	scratch := arena.Borrow()
+	defer scratch.Return()
+	module, err := loader.LoadIn(scratch, name)
+	if err == nil && use(module, shared.CheckIn(scratch, module)) {
+		scratch.Keep()
 	}
-	return use(module, shared.CheckIn(memory, module))
+	return err
 }
 
-// CheckIn is Check for a program that lives in an arena.
-func (shared *Checker) CheckIn(memory *arena.Arena, module *load.Module) *Program {
+func (shared *Checker) CheckIn(scratch *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
-	p := arena.New(memory, Program{File: file, Arena: memory, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
-	if file.Diagnostics.HasErrors() {
-		p.unusable = "does not parse"
-		return p
+	p := arena.New(scratch, Program{File: file, Arena: scratch, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
+	broken := file.Diagnostics.HasErrors()
+	if broken {
+		if p.unusable = "does not parse"; !shared.Recover {
+			return p
+		}
 	}
-	c := arena.New(memory, checker{Program: p, shared: shared})
+	c := arena.New(scratch, checker{Program: p, shared: shared, lostStep: broken})
 	c.declare(module)
 	for _, node := range p.Nodes {
 		c.bindNode(node)
@@ -77,6 +81,10 @@ type checker struct {
 	hasVars bool
 	work    int // spent on following flows; see maxWork
 }
+
+// box and alloc allocate parts of the program.
+func box[T any](c *checker, value T) *T  { return arena.New(c.Arena, value) }
+func alloc[T any](c *checker, n int) []T { return arena.Make[T](c.Arena, n) }
 
 func (c *checker) errorf(code diag.Code, span diag.Span, format string, args ...any) *diag.Diagnostic {
 	return c.Diagnostics.Errorf(code, c.At(span), format, args...)

@@ -3,7 +3,6 @@ package check
 import (
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -16,10 +15,9 @@ func (c *checker) declare(module *load.Module) {
 	for i := range file.Imports {
 		imported += len(file.Imports[i].Names)
 	}
-	// An imported name brings at most one more: its node's output, or what it was meant to be.
-	c.symbols = newSymbolTable(c.Arena, 2*(imported+len(file.Nodes))+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
-	c.Nodes = arena.Make[*Node](c.Arena, imported+len(file.Nodes))[:0]
-	c.Contexts = arena.Make[*Store](c.Arena, imported+len(file.Contexts))[:0]
+	c.symbols = make(map[string]*entry, imported+2*len(file.Nodes)+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
+	c.Nodes = alloc[*Node](c, imported+len(file.Nodes))[:0]
+	c.Contexts = alloc[*Store](c, imported+len(file.Contexts))[:0]
 
 	for i := range file.Imports {
 		c.declareImport(&file.Imports[i], module.Imports[i])
@@ -45,7 +43,7 @@ func (c *checker) origin(name syntax.Ident) Origin {
 }
 
 func (c *checker) newStore(decl *syntax.Store) *Store {
-	store := arena.New(c.Arena, Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl})
+	store := box(c, Store{Origin: c.origin(decl.Name), Name: decl.Name.Name, Decl: decl})
 	before := len(c.Diagnostics)
 	c.checkMaxTokens(decl.Name, decl.MaxTokens)
 	c.checkFields(&decl.Fields)
@@ -68,7 +66,7 @@ func (c *checker) declareContext(store *Store) {
 }
 
 func (c *checker) declareNode(decl *syntax.Node, origin Origin) *Node {
-	node := arena.New(c.Arena, Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl})
+	node := box(c, Node{Origin: origin, Index: len(c.Nodes), Name: decl.Name.Name, Decl: decl})
 	c.Nodes = append(c.Nodes, node)
 	output, sym := c.define(node.OutputName()), c.define(node.Name)
 	if output != sym {
@@ -133,7 +131,7 @@ func (c *checker) checkMemoryFiles() {
 }
 
 func (c *checker) declareGraph(decl *syntax.Graph) {
-	graph := arena.New(c.Arena, Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl})
+	graph := box(c, Graph{Index: len(c.Graphs), Name: decl.Name.Name, Decl: decl})
 	c.Graphs = append(c.Graphs, graph)
 	sym := c.define(graph.Name)
 	if first := sym.graph; first != nil {
@@ -172,7 +170,7 @@ func (c *checker) checkType(t *syntax.Type) {
 }
 
 // appendLast appends the last element of all to list. Most such lists never get a second
-// element, so the first borrows its room from all.
+// element, so the first is a slice of all and costs no allocation.
 func appendLast[T any](list, all []T) []T {
 	if n := len(all); list == nil {
 		return all[n-1 : n : n]

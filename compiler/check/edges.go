@@ -1,13 +1,17 @@
 package check
 
 import (
-	"github.com/graft-lang/graft-action/compiler/arena"
+	"slices"
+
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 func (c *checker) bindEdges() {
-	c.Edges = arena.Make[*Edge](c.Arena, len(c.File.Edges))[:0]
+	c.Edges = alloc[*Edge](c, len(c.File.Edges))[:0]
+	if len(c.File.Edges) >= manyEdges {
+		c.edges = map[[2]*Node]*Edge{}
+	}
 	for i := range c.File.Edges {
 		decl := &c.File.Edges[i]
 		from := c.findNode(decl.From)
@@ -20,7 +24,7 @@ func (c *checker) bindEdges() {
 			c.checkTransforms(decl, from)
 		}
 		if from != nil && to != nil {
-			c.addEdge(arena.New(c.Arena, Edge{Decl: decl, From: from, To: to, Transforms: mergeSelects(decl.Transforms)}))
+			c.addEdge(box(c, Edge{Decl: decl, From: from, To: to, Transforms: c.mergeSelects(decl.Transforms)}))
 		}
 	}
 }
@@ -59,18 +63,8 @@ func (c *checker) addEdge(edge *Edge) {
 	}
 	c.Edges = append(c.Edges, edge)
 	to.In = appendLast(to.In, c.Edges)
-	unindexed := to.In[len(to.In)-1:]
-	switch {
-	case len(to.In) <= fewEdges:
-		return
-	case len(to.In) == fewEdges+1:
-		unindexed = to.In
-	}
-	if c.edges == nil {
-		c.edges = map[[2]*Node]*Edge{}
-	}
-	for _, edge := range unindexed {
-		c.edges[[2]*Node{edge.From, to}] = edge
+	if c.edges != nil {
+		c.edges[[2]*Node{from, to}] = edge
 	}
 }
 
@@ -87,28 +81,18 @@ func (c *checker) checkTransforms(decl *syntax.Edge, from *Node) {
 }
 
 // mergeSelects returns transforms with each run of selects as one select of its distinct fields.
-func mergeSelects(transforms []syntax.Transform) []syntax.Transform {
-	var merged []syntax.Transform // nil while it would equal transforms
-	for i := 0; i < len(transforms); {
-		next, transform := i+1, transforms[i]
-		if transform.Kind == syntax.Select {
-			fields := transform.Fields[:len(transform.Fields):len(transform.Fields)]
-			for ; next < len(transforms) && transforms[next].Kind == syntax.Select; next++ {
-				fields = append(fields, transforms[next].Fields...)
-			}
-			transform.Span = transform.To(transforms[next-1].Span)
-			transform.Fields = Distinct(fields)
+func (c *checker) mergeSelects(transforms []syntax.Transform) []syntax.Transform {
+	merged := alloc[syntax.Transform](c, len(transforms))[:0]
+	for _, t := range transforms {
+		if last := len(merged) - 1; last >= 0 && t.Kind == syntax.Select && merged[last].Kind == syntax.Select {
+			merged[last].Span, merged[last].Fields = merged[last].To(t.Span), append(merged[last].Fields, t.Fields...)
+		} else {
+			t.Fields = slices.Clip(t.Fields)
+			merged = append(merged, t)
 		}
-		if merged == nil && (next > i+1 || len(transform.Fields) != len(transforms[i].Fields)) {
-			merged = append(make([]syntax.Transform, 0, len(transforms)), transforms[:i]...)
-		}
-		if merged != nil {
-			merged = append(merged, transform)
-		}
-		i = next
 	}
-	if merged == nil {
-		return transforms
+	for i := range merged {
+		merged[i].Fields = Distinct(merged[i].Fields)
 	}
 	return merged
 }
@@ -136,7 +120,7 @@ func Distinct(names []syntax.Ident) []syntax.Ident {
 }
 
 func (c *checker) bindRoute(decl *syntax.Edge, from *Node) {
-	route := &Route{Decl: decl, From: from, Branches: arena.Make[Branch](c.Arena, len(decl.Branches))}
+	route := &Route{Decl: decl, From: from, Branches: alloc[Branch](c, len(decl.Branches))}
 	for i := range decl.Branches {
 		branch := &route.Branches[i]
 		branch.Decl = &decl.Branches[i]

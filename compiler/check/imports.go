@@ -3,7 +3,6 @@ package check
 import (
 	"iter"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -12,13 +11,15 @@ import (
 func (c *checker) declareImport(decl *syntax.Import, module *load.Module) {
 	if module != nil {
 		library := c.shared.library(module)
-		if library.unusable == "" {
+		if library.unusable != "" {
+			c.Blockers = append(c.Blockers, blocker(c.At(decl.PathSpan), module.Name(), "`%s` %s", module.Name(), library.unusable))
+		}
+		if library.unusable == "" || c.shared.Recover {
 			for i := range decl.Names {
 				c.importName(&decl.Names[i], decl, library)
 			}
 			return
 		}
-		c.Blockers = append(c.Blockers, blocker(c.At(decl.PathSpan), module.Name(), "`%s` %s", module.Name(), library.unusable))
 	}
 	for _, name := range decl.Names {
 		c.loseImport(name.Name)
@@ -61,7 +62,7 @@ func (c *checker) importName(name *syntax.Ident, decl *syntax.Import, library *P
 	sym.imported = name
 	origin := Origin{File: library.File.Source, Local: c.At(name.Span)}
 	if context != nil {
-		c.declareContext(arena.New(c.Arena, Store{Origin: origin, Name: name.Name, Decl: context.Decl}))
+		c.declareContext(box(c, Store{Origin: origin, Name: name.Name, Decl: context.Decl}))
 	}
 	if node != nil {
 		c.declareNode(node.Decl, origin).inLibrary = node
@@ -92,19 +93,20 @@ func (c *checker) notExported(name *syntax.Ident, decl *syntax.Import, library *
 		if guess := c.nearestExport(library, name.Name); guess != "" {
 			d.WithGuess(guess)
 			c.loseImport(guess)
-			c.vouchFor(library, library.Node(guess))
+			c.claimOpenNames(library, library.Node(guess))
 		}
 	}
 }
 
-// A missingExport is a name that some file wants of a library in vain.
+// A missingExport is a name that a file imports and the library does not declare.
 type missingExport struct {
 	library *Program
 	name    string
 }
 
 // nearestExport searches a library once for each name, since a rename there breaks all of its
-// importers alike. Each is charged for the search, so that their order does not matter.
+// importers in the same way. The search counts against each importer's limit on guessing even when
+// it is cached, so that findings do not depend on which file came first.
 func (c *checker) nearestExport(library *Program, name string) string {
 	if !c.speller.Spend(len(library.File.Contexts) + len(library.File.Nodes)) {
 		return ""
@@ -118,9 +120,9 @@ func (c *checker) nearestExport(library *Program, name string) string {
 	return guess.(string)
 }
 
-// vouchFor keeps a library from being blamed for the open names of a node that this file
-// meant to import.
-func (c *checker) vouchFor(library *Program, node *Node) {
+// claimOpenNames treats a node's open names as declared here. This file misspelt the node's name
+// in an import, and that must not cause findings in the library.
+func (c *checker) claimOpenNames(library *Program, node *Node) {
 	if node == nil {
 		return
 	}

@@ -24,9 +24,9 @@ func (c *checker) met(n need) {
 	}
 }
 
-// unmet reports a name that a node needs, wherever the language puts the blame: on the name in a
-// file with a graph, on the import of an imported node, and in a library only once it is known
-// that no importer declares the name.
+// unmet reports a name that a node needs and this file lacks. The finding is on the name itself, or
+// on the import of an imported node. A library only records the name as open, since an importer
+// may declare it.
 func (c *checker) unmet(n need, code diag.Code, wanted string, candidates iter.Seq[string]) {
 	node, sym := n.node, c.lookup(n.name.Name)
 	if !node.Imported() {

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -19,11 +18,11 @@ func (c *checker) bindNode(node *Node) {
 		}
 		c.checkFields(&decl.Fields)
 	}
-	node.Reads = arena.Make[Read](c.Arena, len(decl.Reads))
+	node.Reads = alloc[Read](c, len(decl.Reads))
 	for i := range decl.Reads {
 		node.Reads[i] = c.bindRead(node, i)
 	}
-	node.Writes = arena.Make[Write](c.Arena, len(decl.Writes))
+	node.Writes = alloc[Write](c, len(decl.Writes))
 	for i := range decl.Writes {
 		node.Writes[i] = c.bindWrite(node, i)
 	}

@@ -9,8 +9,9 @@ import (
 )
 
 // A Program is one file with the declarations that it imports, and with every name bound.
-// Unless it is Valid, names may be unbound and only its findings mean anything. A valid library
-// may still leave an Open name unbound: Read.Symbol, Write.Memory or Node.Fallback is then nil.
+// Unless it is Valid, some names may be unbound: their pointers are nil, an edge that lacks an end is
+// left out, and all else is as usual. A valid library may still leave an Open name unbound:
+// Read.Symbol, Write.Memory or Node.Fallback is then nil.
 type Program struct {
 	File     *syntax.File
 	Contexts []*Store // imported ones first
@@ -21,7 +22,7 @@ type Program struct {
 
 	// Diagnostics holds every finding about this file so far: syntax, imports, scope and types.
 	Diagnostics diag.List
-	// Blockers are the imports whose library has an error that takes this file's figures away.
+	// Blockers are the imports whose library has an error, so that this file cannot be estimated.
 	Blockers []Blocker
 	// Open holds the names that this library leaves to its importers.
 	Open []Open
@@ -31,8 +32,8 @@ type Program struct {
 	// Arena holds the program, and whatever is worked out from it and ends with it. It may be nil.
 	Arena *arena.Arena
 
-	symbols  symbolTable
-	edges    map[[2]*Node]*Edge // those into a node that has more than fewEdges
+	symbols  map[string]*entry
+	edges    map[[2]*Node]*Edge // nil unless the file has manyEdges
 	unusable string             // why nothing can be imported from this file; empty if it can
 }
 
@@ -55,8 +56,9 @@ type Open struct {
 	Diagnostic *diag.Diagnostic
 }
 
-// A Dependency is an open name as an importer sees it. Where the importer lacks it too, Lacking is the
-// finding for when another importer has it, and Blocker the one for when none has.
+// A Dependency is an open name as an importer sees it. If this importer does not declare the name,
+// one of two findings applies. When another importer declares it, the fault is here: Lacking. When
+// none does, the fault is in the library: Blocker.
 type Dependency struct {
 	OpenName
 	Lacking *diag.Diagnostic
@@ -84,7 +86,7 @@ func (p *Program) Graph(name string) *Graph { return p.lookup(name).graph }
 
 // Edge returns the direct edge between two nodes, or nil.
 func (p *Program) Edge(from, to *Node) *Edge {
-	if len(to.In) > fewEdges {
+	if p.edges != nil {
 		return p.edges[[2]*Node{from, to}]
 	}
 	for _, edge := range to.In {
@@ -95,8 +97,8 @@ func (p *Program) Edge(from, to *Node) *Edge {
 	return nil
 }
 
-// fewEdges is how many edges into one node are quicker to scan than to hash.
-const fewEdges = 8
+// manyEdges is the number of edges from which a map is quicker than a scan.
+const manyEdges = 64
 
 // Origin says where a declaration comes from.
 type Origin struct {
@@ -159,7 +161,7 @@ type Symbol struct {
 }
 
 // NumSymbols returns a bound on Symbol.Index.
-func (p *Program) NumSymbols() int { return p.symbols.count }
+func (p *Program) NumSymbols() int { return len(p.symbols) }
 
 // A Write is an entry of a node's writes.
 type Write struct {

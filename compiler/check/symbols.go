@@ -2,18 +2,14 @@ package check
 
 import (
 	"cmp"
-	"hash/maphash"
 	"iter"
-	"math/bits"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // An entry is everything that one name declares in a program.
 type entry struct {
 	Symbol
-	name     string
 	node     *Node
 	graph    *Graph
 	imported *syntax.Ident // where an import lists it
@@ -23,35 +19,9 @@ type entry struct {
 	fields map[string]bool // of all its nodes, where it has many
 }
 
-// A symbolTable is a hash table of fixed size, at most half full. Unlike a map it fits in an arena.
-type symbolTable struct {
-	slots []*entry
-	count int
-}
-
-var symbolSeed = maphash.MakeSeed()
-
-func newSymbolTable(memory *arena.Arena, most int) symbolTable {
-	return symbolTable{slots: arena.Make[*entry](memory, 2<<bits.Len(uint(most)))}
-}
-
-// slot returns where a name is, or belongs.
-func (t *symbolTable) slot(name string) **entry {
-	for i := maphash.String(symbolSeed, name); ; i++ {
-		if slot := &t.slots[i&uint64(len(t.slots)-1)]; *slot == nil || (*slot).name == name {
-			return slot
-		}
-	}
-}
-
 var undeclared = new(entry)
 
-func (p *Program) lookup(name string) *entry {
-	if p.symbols.count == 0 {
-		return undeclared
-	}
-	return cmp.Or(*p.symbols.slot(name), undeclared)
-}
+func (p *Program) lookup(name string) *entry { return cmp.Or(p.symbols[name], undeclared) }
 
 func (sym *entry) readable() bool {
 	return sym.Context != nil || sym.Memory != nil || len(sym.Nodes) > 0
@@ -83,19 +53,19 @@ func (sym *entry) isNot(wanted string) string {
 }
 
 func (c *checker) define(name string) *entry {
-	slot := c.symbols.slot(name)
-	if *slot == nil {
-		*slot = arena.New(c.Arena, entry{Symbol: Symbol{Index: c.symbols.count}, name: name})
-		c.symbols.count++
+	sym := c.symbols[name]
+	if sym == nil {
+		sym = box(c, entry{Symbol: Symbol{Index: len(c.symbols)}})
+		c.symbols[name] = sym
 	}
-	return *slot
+	return sym
 }
 
-// manySuppliers is how many nodes must share an output name before their fields are indexed.
-const manySuppliers = 16
+// manyProducers is how many nodes must share an output name before their fields are indexed.
+const manyProducers = 16
 
 func (sym *entry) hasField(name string) bool {
-	if len(sym.Nodes) < manySuppliers {
+	if len(sym.Nodes) < manyProducers {
 		for fields := range sym.schemas() {
 			if fields.Find(name) != nil {
 				return true
@@ -112,7 +82,7 @@ func (sym *entry) hasField(name string) bool {
 	return sym.fields[name]
 }
 
-// schemas yields the fields of each supplier.
+// schemas yields the fields of each thing that the name stands for.
 func (s *Symbol) schemas() iter.Seq[*syntax.Fields] {
 	return func(yield func(*syntax.Fields) bool) {
 		for _, store := range [...]*Store{s.Context, s.Memory} {

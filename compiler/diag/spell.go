@@ -47,7 +47,7 @@ func Nearest(name string, candidates []string) string {
 	return new(Speller).Nearest(name, slices.Values(candidates))
 }
 
-// distance is the edit distance, with two swapped letters counted as one slip.
+// distance is the edit distance, with two swapped letters counted as one edit.
 func distance(a, b string) int {
 	d := levenshtein.ComputeDistance(a, b)
 	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {

@@ -24,7 +24,7 @@ type disk struct {
 	folders sync.Map // name → *folder
 }
 
-// A folder is listed at most once: when that is cheaper than asking about its entries one by one.
+// A folder caches its listing, which after a few look-ups is cheaper than a system call for each.
 type folder struct {
 	asked   atomic.Int64
 	listing sync.Once

@@ -9,7 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// Targets returns the names that the imports in the file importer spell, before links are followed.
+// Targets returns the paths of a file's imports as names from the root, with no links followed.
 func Targets(importer string, imports []syntax.Import) []string {
 	var names []string
 	for i := range imports {
@@ -39,7 +39,7 @@ const maxPathDepth = 64
 
 func tooDeep(written string) bool { return strings.Count(written, "/") > maxPathDepth }
 
-// A target is what a spelt name resolves to.
+// A target is the file that an import path resolves to.
 type target struct {
 	unit *unit
 	err  error

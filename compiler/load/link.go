@@ -62,8 +62,8 @@ const maxShownCycle = 12
 
 // cycles describes the cycles of one component.
 type cycles struct {
-	size int
-	ways map[*unit]map[*unit]*unit // by start: the importer of each member on a shortest way to it
+	size  int
+	paths map[*unit]map[*unit]*unit // by start: the file before each member on a shortest path to it
 }
 
 func (c *cycles) report(u *unit, i int) *diag.Diagnostic {
@@ -78,7 +78,7 @@ func (c *cycles) report(u *unit, i int) *diag.Diagnostic {
 			target.name, diag.Plural(c.size, "file")).WithHelp(help)
 	}
 	var names []string
-	for step, importers := u, c.waysFrom(target); step != nil; step = importers[step] {
+	for step, importers := u, c.pathsFrom(target); step != nil; step = importers[step] {
 		names = append(names, step.name)
 	}
 	names = append(names, u.name)
@@ -86,8 +86,8 @@ func (c *cycles) report(u *unit, i int) *diag.Diagnostic {
 	return diag.New(diag.ImportCircular, diag.Error, at, "import cycle: `%s`", strings.Join(names, "` → `")).WithHelp(help)
 }
 
-func (c *cycles) waysFrom(start *unit) map[*unit]*unit {
-	if importers, known := c.ways[start]; known {
+func (c *cycles) pathsFrom(start *unit) map[*unit]*unit {
+	if importers, known := c.paths[start]; known {
 		return importers
 	}
 	importers := map[*unit]*unit{start: nil}
@@ -99,9 +99,9 @@ func (c *cycles) waysFrom(start *unit) map[*unit]*unit {
 			}
 		}
 	}
-	if c.ways == nil {
-		c.ways = map[*unit]map[*unit]*unit{}
+	if c.paths == nil {
+		c.paths = map[*unit]map[*unit]*unit{}
 	}
-	c.ways[start] = importers
+	c.paths[start] = importers
 	return importers
 }

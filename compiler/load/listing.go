@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// A Listing is the shape of a tree that is known in full, and so the Type and List of a Tree. The
-// zero value is empty. Once filled, it is safe for concurrent use.
+// A Listing implements Type and List for a Tree whose entries are all known ahead. The zero
+// value is empty. Once filled, it is safe for concurrent use.
 type Listing struct {
 	types   map[string]fs.FileMode
 	entries map[string][]string // by folder

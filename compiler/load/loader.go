@@ -14,7 +14,7 @@ import (
 // A Loader makes Modules of a Source's files. It is safe for concurrent use.
 //
 // Loading has two phases. First a worker parses the file and all that it leads to; it may wait for
-// another worker to parse one file, but a parse waits for nothing, so a cycle cannot hold anyone up.
+// another worker to parse one file, but a parse waits for nothing, so a cycle cannot cause a deadlock.
 // Then, under a lock, it finds the cycles among those files and links them.
 type Loader struct {
 	source   Source
@@ -56,12 +56,12 @@ func (l *Loader) Load(name string) (*Module, error) {
 	return l.LoadIn(nil, canonical)
 }
 
-// LoadIn is Load for a canonical name. The module lives in memory, which may be nil, and outlives
-// its Reset only if other files need it too.
-func (l *Loader) LoadIn(memory *arena.Arena, name string) (*Module, error) {
+// LoadIn is Load for a canonical name. The module is allocated in scratch, which may be nil. If
+// other files may import it, it is kept there for good.
+func (l *Loader) LoadIn(scratch *arena.Arena, name string) (*Module, error) {
 	root := l.unit(name, false)
-	if err := l.parseAll(root, memory, map[*unit]bool{}); err != nil {
-		memory.Keep()
+	if err := l.parseAll(root, scratch, map[*unit]bool{}); err != nil {
+		scratch.Keep()
 		return nil, err
 	}
 	l.mu.Lock()
@@ -71,7 +71,7 @@ func (l *Loader) LoadIn(memory *arena.Arena, name string) (*Module, error) {
 	if !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[name] == root {
 		delete(l.units, name)
 	} else {
-		memory.Keep()
+		scratch.Keep()
 	}
 	return &root.module, nil
 }
@@ -88,12 +88,12 @@ func (l *Loader) unit(name string, imported bool) *unit {
 	return u
 }
 
-func (l *Loader) parseAll(u *unit, memory *arena.Arena, seen map[*unit]bool) error {
+func (l *Loader) parseAll(u *unit, scratch *arena.Arena, seen map[*unit]bool) error {
 	if u == nil || u.linked.Load() || seen[u] {
 		return nil
 	}
 	seen[u] = true
-	u.parse.Do(func() { u.err = l.parse(u, memory) })
+	u.parse.Do(func() { u.err = l.parse(u, scratch) })
 	if u.err != nil {
 		return u.err
 	}
@@ -105,7 +105,7 @@ func (l *Loader) parseAll(u *unit, memory *arena.Arena, seen map[*unit]bool) err
 	return nil
 }
 
-func (l *Loader) parse(u *unit, memory *arena.Arena) error {
+func (l *Loader) parse(u *unit, scratch *arena.Arena) error {
 	file, err := ReadText(l.source, u.name)
 	if errors.Is(err, ErrTooLarge) {
 		file = &diag.File{Name: u.name}
@@ -116,7 +116,7 @@ func (l *Loader) parse(u *unit, memory *arena.Arena) error {
 	} else if err != nil {
 		return err
 	}
-	u.module.Syntax = syntax.ParseIn(memory, file)
+	u.module.Syntax = syntax.ParseIn(scratch, file)
 	u.module.Targets = make([]string, 0, len(u.module.Syntax.Imports))
 	u.targets = make([]*unit, len(u.module.Syntax.Imports))
 	for i := range u.targets {

@@ -19,8 +19,8 @@ type Source interface {
 	// Resolve returns the canonical name of the file that name leads to, through any symbolic links.
 	// With ErrFolder it returns the canonical name of the folder.
 	Resolve(name string) (string, error)
-	// Trail returns the names whose change would change what name gives: the links on the way, and
-	// the place where the way ends, whether or not anything is there.
+	// Trail returns the names that resolving name depends on: each link that it follows, and the
+	// name where it ends, whether or not a file is there.
 	Trail(name string) []string
 	// Read returns the bytes of a file, given its canonical name. The caller must not change them.
 	Read(name string) ([]byte, error)

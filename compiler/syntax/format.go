@@ -14,9 +14,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// IgnoreDirective starts the comments that silence findings.
-const IgnoreDirective = "graft:ignore"
-
 // Format returns the text of f in the standard layout, with f's own line ends. A file with syntax
 // errors comes back as it is.
 func Format(f *File) string {
@@ -67,7 +64,7 @@ type atom struct {
 	form     form
 }
 
-// A form is a set of facts about an atom.
+// A form is a set of flags on an atom.
 type form uint8
 
 const (
@@ -95,8 +92,7 @@ func atomsOf(f *File) atoms {
 	list := make(atoms, 0, len(src)/4)
 	var end int32
 	add := func(tok token, span diag.Span) {
-		between := src[end:span.Start]
-		lineEnds := max(strings.Count(between, "\n"), strings.Count(between, "\r"))
+		lineEnds := f.Source.LinesIn(diag.Span{Start: end, End: span.Start})
 		if end == 0 {
 			lineEnds = 1
 		}
@@ -177,6 +173,9 @@ func (list atoms) withoutExtraCommas() atoms {
 			// Without the only token of its line, an ignore comment would silence the next line.
 			mayBeAlone := a.is(pinned) && (a.lineEnds > 0 || kept[len(kept)-1].tok == tComment)
 			if (next.tok.isCloser() || next.gap >= wideGap) && !mayBeAlone {
+				if IsDoc(kept[len(kept)-1].text) && list[i+1].lineEnds > 0 {
+					a.lineEnds = 2 // the comma's line kept that comment from what follows
+				}
 				list[i+1].lineEnds = max(list[i+1].lineEnds, a.lineEnds)
 				continue
 			}
@@ -201,7 +200,7 @@ func (list atoms) withStorage() atoms {
 	return full
 }
 
-// leadWithArrows moves a flow's arrow past the comments that part it from the line of its step.
+// leadWithArrows moves each arrow of a flow below any comments between it and its step.
 func (list atoms) leadWithArrows() {
 	for i, arrow := range list {
 		if arrow.tok != tArrow || arrow.gap != lineGap || list[i+1].tok != tComment {

@@ -71,7 +71,8 @@ var tokenPattern = regexp.MustCompile(`"(?:[^"$]|\$\{[^}]*\}|\$)*"|\d+\.\d+|\w+|
 
 // scatter puts random white space and comments between the tokens of text, which has no comments.
 func scatter(t *rapid.T, text string) string {
-	fillers := []string{"\n", "\n\n\n", "\t", " /* # */ ", " // #\n", "\n// #\n", "\n\n/* #\n */ ", "\n/* # */\n\n", " // graft:ignore X#\n", "\n// graft:ignore X#\n"}
+	fillers := []string{"\n", "\n\n\n", "\t", " /* # */ ", " // #\n", "\n// #\n", "\n\n/* #\n */ ", "\n/* # */\n\n", " // graft:ignore X#\n", "\n// graft:ignore X#\n",
+		"\n/// #\n", "\n/// #\n\n", " /// #\n"}
 	tokens := tokenPattern.FindAllString(text, -1)
 	for i := range rapid.IntRange(0, 60).Draw(t, "fillers") {
 		filler := strings.ReplaceAll(rapid.SampledFrom(fillers).Draw(t, "filler"), "#", fmt.Sprint(i))

@@ -42,7 +42,7 @@ func dump(v reflect.Value) string {
 	case syntax.Count:
 		return dump(reflect.ValueOf(x.Value))
 	case syntax.Field:
-		return x.Name.Name + ":" + x.Type.String()
+		return strings.TrimPrefix(x.Doc+"/", "/") + x.Name.Name + ":" + x.Type.String() + docsIn(x.Type)
 	case syntax.Fields:
 		return dump(reflect.ValueOf(x.List))
 	case syntax.Expr:
@@ -74,6 +74,20 @@ func dump(v reflect.Value) string {
 		return "{" + strings.Join(parts, " ") + "}"
 	}
 	return fmt.Sprint(v.Interface())
+}
+
+func docsIn(t *syntax.Type) string {
+	if t == nil {
+		return ""
+	}
+	docs := docsIn(t.Key) + docsIn(t.Elem)
+	for _, field := range t.Fields.List {
+		if field.Doc != "" {
+			docs += "/" + field.Name.Name + ":" + field.Doc
+		}
+		docs += docsIn(field.Type)
+	}
+	return docs
 }
 
 func dumpExpr(e *syntax.Expr) string {

@@ -12,11 +12,12 @@ const (
 type log struct {
 	file     *diag.File
 	errors   diag.List
-	comments pile[diag.Span]
+	comments listStack[diag.Span]
+	docs     []diag.Span // the doc comments that no declaration has taken
 	dropped  int
 	muted    bool // the parser is skipping text that an earlier error accounts for
 	stopped  bool // the file is not worth reading further
-	garbled  bool // the one error says that the file is not text
+	garbled  bool // the file is not text, and the only error says so
 }
 
 // errorf records an error unless it would be noise. Either way the result can be added to.

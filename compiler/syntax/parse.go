@@ -15,22 +15,22 @@ const maxDepth = 200
 func Parse(src *diag.File) *File { return ParseIn(nil, src) }
 
 // ParseIn is Parse for a tree that lives in an arena.
-func ParseIn(memory *arena.Arena, src *diag.File) *File {
+func ParseIn(scratch *arena.Arena, src *diag.File) *File {
 	p := newParser(src)
-	p.memory = memory
+	p.arena = scratch
 	defer p.release()
 	for p.tok != tEOF && !p.log.stopped {
 		p.declaration()
 	}
-	file := arena.New(memory, File{
+	file := box(p, File{
 		Source:      src,
-		Imports:     p.imports.take(p.memory, 0),
-		Contexts:    p.contexts.take(p.memory, 0),
-		Memories:    p.memories.take(p.memory, 0),
-		Nodes:       p.nodes.take(p.memory, 0),
-		Edges:       p.edges.take(p.memory, 0),
-		Graphs:      p.graphs.take(p.memory, 0),
-		Comments:    p.log.comments.take(p.memory, 0),
+		Imports:     p.imports.take(p, 0),
+		Contexts:    p.contexts.take(p, 0),
+		Memories:    p.memories.take(p, 0),
+		Nodes:       p.nodes.take(p, 0),
+		Edges:       p.edges.take(p, 0),
+		Graphs:      p.graphs.take(p, 0),
+		Comments:    p.log.comments.take(p, 0),
 		Diagnostics: p.log.errors,
 	})
 	if file.Diagnostics == nil {
@@ -46,7 +46,7 @@ func ParseImports(src *diag.File) []Import {
 	for p.tok != tEOF && !p.log.stopped && (p.tok == tImport || !p.tok.isDeclaring()) {
 		p.declaration()
 	}
-	return p.imports.take(p.memory, 0)
+	return p.imports.take(p, 0)
 }
 
 // A parser is a recursive descent over one file. recover.go tells how it deals with errors.
@@ -55,41 +55,42 @@ func ParseImports(src *diag.File) []Import {
 // name a token or another method, and … repeats the part before it.
 type parser struct {
 	scanner
-	piles
+	listStacks
 	progress
-	memory *arena.Arena
+	arena *arena.Arena
 }
 
-// progress is what the parser knows of where it is.
+// progress is the state that starts afresh with each file.
 type progress struct {
 	depth       int
 	pastImports bool
 	looseFlow   bool // in a graph without a header, where arrows are optional
 	inLoop      bool
-	spellings   [spellingCount]sightings
+	spellings   [spellingCount]spellingUses
 
 	held       token // the real token while tok is tBroken
 	start      int32 // of the current declaration
 	damaged    bool  // the current declaration has lost its structure
+	salvaging  bool  // the rest of the declaration is parsed for its tree alone, and no error is reported
 	sawRetired bool
 }
 
-type piles struct {
-	imports    pile[Import]
-	contexts   pile[Store]
-	memories   pile[Store]
-	nodes      pile[Node]
-	edges      pile[Edge]
-	graphs     pile[Graph]
-	idents     pile[Ident]
-	fieldLists pile[Field]
-	reads      pile[Read]
-	writes     pile[Write]
-	transforms pile[Transform]
-	branches   pile[Branch]
-	steps      pile[Step]
-	operands   pile[Expr]
-	operators  pile[Operator]
+type listStacks struct {
+	imports    listStack[Import]
+	contexts   listStack[Store]
+	memories   listStack[Store]
+	nodes      listStack[Node]
+	edges      listStack[Edge]
+	graphs     listStack[Graph]
+	idents     listStack[Ident]
+	fieldLists listStack[Field]
+	reads      listStack[Read]
+	writes     listStack[Write]
+	transforms listStack[Transform]
+	branches   listStack[Branch]
+	steps      listStack[Step]
+	operands   listStack[Expr]
+	operators  listStack[Operator]
 }
 
 var parsers = sync.Pool{New: func() any { return &parser{scanner: scanner{log: new(log)}} }}
@@ -107,14 +108,14 @@ func newParser(src *diag.File) *parser {
 }
 
 func (p *parser) release() {
-	for _, pile := range [...]interface{ reset() }{
+	for _, stack := range [...]interface{ reset() }{
 		&p.imports, &p.contexts, &p.memories, &p.nodes, &p.edges, &p.graphs, &p.idents, &p.fieldLists, &p.reads,
 		&p.writes, &p.transforms, &p.branches, &p.steps, &p.operands, &p.operators, &p.log.comments,
 	} {
-		pile.reset()
+		stack.reset()
 	}
 	*p.log = log{comments: p.log.comments}
-	p.scanner, p.progress, p.memory = scanner{log: p.log}, progress{}, nil
+	p.scanner, p.progress, p.arena = scanner{log: p.log}, progress{}, nil
 	parsers.Put(p)
 }
 
@@ -241,7 +242,7 @@ func (p *parser) words(open bracket, what string) []Ident {
 	for more := true; more; more = p.more(open) {
 		p.idents.push(p.word(what))
 	}
-	return p.idents.take(p.memory, mark)
+	return p.idents.take(p, mark)
 }
 
 // nest notes one more level of nesting, until unnest.

@@ -3,7 +3,6 @@ package syntax
 import (
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -33,8 +32,10 @@ func (p *parser) declaration() {
 	case tGraph:
 		p.graphs.push(p.graph())
 	}
-	if p.tok == tBroken {
-		p.skipUntil(func() bool { return p.tok.isDeclaring() && p.startsLine() && p.peek().isWord() })
+	if p.tok == tBroken || p.salvaging {
+		p.breakOff()
+		p.salvaging = false
+		p.skipUntil(p.mayStartDeclaration)
 	}
 }
 
@@ -52,7 +53,7 @@ func (p *parser) importDecl() {
 			p.unclosed(open)
 		}
 	}
-	names := p.idents.take(p.memory, mark)
+	names := p.idents.take(p, mark)
 	p.expect(tFrom)
 	if p.tok != tString {
 		p.expectedLiteral("a path in double quotes")
@@ -74,8 +75,9 @@ func (p *parser) importDecl() {
 // memory NAME(max_tokens: COUNT, storage: file) FIELDS
 func (p *parser) store() Store {
 	isMemory := p.tok == tMemory
+	doc := p.doc(p.prevEnd)
 	start := p.advance()
-	store := Store{Name: p.name("a name")}
+	store := Store{Doc: doc, Name: p.name("a name")}
 	switch p.tok {
 	case tColon:
 		p.retired("context Name(max_tokens: 500) { field: Type }")
@@ -94,6 +96,7 @@ func (p *parser) store() Store {
 		p.word("`file`")
 	}
 	p.closeHeader(open)
+	p.salvage(tLBrace)
 	store.Fields = p.fields()
 	store.Span = p.from(start)
 	return store
@@ -101,8 +104,9 @@ func (p *parser) store() Store {
 
 // node NAME(model: NAME, budget: COUNT/COUNT) { CLAUSE … }
 func (p *parser) node() Node {
+	doc := p.doc(p.prevEnd)
 	start := p.advance()
-	n := Node{Name: p.name("a name for the node")}
+	n := Node{Doc: doc, Name: p.name("a name for the node")}
 	if p.tok == tLBrace {
 		p.retired("node Name(model: sonnet, budget: 2k/1k) { … }")
 	}
@@ -115,6 +119,7 @@ func (p *parser) node() Node {
 	p.expect(tComma)
 	p.nodeBudget(&n)
 	p.closeHeader(open)
+	p.salvage(tLBrace)
 
 	var seen [tProduces - tReads + 1]diag.Span
 	for body := p.openBlock(); p.inBlock(body, startsClause); {
@@ -195,12 +200,12 @@ func (p *parser) clause(n *Node) {
 		for more := true; more; more = p.more(open) {
 			p.reads.push(p.read())
 		}
-		n.Reads = p.reads.take(p.memory, 0)
+		n.Reads = p.reads.take(p, 0)
 	case tWrites:
 		for more := true; more; more = p.more(open) {
 			p.writes.push(p.write())
 		}
-		n.Writes = p.writes.take(p.memory, 0)
+		n.Writes = p.writes.take(p, 0)
 	default:
 		n.Tools = p.words(open, "a tool's name")
 	}
@@ -229,7 +234,7 @@ func (p *parser) read() Read {
 		if p.tok == tLBrace {
 			read.Fields = p.words(p.open(tLBrace), "a field's name")
 		} else {
-			read.Fields = arena.Copy(p.memory, p.word("a field's name"))
+			read.Fields = listOf(p, p.word("a field's name"))
 		}
 	}
 	read.Span = p.from(read.Name.Span)

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -23,7 +22,7 @@ func (p *parser) edge() Edge {
 		if tSelect <= p.tok && p.tok <= tTruncate {
 			p.expected("`|` before the transform")
 		}
-		e.Transforms = p.transforms.take(p.memory, 0)
+		e.Transforms = p.transforms.take(p, 0)
 	}
 	e.Span = p.from(start)
 	return e
@@ -47,7 +46,7 @@ func (p *parser) transform() Transform {
 		t.Fields = p.words(p.open(tLParen), "a field's name")
 	case Drop, Filter:
 		open := p.open(tLParen)
-		t.Fields = arena.Copy(p.memory, p.word("a field's name"))
+		t.Fields = listOf(p, p.word("a field's name"))
 		if t.Kind == Filter {
 			p.expect(tComma)
 			t.Where = p.condition(p.word("a field's name"))
@@ -85,7 +84,7 @@ func (p *parser) routing(e *Edge) {
 		p.branches.push(p.branch(e.From))
 		p.strayComma("branches")
 	}
-	e.Branches = p.branches.take(p.memory, 0)
+	e.Branches = p.branches.take(p, 0)
 }
 
 func startsBranch(s *scanner) bool { return s.tok == tWhen || s.tok == tElse }
@@ -135,8 +134,9 @@ func (p *parser) postCondition(source Ident) *Condition {
 		edits[0].Text = " "
 	}
 	name := p.word("a field of the source's output")
+	var written Ident
 	if p.tok == tDot {
-		if name.Name != source.Name {
+		if written = name; name.Name != source.Name {
 			p.errorf(name.Span, "this edge routes on the output of %s, not of %s", quoted(source.Name), quoted(name.Name)).WithGuess(source.Name)
 		}
 		edits = append(edits, diag.Edit{Span: name.Span})
@@ -146,6 +146,7 @@ func (p *parser) postCondition(source Ident) *Condition {
 		name = p.word("a field's name")
 	}
 	condition := p.condition(name)
+	condition.Source = written
 	p.nonportable(postRouting, open.Span, append(edits, diag.Edit{Span: p.span})...)
 	p.close(open)
 	return condition
@@ -153,7 +154,7 @@ func (p *parser) postCondition(source Ident) *Condition {
 
 // condition parses the comparison and the value that follow name.
 func (p *parser) condition(name Ident) *Condition {
-	c := arena.New(p.memory, Condition{Name: name, Op: Eq})
+	c := box(p, Condition{Name: name, Op: Eq})
 	switch {
 	case tEq <= p.tok && p.tok <= tGe:
 		c.Op = p.tok.op()

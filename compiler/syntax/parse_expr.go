@@ -3,7 +3,6 @@ package syntax
 import (
 	"unicode/utf8"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -33,7 +32,7 @@ func (p *parser) binary(floor int) Expr {
 			p.next()
 			p.operands.push(p.binary(level))
 		}
-		e = Expr{Span: p.from(e.Span), Kind: BinaryExpr, Ops: p.operators.take(p.memory, operators), Operands: p.operands.take(p.memory, operands)}
+		e = Expr{Span: p.from(e.Span), Kind: BinaryExpr, Ops: p.operators.take(p, operators), Operands: p.operands.take(p, operands)}
 	}
 	return e
 }
@@ -56,7 +55,7 @@ func (p *parser) unary() Expr {
 		if p.tok == tBang {
 			op = Not
 		}
-		e.Kind, e.Ops = UnaryExpr, arena.Copy(p.memory, Operator{p.advance(), op})
+		e.Kind, e.Ops = UnaryExpr, listOf(p, Operator{p.advance(), op})
 		p.operands.push(p.unary())
 	case tLParen:
 		e.Kind = ParenExpr
@@ -70,7 +69,7 @@ func (p *parser) unary() Expr {
 			p.operands.push(p.expr())
 		}
 	case tName:
-		e.Kind, e.Path = CallExpr, arena.Copy(p.memory, p.ident())
+		e.Kind, e.Path = CallExpr, listOf(p, p.ident())
 		open := p.open(tLParen)
 		for more := !p.got(tRParen); more; more = p.more(open) {
 			p.operands.push(p.expr())
@@ -80,13 +79,14 @@ func (p *parser) unary() Expr {
 		p.template()
 	default:
 		p.expected("an expression")
+		e.Value = new(Value)
 	}
-	e.Span, e.Operands = p.from(e.Span), p.operands.take(p.memory, mark)
+	e.Span, e.Operands = p.from(e.Span), p.operands.take(p, mark)
 	return e
 }
 
 func (p *parser) literal(v Value) Expr {
-	return Expr{Span: v.Span, Kind: LiteralExpr, Value: arena.New(p.memory, v)}
+	return Expr{Span: v.Span, Kind: LiteralExpr, Value: box(p, v)}
 }
 
 // WORD
@@ -97,7 +97,7 @@ func (p *parser) path() Expr {
 	for p.got(tDot) {
 		p.idents.push(p.word("a field's name"))
 	}
-	return Expr{Span: p.from(start), Kind: RefExpr, Path: p.idents.take(p.memory, mark)}
+	return Expr{Span: p.from(start), Kind: RefExpr, Path: p.idents.take(p, mark)}
 }
 
 // template pushes the pieces of a string with interpolations, less the empty ones.

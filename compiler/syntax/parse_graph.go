@@ -3,7 +3,6 @@ package syntax
 import (
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -20,12 +19,19 @@ func (p *parser) graph() Graph {
 		p.nonportable(bareGraph, g.Name.Span)
 	}
 	p.looseFlow = !g.HasHeader
+	p.salvage(tLBrace)
 	open := p.open(tLBrace)
 	g.Steps = p.flow(p.looseFlow)
 	if !p.got(tDone) && g.HasHeader && p.tok == tRBrace {
 		p.missingDone(&g.Steps[len(g.Steps)-1])
 	}
 	p.closeFlow(open)
+	for p.salvage(tArrow) {
+		if p.next(); p.startsStep() {
+			g.Steps = append(g.Steps, p.flow(p.looseFlow)...)
+		}
+		p.breakOff()
+	}
 	g.Span = p.from(start)
 	return g
 }
@@ -72,7 +78,7 @@ func (p *parser) param() Param {
 		d.WithGuess(diag.Nearest(p.text(), types))
 	}
 	if p.got(tAssign) {
-		param.Default = arena.New(p.memory, p.value())
+		param.Default = box(p, p.value())
 	}
 	param.Span = p.from(param.Name.Span)
 	return param
@@ -90,7 +96,7 @@ func (p *parser) flow(loose bool) []Step {
 			p.expected("`->`")
 		}
 		if p.tok == tDone || !arrow && (!loose || !p.startsStep()) {
-			return p.steps.take(p.memory, mark)
+			return p.steps.take(p, mark)
 		}
 	}
 }
@@ -145,7 +151,7 @@ func (p *parser) step() Step {
 	return step
 }
 
-// misspeltStep finds a slip for `parallel`, `foreach` or `let` by what follows it, which cannot
+// misspeltStep finds a typo for `parallel`, `foreach` or `let` by what follows it, which cannot
 // follow the name of a node or a graph.
 func (p *parser) misspeltStep() {
 	ahead := p.lookahead()

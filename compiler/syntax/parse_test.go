@@ -182,3 +182,16 @@ func BenchmarkParse(b *testing.B) {
 		}
 	}
 }
+
+func TestBrokenDeclarationsKeepWhatParses(t *testing.T) {
+	for source, want := range map[string]string{
+		"context C(max_tokens: ) { a: Int  b Int\n c: Bool }":               `{Contexts=[{Name=C Fields=[a:Int b:list c:Bool]}]}`,
+		"node N(model: , budget: 1/1) { reads: [A] produces O { a: Int } }": `{Nodes=[{Name=N Reads=[{Name=A}] Output=O Fields=[a:Int]}]}`,
+		"node N(model: m\nedge A -> B":                                      `{Nodes=[{Name=N Model=m}] Edges=[{From=A To=B}]}`,
+		"graph G(input: I) { A -> B C -> let x = -> D -> done }":            `{Graphs=[{Name=G HasHeader=true Input=I Steps=[{Name=A} {Name=B} {Kind=2 Name=x Value=0} {Name=D}]}]}`,
+	} {
+		if file := parse(source); tree(file) != want || len(file.Diagnostics) > 2 {
+			t.Errorf("%s\n got %s\nwant %s\n%s", source, tree(file), want, gfttest.Describe(file.Diagnostics))
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
@@ -24,10 +23,11 @@ var (
 func (p *parser) fields() Fields {
 	mark := p.fieldLists.mark()
 	body := p.openBlock()
-	for p.inBlock(body, startsField) {
+	for after := p.prevEnd; p.inBlock(body, startsField); {
 		if p.tok.isClause() && p.endsOutput(body) {
 			break
 		}
+		doc := p.doc(after)
 		name := p.word("a field's name or `}`")
 		p.expect(tColon)
 		if p.tok == tName && p.startsLine() && startsField(&p.scanner) {
@@ -35,12 +35,13 @@ func (p *parser) fields() Fields {
 			continue
 		}
 		typ := p.typ()
-		p.fieldLists.push(Field{Span: p.from(name.Span), Name: name, Type: typ})
+		p.fieldLists.push(Field{Span: p.from(name.Span), Name: name, Doc: doc, Type: typ})
+		after = p.prevEnd
 		if p.tok == tComma {
 			p.extraComma(p.advance())
 		}
 	}
-	return newFields(p.from(body.Span), p.fieldLists.take(p.memory, mark))
+	return newFields(p.from(body.Span), p.fieldLists.take(p, mark))
 }
 
 // endsOutput reports whether the current token starts a node's clause and not a field, in which
@@ -86,23 +87,23 @@ func (p *parser) typ() *Type {
 	p.next()
 	switch {
 	case kind == EnumType:
-		return arena.New(p.memory, Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")})
+		return box(p, Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")})
 	case kind == FloatType && p.tok == tLParen:
-		return arena.New(p.memory, Type{Kind: FloatType, Range: p.floatRange()})
+		return box(p, Type{Kind: FloatType, Range: p.floatRange()})
 	case kind == IntType && p.tok == tLParen:
 		p.failf(p.span, "`Int` takes no range; only `Float` does")
 	}
 	return &plainTypes[kind]
 }
 
-// namedType parses a type that starts with a Name. It returns nil if that is a slip for a type's
+// namedType parses a type that starts with a Name. It returns nil if that is a typo for a type's
 // keyword, which then takes the place of the token.
 func (p *parser) namedType() *Type {
 	switch after := p.peek(); {
 	case after == tLBrace:
 		p.nest()
 		defer p.unnest()
-		return arena.New(p.memory, Type{Kind: StructType, Name: p.name("a type"), Fields: p.fields()})
+		return box(p, Type{Kind: StructType, Name: p.name("a type"), Fields: p.fields()})
 	case after != tLt && p.text() == "list":
 		p.nonportable(untypedList, p.advance())
 		return &anyList
@@ -116,7 +117,7 @@ func (p *parser) namedType() *Type {
 		p.breakOff()
 		return nil
 	}
-	p.tok = p.tables.keywords.lookup(guess)
+	p.tok = p.tables.keyword(guess)
 	if p.tok >= tList && p.peek() != tLt && p.peek() != tLParen {
 		p.breakOff()
 	}
@@ -168,7 +169,7 @@ func (p *parser) genericType(kind TypeKind) *Type {
 	if kind == ListType && elem.Kind < ListType && elem.Range == nil {
 		return &plainLists[elem.Kind]
 	}
-	return arena.New(p.memory, Type{Kind: kind, Key: key, Elem: elem, Limit: limit})
+	return box(p, Type{Kind: kind, Key: key, Elem: elem, Limit: limit})
 }
 
 func (p *parser) typeArgument(of TypeKind) *Type {
@@ -188,7 +189,7 @@ func (p *parser) floatRange() *Range {
 	high := p.bound()
 	span := p.from(start)
 	p.close(open)
-	return arena.New(p.memory, Range{Span: span, Min: low, Max: high})
+	return box(p, Range{Span: span, Min: low, Max: high})
 }
 
 func (p *parser) bound() float64 {

@@ -37,8 +37,8 @@ var spellingTexts = [spellingCount]struct{ subject, help, fix string }{
 	nestedFlow:    {"a block inside `foreach`, or a `parallel` branch that is not one node,", "keep such steps at the top level of a graph", ""},
 }
 
-// sightings are the uses of one spelling in a file.
-type sightings struct {
+// spellingUses holds the first use of a spelling in a file, and the edits that rewrite them all.
+type spellingUses struct {
 	first diag.Span
 	edits []diag.Edit
 }

@@ -5,7 +5,8 @@ package syntax
 // matches nothing and draws no further error, so every function returns without consuming. The
 // nearest block of fields, clauses or branches then resumes at its next item or its closing brace,
 // or else the file resumes at its next declaration. The rest of a declaration that broke off is
-// not blamed for lacking anything, since the skipped text may have held it.
+// not blamed for lacking anything, since the skipped text may have held it. After an error in a
+// header or a flow, the rest is still parsed for an editor's sake, but silently; see salvage.
 
 import (
 	"strings"
@@ -79,7 +80,7 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 	return d
 }
 
-// found words the current token for a message.
+// found describes the current token for a message.
 func (p *parser) found() string {
 	if tString <= p.tok && p.tok <= tStringTail {
 		return "a string"
@@ -87,7 +88,7 @@ func (p *parser) found() string {
 	return quoted(p.text())
 }
 
-// misspelt reports whether the current token is a slip for one of the keywords first to last. If
+// misspelt reports whether the current token is a typo for one of the keywords first to last. If
 // so it records the error and makes the token that keyword.
 func (p *parser) misspelt(what string, first, last token) bool {
 	if p.tok != tName {
@@ -98,7 +99,7 @@ func (p *parser) misspelt(what string, first, last token) bool {
 		return false
 	}
 	p.errorf(p.span, "expected %s, found %s", what, p.found()).WithGuess(guess)
-	p.tok = p.tables.keywords.lookup(guess)
+	p.tok = p.tables.keyword(guess)
 	return true
 }
 
@@ -267,10 +268,30 @@ func (p *parser) inBlock(b block, startsItem func(*scanner) bool) bool {
 func (p *parser) skipUntil(done func() bool) {
 	p.tok = p.held
 	p.log.muted = true
-	for p.tok != tEOF && !p.log.stopped && !p.atDeclaration() && !done() {
+	for p.tok != tEOF && !p.log.stopped && !p.atDeclaration() && !done() && (!p.salvaging || !p.mayStartDeclaration()) {
 		p.next()
 	}
-	p.log.muted = false
+	p.log.muted = p.salvaging
+	if p.salvaging && p.mayStartDeclaration() {
+		p.breakOff()
+	}
+}
+
+// mayStartDeclaration is a looser atDeclaration, which also accepts a declaration that is broken.
+func (p *parser) mayStartDeclaration() bool {
+	return p.tok.isDeclaring() && p.startsLine() && p.peek().isWord()
+}
+
+// salvage resumes a declaration that broke off at its next tok, and reports whether it did.
+func (p *parser) salvage(tok token) bool {
+	if p.tok != tBroken {
+		return false
+	}
+	p.salvaging = true
+	if p.skipUntil(func() bool { return p.tok == tok }); p.tok != tok || p.log.stopped {
+		p.breakOff()
+	}
+	return p.tok == tok
 }
 
 // retired reports the syntax of Graft 0.1, once for the file, and breaks off.
@@ -278,6 +299,6 @@ func (p *parser) retired(modern string) {
 	if p.sawRetired {
 		p.breakOff()
 	}
-	p.sawRetired = true
+	p.sawRetired = p.sawRetired || !p.salvaging
 	p.failf(p.span, "this is the retired v0.1 syntax, which Graft no longer accepts").WithHelp("write `%s`", modern)
 }

@@ -12,7 +12,7 @@ import (
 // maxLiteral is the largest number up to which a float64 holds every whole number.
 const maxLiteral = 1 << 53
 
-// A scanner yields one token at a time. A copy of it with a nil log looks ahead without a trace.
+// A scanner yields one token at a time. A copy with a nil log looks ahead and reports nothing.
 type scanner struct {
 	src    string
 	tables *tables
@@ -31,13 +31,16 @@ type scanner struct {
 
 // tables classify bytes and words.
 type tables struct {
-	keywords *keywordTable
+	keywords map[string]token
 	inName   [256]bool
 	single   [256]token // punctuation that starts no longer token
 }
 
 var loadTables = sync.OnceValue(func() *tables {
-	t := &tables{keywords: newKeywordTable()}
+	t := &tables{keywords: make(map[string]token, tokenCount-tName)}
+	for tok := tName + 1; tok < tokenCount; tok++ {
+		t.keywords[tok.String()] = tok
+	}
 	for c := range byte(utf8.RuneSelf) {
 		t.inName[c] = c == '_' || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
 	}
@@ -46,6 +49,9 @@ var loadTables = sync.OnceValue(func() *tables {
 	}
 	return t
 })
+
+// keyword returns the keyword that word spells, or tName.
+func (t *tables) keyword(word string) token { return max(t.keywords[word], tName) }
 
 func newScanner(src string, log *log) scanner {
 	return scanner{src: src, tables: loadTables(), log: log}
@@ -115,7 +121,7 @@ func (s *scanner) next() {
 			if end < len(src) && src[end] >= utf8.RuneSelf && s.foreignName(i) {
 				return
 			}
-			s.tok, s.span = tables.keywords.lookup(src[i:end]), spanOf(i, end)
+			s.tok, s.span = tables.keyword(src[i:end]), spanOf(i, end)
 			return
 		case tables.single[c] != tEOF:
 			s.tok, s.span = tables.single[c], spanOf(i, i+1)
@@ -226,6 +232,9 @@ func (s *scanner) scanComment(start int) (token, int) {
 	}
 	if s.log != nil {
 		s.log.comments.push(spanOf(start, end))
+		if IsDoc(s.src[start:end]) {
+			s.log.docs = append(s.log.docs, spanOf(start, end))
+		}
 	}
 	return noToken, end
 }

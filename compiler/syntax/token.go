@@ -158,30 +158,3 @@ func (t token) closer() token {
 
 // spellingsOf returns the spellings of the tokens from first to last.
 func spellingsOf(first, last token) []string { return spellings[first : last+1 : last+1] }
-
-// A keywordTable is a hash table of the keywords with linear probing. A free slot holds tEOF.
-type keywordTable [256]token
-
-func newKeywordTable() *keywordTable {
-	var table keywordTable
-	for t := tName + 1; t < tokenCount; t++ {
-		slot := hashWord(spellings[t])
-		for table[slot] != tEOF {
-			slot++
-		}
-		table[slot] = t
-	}
-	return &table
-}
-
-func hashWord(word string) uint8 { return word[0]*31 + word[len(word)-1]*7 + uint8(len(word))*3 }
-
-// lookup returns the keyword that word spells, or tName.
-func (table *keywordTable) lookup(word string) token {
-	for slot := hashWord(word); table[slot] != tEOF; slot++ {
-		if spellings[table[slot]] == word {
-			return table[slot]
-		}
-	}
-	return tName
-}

@@ -20,8 +20,8 @@ type File struct {
 	Graphs   []Graph
 	Comments []diag.Span // with their delimiters, without the line end
 
-	// Diagnostics holds syntax errors and portability warnings. After an error only Imports and
-	// Comments may be relied on.
+	// Diagnostics holds syntax errors and portability warnings. After an error the lists hold
+	// whatever could be parsed, and a name that was missing is the zero Ident.
 	Diagnostics diag.List
 }
 
@@ -64,6 +64,7 @@ type Import struct {
 type Store struct {
 	diag.Span
 	Name      Ident
+	Doc       string // the text of the `///` comments above it
 	MaxTokens Count
 	Fields    Fields
 }
@@ -72,6 +73,7 @@ type Store struct {
 type Node struct {
 	diag.Span
 	Name    Ident
+	Doc     string // its instructions: the text of the `///` comments above it
 	Model   Ident
 	In, Out Count // the budget; both are the same Count after `max_tokens:`
 	Reads   []Read
@@ -152,9 +154,10 @@ func (b *Branch) Done() bool { return b.Target.Name == "done" }
 // A Condition compares a field or a variable with a value.
 type Condition struct {
 	diag.Span
-	Name  Ident
-	Op    Op // Eq to Ge
-	Value Value
+	Source Ident // the node in `when(Source.output.field == value)`; otherwise absent
+	Name   Ident
+	Op     Op // Eq to Ge
+	Value  Value
 }
 
 // ValueKind tells literals apart.

@@ -18,6 +18,7 @@ type Fields struct {
 type Field struct {
 	diag.Span
 	Name Ident
+	Doc  string // the text of the `///` comments above it
 	Type *Type
 }
 

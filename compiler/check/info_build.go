@@ -1,0 +1,335 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// An infoBuilder walks a bound program and fills its Info.
+type infoBuilder struct {
+	*Info
+	program *Program
+	file    *diag.File // of the declaration being walked
+
+	contexts, memories, nodes, outputs, readable, graphs Scope
+
+	vars     map[*Var]*Def
+	usedVars map[*syntax.Expr]*Var
+	// The variables in scope, and the Node parameters among them, linked through Def.previous.
+	lastVar, nodeParams *Def
+
+	// A list of definitions is known by the address of its first element.
+	merged map[**Def]Scope
+	tied   map[**Def]bool
+}
+
+func (b *infoBuilder) add(name Name) []*Def {
+	if name.End > name.Start { // else the parser found no name here
+		b.Names = append(b.Names, name)
+	}
+	b.tie(name.Defs)
+	return name.Defs
+}
+
+func (b *infoBuilder) define(name syntax.Ident, def Def, scopes ...Scope) *Def {
+	def.Name, def.Place = name.Name, b.file.At(name.Span)
+	defs := b.add(Name{Place: def.Place, Defs: []*Def{&def}})
+	for _, scope := range scopes {
+		if others := scope[def.Name]; others != nil {
+			scope[def.Name] = append(others, &def)
+		} else if def.Name != "" {
+			scope[def.Name] = defs
+		}
+	}
+	return &def
+}
+
+func (b *infoBuilder) use(name syntax.Ident, scope Scope) []*Def {
+	return b.add(Name{Place: b.file.At(name.Span), Defs: scope[name.Name], scope: scope})
+}
+
+// members returns the members of all of defs.
+func (b *infoBuilder) members(defs []*Def) Scope {
+	switch len(defs) {
+	case 0:
+		return nil
+	case 1:
+		return defs[0].Members
+	}
+	all := b.merged[&defs[0]]
+	if all == nil {
+		all = Scope{}
+		for _, def := range defs {
+			for name, members := range def.Members {
+				all[name] = append(all[name], members...)
+			}
+		}
+		b.merged[&defs[0]] = all
+	}
+	return all
+}
+
+// tie records that defs share a name, and so do their members of one name.
+func (b *infoBuilder) tie(defs []*Def) {
+	if len(defs) > 1 && !b.tied[&defs[0]] {
+		b.tied[&defs[0]], b.Ties = true, append(b.Ties, defs)
+		b.tieMembers(defs)
+	}
+}
+
+func (b *infoBuilder) tieMembers(defs []*Def) {
+	for _, members := range b.members(defs) {
+		b.tie(members)
+	}
+}
+
+func (b *infoBuilder) declarations() {
+	for _, store := range slices.Concat(b.program.Contexts, b.program.Memories) {
+		b.file = store.File
+		kind, scope := ContextDef, b.contexts
+		if store.Memory {
+			kind, scope = MemoryDef, b.memories
+		}
+		b.define(store.Decl.Name, Def{Kind: kind, Store: store, Members: b.fields(&store.Decl.Fields, Scope{})}, scope, b.readable)
+	}
+	for _, node := range b.program.Nodes {
+		b.file = node.File
+		fields := b.fields(&node.Decl.Fields, Scope{})
+		b.define(node.Decl.Name, Def{Kind: NodeDef, Node: node, Members: fields}, b.nodes, b.outputs, b.readable)
+		b.define(node.Decl.Output, Def{Kind: OutputDef, Node: node, Members: fields}, b.outputs, b.readable)
+	}
+	for _, defs := range b.readable {
+		b.tie(defs)
+	}
+	b.file = b.program.File.Source
+	for _, graph := range b.program.Graphs {
+		params := Scope{}
+		for _, param := range graph.Params {
+			b.vars[param] = b.define(param.Name, Def{Kind: ParamDef, Var: param}, params)
+		}
+		b.define(graph.Decl.Name, Def{Kind: GraphDef, Graph: graph, Members: params}, b.graphs)
+	}
+}
+
+func (b *infoBuilder) fields(fields *syntax.Fields, scope Scope) Scope {
+	for i := range fields.List {
+		field := &fields.List[i]
+		def := b.define(field.Name, Def{Kind: FieldDef, Field: field}, scope)
+		b.typ(field.Type, def)
+	}
+	return scope
+}
+
+// typ defines the names in a field's type as members of that field.
+func (b *infoBuilder) typ(t *syntax.Type, field *Def) {
+	if t == nil {
+		return
+	}
+	if field.Members == nil && (t.Kind == syntax.StructType || t.Kind == syntax.EnumType) {
+		field.Members = Scope{}
+	}
+	if t.Kind == syntax.StructType {
+		b.define(t.Name, Def{Kind: StructDef, Field: field.Field})
+		b.fields(&t.Fields, field.Members)
+	}
+	for _, value := range t.Values {
+		b.define(value, Def{Kind: EnumDef, Field: field.Field}, field.Members)
+	}
+	b.typ(t.Key, field)
+	b.typ(t.Elem, field)
+}
+
+func (b *infoBuilder) imported(name syntax.Ident) []*Def {
+	return slices.DeleteFunc(slices.Concat(b.contexts[name.Name], b.nodes[name.Name]), func(def *Def) bool { return def.File == b.file })
+}
+
+func (b *infoBuilder) node(node *Node) {
+	b.file = node.File
+	self := &Def{Members: b.members(b.nodes[node.Name])}
+	for _, read := range node.Decl.Reads {
+		fields := b.members(b.use(read.Name, b.readable))
+		for _, field := range read.Fields {
+			b.use(field, fields)
+		}
+	}
+	for _, write := range node.Decl.Writes {
+		fields := b.members(b.use(write.Memory, b.memories))
+		b.use(write.Field, fields)
+		for name, produced := range self.Members {
+			if saved := fields[name]; saved != nil && (write.Field.Name == "" || write.Field.Name == name) {
+				b.tie(slices.Concat(produced, saved))
+			}
+		}
+	}
+	if fallback := b.use(node.Decl.Failure.Fallback, b.nodes); fallback != nil {
+		b.tieMembers([]*Def{self, fallback[0]})
+	}
+}
+
+func (b *infoBuilder) edge(decl *syntax.Edge) {
+	fields := b.members(b.use(decl.From, b.nodes))
+	b.use(decl.To, b.nodes)
+	for _, transform := range decl.Transforms {
+		var defs []*Def
+		for _, field := range transform.Fields {
+			defs = b.use(field, fields)
+		}
+		if where := transform.Where; where != nil {
+			b.value(&where.Value, b.use(where.Name, b.members(defs)))
+		}
+	}
+	from := b.program.Node(decl.From.Name)
+	for i, branch := range decl.Branches {
+		if !branch.Done() {
+			b.use(branch.Target, b.nodes)
+		}
+		if branch.When == nil {
+			continue
+		}
+		b.use(branch.When.Source, b.nodes)
+		name := Name{Place: b.file.At(branch.When.Name.Span), Defs: fields[branch.When.Name.Name], scope: fields, vars: b.lastVar}
+		if from != nil && from.Route != nil && from.Route.Decl == decl {
+			bound := &from.Route.Branches[i]
+			if name.Defs = slices.Clip(name.Defs); bound.Field == nil {
+				name.Defs = nil
+			}
+			for _, v := range bound.Vars {
+				name.Defs = append(name.Defs, b.vars[v])
+			}
+		}
+		b.value(&branch.When.Value, b.add(name))
+	}
+}
+
+// value records a word or a string as a use of an enum's value, if it is compared with an enum.
+func (b *infoBuilder) value(value *syntax.Value, compared []*Def) {
+	span, values := value.Span, b.members(compared)
+	if value.Kind == syntax.StringValue && span.End-span.Start == int32(len(value.Text)+2) {
+		span = diag.Span{Start: span.Start + 1, End: span.End - 1}
+	} else if value.Kind != syntax.WordValue {
+		return
+	}
+	for _, defs := range values {
+		if defs[0].Kind == EnumDef {
+			b.use(syntax.Ident{Name: value.Text, Span: span}, values)
+		}
+		return // the first member shows what they all are
+	}
+}
+
+func (b *infoBuilder) graph(graph *Graph) {
+	b.use(graph.Decl.Input, b.contexts)
+	b.use(graph.Decl.Output, b.outputs)
+	b.lastVar, b.nodeParams = nil, nil
+	for _, param := range graph.Params {
+		def := b.vars[param]
+		def.previous, b.lastVar = b.lastVar, def
+		if !param.IsNode() {
+			continue
+		}
+		b.nodeParams = &Def{Kind: ParamDef, Name: def.Name, Place: def.Place, Var: param, previous: b.nodeParams}
+		if value := param.Param.Default; value != nil && value.Kind == syntax.WordValue {
+			b.use(syntax.Ident{Name: value.Text, Span: value.Span}, b.nodes)
+		}
+	}
+	b.steps(graph.Steps)
+}
+
+func (b *infoBuilder) steps(steps []Step) {
+	for i := range steps {
+		step, outer := &steps[i], b.lastVar
+		for _, use := range step.Uses {
+			b.usedVars[use.Expr] = use.Var
+		}
+		switch decl := step.Decl; decl.Kind {
+		case syntax.RunStep:
+			b.nodeRef(decl.Name, step.Ref)
+		case syntax.CallStep:
+			b.call(step)
+		case syntax.LetStep:
+			b.declareVar(step.Var, b.expr(decl.Value))
+		case syntax.ParallelStep:
+			for _, branch := range step.Branches {
+				b.steps(branch)
+				b.lastVar = outer
+			}
+		case syntax.ForeachStep:
+			b.declareVar(step.Var, b.use(decl.Loop.Field, b.members(b.nodeRef(decl.Name, step.Ref))))
+			b.steps(step.Body)
+			b.lastVar = outer
+		}
+	}
+}
+
+func (b *infoBuilder) declareVar(v *Var, value []*Def) {
+	b.lastVar = b.define(v.Name, Def{Kind: VarDef, Var: v, Members: b.members(value), previous: b.lastVar})
+	b.vars[v] = b.lastVar
+}
+
+// nodeRef records a name where a Node parameter may stand, and returns the nodes that it can mean.
+func (b *infoBuilder) nodeRef(name syntax.Ident, ref NodeRef) []*Def {
+	use := Name{Place: b.file.At(name.Span), Defs: b.nodes[name.Name], scope: b.nodes, vars: b.nodeParams}
+	if ref.Param == nil {
+		return b.add(use)
+	}
+	use.Defs = []*Def{b.vars[ref.Param]}
+	b.add(use)
+	var nodes []*Def
+	for _, node := range ref.Nodes() {
+		nodes = append(nodes, b.nodes[node.Name]...)
+	}
+	return nodes
+}
+
+func (b *infoBuilder) call(step *Step) {
+	params := b.members(b.use(step.Decl.Name, b.graphs))
+	bound := step.Args
+	for i := range step.Decl.Args {
+		arg := &step.Decl.Args[i]
+		b.use(arg.Name, params)
+		var ref Arg
+		if len(bound) > 0 && bound[0].Decl == arg {
+			ref, bound = bound[0], bound[1:]
+		}
+		if ref.Param != nil && ref.Param.IsNode() && arg.Value.Kind == syntax.RefExpr {
+			b.nodeRef(arg.Value.Path[0], ref.Ref)
+		} else {
+			b.expr(arg.Value)
+		}
+	}
+}
+
+// expr records the names in an expression, and returns the definitions whose value it can have.
+func (b *infoBuilder) expr(e *syntax.Expr) (values []*Def) {
+	if e.Kind == syntax.RefExpr {
+		return b.path(e)
+	}
+	for i := range e.Operands {
+		operand := b.expr(&e.Operands[i])
+		switch {
+		case e.Kind == syntax.ParenExpr, e.Kind == syntax.IfExpr && i > 0, e.Kind == syntax.BinaryExpr && e.Ops[0].Op == syntax.Coalesce:
+			values = append(values, operand...)
+		case e.Kind == syntax.BinaryExpr && len(e.Ops) == 1 && e.Operands[1-i].Kind == syntax.LiteralExpr:
+			b.value(e.Operands[1-i].Value, operand)
+		}
+	}
+	return values
+}
+
+func (b *infoBuilder) path(e *syntax.Expr) []*Def {
+	first := Name{Place: b.file.At(e.Path[0].Span), Defs: b.nodes[e.Path[0].Name], scope: b.nodes, vars: b.lastVar}
+	if v := b.usedVars[e]; v != nil {
+		first.Defs = []*Def{b.vars[v]}
+	}
+	defs := b.add(first)
+	for _, field := range e.Path[1:] {
+		if len(defs) > 0 && defs[0].Kind == FieldDef && defs[0].Field.Type.Base().Kind == syntax.MapType {
+			defs = []*Def{{Members: b.members(defs)}} // field is a key, which nothing declares
+			continue
+		}
+		defs = b.use(field, b.members(defs))
+	}
+	return defs
+}

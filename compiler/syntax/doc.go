@@ -1,0 +1,47 @@
+package syntax
+
+// A doc comment starts with exactly `///` and has its line to itself. It belongs to the node, context,
+// memory or field below it. Other comments may stand between the two, but no empty line.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// IgnoreDirective starts the comments that silence findings.
+const IgnoreDirective = "graft:ignore"
+
+// IsDoc reports whether a comment has the form of a doc comment.
+func IsDoc(comment string) bool {
+	text, ok := strings.CutPrefix(comment, "///")
+	return ok && !strings.HasPrefix(text, "/") && !strings.HasPrefix(strings.TrimLeft(text, " \t"), IgnoreDirective)
+}
+
+// doc returns the text of the doc comments above the current token, and takes them off log.docs.
+// after is the end of the token before, not counting a comma.
+func (p *parser) doc(after int32) string {
+	docs, comments := p.log.docs, p.log.comments.items
+	if len(docs) == 0 || docs[len(docs)-1].Start < after {
+		return ""
+	}
+	if after > 0 {
+		after = int32(p.lineEnd(int(after))) // a comment on that line is about that line
+	}
+	var lines []string
+	below := p.span.Start
+	for _, comment := range slices.Backward(comments) {
+		if len(docs) == 0 || comment.Start < after || p.log.file.LinesIn(diag.Span{Start: comment.End, End: below}) > 1 {
+			break
+		}
+		if comment == docs[len(docs)-1] {
+			line := strings.TrimPrefix(p.src[comment.Start+3:comment.End], " ")
+			docs, lines = docs[:len(docs)-1], append(lines, strings.TrimRight(line, " \t"))
+		}
+		below = comment.Start
+	}
+	p.log.docs = docs
+	slices.Reverse(lines)
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}

@@ -1,0 +1,46 @@
+package syntax
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/arena"
+)
+
+// box and listOf allocate parts of the tree.
+func box[T any](p *parser, value T) *T     { return arena.New(p.arena, value) }
+func listOf[T any](p *parser, value T) []T { return arena.Copy(p.arena, value) }
+
+// longList is the length from which a stack is handed over and not copied.
+const longList = 1024
+
+// A listStack builds lists whose lengths are not known ahead. Nested lists share the stack, and the
+// next file reuses it.
+type listStack[T any] struct{ items []T }
+
+// mark returns the start of a new list.
+func (s *listStack[T]) mark() int { return len(s.items) }
+
+func (s *listStack[T]) push(item T) {
+	if len(s.items) == cap(s.items) {
+		s.items = slices.Grow(s.items, len(s.items)+1) // doubles; append grows a long list by only a quarter
+	}
+	s.items = append(s.items, item)
+}
+
+// take returns the items pushed since mark as a list of their own.
+func (s *listStack[T]) take(p *parser, mark int) []T {
+	items := s.items[mark:]
+	if len(items) > longList && len(items) > mark {
+		s.items = slices.Clone(s.items[:mark]) // the shorter part to copy
+		return slices.Clip(items)
+	}
+	s.items = s.items[:mark]
+	return arena.Copy(p.arena, items...)
+}
+
+func (s *listStack[T]) reset() {
+	s.items = s.items[:0]
+	if cap(s.items) > longList {
+		s.items = nil
+	}
+}
