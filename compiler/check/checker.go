@@ -39,6 +39,13 @@ func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.M
 }
 
 func (shared *Checker) CheckIn(scratch *arena.Arena, module *load.Module) *Program {
+	if len(module.Syntax.Graphs) == 0 { // it exists only to be imported
+		return shared.library(module)
+	}
+	return shared.check(scratch, module)
+}
+
+func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
 	p := arena.New(scratch, Program{File: file, Arena: scratch, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
 	broken := file.Diagnostics.HasErrors()
@@ -62,7 +69,7 @@ func (shared *Checker) CheckIn(scratch *arena.Arena, module *load.Module) *Progr
 func (shared *Checker) library(module *load.Module) *Program {
 	once, ok := shared.libraries.Load(module)
 	if !ok {
-		once, _ = shared.libraries.LoadOrStore(module, sync.OnceValue(func() *Program { return shared.Check(module) }))
+		once, _ = shared.libraries.LoadOrStore(module, sync.OnceValue(func() *Program { return shared.check(nil, module) }))
 	}
 	return once.(func() *Program)()
 }

@@ -41,7 +41,7 @@ func (p *parser) doc(after int32) string {
 		}
 		below = comment.Start
 	}
-	p.log.docs = docs
+	p.log.docs, p.docsTaken = docs, p.docsTaken+len(lines)
 	slices.Reverse(lines)
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }

@@ -46,4 +46,7 @@ memory M(max_tokens: 1) { /// beside the brace
 	if got := tree(mustParse(t, roundTrip(t, text))); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
+	if fields := mustParse(t, text).Memories[0].Fields; !fields.Documented || !fields.Find("b").Type.Elem.Fields.Documented {
+		t.Error("the fields are not marked as documented")
+	}
 }

@@ -63,6 +63,7 @@ type parser struct {
 // progress is the state that starts afresh with each file.
 type progress struct {
 	depth       int
+	docsTaken   int
 	pastImports bool
 	looseFlow   bool // in a graph without a header, where arrows are optional
 	inLoop      bool

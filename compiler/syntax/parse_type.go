@@ -21,7 +21,7 @@ var (
 
 // { WORD: TYPE … }
 func (p *parser) fields() Fields {
-	mark := p.fieldLists.mark()
+	mark, docs := p.fieldLists.mark(), p.docsTaken
 	body := p.openBlock()
 	for after := p.prevEnd; p.inBlock(body, startsField); {
 		if p.tok.isClause() && p.endsOutput(body) {
@@ -41,7 +41,9 @@ func (p *parser) fields() Fields {
 			p.extraComma(p.advance())
 		}
 	}
-	return newFields(p.from(body.Span), p.fieldLists.take(p, mark))
+	fields := newFields(p.from(body.Span), p.fieldLists.take(p, mark))
+	fields.Documented = p.docsTaken > docs
+	return fields
 }
 
 // endsOutput reports whether the current token starts a node's clause and not a field, in which

@@ -9,9 +9,10 @@ import (
 
 // Fields is the body of a context, a memory, an output or a struct.
 type Fields struct {
-	diag.Span // with the braces
-	List      []Field
-	index     map[string]int32 // only for long lists
+	diag.Span  // with the braces
+	List       []Field
+	Documented bool             // some field, at any depth, has a Doc
+	index      map[string]int32 // only for long lists
 }
 
 // A Field is `Name: Type`.
