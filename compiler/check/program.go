@@ -29,6 +29,10 @@ type Program struct {
 	// Dependencies holds the names that this file's libraries leave to it.
 	Dependencies []Dependency
 
+	// BrokenFlow says that a step or a branch is unbound, or that calls recurse, so the order of the
+	// flow is not known.
+	BrokenFlow bool
+
 	// Arena holds the program, and whatever is worked out from it and ends with it. It may be nil.
 	Arena *arena.Arena
 
