@@ -7,6 +7,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/rules"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -46,6 +47,7 @@ func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, err
 		return outcome{}, err
 	}
 	p := a.checker.CheckIn(memory, module)
+	flows := flow.Check(p)
 	out := outcome{targets: module.Targets, uses: usesOf(module, p)}
 	importers := oracle{known: known}
 	found := a.compilerFindings(p, &importers)
@@ -59,7 +61,7 @@ func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, err
 	if estimate == nil || estimate.Diagnostics.HasErrors() {
 		out.withheld = len(p.File.Graphs) > 0 || p.File.Diagnostics.HasErrors()
 	} else {
-		linted := rules.Run(p, estimate, a.Config.Prices)
+		linted := rules.Run(p, flows, estimate, a.Config.Prices)
 		found = append(found, linted.Diagnostics...)
 		for _, pending := range linted.Pending {
 			// A rule that is switched off is not worth a search for importers.
@@ -122,7 +124,7 @@ func Estimator(w *workspace.Workspace, prices budget.Prices) func(name string) (
 			return nil, err
 		}
 		file := &File{Program: checker.Check(module)}
-		if !file.Program.Valid() {
+		if flow.Check(file.Program); !file.Program.Valid() {
 			return file, nil
 		}
 		if estimate := budget.Of(file.Program, prices); !estimate.Diagnostics.HasErrors() {

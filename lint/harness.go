@@ -10,6 +10,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/codes"
@@ -83,7 +84,8 @@ func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Inst
 		command += " --out-dir " + harness.ShellWord(dir)
 	}
 	var generated *harness.Harness
-	if program := c.checker.Check(module); program.Valid() && len(program.Graphs) > 0 {
+	program := c.checker.Check(module)
+	if flow.Check(program); program.Valid() && len(program.Graphs) > 0 {
 		generated, _ = harness.Generate(program, installed.Origin)
 	}
 	if generated == nil {

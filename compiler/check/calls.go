@@ -95,9 +95,9 @@ func (c *checker) checkLiteral(param *Var, at diag.Span, known knownType) {
 
 // followCalls reports recursion and graphs that never run, and finds what each Node parameter
 // can stand for.
-func (c *checker) followCalls() {
+func (c *checker) followCalls() (recursive bool) {
 	if len(c.Graphs) == 0 || len(c.Graphs) == 1 && len(c.Graphs[0].Calls)+len(c.Graphs[0].Params) == 0 {
-		return
+		return false
 	}
 	w := callWalk{checker: c, visited: make([]bool, len(c.Graphs)), depth: make([]int, len(c.Graphs))}
 	w.visit(c.Graphs[0])
@@ -111,6 +111,7 @@ func (c *checker) followCalls() {
 		w.visit(graph)
 	}
 	c.passNodes(w.calleesFirst)
+	return w.recursive
 }
 
 // A callWalk is a depth-first walk of the calls between graphs.
@@ -120,6 +121,7 @@ type callWalk struct {
 	depth        []int // one more than the index in path; zero for a graph that is not on it
 	path         []*Graph
 	calleesFirst []*Graph
+	recursive    bool
 }
 
 func (w *callWalk) visit(graph *Graph) {
@@ -130,20 +132,11 @@ func (w *callWalk) visit(graph *Graph) {
 	w.visited[graph.Index], w.depth[graph.Index] = true, len(w.path)
 	for _, call := range graph.Calls {
 		if depth := w.depth[call.Callee.Index]; depth > 0 {
+			w.recursive = true
 			cycle := either(graphNames(w.path[depth-1:]), graphNames(w.path[depth-1:depth]))
 			w.errorf(diag.ScopeGraphRecursion, call.Decl.Name.Span, "graph calls loop: %s", quoteSome(cycle, " → "))
 		}
 		w.visit(call.Callee)
-		for _, arg := range call.Args {
-			if arg.Ref.Param != nil && arg.Param.runs {
-				arg.Ref.Param.runs = true
-			}
-		}
-	}
-	for step := range Walk(graph.Steps) {
-		if step.Decl.Kind == syntax.RunStep && step.Ref.Param != nil {
-			step.Ref.Param.runs = true
-		}
 	}
 	w.path, w.depth[graph.Index] = w.path[:len(w.path)-1], 0
 	w.calleesFirst = append(w.calleesFirst, graph)

@@ -84,7 +84,6 @@ type checker struct {
 	lostStep   bool // a step or a branch is unbound, so the order of the flow is not known
 
 	scope   scope
-	hasUses bool // some expression names a node
 	hasVars bool
 	work    int // spent on following flows; see maxWork
 }

@@ -91,7 +91,6 @@ func (c *checker) typeOfRef(step *Step, e *syntax.Expr) knownType {
 	case sym.unsure:
 	case sym.node != nil:
 		step.Uses = append(step.Uses, Use{Expr: e, Node: sym.node})
-		c.hasUses = true
 		if len(e.Path) == 2 {
 			return typeOfField(sym.node.Decl.Fields.Find(e.Path[1].Name))
 		}

@@ -3,13 +3,11 @@ package check
 import (
 	"iter"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// bindGraphs first binds the names in every graph, and then checks what depends on where calls
-// and routes lead.
+// bindGraphs binds the names in every graph, then Node parameters and the names in conditions.
 func (c *checker) bindGraphs() {
 	for _, graph := range c.Graphs {
 		c.bindHeader(graph)
@@ -21,12 +19,9 @@ func (c *checker) bindGraphs() {
 		graph.Steps = c.bindSteps(graph, graph.Decl.Steps)
 		c.scope.popTo(0)
 	}
-	c.followCalls()
+	recursive := c.followCalls()
 	c.bindConditions()
-	if !c.lostStep {
-		c.checkOrder()
-		c.checkParallelWrites()
-	}
+	c.BrokenFlow = c.lostStep || recursive
 	if c.work > maxWork {
 		c.errorf(diag.InputLimit, c.Graphs[0].Decl.Name.Span, "the flows in this file are too entangled to follow within %s steps", diag.Thousands(maxWork)).
 			WithHelp("split the file")
@@ -77,7 +72,7 @@ func (c *checker) declareParam(graph *Graph, decl *syntax.Param) {
 }
 
 func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
-	steps := arena.Make[Step](c.Arena, len(decls))
+	steps := alloc[Step](c, len(decls))
 	for i := range decls {
 		step, decl := &steps[i], &decls[i]
 		step.Decl = decl
@@ -89,7 +84,7 @@ func (c *checker) bindSteps(graph *Graph, decls []syntax.Step) []Step {
 		case syntax.LetStep:
 			c.bindLet(step)
 		case syntax.ParallelStep:
-			step.Branches = arena.Make[[]Step](c.Arena, len(decl.Branches))
+			step.Branches = alloc[[]Step](c, len(decl.Branches))
 			for i, branch := range decl.Branches {
 				outer := c.scope.depth()
 				step.Branches[i] = c.bindSteps(graph, branch)

@@ -235,7 +235,6 @@ type Var struct {
 	known  knownType
 	hides  *Var    // the variable of this name that was in scope before
 	passed []*Node // to a Node parameter, by any call or by default
-	runs   bool    // a Node parameter is a step, here or in a callee
 }
 
 // IsNode reports whether v is a Node parameter.

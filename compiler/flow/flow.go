@@ -4,13 +4,10 @@
 package flow
 
 import (
-	"iter"
+	"encoding/binary"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 )
-
-// MaxHops is how many times routing may pass on from one step.
-const MaxHops = 10
 
 // A Frame is one activation of a graph, with a node for each Node parameter.
 type Frame struct {
@@ -45,11 +42,19 @@ func (f *Frame) Node(ref check.NodeRef) *check.Node {
 	return ref.Node
 }
 
-// Attempts yields a node and then its chain of fallbacks.
-func Attempts(node *check.Node) iter.Seq[*check.Node] {
-	return func(yield func(*check.Node) bool) {
-		for n := node; n != nil && yield(n); {
-			n = n.Fallback
+// A FrameKey is equal for frames of one graph with the same Node arguments.
+type FrameKey struct {
+	graph *check.Graph
+	nodes string
+}
+
+// Key identifies a frame in a map.
+func (f *Frame) Key() FrameKey {
+	var nodes []byte
+	for _, node := range f.nodes {
+		if node != nil {
+			nodes = binary.AppendUvarint(nodes, uint64(node.Index))
 		}
 	}
+	return FrameKey{f.Graph, string(nodes)}
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
@@ -26,7 +27,16 @@ func Load(t TB, files map[string]string, name string) *check.Program {
 	if err != nil {
 		t.Fatalf("loading %s: %v", name, err)
 	}
-	return new(check.Checker).Check(module)
+	program := new(check.Checker).Check(module)
+	flow.Check(program)
+	return program
+}
+
+// Analysis analyzes a loaded program again, without adding its findings a second time.
+func Analysis(p *check.Program) *flow.Analysis {
+	again := *p
+	again.Diagnostics = nil
+	return flow.Check(&again)
 }
 
 // Program checks source text as main.gft, and stops the test unless it is valid.

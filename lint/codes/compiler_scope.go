@@ -108,8 +108,8 @@ node Critic(model: haiku, budget: 2k/1k) {
 }` + polish,
 }, {
 	Code: diag.ScopeVarOrder, Severity: diag.Error,
-	Summary: "A name in an expression stands for no visible variable, and for no node that has run by then.",
-	Why:     "It has no value at that point. Variables of a loop's body end with the body.",
+	Summary: "A name in an expression is neither a variable in scope nor a node that can have run by then.",
+	Why:     "It has no value at that point. Variables of a loop's body end with the body. A node counts if it has run in a graph that calls this one.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: tries) -> let tries = 2 -> done
 +  let tries = 2 -> Polish(rounds: tries) -> done

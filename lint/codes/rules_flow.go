@@ -19,15 +19,15 @@ const (
 
 var flowRules = []Entry{{
 	Code: ReadBeforeProduced, Severity: diag.Warning,
-	Summary: "A node or a loop needs an output that does not exist yet at that point of the flow.",
-	Why:     "The node is paid for and works without that input, and the loop is skipped. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous round of a loop left.",
+	Summary: "A node, a loop or an expression needs an output that does not exist yet at that point of the flow.",
+	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous round of a loop left.",
 	Example: task + writer + editor + toArticle + `
 -  parallel { Writer  Editor } -> done
 +  Writer -> Editor -> done
 }`,
 }, {
 	Code: ReadMaybeMissing, Severity: diag.Note,
-	Summary: "A node or a loop needs an output that some runs lack.",
+	Summary: "A node, a loop or an expression needs an output that some runs lack.",
 	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. That is fine if the reader can do without the output; otherwise let every path produce it.",
 	Example: task + `
 node Writer(model: sonnet, budget: 2k/1k) {
@@ -57,7 +57,7 @@ edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
 }`,
 }, {
 	Code: LoopOutputLost, Severity: diag.Warning,
-	Summary: "A read after a loop gets one iteration's output, the last, and misses the rest.",
+	Summary: "A read or an expression after a loop gets one iteration's output, the last, and misses the rest.",
 	Why:     "Each iteration replaces the output of the one before, so all others are paid for and lost. Let the body add to a list in a memory, and read the memory after the loop.",
 	Example: task + planner + `
 +memory Log(max_tokens: 1k) { notes: List<String> }

@@ -50,33 +50,33 @@ var edgeNoEffect = rule{codes.EdgeNoEffect, func(p *pass) {
 		switch from, to, transforms := edge.From, edge.To, edge.Transforms; {
 		case len(transforms) == 0:
 		case p.reads(to, from):
-			p.checkIdleTransforms(edge)
+			p.checkNoOpTransforms(edge)
 		default:
 			d := p.report(edge.Decl.From.To(edge.Decl.To.Span), "`%s` does not read the output of `%s`, so this edge's transforms apply to nothing", to.Name, from.Name).
 				WithHelp("add `%s` to the reads of `%s`, or remove the edge", from.OutputName(), to.Name)
-			if p.runsInVain(from) {
+			if p.isWasted(from) {
 				d.Message += fmt.Sprintf(", and each call of `%s` wastes %s tokens", from.Name, p.estimate.Call(from).Total())
 			}
 		}
 	}
 }}
 
-func (p *pass) checkIdleTransforms(edge *check.Edge) {
+func (p *pass) checkNoOpTransforms(edge *check.Edge) {
 	size := budget.Tokens(edge.From.Decl.Out.Value)
 	for i := range edge.Transforms {
 		transform, before := &edge.Transforms[i], size
 		if size = budget.Transformed(size, edge.Transforms[i:i+1]); size == before || !p.spend(i) {
 			continue
 		}
-		if why := p.whyIdle(edge, i); why != "" && p.spend(0) {
+		if why := p.whyNoOp(edge, i); why != "" && p.spend(0) {
 			p.report(transform.Span, "`%s` %s, so it removes nothing, yet lowers the estimate by %s tokens", transform.Kind, why, before-size).
 				WithHelp("remove it, and the estimate shows what `%s` is really given", edge.To.Name)
 		}
 	}
 }
 
-// whyIdle says why a transform of an edge can remove nothing, or returns "".
-func (p *pass) whyIdle(edge *check.Edge, i int) string {
+// whyNoOp says why a transform of an edge can remove nothing, or returns "".
+func (p *pass) whyNoOp(edge *check.Edge, i int) string {
 	transform, earlier := &edge.Transforms[i], edge.Transforms[:i]
 	switch transform.Kind {
 	case syntax.Select:

@@ -2,19 +2,17 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/codes"
 )
 
 var readBeforeProduced = rule{codes.ReadBeforeProduced, func(p *pass) {
-	for i := range p.trace.Gaps {
-		gap := &p.trace.Gaps[i]
+	for i := range p.flow.Gaps {
+		gap := &p.flow.Gaps[i]
 		if !gap.Cause.Certain() || p.isFeedback(gap) {
 			continue
 		}
@@ -31,13 +29,13 @@ var readBeforeProduced = rule{codes.ReadBeforeProduced, func(p *pass) {
 		case gap.Cause == flow.RunsInstead:
 			why = "`" + gap.Producer.Name + "` produces it on another routing branch"
 		}
-		p.reportGap(gap, why, "runs without it", "is skipped").WithHelp(help, gap.Producer.Name)
+		p.reportGap(gap, why, outcome{"runs without it", "is skipped", "gets null"}).WithHelp(help, gap.Producer.Name)
 	}
 }}
 
 var readMaybeMissing = rule{codes.ReadMaybeMissing, func(p *pass) {
-	for i := range p.trace.Gaps {
-		gap, why := &p.trace.Gaps[i], ""
+	for i := range p.flow.Gaps {
+		gap, why := &p.flow.Gaps[i], ""
 		switch {
 		case gap.Cause == flow.SomePaths:
 			why = "runs on some paths only"
@@ -52,7 +50,7 @@ var readMaybeMissing = rule{codes.ReadMaybeMissing, func(p *pass) {
 		default:
 			continue
 		}
-		p.reportGap(gap, "`"+gap.Producer.Name+"` "+why, "may run without it", "may be skipped")
+		p.reportGap(gap, "`"+gap.Producer.Name+"` "+why, outcome{"may run without it", "may be skipped", "may get null"})
 	}
 }}
 
@@ -61,15 +59,22 @@ func (p *pass) isFeedback(gap *flow.Gap) bool {
 	return gap.Cause.Certain() && gap.MetLater && gap.Reader != nil && p.reads(gap.Producer, gap.Reader)
 }
 
-// reportGap reports a need, why it is not met, and what follows for a node or for a loop.
-func (p *pass) reportGap(gap *flow.Gap, why, forNode, forLoop string) *diag.Diagnostic {
+// An outcome says what a gap means for each kind of use.
+type outcome struct{ node, loop, expr string }
+
+// reportGap reports a use, why its output is missing, and what follows.
+func (p *pass) reportGap(gap *flow.Gap, why string, so outcome) *diag.Diagnostic {
 	var d *diag.Diagnostic
-	if gap.Loop != nil {
+	switch {
+	case gap.Loop != nil:
 		source := gap.Loop.Decl.Name
-		d = p.report(source.Span, "this loop iterates the output of `%s`, but %s, so the loop %s", source.Name, why, forLoop)
-	} else {
+		d = p.report(source.Span, "this loop iterates the output of `%s`, but %s, so the loop %s", source.Name, why, so.loop)
+	case gap.Expr != nil:
+		name := gap.Expr.Expr.Path[0]
+		d = p.report(name.Span, "this expression uses the output of `%s`, but %s, so the expression %s", name.Name, why, so.expr)
+	default:
 		name := gap.Read.Decl.Name
-		d = p.reportIn(gap.Reader, name.Span, "`%s` reads `%s`, but %s, so `%[1]s` %[4]s", gap.Reader.Name, name.Name, why, forNode)
+		d = p.reportIn(gap.Reader, name.Span, "`%s` reads `%s`, but %s, so `%[1]s` %[4]s", gap.Reader.Name, name.Name, why, so.node)
 	}
 	if gap.Producer != gap.Reader {
 		d.WithRelated(gap.Producer.Local, "the producer")
@@ -79,7 +84,7 @@ func (p *pass) reportGap(gap *flow.Gap, why, forNode, forLoop string) *diag.Diag
 
 var outputNotProduced = rule{codes.OutputNotProduced, func(p *pass) {
 	for _, graph := range p.Graphs {
-		if !p.trace.LacksOutput(graph) {
+		if !p.flow.LacksOutput(graph) {
 			continue
 		}
 		output, producer := graph.Decl.Output, graph.Output.Nodes[0]
@@ -90,7 +95,7 @@ var outputNotProduced = rule{codes.OutputNotProduced, func(p *pass) {
 }}
 
 var runsTwice = rule{codes.RunsTwice, func(p *pass) {
-	for _, repeat := range p.trace.Repeats {
+	for _, repeat := range p.flow.Repeats {
 		node, verb := repeat.Node, "runs"
 		if repeat.Routed {
 			verb = "can run"
@@ -108,9 +113,9 @@ var runsTwice = rule{codes.RunsTwice, func(p *pass) {
 }}
 
 var loopOutputLost = rule{codes.LoopOutputLost, func(p *pass) {
-	for i := range p.trace.Gaps {
-		gap := &p.trace.Gaps[i]
-		if gap.Cause != flow.LastIteration {
+	for i := range p.flow.Gaps {
+		gap := &p.flow.Gaps[i]
+		if gap.Cause != flow.LastPass {
 			continue
 		}
 		loop, producer := gap.After.Decl.Loop, gap.Producer
@@ -119,67 +124,28 @@ var loopOutputLost = rule{codes.LoopOutputLost, func(p *pass) {
 		if loop.Max.Value > 0 {
 			lost = fmt.Sprintf("sees only the last iteration; the others cost up to %s tokens", call.Times(budget.Tokens(loop.Max.Value-1)))
 		}
-		p.reportGap(gap, "`"+producer.Name+"` produces it in an earlier loop", lost, lost).
+		p.reportGap(gap, "`"+producer.Name+"` produces it in an earlier loop", outcome{lost, lost, lost}).
 			WithRelated(p.At(loop.Header), "each iteration replaces it").
 			WithHelp("collect the results in a memory: declare `memory Results(max_tokens: 2k) { items: List<String> }`, let `%s` read it, write it and produce `items` with its own item added, and read `Results` after the loop", producer.Name)
 	}
 }}
 
 var resultUnused = rule{codes.ResultUnused, func(p *pass) {
-	var last *flow.Reach
 	for _, node := range p.Nodes {
 		// An edge with transforms has a rule of its own.
-		if !p.runsInVain(node) || p.used(node.Symbols[0], isFed) {
-			continue
-		}
-		if last == nil {
-			last = p.lastToRun()
-		}
-		if !last.Has(node) {
+		if p.isWasted(node) && !p.used(node.Symbols[0], isTransformed) && !p.flow.MayBeResult(node) {
 			p.report(node.Local.Span, "nothing uses the output of `%s`, so each call wastes %s tokens", node.Name, p.estimate.Call(node).Total()).
 				WithHelp("add `%s` to the reads of a later node, or take `%s` out of the flow", node.OutputName(), node.Name)
 		}
 	}
 }}
 
-func (p *pass) runsInVain(node *check.Node) bool {
+// isWasted reports whether a node runs, with no side effect and no use for its output.
+func (p *pass) isWasted(node *check.Node) bool {
 	for attempt := range flow.Attempts(node) {
 		if len(attempt.Decl.Tools)+len(attempt.Writes) > 0 || p.outputUsed(attempt) || !p.spend(1) {
 			return false
 		}
 	}
-	return p.trace.Starts(node)
-}
-
-// lastToRun returns the nodes whose output can be a graph's result by coming last.
-func (p *pass) lastToRun() *flow.Reach {
-	reach, entered := flow.NewReach(p.Program), make([]bool, len(p.Graphs))
-	var addLast func(steps []check.Step)
-	addLast = func(steps []check.Step) {
-		for _, step := range slices.Backward(steps) {
-			if step.Decl.Kind == syntax.LetStep {
-				continue
-			}
-			if nodes := step.Ref.Nodes(); step.Decl.Kind == syntax.RunStep && p.spend(len(nodes)) {
-				for _, node := range nodes {
-					reach.Start(node)
-				}
-			}
-			for _, branch := range step.Branches {
-				addLast(branch)
-			}
-			addLast(step.Body)
-			if step.Callee != nil && !entered[step.Callee.Index] {
-				entered[step.Callee.Index] = true
-				addLast(step.Callee.Steps)
-			}
-			return
-		}
-	}
-	for _, graph := range p.Graphs {
-		if graph.Output == nil && (!graph.Called || graph.Index == 0) || p.trace.MayLackOutput(graph) {
-			addLast(graph.Steps)
-		}
-	}
-	return reach
+	return p.flow.Starts(node)
 }

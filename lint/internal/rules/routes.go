@@ -20,11 +20,11 @@ var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
 		}
 		var reported map[string]bool
 		for _, branch := range node.Route.Branches {
-			if !testsNothing(branch) {
+			if !testsUnknownName(branch) {
 				continue
 			}
 			name := branch.Decl.When.Name
-			if reported[name.Name] || p.mayHave(node, name.Name) || !p.trace.Starts(node) && p.declaresVariable(name.Name) {
+			if reported[name.Name] || p.mayHave(node, name.Name) || !p.flow.Starts(node) && p.declaresVariable(name.Name) {
 				continue
 			}
 			if reported == nil {
@@ -38,11 +38,11 @@ var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
 	}
 }}
 
-func testsNothing(branch check.Branch) bool {
+func testsUnknownName(branch check.Branch) bool {
 	return branch.Decl.When != nil && branch.Field == nil && len(branch.Vars) == 0
 }
 
-// declaresVariable reports whether any graph has a variable of that name. Out of work, it says yes.
+// declaresVariable reports whether any graph has a variable of that name.
 func (p *pass) declaresVariable(name string) bool {
 	for _, graph := range p.Graphs {
 		if !p.spend(1+len(graph.Params)) || slices.ContainsFunc(graph.Params, func(v *check.Var) bool { return v.Name.Name == name }) {
@@ -57,33 +57,22 @@ func (p *pass) declaresVariable(name string) bool {
 	return false
 }
 
-// routing returns the outcomes of a node's routing edge, which it works out once.
-func (p *pass) routing(node *check.Node) *flow.Routing {
-	if p.routings == nil {
-		p.routings = make([]*flow.Routing, len(p.Nodes))
-	}
-	if p.routings[node.Index] == nil {
-		p.routings[node.Index] = flow.Outcomes(node.Route)
-	}
-	return p.routings[node.Index]
-}
-
-// hasJudgedRoute reports whether a node has a routing edge whose outcomes do not follow from
-// another rule's finding.
-func hasJudgedRoute(node *check.Node) bool {
+// hasCheckableRoute reports whether a node has a routing edge that tests no unknown name and no
+// empty range. Those have rules of their own.
+func hasCheckableRoute(node *check.Node) bool {
 	return node.Route != nil && !slices.ContainsFunc(node.Route.Branches, func(branch check.Branch) bool {
-		return testsNothing(branch) || branch.Field != nil && hasEmptyRange(branch.Field.Type.Base())
+		return testsUnknownName(branch) || branch.Field != nil && hasEmptyRange(branch.Field.Type.Base())
 	})
 }
 
 var routeUnreachable = rule{codes.RouteUnreachable, func(p *pass) {
 	for _, node := range p.Nodes {
-		if !hasJudgedRoute(node) {
+		if !hasCheckableRoute(node) {
 			continue
 		}
 		for i := range node.Route.Branches {
 			// A closing `else -> done` is a harmless precaution.
-			branch, outcome := &node.Route.Branches[i], p.routing(node).Outcomes[i]
+			branch, outcome := &node.Route.Branches[i], p.flow.Routing(node).Outcomes[i]
 			if outcome.Verdict.Never() && (branch.Decl.When != nil || branch.Target != nil) {
 				p.reportUnreachable(node, branch, outcome)
 			}
@@ -131,11 +120,11 @@ func (p *pass) guessValue(d *diag.Diagnostic, value *syntax.Value, enum *syntax.
 
 var routeNotExhaustive = rule{codes.RouteNotExhaustive, func(p *pass) {
 	for _, node := range p.Nodes {
-		if !hasJudgedRoute(node) {
+		if !hasCheckableRoute(node) {
 			continue
 		}
 		// A branch with a wrong value was meant to cover something, and has its own finding.
-		routing := p.routing(node)
+		routing := p.flow.Routing(node)
 		if routing.NoMatch().Verdict != flow.Feasible || slices.ContainsFunc(routing.Outcomes, hasWrongValue) {
 			continue
 		}

@@ -1,13 +1,12 @@
 // Package rules holds the lint rules, a file for each family. Package codes documents them.
 //
-// Users stop reading a rule that cries wolf, so each reports only what it is sure of. Nor is a
-// mistake told twice: a general rule leaves alone what a more specific one, or the compiler, reports.
+// A rule reports only what it is sure of. Each mistake gets one finding: a general rule leaves alone
+// what a more specific one, or the compiler, reports.
 package rules
 
 import (
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -33,32 +32,34 @@ var all = [...]*rule{
 }
 
 // Findings is what the rules found in one program. Each has its rule's default severity, and
-// stands in the program's own file.
+// points into the program's own file.
 type Findings struct {
 	Diagnostics diag.List
-	// Pending holds the findings that stand only if no file imports their declaration.
+	// Pending holds the findings that apply only if no file imports their declaration.
 	Pending []Pending
 	// Partial is set if the program was too entangled for some rule to finish. A note among the
 	// Diagnostics then names those rules.
 	Partial bool
 }
 
-// Pending is a finding about a context or a node that another file may yet import by Name.
+// Pending is a finding about a context or a node that another file might import by Name.
 type Pending struct {
 	Name       string
 	Diagnostic *diag.Diagnostic
 }
 
-// Run applies every rule to a Valid program with its estimate.
-func Run(program *check.Program, estimate *budget.Estimate, prices budget.Prices) Findings {
-	p := arena.New(program.Arena, pass{Program: program, estimate: estimate, prices: prices})
+// Run applies every rule to a Valid program, given its analysis and its estimate.
+func Run(program *check.Program, analysis *flow.Analysis, estimate *budget.Estimate, prices budget.Prices) Findings {
+	p := &pass{Program: program, flow: analysis, estimate: estimate, prices: prices}
 	p.findUses()
-	p.trace = flow.Follow(program, p.routing)
 	var unfinished []string
+	if !analysis.Complete {
+		unfinished = []string{string(diag.ScopeVarOrder), string(diag.ScopeParallelWrites)}
+	}
 	for _, p.rule = range all {
 		before := p.work
 		p.rule.check(p)
-		if code := string(p.rule.code); p.work > max(before, maxWork) || !p.trace.Complete && strings.HasPrefix(code, "FLOW_") {
+		if code := string(p.rule.code); p.work > max(before, maxWork) || !analysis.Complete && strings.HasPrefix(code, "FLOW_") {
 			unfinished = append(unfinished, code)
 		}
 	}
@@ -81,19 +82,18 @@ func (p *pass) noteUnfinished(names []string) {
 // A pass is the state of linting one program.
 type pass struct {
 	*check.Program
+	flow     *flow.Analysis
 	estimate *budget.Estimate
 	prices   budget.Prices
 	rule     *rule // the one that is running
 	found    Findings
 	speller  diag.Speller
 	work     int
-
 	uses
-	trace    flow.Trace
-	routings []*flow.Routing // by node
 }
 
-// maxWork bounds the rules that compare everything of one kind with everything of another.
+// maxWork bounds the rules whose work is quadratic. Once it is spent, helpers give the answer that
+// leads to no finding.
 const maxWork = 10_000_000
 
 func (p *pass) spend(work int) bool {
@@ -110,7 +110,7 @@ func (p *pass) report(at diag.Span, format string, args ...any) *diag.Diagnostic
 	return p.found.Diagnostics.Add(p.finding(at, format, args...))
 }
 
-// reportIn reports a span of a node's declaration. For an imported node the finding stands on the
+// reportIn reports a span of a node's declaration. For an imported node the finding is on the
 // import, and the span becomes a related place.
 func (p *pass) reportIn(node *check.Node, at diag.Span, format string, args ...any) *diag.Diagnostic {
 	if node.Imported() {

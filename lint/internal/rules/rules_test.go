@@ -15,6 +15,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/internal/rewrite"
 )
@@ -25,8 +26,8 @@ func lint(t gfttest.TB, p *check.Program) (found diag.List, partial bool) {
 	if !p.Valid() {
 		t.Fatalf("invalid program:\n%s", gfttest.Describe(p.Diagnostics))
 	}
-	estimate := budget.Of(p, budget.DefaultPrices())
-	linted := Run(p, estimate, budget.DefaultPrices())
+	estimate, analysis := budget.Of(p, budget.DefaultPrices()), gfttest.Analysis(p)
+	linted := Run(p, analysis, estimate, budget.DefaultPrices())
 	found = slices.Concat(p.Diagnostics, estimate.Diagnostics, linted.Diagnostics)
 	for _, pending := range linted.Pending {
 		found.Add(pending.Diagnostic)
@@ -111,8 +112,8 @@ func TestLargeFlows(t *testing.T) {
 		next := (i+11)/12*12 + 1
 		return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(12, func(j int) string { return fmt.Sprintf("when n == %d -> N%d ", j, next+j) }))
 	})
-	readsAll := "node All(model: haiku, budget: 999k/1k) { reads: [O0" + repeat(120, func(i int) string { return fmt.Sprintf(", O%d", i+1) }) + "] produces Sum { n: Int } }\n"
-	const early, twice, limit = "FLOW_READ_BEFORE_PRODUCED", "FLOW_RUNS_TWICE", diag.InputLimit
+	readsAll := "node All(model: haiku, budget: 999k/1k) { reads: [O0" + repeat(120, func(i int) string { return fmt.Sprintf(", O%d", i+1) }) + "] tools: [lint] produces Sum { n: Int } }\n"
+	const early, limit = "FLOW_READ_BEFORE_PRODUCED", diag.InputLimit
 	for name, test := range map[string]struct {
 		source string
 		want   []diag.Code
@@ -120,12 +121,12 @@ func TestLargeFlows(t *testing.T) {
 		"20,000 steps": {repeat(20_000, node) + "graph G { " + repeat(20_000, func(i int) string { return fmt.Sprintf("N%d ", i) }) + "Late }", []diag.Code{early}},
 		"90 graphs that each call the next twice": {node(0) + "graph G { G0() Late }\n" + repeat(90, func(i int) string {
 			return fmt.Sprintf("graph G%d { G%d() G%[2]d() }\n", i, i+1)
-		}) + "graph G90 { N0 }", []diag.Code{early, twice}},
+		}) + "graph G90 { N0 }", []diag.Code{limit}},
 		"30 nodes that all route to one another": {repeat(30, func(i int) string {
 			return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(30, func(j int) string { return fmt.Sprintf("when n == %d -> N%[1]d ", j) }))
 		}) + "graph G { N0 Late }", []diag.Code{early}},
 		"routing 12 wide and 10 deep":       {layers + "graph G { N0 Late }", []diag.Code{early}},
-		"the same, where every path counts": {layers + readsAll + "graph G { N0 All Late }", []diag.Code{limit}},
+		"the same, where every path counts": {layers + readsAll + "graph G { N0 All Late }", append([]diag.Code{early}, slices.Repeat([]diag.Code{"FLOW_READ_MAYBE_MISSING"}, 120)...)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found, partial := lint(t, gfttest.Program(t, unreadable+test.source))
@@ -155,7 +156,7 @@ func BenchmarkRun(b *testing.B) {
 			estimate := budget.Of(p, prices)
 			b.ReportAllocs()
 			for b.Loop() {
-				Run(p, estimate, prices)
+				Run(p, flow.Check(p), estimate, prices)
 			}
 		})
 	}

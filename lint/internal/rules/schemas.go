@@ -22,7 +22,7 @@ var fallbackSchemaMismatch = rule{codes.FallbackSchemaMismatch, func(p *pass) {
 	}
 }}
 
-// checkFallback reports the first field in which a fallback fails what is taken from node.
+// checkFallback reports the first used field of node that the fallback lacks, or gives another type.
 func (p *pass) checkFallback(node, fallback *check.Node) (reported bool) {
 	for i := range node.Decl.Fields.List {
 		field := &node.Decl.Fields.List[i]
@@ -31,15 +31,15 @@ func (p *pass) checkFallback(node, fallback *check.Node) (reported bool) {
 		if other == nil && field.Type.Kind == syntax.OptionalType || other != nil && p.fits(other.Type, field.Type) {
 			continue
 		}
-		taker, at := p.takerOf(node, fallback, name)
-		if taker == "" {
+		user, at := p.userOf(node, fallback, name)
+		if user == "" {
 			continue
 		}
 		fault := fmt.Sprintf("does not produce `%s`", name)
 		if other != nil {
 			fault = fmt.Sprintf("produces `%s` as `%s`, not `%s`", name, other.Type, field.Type)
 		}
-		p.reportIn(node, node.Decl.Failure.Fallback.Span, "fallback `%s` %s, which %s takes from `%s`", fallback.Name, fault, taker, node.Name).
+		p.reportIn(node, node.Decl.Failure.Fallback.Span, "fallback `%s` %s, which %s takes from `%s`", fallback.Name, fault, user, node.Name).
 			WithRelated(at, "taken here").
 			WithHelp("when `%s` fails, the output of `%s` stands in for its own; give that `%s: %s`", node.Name, fallback.Name, name, field.Type)
 		return true
@@ -47,8 +47,8 @@ func (p *pass) checkFallback(node, fallback *check.Node) (reported bool) {
 	return false
 }
 
-// takerOf describes something that takes a field from a node's output, or returns "".
-func (p *pass) takerOf(node, fallback *check.Node, field string) (string, diag.Place) {
+// userOf describes something that uses a field of a node's output, or returns "".
+func (p *pass) userOf(node, fallback *check.Node, field string) (string, diag.Place) {
 	if !p.spend(len(p.Nodes)) {
 		return "", diag.Place{}
 	}
@@ -88,7 +88,7 @@ func (p *pass) takerOf(node, fallback *check.Node, field string) (string, diag.P
 }
 
 // fits reports whether values of one type can stand for those of another. It overlooks nulls,
-// ranges and lengths, which depend on the value at hand. Out of work, it says yes.
+// ranges and lengths, which depend on the value at hand.
 func (p *pass) fits(have, want *syntax.Type) bool {
 	if have == want || have == nil || want == nil || !p.spend(1) {
 		return true

@@ -37,7 +37,7 @@ type unusedName struct {
 }
 
 func (p *pass) reportImports(decl *syntax.Import, unused []unusedName) {
-	whole := len(unused) == len(decl.Names) && !slices.ContainsFunc(unused, p.vouches)
+	whole := len(unused) == len(decl.Names) && !slices.ContainsFunc(unused, p.completesLibrary)
 	var removal diag.Edit
 	if whole || len(unused) == 1 && len(decl.Names) == 1 {
 		if removal = Removal(p.At(decl.Span)); len(p.commentsIn(decl.Span)) > 0 {
@@ -55,16 +55,16 @@ func (p *pass) reportImports(decl *syntax.Import, unused []unusedName) {
 		default:
 			d.WithFix("remove `"+name.Name+"`", p.replacement(diag.Span{Start: decl.Names[entry.index-1].End, End: name.End}, ""))
 		}
-		if p.vouches(entry) {
+		if p.completesLibrary(entry) {
 			d.Fix.Safe = false
 			d.WithHelp("its library leaves a name in it to importers, and has an error if none declares that name")
 		}
 	}
 }
 
-// vouches reports whether importing a node may be all that keeps its library free of errors. Out
-// of work, it says yes.
-func (p *pass) vouches(entry unusedName) bool {
+// completesLibrary reports whether an imported node uses a name that its library leaves to importers.
+// The library has an error unless some importer declares that name, and this may be the only one.
+func (p *pass) completesLibrary(entry unusedName) bool {
 	node := entry.node
 	return node != nil && (!p.spend(len(p.Dependencies)) || slices.ContainsFunc(p.Dependencies, func(name check.Dependency) bool {
 		return name.Library == node.File.Name && node.Decl.Contains(diag.Span{Start: name.Offset, End: name.Offset})

@@ -4,13 +4,12 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// uses says what refers to each declaration, whether or not the referrer can run.
+// uses says what refers to each declaration, whether or not that can run.
 type uses struct {
 	names []nameUses // by symbol
 	loops []*check.Step
@@ -22,13 +21,13 @@ type uses struct {
 type nameUses uint8
 
 const (
-	isRead    nameUses = 1 << iota
-	isInput            // of a graph
-	isResult           // of a graph
-	isWritten          // as a memory
-	isNamed            // as a node, anywhere
-	isTaken            // as a node whose output a route, a loop or an expression takes
-	isFed              // as a node, into an edge with transforms
+	isRead        nameUses = 1 << iota
+	isInput                // of a graph
+	isResult               // of a graph
+	isWritten              // as a memory
+	isNamed                // as a node, anywhere
+	isConsumed             // as a node whose output a route, a loop or an expression uses
+	isTransformed          // as the source of an edge with transforms
 )
 
 func (p *pass) use(symbol *check.Symbol, how nameUses) {
@@ -45,13 +44,13 @@ func (p *pass) useNode(node *check.Node, how nameUses) {
 
 func (p *pass) used(symbol *check.Symbol, how nameUses) bool { return p.names[symbol.Index]&how != 0 }
 
-// outputUsed reports whether anything takes what a node produces.
+// outputUsed reports whether anything uses what a node produces.
 func (p *pass) outputUsed(node *check.Node) bool {
-	return p.used(node.Symbols[0], isRead|isResult|isTaken) || p.used(node.Symbols[1], isRead|isResult)
+	return p.used(node.Symbols[0], isRead|isResult|isConsumed) || p.used(node.Symbols[1], isRead|isResult)
 }
 
 func (p *pass) findUses() {
-	p.names = arena.Make[nameUses](p.Arena, p.NumSymbols())
+	p.names = make([]nameUses, p.NumSymbols())
 	for _, node := range p.Nodes {
 		for _, read := range node.Reads {
 			p.use(read.Symbol, isRead)
@@ -63,17 +62,17 @@ func (p *pass) findUses() {
 		}
 		p.useNode(node.Fallback, 0)
 		if node.Route != nil {
-			p.useNode(node, isTaken)
-			for i := range node.Route.Branches {
-				p.useNode(node.Route.Branches[i].Target, 0)
-			}
+			p.useNode(node, isConsumed)
+		}
+		for target := range flow.Targets(node) {
+			p.useNode(target, 0)
 		}
 	}
 	for _, edge := range p.Edges {
 		p.useNode(edge.From, 0)
 		p.useNode(edge.To, 0)
 		if len(edge.Transforms) > 0 {
-			p.useNode(edge.From, isFed)
+			p.useNode(edge.From, isTransformed)
 		}
 	}
 	for _, graph := range p.Graphs {
@@ -96,24 +95,24 @@ func (p *pass) findStepUses(step *check.Step) {
 		p.useNode(arg.Ref.Node, 0)
 	}
 	for _, use := range step.Uses {
-		p.take(check.NodeRef{Node: use.Node, Param: use.Var})
+		p.consume(check.NodeRef{Node: use.Node, Param: use.Var})
 	}
 	if len(step.Uses) > 0 {
 		p.exprs = append(p.exprs, step)
 	}
 	switch step.Decl.Kind {
 	case syntax.ForeachStep:
-		p.take(step.Ref)
+		p.consume(step.Ref)
 		p.loops = append(p.loops, step)
 	case syntax.LetStep:
 		p.lets = append(p.lets, step)
 	}
 }
 
-func (p *pass) take(ref check.NodeRef) {
+func (p *pass) consume(ref check.NodeRef) {
 	if nodes := ref.Nodes(); p.spend(len(nodes)) {
 		for _, node := range nodes {
-			p.useNode(node, isTaken)
+			p.useNode(node, isConsumed)
 		}
 	}
 }
@@ -133,7 +132,7 @@ func (p *pass) readsOf(reader, producer *check.Node) iter.Seq[*check.Read] {
 	}
 }
 
-// reads reports whether reader reads what producer produces. Out of work, it says yes.
+// reads reports whether reader reads what producer produces.
 func (p *pass) reads(reader, producer *check.Node) bool {
 	for range p.readsOf(reader, producer) {
 		return true
@@ -141,8 +140,7 @@ func (p *pass) reads(reader, producer *check.Node) bool {
 	return !p.spend(0)
 }
 
-// mayHave reports whether a node's output can have a field, be it from one of its fallbacks. Out
-// of work, it says yes.
+// mayHave reports whether a node's output can have a field, counting those of its fallbacks.
 func (p *pass) mayHave(node *check.Node, field string) bool {
 	for attempt := range flow.Attempts(node) {
 		if attempt.Decl.Fields.Find(field) != nil || !p.spend(1) {

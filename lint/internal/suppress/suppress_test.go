@@ -18,7 +18,7 @@ func findings(t *testing.T, source string, ran Ran) diag.List {
 	p := gfttest.Load(t, map[string]string{"main.gft": source}, "main.gft")
 	found := p.Diagnostics
 	if ran.Rules = p.Valid(); ran.Rules {
-		found = append(found, rules.Run(p, budget.Of(p, ran.Config.Prices), ran.Config.Prices).Diagnostics...)
+		found = append(found, rules.Run(p, gfttest.Analysis(p), budget.Of(p, ran.Config.Prices), ran.Config.Prices).Diagnostics...)
 	}
 	comments := Of(p.File)
 	found = comments.Filter(found)

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
 )
@@ -31,24 +29,22 @@ func (a *fickleAgent) Call(_ context.Context, call *run.Call) (run.Reply, error)
 	return run.Reply{Output: output}, nil
 }
 
-func routingOf(node *check.Node) *flow.Routing { return flow.Outcomes(node.Route) }
-
 // The interpreter is the judge of what has been produced. Loops' bodies are left out, since a
-// first iteration may lack what the trace excuses.
-func TestTraceAgreesWithRuns(t *testing.T) {
+// first pass may lack what the analysis excuses.
+func TestAnalysisAgreesWithRuns(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{}).String()
 		p := gfttest.Program(t, source)
-		trace := flow.Follow(p, routingOf)
+		analysis := gfttest.Analysis(p)
 		gaps := map[*check.Read]bool{}
-		for _, gap := range trace.Gaps {
+		for _, gap := range analysis.Gaps {
 			gaps[gap.Read] = true
 		}
 		result := run.Run(t.Context(), run.Options{
 			Program: p, Graph: p.Graphs[0], Agent: &fickleAgent{t: t}, Memory: new(run.Scratch), Parallel: run.Sequential,
 		})
 		for _, call := range result.Calls {
-			if call.Replaces == nil && !trace.Starts(call.Node) {
+			if call.Replaces == nil && !analysis.Starts(call.Node) {
 				t.Fatalf("%s ran, though nothing starts it:\n%s", call.Node.Name, source)
 			}
 			for i, input := range call.Inputs {
@@ -57,27 +53,11 @@ func TestTraceAgreesWithRuns(t *testing.T) {
 				}
 			}
 		}
-		if graph := p.Graphs[0]; trace.LacksOutput(graph) {
+		if graph := p.Graphs[0]; analysis.LacksOutput(graph) {
 			for _, call := range result.Calls {
 				if call.Node.Symbols[1] == graph.Output {
 					t.Fatalf("%s produced the output that %s lacks:\n%s", call.Node.Name, graph.Name, source)
 				}
-			}
-		}
-	})
-}
-
-func TestShortcutsFindTheSameGaps(t *testing.T) {
-	gfttest.Property(t, func(t *rapid.T) {
-		source := gfttest.Draw(t, gfttest.Shape{}).String()
-		p := gfttest.Program(t, source)
-		full, short := flow.Follow(p, routingOf), flow.FollowWithShortcuts(p, routingOf)
-		if !slices.EqualFunc(full.Gaps, short.Gaps, func(a, b flow.Gap) bool { return a.Need == b.Need && a.Cause.Certain() == b.Cause.Certain() }) {
-			t.Fatalf("shortcuts change the gaps of:\n%s", source)
-		}
-		for _, repeat := range short.Repeats {
-			if !slices.ContainsFunc(full.Repeats, func(r flow.Repeat) bool { return r.Node == repeat.Node }) {
-				t.Fatalf("only shortcuts find that %s runs twice:\n%s", repeat.Node.Name, source)
 			}
 		}
 	})
