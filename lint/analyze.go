@@ -7,54 +7,144 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/rules"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// A Visit is called once with each selected program that has figures, on many goroutines at once.
-// What it keeps of a program stays in memory.
-type Visit func(*check.Program, *budget.Estimate) error
+// Analyze returns the findings and the figures of the selected files.
+func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
+	return NewAnalyzer(w).Check(ctx, selection)
+}
 
-// Analyze reports on exactly the selected files. visit may be nil.
-func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Selection, visit Visit) (*result.Check, error) {
-	a := &analysis{Workspace: w, selected: selection.Files, loader: load.NewLoader(w.Source)}
-	outcomes := make([]outcome, len(a.selected))
-	w.Prefetch(a.selected)
-	err := parallel.For(ctx, len(outcomes), func(i int) (err error) {
-		outcomes[i], err = a.analyze(a.selected[i], nil, visit)
-		return err
+// Check returns the findings and the figures of the selected files.
+func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*result.Check, error) {
+	return a.analyze(ctx, selection, func(_ int, file *File, d *draft) {
+		a.lint(file, d)
+		d.graphs = file.Graphs()
+	})
+}
+
+// Findings is Check without the figures.
+func (a *Analyzer) Findings(ctx context.Context, selection workspace.Selection) ([]result.Finding, error) {
+	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *draft) { a.lint(file, d) })
+	if err != nil {
+		return nil, err
+	}
+	return checked.Findings, nil
+}
+
+// A draft collects what is found in one file. It points into no tree and no program.
+type draft struct {
+	found       diag.List
+	conditional []conditional // these wait until the file's importers are known
+	comments    *suppress.Set
+	linted      bool // every rule ran in full
+	outline     outline
+
+	findings []result.Finding
+	graphs   []result.Graph
+	withheld bool
+	targets  []string // the names that the file's imports spell
+}
+
+// analyze gathers the compiler's findings in each selected file, and whatever more adds to its draft.
+func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *draft)) (*result.Check, error) {
+	drafts := make([]draft, len(selection.Files))
+	a.Prefetch(selection.Files)
+	err := parallel.For(ctx, len(drafts), func(i int) error {
+		return a.visit(selection.Files[i], false, func(file *File) {
+			d := &drafts[i]
+			d.start(file, selection)
+			more(i, file, d)
+			if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
+				d.outline = outlineOf(file.Program.File)
+			}
+			if len(d.conditional) == 0 {
+				a.finish(d)
+			}
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
-	w.RecordImports(a.selected, func(i int) []string { return outcomes[i].targets })
-	if err := a.settle(ctx, outcomes); err != nil {
+	a.RecordImports(selection.Files, func(i int) []string { return drafts[i].targets })
+	if err := a.finishConditional(ctx, drafts); err != nil {
 		return nil, err
 	}
-	return gather(selection, outcomes), nil
+	return gather(selection, drafts), nil
 }
 
-func gather(selection workspace.Selection, outcomes []outcome) *result.Check {
-	findings, graphs := len(selection.Outside), 0
-	for i := range outcomes {
-		findings += len(outcomes[i].findings)
-		graphs += len(outcomes[i].graphs)
+// start fills a draft with what the compiler found.
+func (d *draft) start(file *File, selection workspace.Selection) {
+	p := file.Program
+	*d = draft{found: slices.Clone(p.Diagnostics), comments: suppress.Of(p.File), withheld: file.Withheld(), targets: file.Module.Targets}
+	if file.Estimate(); file.estimate != nil {
+		d.found = append(d.found, file.estimate.Diagnostics...)
 	}
-	checked := &result.Check{Files: len(outcomes) + len(selection.Outside)}
-	checked.Findings, checked.Graphs = slices.Grow(checked.Findings, findings), slices.Grow(checked.Graphs, graphs)
-	for i := range outcomes {
-		checked.Findings = append(checked.Findings, outcomes[i].findings...)
-		checked.Graphs = append(checked.Graphs, outcomes[i].graphs...)
-		if outcomes[i].withheld {
+	// An import is reported as unusable only if the library's own error is not being shown.
+	unshown := func(blocker check.Blocker) *diag.Diagnostic {
+		if sorted.Has(selection.Files, blocker.Library) {
+			return nil
+		}
+		return blocker.Diagnostic
+	}
+	for _, blocker := range p.Blockers {
+		d.add(unshown(blocker))
+	}
+	for _, name := range p.Open {
+		d.conditional = append(d.conditional, conditional{use: declares(name.OpenName), without: name.Diagnostic})
+	}
+	for _, name := range p.Dependencies {
+		if name.Lacking != nil {
+			d.conditional = append(d.conditional, conditional{use: declares(name.OpenName), with: name.Lacking, without: unshown(name.Blocker)})
+		}
+	}
+}
+
+func (d *draft) add(found *diag.Diagnostic) {
+	if found != nil {
+		d.found.Add(found)
+	}
+}
+
+// lint adds the rules' findings to the draft of a file that has figures.
+func (a *Analyzer) lint(file *File, d *draft) {
+	if file.Estimate() == nil {
+		return
+	}
+	onPhase(a.Workspace, "rules", file.Module.Name())
+	linted := rules.Run(file.Program, file.flow, file.Estimate(), a.Config.Prices)
+	d.found, d.linted = append(d.found, linted.Diagnostics...), !linted.Partial
+	for _, unused := range linted.Pending {
+		// A rule that is switched off is not worth a search for importers.
+		if severityOf(a.Config, unused.Diagnostic) != diag.Off {
+			d.conditional = append(d.conditional, conditional{use: use{file: file.Module.Name(), name: unused.Name}, without: unused.Diagnostic})
+		}
+	}
+}
+
+// finish applies the ignore comments and the configuration, and lets go of the file's text.
+func (a *Analyzer) finish(d *draft) {
+	found := append(d.comments.Filter(d.found), d.comments.Unused(suppress.Ran{Rules: d.linted, Config: a.Config})...)
+	*d = draft{findings: d.outline.findings(a.Config, found), graphs: d.graphs, withheld: d.withheld, targets: d.targets}
+}
+
+func gather(selection workspace.Selection, drafts []draft) *result.Check {
+	checked := &result.Check{Files: len(drafts) + len(selection.Outside)}
+	findings, graphs := make([][]result.Finding, len(drafts)), make([][]result.Graph, len(drafts))
+	for i := range drafts {
+		findings[i], graphs[i] = drafts[i].findings, drafts[i].graphs
+		if drafts[i].withheld {
 			checked.Withheld = append(checked.Withheld, selection.Files[i])
 		}
 	}
+	checked.Findings, checked.Graphs = slices.Concat(findings...), slices.Concat(graphs...)
 	if len(selection.Outside) == 0 {
 		return checked
 	}
@@ -66,7 +156,9 @@ func gather(selection workspace.Selection, outcomes []outcome) *result.Check {
 			Place:   result.Place{File: link, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
 		})
 	}
-	slices.SortStableFunc(checked.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
+	slices.SortStableFunc(checked.Findings, byFile)
 	checked.Withheld = sorted.Set(append(checked.Withheld, selection.Outside...))
 	return checked
 }
+
+func byFile(a, b result.Finding) int { return strings.Compare(a.File, b.File) }

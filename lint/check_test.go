@@ -8,15 +8,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint"
@@ -26,7 +23,7 @@ import (
 )
 
 // checkIn checks some paths of a folder, in a workspace of their own.
-func checkIn(t gfttest.TB, dir string, visit lint.Visit, paths ...string) *result.Check {
+func checkIn(t gfttest.TB, dir string, paths ...string) *result.Check {
 	t.Helper()
 	w, err := workspace.Open(context.Background(), workspace.Options{Dir: dir})
 	if err != nil {
@@ -37,7 +34,7 @@ func checkIn(t gfttest.TB, dir string, visit lint.Visit, paths ...string) *resul
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	checked, err := lint.Analyze(context.Background(), w, selection, visit)
+	checked, err := lint.Analyze(context.Background(), w, selection)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -104,33 +101,17 @@ func TestFindingsThatNeedImporters(t *testing.T) {
 		"that is ignored and imported": {files{"lib.gft": ignored, "a.gft": takesX}, []string{"lib.gft"}, []string{"lib.gft:1 UNUSED_SUPPRESSION"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := summary(checkIn(t, repositoryOf(t, test.files), nil, test.paths...).Findings); !slices.Equal(got, test.want) {
+			if got := summary(checkIn(t, repositoryOf(t, test.files), test.paths...).Findings); !slices.Equal(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
 	}
 }
 
-func TestVisitSeesEachProgramWithFiguresOnce(t *testing.T) {
-	root := repositoryOf(t, map[string]string{
-		"twice.gft":  contextNamed("X") + nodeReading("N", "C") + pipeline("N"), // X is imported after all
-		"user.gft":   "import { X } from \"./twice.gft\"\n",
-		"broken.gft": pipeline("Nobody"),
-	})
-	var visits atomic.Int64
-	checked := checkIn(t, root, func(*check.Program, *budget.Estimate) error {
-		visits.Add(1)
-		return nil
-	})
-	if visits.Load() != 2 || checked.Files != 3 || !slices.Equal(checked.Withheld, []string{"broken.gft"}) {
-		t.Errorf("%d visits of %d files; withheld: %q", visits.Load(), checked.Files, checked.Withheld)
-	}
-}
-
 func TestFindingOnALongLine(t *testing.T) {
 	padding := "/* " + strings.Repeat("é", 5000) + " */"
 	root := repositoryOf(t, map[string]string{"a.gft": pipeline("N") + padding + strings.TrimSpace(nodeReading("N", "Nope")) + padding})
-	f := checkIn(t, root, nil).Findings[0]
+	f := checkIn(t, root).Findings[0]
 	shown := f.Excerpt.Before + f.Excerpt.Within + f.Excerpt.After
 	if f.Subject != "node N" || f.Excerpt.Within != "Nope" || f.EndColumn != f.Column+4 || f.Column > 5100 || len(shown) > 400 || !utf8.ValidString(shown) {
 		t.Errorf("got %+v", f)
@@ -144,7 +125,7 @@ func TestOnlyAListedGraphMakesAnotherCalled(t *testing.T) {
 	root := repositoryOf(t, map[string]string{"a.gft": contextNamed("C") + nodeReading("N", "C") +
 		graph("Main", "", "Used()") + graph("Used", "", "N") + graph("Template", ", step: Node", "Aside()") + graph("Aside", "", "N")})
 	called := map[string]bool{}
-	for _, g := range checkIn(t, root, nil).Graphs {
+	for _, g := range checkIn(t, root).Graphs {
 		called[g.Name] = g.Called
 	}
 	if diff := cmp.Diff(map[string]bool{"Main": false, "Used": true, "Aside": false}, called); diff != "" {
@@ -193,14 +174,14 @@ func TestAFileAloneGetsTheFindingsOfAFullScan(t *testing.T) {
 			}
 		}
 		runtime.GOMAXPROCS(4)
-		full := checkIn(t, dir, nil)
+		full := checkIn(t, dir)
 		runtime.GOMAXPROCS(1)
-		if diff := cmp.Diff(full, checkIn(t, dir, nil)); diff != "" {
+		if diff := cmp.Diff(full, checkIn(t, dir)); diff != "" {
 			t.Fatalf("on one core: %s", diff)
 		}
 		pieced := &result.Check{}
 		for i := range files {
-			alone := checkIn(t, dir, nil, fmt.Sprint(i, ".gft"))
+			alone := checkIn(t, dir, fmt.Sprint(i, ".gft"))
 			if len(alone.Withheld) > 0 && !slices.ContainsFunc(alone.Findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 				t.Fatalf("%d.gft lost its figures without an error", i)
 			}

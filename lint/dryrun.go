@@ -1,14 +1,9 @@
 package lint
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/codes"
@@ -19,44 +14,42 @@ import (
 )
 
 // DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
-// the comments that would silence one in vain, and the compiler's errors, which keep a file from being run.
-func DryRun(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Test, error) {
-	var mutex sync.Mutex
-	test := new(result.Test)
-	checked, err := Analyze(ctx, w, selection, func(p *check.Program, estimate *budget.Estimate) error {
-		graphs, found := dryrun.Test(ctx, p, estimate)
-		findings := dryRunFindings(w, p.File, graphs, found)
-		mutex.Lock()
-		defer mutex.Unlock()
-		test.Graphs, test.Findings = append(test.Graphs, graphs...), append(test.Findings, findings...)
-		return ctx.Err()
+// the ignore comments for failures that do not occur, and the errors that keep a file from being run.
+func (a *Analyzer) DryRun(ctx context.Context, selection workspace.Selection) (*result.Test, error) {
+	graphs, failures := make([][]result.TestedGraph, len(selection.Files)), make([][]result.Finding, len(selection.Files))
+	checked, err := a.analyze(ctx, selection, func(i int, file *File, _ *draft) {
+		if estimate := file.Estimate(); estimate != nil {
+			onPhase(a.Workspace, "dry run", file.Module.Name())
+			tested, found := dryrun.Test(ctx, file.Program, estimate)
+			graphs[i], failures[i] = tested, a.dryRunFindings(file.Program.File, tested, found)
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	test.Files, test.Withheld = checked.Files, checked.Withheld
-	for _, finding := range checked.Findings {
-		// A lint rule that the configuration makes an error stops no run.
-		if finding.Severity == diag.Error && codes.Lookup(finding.Code).Severity == diag.Error {
-			test.Findings = append(test.Findings, finding)
-		}
-	}
-	slices.SortStableFunc(test.Findings, func(a, b result.Finding) int { return strings.Compare(a.File, b.File) })
-	slices.SortStableFunc(test.Graphs, func(a, b result.TestedGraph) int { return cmp.Compare(a.File, b.File) })
-	return test, nil
+	// A warning that the configuration makes an error stops no run.
+	errs := slices.DeleteFunc(checked.Findings, func(f result.Finding) bool {
+		return f.Severity != diag.Error || codes.Lookup(f.Code).Severity != diag.Error
+	})
+	findings := append(slices.Concat(failures...), errs...)
+	slices.SortStableFunc(findings, byFile)
+	return &result.Test{Files: checked.Files, Findings: findings, Graphs: slices.Concat(graphs...), Withheld: checked.Withheld}, nil
 }
 
-// dryRunFindings applies a file's ignore comments to its failures, and judges the comments that
-// name DRY_RUN_FAILED, which a check cannot.
-func dryRunFindings(w *workspace.Workspace, file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {
+// dryRunFindings applies a file's ignore comments to its failures, and reports the unused comments
+// that name DRY_RUN_FAILED, which a check cannot tell.
+func (a *Analyzer) dryRunFindings(file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {
 	comments := suppress.Of(file)
 	found = comments.Filter(found)
 	complete := !slices.ContainsFunc(graphs, func(g result.TestedGraph) bool { return g.Incomplete })
-	for _, d := range comments.Unused(suppress.Ran{Rules: true, DryRuns: complete, Config: w.Config}) {
+	for _, d := range comments.Unused(suppress.Ran{Rules: true, DryRuns: complete, Config: a.Config}) {
 		if file.Source.Slice(d.Span) == string(codes.DryRunFailed) {
 			d.Fix = nil // `check --fix` makes no dry runs
 			found.Add(d)
 		}
 	}
-	return levelled(w, file, found)
+	if len(found) == 0 {
+		return nil
+	}
+	return outlineOf(file).findings(a.Config, found)
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -18,35 +19,47 @@ type Entry struct {
 	Program  *check.Program
 	Estimate *budget.Estimate
 	Graph    *check.Graph     // nil if an error rules it out
-	Findings []result.Finding // of the file
-	Figures  []result.Graph   // likewise
+	Findings []result.Finding // then, the file's findings
+
+	analyzer  *Analyzer
+	selection workspace.Selection
 }
 
 // FindEntry returns the graph with that name in the file that arg names, or with no name its first.
 func FindEntry(ctx context.Context, w *workspace.Workspace, arg, name string) (*Entry, error) {
-	program, checked, err := loadProgram(ctx, w, arg)
+	selection, err := w.SelectOne(ctx, arg)
 	if err != nil {
 		return nil, err
 	}
-	entry := &Entry{Program: program, Findings: checked.Findings, Figures: checked.Graphs}
-	if program != nil {
-		entry.Estimate = budget.Of(program, w.Config.Prices)
+	e := &Entry{analyzer: NewAnalyzer(w), selection: selection}
+	if len(selection.Files) > 0 {
+		file, err := e.analyzer.File(selection.Files[0])
+		if err != nil {
+			return nil, err
+		}
+		e.Program, e.Estimate = file.Program, file.Estimate()
 	}
 	switch {
-	case program == nil:
-	case len(program.Graphs) == 0:
+	case e.Estimate == nil:
+	case len(e.Program.Graphs) == 0:
 		var missing diag.List
-		missing.Errorf(diag.GraphMissing, program.At(diag.Span{}), "this file has no graph").
+		missing.Errorf(diag.GraphMissing, e.Program.At(diag.Span{}), "this file has no graph").
 			WithHelp("it is a library; name a file that imports it")
-		entry.Findings = append(Findings(w, program.File, missing), entry.Findings...)
-	case name == "":
-		entry.Graph = program.Graphs[0]
+		e.Findings = Findings(w, e.Program.File, missing)
 	default:
-		if entry.Graph = program.Graph(name); entry.Graph == nil {
-			return nil, unknownGraph(program, arg, name)
+		if e.Graph = e.Program.Graph(cmp.Or(name, e.Program.Graphs[0].Name)); e.Graph == nil {
+			return nil, unknownGraph(e.Program, arg, name)
 		}
+		return e, nil
 	}
-	return entry, nil
+	findings, err := e.analyzer.Findings(ctx, selection)
+	e.Findings = append(e.Findings, findings...)
+	return e, err
+}
+
+// Check returns the findings and the figures of the graph's file.
+func (e *Entry) Check(ctx context.Context) (*result.Check, error) {
+	return e.analyzer.Check(ctx, e.selection)
 }
 
 // Diagram returns the boxes and arrows of the graph.
@@ -65,19 +78,4 @@ func unknownGraph(program *check.Program, arg, name string) error {
 		names = append(names[:mostNamed], "…")
 	}
 	return fmt.Errorf("%s has no graph `%s`; it has %s", arg, name, strings.Join(names, ", "))
-}
-
-// loadProgram analyzes the one file that a user named. The program is nil if an error keeps it from
-// being run; the findings then say why.
-func loadProgram(ctx context.Context, w *workspace.Workspace, arg string) (*check.Program, *result.Check, error) {
-	selection, err := w.SelectOne(ctx, arg)
-	if err != nil {
-		return nil, nil, err
-	}
-	var program *check.Program
-	checked, err := Analyze(ctx, w, selection, func(p *check.Program, _ *budget.Estimate) error {
-		program = p
-		return nil
-	})
-	return program, checked, err
 }

@@ -1,135 +1,111 @@
 package lint
 
 import (
-	"slices"
+	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/internal/rules"
-	"github.com/graft-lang/graft-action/lint/internal/sorted"
-	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// An analysis is what the workers of one check share.
-type analysis struct {
+// An Analyzer gives the analysis of each file of a workspace. It takes the files not to change, so
+// after an edit make a new one. It is safe for concurrent use.
+//
+// By default a file with a graph is analyzed in memory that the next file reuses, and only its
+// results are copied out. File and Keep hold on to it instead, so that it is analyzed just once.
+type Analyzer struct {
 	*workspace.Workspace
-	selected []string
-	loader   *load.Loader
-	checker  check.Checker
+	// Keep, if not nil, reports whether a file will be needed again.
+	Keep func(*load.Module) bool
+
+	loader  *load.Loader
+	checker check.Checker
+	kept    sync.Map // canonical name → *File
+	uses    useSet
 }
 
-// An outcome is all that is kept of one file. It points into no tree and no source text.
-type outcome struct {
-	findings []result.Finding
-	graphs   []result.Graph
-	withheld bool
-
-	targets []string // the names that its imports spell
-	uses    []use    // what it does for the files that it imports
-	assumed []assumption
+// NewAnalyzer returns an Analyzer that has analyzed nothing yet.
+func NewAnalyzer(w *workspace.Workspace) *Analyzer {
+	return &Analyzer{Workspace: w, loader: load.NewLoader(w.Source)}
 }
 
-// analyze takes one file through every phase. known is nil until the importers have been surveyed.
-func (a *analysis) analyze(name string, known useSet, visit Visit) (outcome, error) {
-	var memory *arena.Arena
-	if visit == nil { // a visit may keep the program
-		memory = arena.Borrow()
-		defer memory.Return()
-	}
-	module, err := a.loader.LoadIn(memory, name)
-	if err != nil {
-		return outcome{}, err
-	}
-	p := a.checker.CheckIn(memory, module)
-	flows := flow.Check(p)
-	out := outcome{targets: module.Targets, uses: usesOf(module, p)}
-	importers := oracle{known: known}
-	found := a.compilerFindings(p, &importers)
-
-	ran := suppress.Ran{Config: a.Config}
-	var estimate *budget.Estimate
-	if p.Valid() {
-		estimate = budget.Of(p, a.Config.Prices)
-		found = append(found, estimate.Diagnostics...)
-	}
-	if estimate == nil || estimate.Diagnostics.HasErrors() {
-		out.withheld = len(p.File.Graphs) > 0 || p.File.Diagnostics.HasErrors()
-	} else {
-		linted := rules.Run(p, flows, estimate, a.Config.Prices)
-		found = append(found, linted.Diagnostics...)
-		for _, pending := range linted.Pending {
-			// A rule that is switched off is not worth a search for importers.
-			if d := pending.Diagnostic; severityOf(a.Workspace, d) != diag.Off && !importers.take(name, pending.Name) {
-				found.Add(d)
-			}
-		}
-		ran.Rules, out.graphs = !linted.Partial, graphsOf(p, estimate)
-		if visit != nil {
-			err = visit(p, estimate)
-		}
-	}
-	comments := suppress.Of(p.File)
-	found = comments.Filter(found)
-	out.findings = levelled(a.Workspace, p.File, append(found, comments.Unused(ran)...))
-	out.assumed = importers.assumed
-	return out, err
-}
-
-// compilerFindings returns a program's diagnostics, with those that depend on other files.
-func (a *analysis) compilerFindings(p *check.Program, importers *oracle) diag.List {
-	found, blockers := slices.Clip(p.Diagnostics), slices.Clip(p.Blockers)
-	for _, name := range p.Open {
-		if !importers.declare(name.OpenName) {
-			found.Add(name.Diagnostic)
-		}
-	}
-	for _, name := range p.Dependencies {
-		switch {
-		case name.Lacking == nil:
-		case importers.declare(name.OpenName):
-			found.Add(name.Lacking)
-		default:
-			blockers = append(blockers, name.Blocker)
-		}
-	}
-	for _, blocker := range blockers {
-		if !a.isSelected(blocker.Library) {
-			found.Add(blocker.Diagnostic)
-		}
-	}
-	return found
-}
-
-func (a *analysis) isSelected(name string) bool { return sorted.Has(a.selected, name) }
-
-// A File is one analyzed file.
+// A File is one file's analysis, whether or not the file is valid. Its figures are worked out when
+// they are first asked for. Its findings also depend on its importers, so Analyzer.Check gives those.
 type File struct {
-	Program  *check.Program
-	Estimate *budget.Estimate // nil if an error withholds the figures
-	Graphs   []result.Graph   // those of Estimate
+	Module  *load.Module
+	Program *check.Program
+
+	in       *workspace.Workspace
+	flow     *flow.Analysis
+	prices   budget.Prices
+	once     sync.Once
+	estimate *budget.Estimate
+	listing  sync.Once
+	graphs   []result.Graph
 }
 
-// Estimator returns what analyzes a file of w again, at given prices. No rule runs.
-func Estimator(w *workspace.Workspace, prices budget.Prices) func(name string) (*File, error) {
-	loader, checker := load.NewLoader(w.Source), new(check.Checker)
-	return func(name string) (*File, error) {
-		module, err := loader.LoadIn(nil, name)
-		if err != nil {
-			return nil, err
-		}
-		file := &File{Program: checker.Check(module)}
-		if flow.Check(file.Program); !file.Program.Valid() {
-			return file, nil
-		}
-		if estimate := budget.Of(file.Program, prices); !estimate.Diagnostics.HasErrors() {
-			file.Estimate, file.Graphs = estimate, graphsOf(file.Program, estimate)
-		}
-		return file, nil
+// File returns the analysis of a file, given its canonical name, and keeps it.
+func (a *Analyzer) File(name string) (file *File, err error) {
+	err = a.visit(name, true, func(f *File) { file = f })
+	return file, err
+}
+
+// visit calls use with a file's analysis. Unless that is kept, no pointer into it may outlive the call.
+func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
+	if file, ok := a.kept.Load(name); ok {
+		use(file.(*File))
+		return nil
 	}
+	return a.checker.Borrow(a.loader, name, func(module *load.Module, p *check.Program) bool {
+		onPhase(a.Workspace, "check", name)
+		file := &File{Module: module, Program: p, flow: flow.Check(p), in: a.Workspace, prices: a.Config.Prices}
+		a.uses.record(file)
+		// The loader holds on to a file without a graph in any case.
+		if keep = keep || len(p.File.Graphs) == 0 || a.Keep != nil && a.Keep(module); keep {
+			a.kept.Store(name, file)
+		}
+		use(file)
+		return keep
+	})
+}
+
+// onPhase lets tests count the work that is done on each file.
+var onPhase = func(w *workspace.Workspace, phase, name string) {}
+
+// Estimate returns the file's estimate, or nil if an error takes its figures away.
+func (f *File) Estimate() *budget.Estimate {
+	f.once.Do(func() {
+		if f.Program.Valid() {
+			onPhase(f.in, "estimate", f.Module.Name())
+			f.estimate = budget.Of(f.Program, f.prices)
+		}
+	})
+	if f.estimate == nil || f.estimate.Diagnostics.HasErrors() {
+		return nil
+	}
+	return f.estimate
+}
+
+// Withheld reports whether the file would have figures but for an error, here or in a library.
+func (f *File) Withheld() bool {
+	return (len(f.Program.File.Graphs) > 0 || f.Program.File.Diagnostics.HasErrors()) && f.Estimate() == nil
+}
+
+// Graphs returns the figures of the file's graphs, if it has any.
+func (f *File) Graphs() []result.Graph {
+	f.listing.Do(func() {
+		if estimate := f.Estimate(); estimate != nil {
+			onPhase(f.in, "figures", f.Module.Name())
+			f.graphs = graphsOf(f.Program, estimate)
+		}
+	})
+	return f.graphs
+}
+
+// Priced returns the same file with its costs at other prices.
+func (f *File) Priced(prices budget.Prices) *File {
+	return &File{Module: f.Module, Program: f.Program, flow: f.flow, in: f.in, prices: prices}
 }

@@ -10,33 +10,28 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/suppress"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// Findings makes sorted findings of more diagnostics about a file, such as those of a Visit. Like a
-// check, it obeys the file's ignore comments and the configuration.
+// Findings makes findings of more diagnostics about a file. Like a check, it obeys the file's ignore
+// comments and the configuration.
 func Findings(w *workspace.Workspace, file *syntax.File, found diag.List) []result.Finding {
-	if len(found) == 0 {
-		return nil
-	}
-	return levelled(w, file, suppress.Of(file).Filter(found))
+	return outlineOf(file).findings(w.Config, suppress.Of(file).Filter(found))
 }
 
-func severityOf(w *workspace.Workspace, d *diag.Diagnostic) diag.Severity {
-	return w.Config.Severity(d.File.Name, d.Code, d.Severity)
+func severityOf(settings *config.Config, d *diag.Diagnostic) diag.Severity {
+	return settings.Severity(d.File.Name, d.Code, d.Severity)
 }
 
-// levelled makes sorted findings of diagnostics, at their configured severities.
-func levelled(w *workspace.Workspace, file *syntax.File, found diag.List) []result.Finding {
-	if len(found) == 0 {
-		return nil
-	}
+// findings makes sorted findings of diagnostics, at their configured severities.
+func (o outline) findings(settings *config.Config, found diag.List) []result.Finding {
 	findings := make([]result.Finding, 0, len(found))
 	for _, d := range inOrder(found) {
-		if severity := severityOf(w, d); severity != diag.Off {
-			findings = append(findings, findingOf(file, d, severity))
+		if severity := severityOf(settings, d); severity != diag.Off {
+			findings = append(findings, o.finding(d, severity))
 		}
 	}
 	return findings
@@ -55,25 +50,22 @@ func inOrder(found diag.List) diag.List {
 	return slices.CompactFunc(found, func(a, b *diag.Diagnostic) bool { return order(a, b) == 0 })
 }
 
-// findingOf copies every string, since the file's text will not outlast its arena.
-func findingOf(file *syntax.File, d *diag.Diagnostic, severity diag.Severity) result.Finding {
+func (o outline) finding(d *diag.Diagnostic, severity diag.Severity) result.Finding {
 	finding := result.Finding{
-		Code: d.Code, Severity: severity, Message: strings.Clone(d.Message), Help: strings.Clone(d.Help),
+		Code: d.Code, Severity: severity, Message: d.Message, Help: d.Help,
 		Place: result.PlaceOf(d.Place), Excerpt: excerptOf(d.Place),
 	}
-	if d.File == file.Source {
-		finding.Subject = subjectAt(file, d.Start)
-	}
+	finding.Subject, finding.Declaration = o.declarationAt(d.Place)
 	for _, related := range d.Related {
 		finding.Related = append(finding.Related, result.Related{
-			Place: result.PlaceOf(related.Place), Excerpt: excerptOf(related.Place), Message: strings.Clone(related.Message),
+			Place: result.PlaceOf(related.Place), Excerpt: excerptOf(related.Place), Message: related.Message,
 		})
 	}
 	if d.Fix != nil {
-		safe := d.Fix.Safe && !file.Diagnostics.HasErrors()
-		finding.Fix = &result.Fix{Title: strings.Clone(d.Fix.Title), Safe: safe, Edits: make([]result.Edit, len(d.Fix.Edits))}
+		safe := d.Fix.Safe && o.parsed
+		finding.Fix = &result.Fix{Title: d.Fix.Title, Safe: safe, Source: d.File.Text, Edits: make([]result.Edit, len(d.Fix.Edits))}
 		for i, edit := range d.Fix.Edits {
-			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Bytes: edit.Span, Text: strings.Clone(edit.Text)}
+			finding.Fix.Edits[i] = result.Edit{Place: result.PlaceOf(d.File.At(edit.Span)), Bytes: edit.Span, Text: edit.Text}
 		}
 	}
 	return finding
@@ -93,6 +85,7 @@ func excerptOf(at diag.Place) result.Excerpt {
 	return excerpt
 }
 
+// clipStart and clipEnd copy, since a part of a file's text would keep all of it in memory.
 func clipStart(text string) string {
 	if len(text) <= maxExcerptPart {
 		return strings.Clone(text)
@@ -117,42 +110,61 @@ func runeBoundary(text string, i int) int {
 	return i
 }
 
-// subjectAt names the declaration that holds an offset, or returns "".
-func subjectAt(file *syntax.File, offset int32) string {
-	if decl := holding(file.Imports, offset, func(d *syntax.Import) diag.Span { return d.Span }); decl != nil {
-		return "import " + clipEnd(path.Base(decl.Path))
-	}
-	if file.Diagnostics.HasErrors() {
-		return ""
-	}
-	storeSpan := func(d *syntax.Store) diag.Span { return d.Span }
-	if decl := holding(file.Contexts, offset, storeSpan); decl != nil {
-		return "context " + clipEnd(decl.Name.Name)
-	}
-	if decl := holding(file.Memories, offset, storeSpan); decl != nil {
-		return "memory " + clipEnd(decl.Name.Name)
-	}
-	if decl := holding(file.Nodes, offset, func(d *syntax.Node) diag.Span { return d.Span }); decl != nil {
-		return "node " + clipEnd(decl.Name.Name)
-	}
-	if decl := holding(file.Graphs, offset, func(d *syntax.Graph) diag.Span { return d.Span }); decl != nil {
-		return "graph " + clipEnd(decl.Name.Name)
-	}
-	switch decl := holding(file.Edges, offset, func(d *syntax.Edge) diag.Span { return d.Span }); {
-	case decl == nil:
-		return ""
-	case decl.Routing():
-		return "edge " + clipEnd(decl.From.Name)
-	default:
-		return "edge " + clipEnd(decl.From.Name) + " -> " + clipEnd(decl.To.Name)
-	}
+// An outline says which declaration holds each place in a file. Unlike the tree, it can be kept.
+type outline struct {
+	source       *diag.File
+	parsed       bool
+	declarations []declaration // in source order
 }
 
-// holding returns the one of some declarations in source order that holds an offset, or nil.
-func holding[T any](decls []T, offset int32, span func(*T) diag.Span) *T {
-	i := sort.Search(len(decls), func(i int) bool { return span(&decls[i]).End > offset })
-	if i < len(decls) && span(&decls[i]).Start <= offset {
-		return &decls[i]
+type declaration struct {
+	diag.Span
+	kind, name string
+}
+
+func outlineOf(file *syntax.File) outline {
+	o := outline{source: file.Source, parsed: !file.Diagnostics.HasErrors()}
+	add := func(span diag.Span, kind, name string) {
+		o.declarations = append(o.declarations, declaration{span, kind, name})
 	}
-	return nil
+	for _, d := range file.Imports {
+		add(d.Span, "import", path.Base(d.Path))
+	}
+	if !o.parsed {
+		return o
+	}
+	for _, d := range file.Contexts {
+		add(d.Span, "context", d.Name.Name)
+	}
+	for _, d := range file.Memories {
+		add(d.Span, "memory", d.Name.Name)
+	}
+	for _, d := range file.Nodes {
+		add(d.Span, "node", d.Name.Name)
+	}
+	for _, d := range file.Graphs {
+		add(d.Span, "graph", d.Name.Name)
+	}
+	for _, d := range file.Edges {
+		add(d.Span, "edge", strings.TrimSuffix(d.From.Name+" -> "+d.To.Name, " -> "))
+	}
+	slices.SortFunc(o.declarations, func(a, b declaration) int { return cmp.Compare(a.Start, b.Start) })
+	return o
+}
+
+// declarationAt returns the Subject and the Declaration of a finding at a place.
+func (o outline) declarationAt(at diag.Place) (subject, name string) {
+	i := sort.Search(len(o.declarations), func(i int) bool { return o.declarations[i].End > at.Start })
+	if at.File != o.source || i == len(o.declarations) || o.declarations[i].Start > at.Start {
+		return "", ""
+	}
+	d := o.declarations[i]
+	name = clipEnd(d.name)
+	subject = d.kind + " " + name
+	if d.kind == "import" { // the finding is on an imported name, or else on the path
+		if name = clipEnd(at.File.Slice(at.Span)); strings.Contains(name, `"`) {
+			name = ""
+		}
+	}
+	return subject, name
 }

@@ -1,13 +1,13 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rewrite"
@@ -21,78 +21,56 @@ const maxFixRounds = 20
 // Fix makes the safe fixes of the selected files' findings, again and again until none is left, and
 // saves the files. It returns the check of the fixed text.
 func Fix(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
-	f := fixer{Workspace: w, originals: map[string]*rewrite.File{}, texts: map[string]string{}}
+	originals, texts, made := map[string]string{}, map[string]string{}, 0
 	for round := 0; ; round++ {
-		checked, err := Analyze(ctx, w.WithSource(load.Overlay(w.Source, f.texts)), selection, nil)
+		checked, err := Analyze(ctx, w.WithOverlay(texts), selection)
 		if err != nil {
 			return nil, err
 		}
-		progress := false
-		if round < maxFixRounds {
-			if progress, err = f.fix(checked.Findings); err != nil {
-				return nil, err
+		checked.Fixed = made
+		if round == maxFixRounds {
+			return checked, save(ctx, w, originals, texts)
+		}
+		for name, fixes := range safeFixes(checked.Findings) {
+			if fixed, count := rewrite.Apply(fixes.text, fixes.edits); fixed != fixes.text && parses(fixed) {
+				originals[name], texts[name] = cmp.Or(originals[name], fixes.text), fixed
+				made += count
 			}
 		}
-		if !progress {
-			checked.Fixed = f.made
-			return checked, f.save(ctx)
+		if made == checked.Fixed {
+			return checked, save(ctx, w, originals, texts)
 		}
 	}
-}
-
-// A fixer holds the files that are being fixed, in memory until all are done.
-type fixer struct {
-	*workspace.Workspace
-	originals map[string]*rewrite.File
-	texts     map[string]string
-	made      int
-}
-
-// fix runs one round, and reports whether another is needed.
-func (f *fixer) fix(findings []result.Finding) (progress bool, err error) {
-	for name, fixes := range safeFixes(findings) {
-		text, held := f.texts[name]
-		if !held {
-			// Offsets are trusted only for text that is held here: the disk may have changed meanwhile.
-			if f.originals[name], err = rewrite.Read(f.Source, name); err != nil {
-				return false, err
-			}
-			f.texts[name], progress = f.originals[name].Text, true
-			continue
-		}
-		if fixed, made := rewrite.Apply(text, fixes); fixed != text && parses(fixed) {
-			f.texts[name], progress = fixed, true
-			f.made += made
-		}
-	}
-	return progress, nil
 }
 
 func parses(text string) bool { return !syntax.Parse(&diag.File{Text: text}).Diagnostics.HasErrors() }
 
+type fileFixes struct {
+	text  string
+	edits [][]diag.Edit // of each fix
+}
+
 // safeFixes returns the edits of the fixes that keep the meaning, by file.
-func safeFixes(findings []result.Finding) map[string][][]diag.Edit {
-	fixes := map[string][][]diag.Edit{}
+func safeFixes(findings []result.Finding) map[string]fileFixes {
+	fixes := map[string]fileFixes{}
 	for i := range findings {
 		if fix := findings[i].Fix; fix != nil && fix.Safe {
 			edits := make([]diag.Edit, len(fix.Edits))
 			for j, edit := range fix.Edits {
 				edits[j] = diag.Edit{Span: edit.Bytes, Text: edit.Text}
 			}
-			fixes[findings[i].File] = append(fixes[findings[i].File], edits)
+			fixes[findings[i].File] = fileFixes{fix.Source, append(fixes[findings[i].File].edits, edits)}
 		}
 	}
 	return fixes
 }
 
-// save writes every changed file that it can.
-func (f *fixer) save(ctx context.Context) error {
-	names := slices.Sorted(maps.Keys(f.texts))
+// save writes every fixed file that it can.
+func save(ctx context.Context, w *workspace.Workspace, originals, texts map[string]string) error {
+	names := slices.Sorted(maps.Keys(texts))
 	failures := make([]error, len(names))
 	err := parallel.For(ctx, len(names), func(i int) error {
-		if file, text := f.originals[names[i]], f.texts[names[i]]; text != file.Text {
-			failures[i] = file.Save(f.Root, text)
-		}
+		failures[i] = rewrite.Save(w.Root, names[i], originals[names[i]], texts[names[i]])
 		return nil
 	})
 	return errors.Join(append(failures, err)...)

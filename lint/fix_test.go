@@ -54,11 +54,11 @@ func TestFixConvergesAndKeepsTheFigures(t *testing.T) {
 		defer w.Close()
 		selection, err := w.Select(ctx, nil)
 		must(err)
-		before, err := lint.Analyze(ctx, w, selection, nil)
+		before, err := lint.Analyze(ctx, w, selection)
 		must(err)
 		fixed, err := lint.Fix(ctx, w, selection)
 		must(err)
-		after, err := lint.Analyze(ctx, w, selection, nil)
+		after, err := lint.Analyze(ctx, w, selection)
 		must(err)
 
 		figures := func(checked *result.Check) (all []string) {

@@ -49,7 +49,7 @@ func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Sel
 			selection.Files = append(selection.Files, file.File)
 		}
 	}
-	checked, err := Analyze(ctx, w, selection, nil)
+	checked, err := NewAnalyzer(w).analyze(ctx, selection, func(int, *File, *draft) {})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,18 +58,18 @@ func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Sel
 }
 
 func format(w *workspace.Workspace, name string, mode FormatMode) Formatted {
-	file, err := rewrite.Read(w.Source, name)
+	file, err := load.ReadText(w.Source, name)
 	if err != nil {
 		return Formatted{File: name, Err: err, broken: errors.Is(err, load.ErrTooLarge)}
 	}
-	tree := syntax.Parse(&diag.File{Name: name, Text: file.Text})
+	tree := syntax.Parse(file)
 	text := syntax.Format(tree)
 	formatted := Formatted{File: name, Changed: text != file.Text, broken: tree.Diagnostics.HasErrors()}
 	switch {
 	case mode == FormatReturn:
 		formatted.Text = text
 	case mode == FormatSave && formatted.Changed:
-		formatted.Err = file.Save(w.Root, text)
+		formatted.Err = rewrite.Save(w.Root, name, file.Text, text)
 	}
 	return formatted
 }

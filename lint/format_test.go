@@ -23,8 +23,8 @@ func TestFormatKeepsWhatIgnoreCommentsSilence(t *testing.T) {
 	}
 	defer w.Close()
 	findings := func(t *rapid.T, text string) (all []string) {
-		view := w.WithSource(gfttest.Source(map[string]string{"main.gft": text}))
-		checked, err := lint.Analyze(t.Context(), view, workspace.Selection{Files: []string{"main.gft"}}, nil)
+		view := w.WithOverlay(map[string]string{"main.gft": text})
+		checked, err := lint.Analyze(t.Context(), view, workspace.Selection{Files: []string{"main.gft"}})
 		if err != nil || len(checked.Graphs) == 0 {
 			t.Fatalf("no figures (%v)\n%s", err, text)
 		}

@@ -9,8 +9,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/codes"
@@ -28,26 +26,29 @@ func FuzzAnalysis(f *testing.F) {
 	}
 	defer empty.Close()
 	f.Fuzz(func(t *testing.T, main, library string) {
-		w := empty.WithSource(gfttest.Source(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library}))
+		w := empty.WithOverlay(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library})
 		selection := workspace.Selection{Files: []string{"lib.gft", "main.gft"}}
-		checked, err := lint.Analyze(t.Context(), w, selection, nil)
+		checked, err := lint.Analyze(t.Context(), w, selection)
 		if err != nil {
 			t.Fatal(err)
 		}
 		checkInvariants(t, checked)
 
-		// A visit keeps the programs out of the reused arenas, which must make no difference.
-		visited, err := lint.Analyze(t.Context(), w, selection, func(p *check.Program, estimate *budget.Estimate) error {
-			if len(estimate.Graphs) > 0 {
-				diagram.Of(estimate.Graphs[0].Graph, estimate)
-				harness.Generate(p, harness.Origin{Source: "main.gft", Command: "graft"})
-			}
-			return nil
-		})
+		// Kept files stay out of the reused arenas, which must make no difference.
+		a := lint.NewAnalyzer(w)
+		file, err := a.File("main.gft")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if estimate := file.Estimate(); estimate != nil && len(estimate.Graphs) > 0 {
+			diagram.Of(estimate.Graphs[0].Graph, estimate)
+			harness.Generate(file.Program, harness.Origin{Source: "main.gft", Command: "graft"})
+		}
+		visited, err := a.Check(t.Context(), selection)
 		if diff := cmp.Diff(checked, visited, cmp.Comparer(sameCost)); err != nil || diff != "" {
 			t.Fatalf("a second analysis differs (%v):\n%s", err, diff)
 		}
-		if _, err := lint.DryRun(t.Context(), w, selection); err != nil {
+		if _, err := a.DryRun(t.Context(), selection); err != nil {
 			t.Fatal(err)
 		}
 	})

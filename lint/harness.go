@@ -8,20 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/result"
-	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
 // message does not depend on what is stale, so a diff counts it as old for as long as it lasts.
-func Harnesses(ctx context.Context, w *workspace.Workspace, wanted func(source string) bool) (*result.Harnesses, error) {
-	listing, err := w.Listing()
+func Harnesses(ctx context.Context, a *Analyzer, wanted func(source string) bool) (*result.Harnesses, error) {
+	listing, err := a.Listing()
 	if err != nil {
 		return nil, err
 	}
@@ -32,21 +29,20 @@ func Harnesses(ctx context.Context, w *workspace.Workspace, wanted func(source s
 		}
 	}
 	found := new(result.Harnesses)
-	c := harnessChecker{loader: load.NewLoader(w.Source)}
 	for _, dir := range slices.Sorted(maps.Keys(projects)) {
-		w.Prefetch(projects[dir])
-		folder, err := harness.ReadFolder(w.Source, dir, projects[dir])
+		a.Prefetch(projects[dir])
+		folder, err := harness.ReadFolder(a.Source, dir, projects[dir])
 		if err != nil {
 			return nil, err
 		}
 		for _, installed := range folder.Harnesses() {
 			source, file := path.Join(dir, installed.Source), path.Join(dir, installed.File)
-			severity := w.Config.Severity(file, codes.HarnessStale, diag.Error)
+			severity := a.Config.Severity(file, codes.HarnessStale, diag.Error)
 			if severity == diag.Off || !wanted(source) {
 				continue
 			}
 			found.Checked++
-			help, err := c.whyStale(folder, installed, dir)
+			help, err := whyStale(a, folder, installed, dir)
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return nil, err
 			} else if help == "" {
@@ -62,15 +58,10 @@ func Harnesses(ctx context.Context, w *workspace.Workspace, wanted func(source s
 	return found, nil
 }
 
-type harnessChecker struct {
-	loader  *load.Loader
-	checker check.Checker
-}
-
 // whyStale says what is wrong with a harness in the project dir and what to do, or nothing.
-func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Installed, dir string) (string, error) {
+func whyStale(a *Analyzer, folder *harness.Folder, installed harness.Installed, dir string) (string, error) {
 	source := path.Join(dir, installed.Source)
-	module, err := c.loader.Load(source)
+	name, err := a.Source.Resolve(source)
 	switch {
 	case errors.Is(err, load.ErrOutside):
 		return "its source is outside the repository, where no other checkout has it: bring it in and compile it again", nil
@@ -79,13 +70,17 @@ func (c *harnessChecker) whyStale(folder *harness.Folder, installed harness.Inst
 	case err != nil:
 		return "", err
 	}
+	file, err := a.File(name)
+	if err != nil {
+		return "", err
+	}
 	command := "graft compile " + harness.ShellWord(source)
 	if dir != "." {
 		command += " --out-dir " + harness.ShellWord(dir)
 	}
 	var generated *harness.Harness
-	program := c.checker.Check(module)
-	if flow.Check(program); program.Valid() && len(program.Graphs) > 0 {
+	program := file.Program
+	if program.Valid() && len(program.Graphs) > 0 {
 		generated, _ = harness.Generate(program, installed.Origin)
 	}
 	if generated == nil {

@@ -134,7 +134,7 @@ func hostileResults(text string) (*result.Check, *result.Diff) {
 
 	d := sampleDiff()
 	d.NewFindings, d.Config, d.Notices, d.NoBase = check.Findings, []string{text, text}, []string{text}, text
-	d.Failures = append(d.Failures, result.Failure{Gate: result.GateIncrease, Message: text})
+	d.Failures = append(d.Failures, result.Failure{Gate: result.GateIncrease, Graph: text, Limit: text})
 	d.Test.Graphs[0].File = text
 	for i := range d.Graphs {
 		g := &d.Graphs[i]

@@ -55,7 +55,7 @@ type jsonFailure struct {
 }
 
 func failureJSON(f *result.Failure) jsonFailure {
-	return jsonFailure{f.Gate, f.File, f.Graph, f.Message, f.Waived}
+	return jsonFailure{f.Gate, f.File, f.Graph, FailureMessage(f), f.Waived}
 }
 
 type jsonGraphChange struct {

@@ -81,7 +81,7 @@ func (t *terminal) failures(failures []result.Failure) {
 		} else {
 			t.Print(red, "failed: ")
 		}
-		t.Line(plain, failure.Message)
+		t.Line(plain, FailureMessage(&failure))
 	}
 	t.Gap()
 }

@@ -90,7 +90,7 @@ func (c *comment) pipeline(g *result.GraphChange) string {
 
 // failures lists the tripped gates that the headline and the table do not explain by themselves.
 func (c *comment) failures() {
-	message := func(f *result.Failure) string { return markdownText(f.Message) }
+	message := func(f *result.Failure) string { return markdownText(FailureMessage(f)) }
 	var open, waived []result.Failure
 	for _, f := range c.diff.Failures {
 		switch {

@@ -79,8 +79,8 @@ func sampleDiff() *result.Diff {
 			{File: "review.gft", Name: "Review", Line: 40, Passed: true, Scenarios: 4, Branches: 3, BranchesCovered: 3},
 		}},
 		Failures: []result.Failure{
-			{Gate: result.GateOverBudget, File: "review.gft", Graph: "Review", Message: "`Review` is 4,360 tokens over its budget"},
-			{Gate: result.GateFindings, Message: "1 new error"},
+			{Gate: result.GateOverBudget, File: "review.gft", Graph: "Review", Head: result.Figures{HasBudget: true, Budget: 20_000, Worst: 24_360}},
+			{Gate: result.GateFindings, Findings: [...]int{diag.Error: 1}},
 		},
 	}
 }

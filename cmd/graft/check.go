@@ -56,7 +56,7 @@ func (c *checkCommand) analyze(ctx context.Context, w *workspace.Workspace, sele
 	if c.fix {
 		return lint.Fix(ctx, w, selection)
 	}
-	return lint.Analyze(ctx, w, selection, nil)
+	return lint.Analyze(ctx, w, selection)
 }
 
 func (c *checkCommand) write(out io.Writer, checked *result.Check) error {

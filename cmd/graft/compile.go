@@ -79,7 +79,11 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	findings := slices.Concat(compiled.Findings, entry.Findings)
+	checked, err := entry.Check(cmd.Context())
+	if err != nil {
+		return err
+	}
+	findings := slices.Concat(compiled.Findings, checked.Findings)
 	if anyFails(config.FailOnError, findings) {
 		return refuse(cmd, findings)
 	}
@@ -90,14 +94,14 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err := harness.Apply(compiled.Dir, compiled.Changes); err != nil {
 		return err
 	}
-	if err := report.CheckText(cmd.OutOrStdout(), &result.Check{Files: 1, Findings: findings, Graphs: entry.Figures}); err != nil {
+	if err := report.CheckText(cmd.OutOrStdout(), &result.Check{Files: 1, Findings: findings, Graphs: checked.Graphs}); err != nil {
 		return err
 	}
 	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes)
 }
 
 func checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
-	harnesses, err := lint.Harnesses(cmd.Context(), w, w.Config.Includes)
+	harnesses, err := lint.Harnesses(cmd.Context(), lint.NewAnalyzer(w), w.Config.Includes)
 	if err != nil {
 		return err
 	}

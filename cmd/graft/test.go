@@ -32,7 +32,7 @@ Paths are as for graft check.`,
 }
 
 func (c *testCommand) run(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) error {
-	tested, err := lint.DryRun(cmd.Context(), w, selection)
+	tested, err := lint.NewAnalyzer(w).DryRun(cmd.Context(), selection)
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
+	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint"
@@ -34,7 +35,7 @@ var ErrNoChange = errors.New("no " + load.Extension + " file changed")
 
 // Run returns what a change does to the pipelines, and the gate's verdict on it.
 func Run(ctx context.Context, options Options) (*result.Diff, error) {
-	c, err := newRun(ctx, options)
+	c, err := newRun(ctx, options, lint.NewAnalyzer(options.Head))
 	if err != nil {
 		return nil, err
 	}
@@ -42,23 +43,32 @@ func Run(ctx context.Context, options Options) (*result.Diff, error) {
 	if options.OnlyIfChanged && !c.changesSources() {
 		return nil, ErrNoChange
 	}
-	for _, step := range []func(context.Context) error{c.checkHead, c.explain, c.dropMerged, c.dryRun, c.findStaleHarnesses} {
-		if err := step(ctx); err != nil {
+	runs := []*run{c}
+	if options.Base.Merged != "" {
+		options.Base = workspace.Baseline{Commit: options.Base.Merged}
+		merged, err := newRun(ctx, options, c.head)
+		if err != nil {
 			return nil, err
 		}
+		defer merged.close()
+		runs = append(runs, merged)
+	}
+	if err := c.compare(ctx, runs); err != nil {
+		return nil, err
 	}
 	c.judge()
 	return c.diff, c.trees.Draw(c.diff.Graphs)
 }
 
-// A run is one call of Run.
+// A run compares the head with one base.
 type run struct {
 	Options
-	base *workspace.Workspace // nil if there is none
-	gate *config.Config       // the base's; without a base, the head's
+	head, base *lint.Analyzer // base is nil if there is none
+	gate       *config.Config // the base's; without a base, the head's
 
 	changed  []string            // the names that differ, of any kind
-	suspect  []string            // those, their importers, and what any of them imports
+	reached  []string            // those and their importers
+	affected []string            // those and what they import: the files whose findings may differ
 	reported workspace.Selection // at the head
 	atBase   workspace.Selection // the same paths at the base
 	gated    workspace.Selection // the same paths at the head, by the base's configuration
@@ -72,26 +82,52 @@ func (c *run) close() {
 	}
 }
 
-func (c *run) checkHead(ctx context.Context) (err error) {
-	if c.diff.Head, err = lint.Analyze(ctx, c.Head, c.reported, nil); err == nil {
-		c.diff.Files = c.diff.Head.Files
+// compare fills in all of the diff but the verdict. runs holds c and, for a merge, the run against
+// the other parent.
+func (c *run) compare(ctx context.Context, runs []*run) error {
+	var changed []string
+	for _, r := range runs {
+		changed = append(changed, r.changed...)
 	}
-	return err
-}
-
-// explain finds the graphs that differ and the findings that are new.
-func (c *run) explain(ctx context.Context) error {
-	reached, err := c.reached(ctx)
+	c.head.Keep = c.head.Reaches(sorted.Set(changed))
+	if c.DryRun && c.dryRunsAll() {
+		c.head.Keep = keepAll
+	}
+	// Harnesses come first, so that the check finds their sources analyzed.
+	stale, err := lint.Harnesses(ctx, c.head, c.checksHarnessOf)
 	if err != nil {
 		return err
 	}
-	if c.trees.Files, err = c.pairFiles(ctx, reached); err != nil {
+	checked, err := c.head.Check(ctx, c.reported)
+	if err != nil {
 		return err
 	}
-	c.trees.Head = side(c.Head, c.gate.Prices)
-	if c.base != nil {
-		c.trees.Base = side(c.base, c.gate.Prices)
+	for _, r := range runs {
+		r.diff.Head, r.diff.Files = checked, checked.Files
+		if err := r.explain(ctx); err != nil {
+			return err
+		}
 	}
+	for _, merged := range runs[1:] {
+		intersect(c.diff, merged.diff)
+	}
+	if err := c.dryRun(ctx); err != nil {
+		return err
+	}
+	return c.addStaleHarnesses(ctx, stale.Findings)
+}
+
+func keepAll(*load.Module) bool { return true }
+
+// explain finds the graphs that differ and the findings that are new.
+func (c *run) explain(ctx context.Context) (err error) {
+	if err = c.findReached(ctx); err != nil {
+		return err
+	}
+	if c.trees.Files, err = c.pairFiles(ctx, c.reached); err != nil {
+		return err
+	}
+	c.trees.Base, c.trees.Head = c.side(c.base), c.side(c.head)
 	imported, err := c.imported(ctx)
 	if err != nil {
 		return err
@@ -105,35 +141,25 @@ func (c *run) explain(ctx context.Context) error {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
-	c.suspect = sorted.Set(append(reached, imported...))
+	c.affected = sorted.Set(slices.Concat(c.reached, imported))
 	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files workspace.Selection) ([]result.Finding, error) {
-		before, err := lint.Analyze(ctx, c.base, files, nil)
-		if err != nil {
-			return nil, err
-		}
-		return before.Findings, nil
+		return c.base.Findings(ctx, files)
 	})
 	return err
 }
 
-// dropMerged keeps only what differs from both parents of a merge.
-func (c *run) dropMerged(ctx context.Context) error {
-	if c.Base.Merged == "" {
-		return nil
+// side gives the files of one side, at the base's prices.
+func (c *run) side(a *lint.Analyzer) Side {
+	repriced := a != nil && !reflect.DeepEqual(a.Config.Prices, c.gate.Prices)
+	return func(name string) (*File, error) {
+		file, err := a.File(name)
+		if err != nil {
+			return nil, err
+		} else if repriced {
+			file = file.Priced(c.gate.Prices)
+		}
+		return &File{Program: file.Program, Estimate: file.Estimate(), Graphs: file.Graphs()}, nil
 	}
-	options := c.Options
-	options.Base = workspace.Baseline{Commit: c.Base.Merged}
-	other, err := newRun(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer other.close()
-	other.diff.Head = c.diff.Head
-	if err := other.explain(ctx); err != nil {
-		return err
-	}
-	Intersect(c.diff, other.diff)
-	return nil
 }
 
 func (c *run) judge() {
@@ -141,13 +167,14 @@ func (c *run) judge() {
 	if c.base != nil || c.Base.First {
 		gate.Base = c.gate
 	}
-	// A change that only itself says `never` is still stopped by the budget gates.
+	// `fail-on: never` lifts the budget gates only once the base has it too.
 	c.diff.ReportOnly = gate.FailOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
 	c.diff.OldFindings = len(c.diff.Head.Findings) - len(c.diff.NewFindings)
 	c.diff.Unmeasured = c.unmeasured()
 	gate.Judge(c.diff)
 }
 
+// unmeasured returns the files that the change reaches, but that have no figures because of an old error.
 func (c *run) unmeasured() []string {
 	var reached, told []string
 	for _, pair := range c.trees.Files {
@@ -164,13 +191,4 @@ func (c *run) unmeasured() []string {
 		}
 	}
 	return sorted.Without(sorted.Set(reached), sorted.Set(told))
-}
-
-// side returns what analyzes a file of w again, at given prices. No rule runs.
-func side(w *workspace.Workspace, prices budget.Prices) Side {
-	analyze := lint.Estimator(w, prices)
-	return func(name string) (*File, error) {
-		file, err := analyze(name)
-		return (*File)(file), err
-	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -20,8 +21,8 @@ import (
 )
 
 // newRun opens the base, and finds which files differ and which are selected. It analyzes none.
-func newRun(ctx context.Context, options Options) (_ *run, err error) {
-	c := &run{Options: options, gate: options.Head.Config}
+func newRun(ctx context.Context, options Options, head *lint.Analyzer) (_ *run, err error) {
+	c := &run{Options: options, head: head, gate: head.Config}
 	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
@@ -33,11 +34,18 @@ func newRun(ctx context.Context, options Options) (_ *run, err error) {
 			c.close()
 		}
 	}()
-	var asking errgroup.Group // git, three things at once
-	var headFiles, suspect []string
+	var asking errgroup.Group
+	var headFiles, touched []string
 	asking.Go(func() (err error) { headFiles, err = c.Head.Files(); return err })
-	asking.Go(func() (err error) { c.base, err = c.Head.AtRevision(ctx, c.Base.Commit); return err })
-	asking.Go(func() (err error) { suspect, err = c.Head.ChangedSince(ctx, c.Base.Commit); return err })
+	asking.Go(func() error {
+		base, err := c.Head.AtRevision(ctx, c.Base.Commit)
+		if err == nil {
+			c.base = lint.NewAnalyzer(base)
+			c.base.Keep = keepAll // little is read there
+		}
+		return err
+	})
+	asking.Go(func() (err error) { touched, err = c.Head.ChangedSince(ctx, c.Base.Commit); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, err
 	}
@@ -45,7 +53,7 @@ func newRun(ctx context.Context, options Options) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.confirm(ctx, append(suspect, sorted.Without(headFiles, baseFiles)...)); err != nil {
+	if err := c.confirm(ctx, append(touched, sorted.Without(headFiles, baseFiles)...)); err != nil {
 		return nil, err
 	}
 	if err := c.configureBase(); err != nil {
@@ -54,10 +62,10 @@ func newRun(ctx context.Context, options Options) (_ *run, err error) {
 	return c, c.selectFiles(ctx)
 }
 
-// confirm keeps the names that really changed. In a copied or mounted work tree git suspects them all.
+// confirm keeps the names that really changed. In a copied or mounted work tree git lists them all.
 func (c *run) confirm(ctx context.Context, names []string) error {
 	err := parallel.For(ctx, len(names), func(i int) error {
-		if c.Head.Unchanged(names[i], c.base) {
+		if c.Head.Unchanged(names[i], c.base.Workspace) {
 			names[i] = ""
 		}
 		return nil
@@ -113,6 +121,8 @@ func (c *run) selectFiles(ctx context.Context) error {
 		}
 		c.reported, c.gated, c.atBase = c.reported.Plus(reported), c.gated.Plus(gated), c.atBase.Plus(atBase)
 	}
+	// An unchanged file counts as changed if only one side selects it, through a new or deleted link.
+	c.changed = sorted.Set(slices.Concat(c.changed, sorted.Without(c.gated.Files, c.atBase.Files), sorted.Without(c.atBase.Files, c.gated.Files)))
 	return nil
 }
 
@@ -126,16 +136,15 @@ func (c *run) changesSources() bool {
 	})
 }
 
-// reached returns the names that changed, and the files that import them. The head's importers are
-// enough: a file that imported one only at the base has changed itself.
-func (c *run) reached(ctx context.Context) ([]string, error) {
-	if c.base == nil {
-		return slices.Clone(c.changed), nil
+// findReached finds the importers of what changed. The head's importers are enough: a file that
+// imported one only at the base has changed itself.
+func (c *run) findReached(ctx context.Context) (err error) {
+	var importers []string
+	if c.base != nil {
+		importers, err = c.Head.Importers(ctx, c.changed)
 	}
-	// A file comes into view unchanged when a link to it does.
-	c.changed = sorted.Set(slices.Concat(c.changed, sorted.Without(c.gated.Files, c.atBase.Files), sorted.Without(c.atBase.Files, c.gated.Files)))
-	importers, err := c.Head.Importers(ctx, c.changed)
-	return sorted.Set(append(importers, c.changed...)), err
+	c.reached = sorted.Set(append(importers, c.changed...))
+	return err
 }
 
 // pairFiles gives each of some files its name on both sides, and keeps those selected on either.
@@ -159,7 +168,7 @@ func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
 	if len(went) > 0 && len(came) > 0 {
 		c.base.Prefetch(deleted)
 		c.Head.Prefetch(added)
-		if err := cmp.Or(readTexts(ctx, c.base, went), readTexts(ctx, c.Head, came)); err != nil {
+		if err := cmp.Or(readTexts(ctx, c.base.Workspace, went), readTexts(ctx, c.Head, came)); err != nil {
 			return nil, err
 		}
 	}
@@ -189,8 +198,8 @@ func readTexts(ctx context.Context, w *workspace.Workspace, files []*diag.File) 
 	})
 }
 
-// imported returns what the paired files import on either side, since some findings in a file hang
-// on its importers. On the way it reads the base's blobs in bulk.
+// imported returns what the paired files import on either side, since some findings in a file depend
+// on its importers. It also prefetches those files at the base.
 func (c *run) imported(ctx context.Context) ([]string, error) {
 	if c.base == nil {
 		return nil, nil

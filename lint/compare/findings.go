@@ -1,55 +1,79 @@
 package compare
 
+// A finding of the head is old if the base has one with the same key: the same code, in the same
+// declaration, about the same names. Where a declaration was renamed or moved to another file, the
+// base's keys are first put into the head's names. A pairing that is too eager would let an old
+// error excuse a new one, so declarations are paired more strictly here than for their figures.
+
 import (
 	"cmp"
-	"regexp"
+	"fmt"
+	"path"
 	"strings"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// An identity is what two findings must share to be the same one. No position is part of it.
-type identity struct {
-	code                   diag.Code
-	file, subject, message string
-	line                   result.Excerpt
-}
-
-// A finding is one side's finding, with its file on both sides.
+// A finding is one side's finding, with the names of its file on both sides.
 type finding struct {
 	*result.Finding
-	files  Pair
-	atBase bool
+	files Pair
 }
 
-// NewFindings returns the findings of the head that the base did not have, or had as less grave.
-// Each old finding excuses one at the head, and follows its file and its declaration through a
-// move or a new name.
-func (t *Trees) NewFindings(base, head []result.Finding, graphs []result.GraphChange) ([]result.Finding, error) {
-	byBase, byHead := map[string]Pair{}, map[string]Pair{}
-	for _, pair := range t.Files {
-		byBase[pair.Base], byHead[pair.Head] = pair, pair
+// A findingKey is a result.Key in a file.
+type findingKey struct {
+	files             Pair
+	code              diag.Code
+	declaration, args string
+	line              result.Excerpt
+}
+
+// key returns f's key in some files, with each of its names replaced.
+func (f *finding) key(files Pair, replace func(string) string) findingKey {
+	key := f.Key()
+	for i, arg := range key.Args {
+		key.Args[i] = replace(arg)
 	}
-	place := func(findings []result.Finding, pairs map[string]Pair, atBase bool) []*finding {
-		all := make([]*finding, len(findings))
-		for i, f := range pointers(findings) {
-			all[i] = &finding{f, cmp.Or(pairs[f.File], Pair{f.File, f.File}), atBase}
+	return findingKey{files: files, code: key.Code, declaration: replace(key.Declaration), args: strings.Join(key.Args, "\x00")}
+}
+
+func (f *finding) plainKey() findingKey {
+	return f.key(f.files, func(name string) string { return name })
+}
+
+// lineKey comes first so that, of two findings alike, the one on the new line is the new one.
+func (f *finding) lineKey() findingKey {
+	key := f.plainKey()
+	key.line = f.Excerpt
+	return key
+}
+
+// newFindings returns the findings of the head that the base did not have, or had as less grave.
+// Each old finding excuses at most one.
+func (t *Trees) newFindings(base, head []result.Finding) ([]result.Finding, error) {
+	m := matcher{Trees: t, byBase: map[string]Pair{}, byHead: map[string]Pair{}, renames: map[Pair]*renaming{}}
+	for _, pair := range t.Files {
+		m.byBase[pair.Base], m.byHead[pair.Head] = pair, pair
+	}
+	inFiles := func(findings []result.Finding, pairs map[string]Pair) (all []*finding) {
+		for _, f := range pointers(findings) {
+			all = append(all, &finding{f, cmp.Or(pairs[f.File], Pair{f.File, f.File})})
 		}
 		return all
 	}
-	m := matcher{trees: t, names: map[Pair]*[2]map[string]bool{}, crossed: map[Pair]bool{}}
-	for i := range graphs {
-		if g := &graphs[i]; g.OldFile != "" && byBase[g.OldFile].Head != g.File {
-			m.crossed[byBase[g.OldFile]], m.crossed[byHead[g.File]] = true, true
-		}
-	}
-	p := newPairing(place(base, byBase, true), place(head, byHead, false))
-	for _, key := range []func(*finding) identity{verbatim, worded, alike, m.renamed, m.relocated} {
-		pairBy(p, key, key)
-	}
+	p := newPairing(inFiles(base, m.byBase), inFiles(head, m.byHead))
+	pairBy(p, (*finding).lineKey, (*finding).lineKey)
+	pairBy(p, (*finding).plainKey, (*finding).plainKey)
+	pairBy(p, func(f *finding) findingKey { return m.baseKey(f, f.files.Head) }, headKey)
+	moves := sync.OnceValue(func() map[[2]string]string { return m.moves(p) })
+	pairBy(p, func(f *finding) findingKey {
+		owner, _, _ := strings.Cut(f.Declaration, " ") // an edge goes with the node that it leaves
+		return m.baseKey(f, moves()[[2]string{f.File, owner}])
+	}, headKey)
+
 	var fresh []result.Finding
 	for pair := range p.all() {
 		if pair.head != nil && (pair.base == nil || pair.base.Severity < pair.head.Severity) {
@@ -59,101 +83,71 @@ func (t *Trees) NewFindings(base, head []result.Finding, graphs []result.GraphCh
 	return fresh, m.err
 }
 
-// verbatim comes first so that, of two findings alike, the one on the new line is the new one.
-func verbatim(f *finding) identity {
-	id := worded(f)
-	id.line = f.Excerpt
-	return id
-}
-
-func worded(f *finding) identity {
-	return identity{code: f.Code, file: f.files.Base + "\x00" + f.files.Head, subject: f.Subject, message: f.Message}
-}
-
-var (
-	// figure matches a number with its noun, whose plural depends on it; not the digits in a name.
-	figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(\d[\d,.]*k?|unbounded)\b( [a-z]+)?`) })
-	word   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
-)
-
-// alike leaves out the figures, and the file's own name.
-func alike(f *finding) identity {
-	id := worded(f)
-	id.message = figure().ReplaceAllString(strings.ReplaceAll(f.Message, f.File, ""), "#")
-	if f.Code == diag.BudgetExceeded { // worded in two ways, and once for a graph
-		id.message = ""
-	}
-	return id
-}
-
+// A matcher follows the base's findings through renames and moves.
 type matcher struct {
-	trees   *Trees
-	names   map[Pair]*[2]map[string]bool // declared at the base only, and at the head only
-	crossed map[Pair]bool                // a graph moved into or out of these files
-	err     error
+	*Trees
+	byBase, byHead map[string]Pair
+	renames        map[Pair]*renaming
+	err            error
 }
 
-// renamed also leaves out the names that only the finding's own side declares.
-func (m *matcher) renamed(f *finding) identity {
-	id := alike(f)
-	id.subject, id.message = m.blank(f, id.subject), m.blank(f, id.message)
-	return id
+func headKey(f *finding) findingKey {
+	return f.key(Pair{Head: f.File}, func(name string) string { return fromRoot(f.File, name) })
 }
 
-// relocated leaves out the file, for a finding whose declaration left it or is new to it.
-func (m *matcher) relocated(f *finding) identity {
-	if !m.crossed[f.files] && m.blank(f, f.Subject) == f.Subject {
-		return identity{}
+// baseKey returns the headKey that a finding of the base would have in a file of the head.
+func (m *matcher) baseKey(f *finding, headFile string) findingKey {
+	if headFile == "" {
+		return findingKey{}
 	}
-	id := alike(f)
-	id.file = ""
-	return id
-}
-
-func (m *matcher) blank(f *finding, text string) string {
-	if m.names[f.files] == nil {
-		base, head, err := m.trees.open(f.files)
-		m.err, m.names[f.files] = cmp.Or(m.err, err), new([2]map[string]bool)
-		if (base == nil || base.parsed()) && (head == nil || head.parsed()) {
-			was, is := base.declared(), head.declared()
-			for name := range was {
-				if is[name] {
-					delete(was, name)
-					delete(is, name)
-				}
-			}
-			m.names[f.files] = &[2]map[string]bool{was, is}
+	renames := m.renaming(Pair{f.File, headFile})
+	return f.key(Pair{Head: headFile}, func(name string) string {
+		if !workspace.IsSource(name) {
+			return renames.apply(name)
 		}
-	}
-	own := m.names[f.files][1]
-	if f.atBase {
-		own = m.names[f.files][0]
-	}
-	return word().ReplaceAllStringFunc(text, func(name string) string {
-		if own[name] {
-			return "?"
-		}
-		return name
+		return cmp.Or(m.byBase[fromRoot(f.File, name)].Head, fromRoot(f.File, name))
 	})
 }
 
-func (f *File) declared() map[string]bool {
-	if f == nil {
-		return nil
+// fromRoot turns a relative import path in a file into a name from the root.
+func fromRoot(file, name string) string {
+	if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		return path.Join(path.Dir(file), name)
 	}
-	return declaredIn(f.Program.File)
+	return name
 }
 
-func declaredIn(tree *syntax.File) map[string]bool {
-	names := map[string]bool{}
-	for _, store := range append(pointers(tree.Contexts), pointers(tree.Memories)...) {
-		names[store.Name.Name] = true
+func (m *matcher) renaming(files Pair) *renaming {
+	if m.renames[files] == nil {
+		base, head, err := m.open(files)
+		m.err, m.renames[files] = cmp.Or(m.err, err), newRenaming(base, head)
 	}
-	for _, node := range pointers(tree.Nodes) {
-		names[node.Name.Name], names[node.Output.Name] = true, true
+	return m.renames[files]
+}
+
+// moves returns the head's file for each declaration, by file and name, that left its file. It
+// looks only at the files whose findings are still unpaired.
+func (m *matcher) moves(findings *pairing[finding]) map[[2]string]string {
+	var went, came []*signature
+	seen := map[Pair]bool{}
+	for pair := range findings.all() {
+		if files := pair.either().files; (pair.base == nil || pair.head == nil) && !seen[files] {
+			seen[files] = true
+			went, came = append(went, m.renaming(files).went...), append(came, m.renaming(files).came...)
+		}
 	}
-	for _, graph := range pointers(tree.Graphs) {
-		names[graph.Name.Name] = true
+	p := newPairing(went, came)
+	for _, key := range []func(*signature) string{
+		func(s *signature) string { return fmt.Sprint(s.imported, s.shape, s.name) },
+		func(s *signature) string { return fmt.Sprint(s.imported, s.shape) },
+	} {
+		pairBy(p, key, key)
 	}
-	return names
+	moves := map[[2]string]string{}
+	for pair := range p.all() {
+		if pair.base != nil && pair.head != nil {
+			moves[[2]string{pair.base.file, pair.base.name}] = pair.head.file
+		}
+	}
+	return moves
 }

@@ -2,12 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -62,73 +59,42 @@ func (gate Gate) budgetFailures(g *result.GraphChange) (failures []result.Failur
 	if gate.Base == nil || !gate.Base.Includes(file) || g.Status == result.Removed {
 		return nil
 	}
-	fail := func(tripped result.Gate, format string, args ...any) {
-		message := "`" + g.Name + "` " + fmt.Sprintf(format, args...)
-		failures = append(failures, result.Failure{Gate: tripped, File: g.File, Graph: g.Name, Message: message})
-	}
-	base, head := g.Base, g.Head
-	if head == nil {
-		if base != nil {
-			fail(result.GateLostFigures, "can no longer be estimated")
-		}
-		return failures
-	}
-	if base != nil && base.HasBudget && !head.HasBudget {
-		fail(result.GateLostBudget, "lost its budget of %s tokens", base.Budget)
-	}
-	if base != nil && base.Worst.Bounded() && !head.Worst.Bounded() {
-		fail(result.GateUnbounded, "is now unbounded; its worst case was %s tokens", base.Worst)
-		return failures
-	}
-	switch was, is := excess(base), excess(head); {
-	case is <= was:
-	case !is.Bounded():
-		fail(result.GateOverBudget, "is unbounded, so over its budget of %s tokens", head.Budget)
-	case was > 0:
-		fail(result.GateOverBudget, "is %s tokens over its budget of %s, up from %s over", is, head.Budget, was)
-	default:
-		fail(result.GateOverBudget, "is %s tokens over its budget of %s", is, head.Budget)
-	}
-	if base == nil {
-		return failures
-	}
+	base, head := sides[result.Figures]{g.Base, g.Head}.or(new(result.Figures))
 	limits := gate.Base.Budget(file).With(gate.Limits)
-	if limits.ExceedsTokens(base.Worst, head.Worst) {
-		fail(result.GateIncrease, "grew by %s tokens, from %s; `max-increase` is %s", head.Worst-base.Worst, base.Worst, limits.MaxIncrease)
+	fail := func(tripped result.Gate, limit string) {
+		failures = append(failures, result.Failure{Gate: tripped, File: g.File, Graph: g.Name, Base: *base, Head: *head, Limit: limit})
 	}
-	if limits.ExceedsCost(base.WorstUSD, head.WorstUSD) {
-		if head.WorstUSD.Unknown() {
-			fail(result.GateCostIncrease, "now uses a model that has no price at the base; `max-cost-increase` is %s", limits.MaxCostIncrease)
-		} else {
-			fail(result.GateCostIncrease, "costs $%.4f a run, up from $%.4f; `max-cost-increase` is %s", head.WorstUSD, base.WorstUSD, limits.MaxCostIncrease)
+	if g.Head == nil {
+		if g.Base != nil {
+			fail(result.GateLostFigures, "")
 		}
+		return failures
+	}
+	if base.HasBudget && !head.HasBudget {
+		fail(result.GateLostBudget, "")
+	}
+	if g.Base != nil && base.Worst.Bounded() && !head.Worst.Bounded() {
+		fail(result.GateUnbounded, "")
+		return failures
+	}
+	if head.Excess() > base.Excess() {
+		fail(result.GateOverBudget, "")
+	}
+	if g.Base != nil && limits.ExceedsTokens(base.Worst, head.Worst) {
+		fail(result.GateIncrease, limits.MaxIncrease.String())
+	}
+	if g.Base != nil && limits.ExceedsCost(base.WorstUSD, head.WorstUSD) {
+		fail(result.GateCostIncrease, limits.MaxCostIncrease.String())
 	}
 	return failures
 }
 
-// excess returns how far a graph is over its budget.
-func excess(f *result.Figures) budget.Tokens {
-	switch {
-	case f == nil || !f.OverBudget():
-		return 0
-	case !f.Worst.Bounded():
-		return budget.Unbounded
-	}
-	return f.Worst - f.Budget
-}
-
 func (gate Gate) findingFailures(findings []result.Finding) []result.Failure {
-	counts := result.CountSeverities(findings)
-	var counted []string
-	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
-		if counts[severity] > 0 && gate.FailOn.Fails(severity) {
-			counted = append(counted, diag.Plural(counts[severity], "new "+severity.String()))
-		}
-	}
-	if counted == nil {
+	failing := slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return !gate.FailOn.Fails(f.Severity) })
+	if len(failing) == 0 {
 		return nil
 	}
-	return []result.Failure{{Gate: result.GateFindings, Message: "the change brings " + strings.Join(counted, " and ")}}
+	return []result.Failure{{Gate: result.GateFindings, Findings: result.CountSeverities(failing)}}
 }
 
 func addUp(d *result.Diff) {

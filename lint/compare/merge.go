@@ -7,9 +7,9 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// Intersect takes out of d, a merge against its first parent, all that does not also differ in
+// intersect takes out of d, a merge against its first parent, all that does not also differ in
 // other, the same merge against its second.
-func Intersect(d, other *result.Diff) {
+func intersect(d, other *result.Diff) {
 	graphs, findings := map[result.GraphID]bool{}, map[result.Place]bool{}
 	for _, g := range pointers(other.Graphs) {
 		graphs[g.ID()] = true

@@ -3,6 +3,8 @@
 package result
 
 import (
+	"strings"
+
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -44,8 +46,26 @@ type Finding struct {
 	Place
 	Excerpt Excerpt
 	Subject string // the declaration that it stands in, such as "node Writer"; may be empty
-	Related []Related
-	Fix     *Fix
+	// Declaration is the name in Subject. In an import, it is the imported name that the finding is on.
+	Declaration string
+	Related     []Related
+	Fix         *Fix
+}
+
+// A Key says which finding in a file this is. No position, figure or wording is part of it.
+type Key struct {
+	Code        diag.Code
+	Declaration string
+	Args        []string // the names, paths and values that the finding is about
+}
+
+// Key returns f's key. Its arguments are those that the message puts in backticks.
+func (f *Finding) Key() Key {
+	key := Key{Code: f.Code, Declaration: f.Declaration}
+	for parts := strings.Split(f.Message, "`"); len(parts) > 2; parts = parts[2:] {
+		key.Args = append(key.Args, parts[1])
+	}
+	return key
 }
 
 // CountSeverities returns how many findings there are of each severity.
@@ -65,9 +85,10 @@ type Related struct {
 
 // A Fix is a change to the finding's file.
 type Fix struct {
-	Title string
-	Safe  bool // it keeps the meaning and its file parses, so --fix makes it; otherwise it is only offered
-	Edits []Edit
+	Title  string
+	Safe   bool // it keeps the meaning and its file parses, so --fix makes it; otherwise it is only offered
+	Edits  []Edit
+	Source string // the file's text, to which the edits apply
 }
 
 // An Edit replaces a range with text.
@@ -88,6 +109,17 @@ type Figures struct {
 
 // OverBudget reports whether the worst case is above the budget.
 func (f *Figures) OverBudget() bool { return f.HasBudget && f.Worst > f.Budget }
+
+// Excess returns how far the worst case is above the budget.
+func (f *Figures) Excess() budget.Tokens {
+	switch {
+	case !f.OverBudget():
+		return 0
+	case !f.Worst.Bounded():
+		return budget.Unbounded
+	}
+	return f.Worst - f.Budget
+}
 
 // A Graph is an estimated pipeline.
 type Graph struct {

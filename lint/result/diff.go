@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
 // Diff is what a change does to a repository's pipelines.
@@ -135,8 +136,10 @@ const (
 // A Failure is a gate that the change tripped.
 type Failure struct {
 	Gate        Gate
-	File, Graph string // empty for GateFindings
-	Message     string // names stand in `backticks`
+	File, Graph string              // empty for GateFindings
+	Base, Head  Figures             // of the graph; zero on a side that has none
+	Limit       string              // the threshold that was passed, as it is configured
+	Findings    [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
 	Waived      bool
 }
 

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/git"
@@ -16,48 +18,45 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// headers holds the names that each file's imports spell, for the files that have been read, so
-// that finding importers reads no file again.
-type headers struct {
+// An importTable holds the names that each file's imports spell, for the files that have been read,
+// so that finding importers reads no file again. It leaves out the files of an overlay.
+type importTable struct {
 	mu      sync.Mutex
 	targets map[string][]string // by canonical name
 }
 
-func (h *headers) learn(files []string, targets func(i int) []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.targets == nil {
-		h.targets = make(map[string][]string, len(files))
+// RecordImports notes the names that the imports of some files spell.
+func (w *Workspace) RecordImports(files []string, targets func(i int) []string) {
+	w.imports.mu.Lock()
+	defer w.imports.mu.Unlock()
+	if w.imports.targets == nil {
+		w.imports.targets = make(map[string][]string, len(files))
 	}
 	for i, file := range files {
-		h.targets[file] = targets(i)
+		if _, overlaid := w.overlay[file]; !overlaid {
+			w.imports.targets[file] = targets(i)
+		}
 	}
 }
 
-// unknown returns those of names whose imports have not been read.
-func (h *headers) unknown(names []string) []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var unknown []string
-	for _, name := range names {
-		if _, known := h.targets[name]; !known {
-			unknown = append(unknown, name)
-		}
-	}
-	return unknown
+// CopyImports takes over what another state of the repository knows of imports, except for a sorted
+// list of the files that differ.
+func (w *Workspace) CopyImports(other *Workspace, changed []string) {
+	known := other.knownImports()
+	same := sorted.Without(slices.Sorted(maps.Keys(known)), changed)
+	w.RecordImports(same, func(i int) []string { return known[same[i]] })
 }
 
-// byTarget returns the importers of each spelt name.
-func (h *headers) byTarget() map[string][]string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	importers := map[string][]string{}
-	for file, targets := range h.targets {
-		for _, target := range targets {
-			importers[target] = append(importers[target], file)
-		}
+// knownImports returns a copy of the table, with the overlay's files in it.
+func (w *Workspace) knownImports() map[string][]string {
+	w.imports.mu.Lock()
+	defer w.imports.mu.Unlock()
+	known := make(map[string][]string, len(w.imports.targets))
+	maps.Copy(known, w.imports.targets)
+	for name, text := range w.overlay {
+		known[name] = load.Targets(name, syntax.ParseImports(&diag.File{Name: name, Text: text}))
 	}
-	return importers
+	return known
 }
 
 // Importers returns the files that a change to any of names can reach: those that import one,
@@ -80,39 +79,102 @@ func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, er
 	return sorted.Set(reached), nil
 }
 
-// ReverseIndex returns the files with an import that passes through each name: a link, a folder or
-// the file where it ends. It covers the workspace's files, some more, and all that these import.
-func (w *Workspace) ReverseIndex(ctx context.Context, more []string) (map[string][]string, error) {
+// Reaches returns a test for whether a module is one of some sorted names or among their Importers.
+// It needs no other file to be read, and is safe for concurrent use.
+func (w *Workspace) Reaches(names []string) func(*load.Module) bool {
+	var answers sync.Map // the name that an import spells, or an imported module → bool
+	remember := func(key any, work func() bool) bool {
+		answer, ok := answers.Load(key)
+		if !ok {
+			answer = work()
+			answers.Store(key, answer)
+		}
+		return answer.(bool)
+	}
+	named := func(name string) bool { return sorted.Has(names, name) }
+	var reaches func(*load.Module) bool
+	reaches = func(m *load.Module) bool {
+		return named(m.Name()) || slices.ContainsFunc(m.Targets, func(target string) bool {
+			return remember(target, func() bool { return slices.ContainsFunc(w.passed(target), named) })
+		}) || slices.ContainsFunc(m.Imports, func(library *load.Module) bool {
+			return library != nil && remember(library, func() bool { return reaches(library) })
+		})
+	}
+	return reaches
+}
+
+// passed returns the names that an import passes through: links, folders and the file where it ends.
+func (w *Workspace) passed(target string) (names []string) {
+	for _, name := range w.Source.Trail(target) {
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+			names = append(names, name[:end])
+		}
+	}
+	return names
+}
+
+// ReverseIndex returns the files with an import that passes through each name. It covers the
+// workspace's files and all that they import. Outside git nothing lists the files above the root,
+// so for any of near that lies there, it also covers the files in the same folder.
+func (w *Workspace) ReverseIndex(ctx context.Context, near []string) (map[string][]string, error) {
 	names, err := w.Files()
 	if err != nil && !outOfReach(err) {
 		return nil, err
 	}
+	known := w.knownImports()
 	// An imported file may be on no list: it is ignored, or in a submodule.
-	names = slices.Concat(names, more, slices.Collect(maps.Keys(w.headers.byTarget())))
+	names = slices.Concat(names, w.filesBeside(near), slices.Collect(maps.Keys(byTarget(known))))
 	for len(names) > 0 {
-		if names, err = w.readHeaders(ctx, names); err != nil {
+		if names, err = w.readImports(ctx, known, names); err != nil {
 			return nil, err
 		}
 	}
 	index := map[string][]string{}
-	for target, importers := range w.headers.byTarget() {
-		for _, name := range w.Source.Trail(target) {
-			for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-				index[name[:end]] = append(index[name[:end]], importers...)
-			}
+	for target, importers := range byTarget(known) {
+		for _, name := range w.passed(target) {
+			index[name] = append(index[name], importers...)
 		}
 	}
 	return index, nil
 }
 
-// readHeaders learns the imports of the files that names lead to, and returns the names that those
-// spell, unless it knew them before.
-func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, error) {
-	selection, err := w.resolve(ctx, w.headers.unknown(names), outOfReach)
+func byTarget(known map[string][]string) map[string][]string {
+	importers := map[string][]string{}
+	for file, targets := range known {
+		for _, target := range targets {
+			importers[target] = append(importers[target], file)
+		}
+	}
+	return importers
+}
+
+// filesBeside returns the source files in the folders of those files that lie above the root.
+func (w *Workspace) filesBeside(files []string) []string {
+	var folders, names []string
+	for _, file := range files {
+		if strings.HasPrefix(file, "../") {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	for _, folder := range sorted.Set(folders) {
+		for _, base := range w.Source.List(folder) {
+			if IsSource(base) {
+				names = append(names, path.Join(folder, base))
+			}
+		}
+	}
+	return names
+}
+
+// readImports adds to known the imports of the files that names lead to, and returns the names that
+// the added imports spell.
+func (w *Workspace) readImports(ctx context.Context, known map[string][]string, names []string) ([]string, error) {
+	isKnown := func(name string) bool { _, ok := known[name]; return ok }
+	selection, err := w.resolve(ctx, slices.DeleteFunc(slices.Clone(names), isKnown), outOfReach)
 	if err != nil {
 		return nil, err
 	}
-	files := w.headers.unknown(selection.Files)
+	files := slices.DeleteFunc(selection.Files, isKnown)
 	w.Prefetch(files)
 	targets := make([][]string, len(files))
 	err = parallel.For(ctx, len(files), func(i int) error {
@@ -127,8 +189,11 @@ func (w *Workspace) readHeaders(ctx context.Context, names []string) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	w.headers.learn(files, func(i int) []string { return targets[i] })
-	return sorted.Set(w.headers.unknown(slices.Concat(targets...))), nil
+	w.RecordImports(files, func(i int) []string { return targets[i] })
+	for i, file := range files {
+		known[file] = targets[i]
+	}
+	return sorted.Set(slices.Concat(targets...)), nil
 }
 
 // outOfReach reports whether a file can be taken to import nothing. Checking it would say what is
@@ -140,25 +205,14 @@ func outOfReach(err error) bool {
 
 // ImportsOf returns the files that some files import directly.
 func (w *Workspace) ImportsOf(ctx context.Context, files []string) ([]string, error) {
-	if _, err := w.readHeaders(ctx, files); err != nil {
+	known := w.knownImports()
+	if _, err := w.readImports(ctx, known, files); err != nil {
 		return nil, err
 	}
 	var targets []string
 	for _, file := range files {
-		targets = append(targets, w.headers.targets[file]...)
+		targets = append(targets, known[file]...)
 	}
 	selection, err := w.Resolve(ctx, sorted.Set(targets))
 	return selection.Files, err
-}
-
-// RecordImports notes the names that the imports of some files spell, which saves reading them again.
-func (w *Workspace) RecordImports(files []string, targets func(i int) []string) {
-	w.headers.learn(files, targets)
-}
-
-// CopyImports takes over what another state of the repository knows of imports, except for a sorted
-// list of the files that differ.
-func (w *Workspace) CopyImports(other *Workspace, changed []string) {
-	same := sorted.Without(slices.Sorted(maps.Keys(other.headers.targets)), changed)
-	w.headers.learn(same, func(i int) []string { return other.headers.targets[same[i]] })
 }

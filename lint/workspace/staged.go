@@ -35,7 +35,7 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 	if err != nil {
 		return Selection{}, err
 	}
-	touched := slices.DeleteFunc(slices.Clone(changed), w.isBystander)
+	touched := slices.DeleteFunc(slices.Clone(changed), w.isOtherFile)
 	for _, arg := range paths {
 		found, _, err := w.expand(ctx, arg)
 		if errors.Is(err, load.ErrMissing) {
@@ -82,9 +82,9 @@ func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string,
 	return append(staged, committed...), err
 }
 
-// isBystander reports whether a name is a plain file of another kind. Most commits change only
-// those, and need no search for importers.
-func (w *Workspace) isBystander(name string) bool {
+// isOtherFile reports whether a name is a plain file that is not a source. Nothing imports those,
+// so a commit that changes only them needs no search for importers.
+func (w *Workspace) isOtherFile(name string) bool {
 	canonical, err := w.Source.Resolve(name)
 	return err == nil && canonical == name && !IsSource(name)
 }

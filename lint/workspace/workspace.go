@@ -6,13 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/git"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // Options say which files a Workspace sees.
@@ -44,7 +47,8 @@ type Workspace struct {
 	snapshot *git.Snapshot            // nil on disk
 	list     func() ([]string, error) // the sources, and what may be part of a harness
 	files    func() ([]string, error) // the sources
-	headers  *headers
+	imports  *importTable
+	overlay  map[string]string
 	release  func()
 }
 
@@ -150,7 +154,7 @@ func (w *Workspace) Name(arg string) (string, error) {
 }
 
 func (w *Workspace) useDisk(ctx context.Context) {
-	w.headers = new(headers)
+	w.imports = new(importTable)
 	if w.Repo == nil {
 		w.Source, w.release = load.Disk(w.Root), func() {}
 		w.listWith(func() ([]string, error) { return walk(w.Root, ".") })
@@ -207,16 +211,22 @@ func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, err
 }
 
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {
-	at := w.WithSource(load.Confined(snapshot, w.Root))
+	at := *w
+	at.Source, at.imports = load.Confined(snapshot, w.Root), new(importTable)
 	at.snapshot, at.staged, at.release = snapshot, staged, snapshot.Close
 	at.listWith(func() ([]string, error) { return snapshot.Files(listed), nil })
-	return at
+	return &at
 }
 
-// WithSource returns a view of w in which the same files have other text. It is closed with w.
-func (w *Workspace) WithSource(source load.Source) *Workspace {
+// WithOverlay returns a view of w in which some files, by canonical name, have other text or are
+// added. It is closed with w. What either learns of the other files' imports serves both.
+func (w *Workspace) WithOverlay(texts map[string]string) *Workspace {
 	view := *w
-	view.Source, view.headers = source, new(headers)
+	view.Source, view.overlay = load.Overlay(w.Source, texts), texts
+	view.listWith(func() ([]string, error) {
+		names, err := w.Listing()
+		return sorted.Set(slices.AppendSeq(slices.Clone(names), maps.Keys(texts))), err
+	})
 	return &view
 }
 

@@ -47,11 +47,11 @@ func TestSave(t *testing.T) {
 			if err := os.WriteFile(path, []byte(test.before), 0o700); err != nil {
 				t.Fatal(err)
 			}
-			file, err := rewrite.Read(load.Disk(root), "../a.gft")
+			file, err := load.ReadText(load.Disk(root), "../a.gft")
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := file.Save(root, file.Text+"ü"); (err != nil) != test.refused {
+			if err := rewrite.Save(root, file.Name, file.Text, file.Text+"ü"); (err != nil) != test.refused {
 				t.Errorf("saving gave %v", err)
 			}
 			if got, _ := os.ReadFile(path); string(got) != test.after {

@@ -14,11 +14,11 @@ import (
 )
 
 // newAmong returns those of the head's findings that find does not give at the base. Any outside
-// the suspect files is old, unless the configuration changed.
+// the affected files is old, unless the configuration changed.
 func (c *run) newAmong(findings []result.Finding, find func(workspace.Selection) ([]result.Finding, error)) ([]result.Finding, error) {
 	var candidates []result.Finding
 	for _, finding := range findings {
-		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.suspect, finding.File) {
+		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.affected, finding.File) {
 			candidates = append(candidates, finding)
 		}
 	}
@@ -34,23 +34,28 @@ func (c *run) newAmong(findings []result.Finding, find func(workspace.Selection)
 	if err != nil {
 		return nil, err
 	}
-	return c.trees.NewFindings(before, candidates, c.diff.Graphs)
+	return c.trees.newFindings(before, candidates)
 }
 
 // maxDryRunFiles is the most files that are all dry-run, for the sake of counting old failures.
 const maxDryRunFiles = 500
+
+// dryRunsAll reports whether files that the change does not reach are dry-run too. A changed
+// configuration can make an old failure a new finding in any file.
+func (c *run) dryRunsAll() bool {
+	return len(c.reported.Files) <= maxDryRunFiles || len(c.diff.Config) > 0
+}
 
 func (c *run) dryRun(ctx context.Context) (err error) {
 	if !c.DryRun {
 		return nil
 	}
 	selection := c.reported
-	// A changed configuration can make an old failure a new finding, in any file.
-	if len(selection.Files) > maxDryRunFiles && len(c.diff.Config) == 0 {
-		selection = selection.Among(c.suspect)
+	if !c.dryRunsAll() {
+		selection = selection.Among(c.affected)
 		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
 	}
-	if c.diff.Test, err = lint.DryRun(ctx, c.Head, selection); err != nil {
+	if c.diff.Test, err = c.head.DryRun(ctx, selection); err != nil {
 		return err
 	}
 	// The compiler's errors are the check's to report.
@@ -58,7 +63,7 @@ func (c *run) dryRun(ctx context.Context) (err error) {
 		return f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
 	})
 	fresh, err := c.newAmong(failures, func(files workspace.Selection) ([]result.Finding, error) {
-		before, err := lint.DryRun(ctx, c.base, files)
+		before, err := c.base.DryRun(ctx, files)
 		if err != nil {
 			return nil, err
 		}
@@ -81,18 +86,21 @@ func (c *run) addFindings(all, fresh []result.Finding) {
 	c.diff.Head.Findings, c.diff.NewFindings = merged(c.diff.Head.Findings, all), merged(c.diff.NewFindings, fresh)
 }
 
-// findStaleHarnesses adds the stale harnesses of the compared sources to a diff. Those that the
-// base had too are old findings.
-func (c *run) findStaleHarnesses(ctx context.Context) error {
-	head := c.diff.Head
-	now, err := lint.Harnesses(ctx, c.Head, func(source string) bool {
-		if c.Head.Holds(source) {
-			return sorted.Has(c.reported.Files, source) && !sorted.Has(head.Withheld, source) // its error is the cause
-		}
+// checksHarnessOf reports whether the harness of a source is part of the comparison.
+func (c *run) checksHarnessOf(source string) bool {
+	if !c.Head.Holds(source) {
 		return sorted.Has(c.atBase.Files, source) || len(c.Paths) == 0 && c.Head.Config.Includes(source)
-	})
-	if err != nil || len(now.Findings) == 0 {
-		return err
+	} else if !sorted.Has(c.reported.Files, source) {
+		return false
+	}
+	file, err := c.head.File(source)
+	return err != nil || !file.Withheld() // if so, its error is the finding to show
+}
+
+// addStaleHarnesses adds the head's stale harnesses to the diff. Those that the base had too are old findings.
+func (c *run) addStaleHarnesses(ctx context.Context, stale []result.Finding) (err error) {
+	if len(stale) == 0 {
+		return nil
 	}
 	before := new(result.Harnesses)
 	if c.base != nil {
@@ -100,11 +108,11 @@ func (c *run) findStaleHarnesses(ctx context.Context) error {
 			return err
 		}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(now.Findings), func(finding result.Finding) bool {
+	fresh := slices.DeleteFunc(slices.Clone(stale), func(finding result.Finding) bool {
 		return slices.ContainsFunc(before.Findings, func(old result.Finding) bool {
 			return old.File == finding.File && old.Message == finding.Message
 		})
 	})
-	c.addFindings(now.Findings, fresh)
+	c.addFindings(stale, fresh)
 	return nil
 }

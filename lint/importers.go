@@ -1,0 +1,137 @@
+package lint
+
+// Some findings depend on a file's importers: whether one declares a name that a library leaves
+// open, and whether one imports a declaration that its own file does not use. A worker cannot know
+// that, so such a finding waits until all the selected files are analyzed. Other files are read
+// only if that still leaves the question open.
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+)
+
+// A use is something that an importer does for a file: it imports a name, or it declares the open
+// name at an offset.
+type use struct {
+	file   string
+	name   string
+	offset int32
+}
+
+// anyOffset is for an importer that does not parse, and so may declare anything.
+const anyOffset = -1
+
+func declares(name check.OpenName) use { return use{file: name.Library, offset: name.Offset} }
+
+// A conditional is the finding to report with a use, and the one to report without it. Either may be nil.
+type conditional struct {
+	use
+	with, without *diag.Diagnostic
+}
+
+// A useSet holds the uses that the analyzed files make.
+type useSet struct {
+	mu       sync.Mutex
+	made     map[use]bool
+	analyzed map[string]bool
+}
+
+func (s *useSet) record(file *File) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.made == nil {
+		s.made, s.analyzed = map[use]bool{}, map[string]bool{}
+	}
+	p := file.Program
+	s.analyzed[file.Module.Name()] = true
+	for _, name := range p.Dependencies {
+		if name.Lacking == nil {
+			s.made[declares(name.OpenName)] = true
+		}
+	}
+	for i, library := range file.Module.Imports {
+		switch {
+		case library == nil:
+		case len(library.Syntax.Graphs) > 0: // only in such a file can a declaration be unused
+			for _, name := range p.File.Imports[i].Names {
+				s.made[use{file: library.Name(), name: name.Name}] = true
+			}
+		case p.File.Diagnostics.HasErrors():
+			s.made[use{file: library.Name(), offset: anyOffset}] = true
+		}
+	}
+}
+
+func (s *useSet) has(u use) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.made[u] || u.name == "" && s.made[use{file: u.file, offset: anyOffset}]
+}
+
+func (s *useSet) covers(file string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.analyzed[file]
+}
+
+// finishConditional finishes the drafts that wait for importers.
+func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error {
+	unknown := map[string][]use{}
+	for i := range drafts {
+		for _, c := range drafts[i].conditional {
+			if !a.uses.has(c.use) {
+				unknown[c.file] = append(unknown[c.file], c.use)
+			}
+		}
+	}
+	if err := a.searchImporters(ctx, unknown); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(drafts), func(i int) error {
+		d := &drafts[i]
+		for _, c := range d.conditional {
+			if a.uses.has(c.use) {
+				d.add(c.with)
+			} else {
+				d.add(c.without)
+			}
+		}
+		if len(d.conditional) > 0 {
+			a.finish(d)
+		}
+		return nil
+	})
+}
+
+// searchImporters analyzes the importers of some files, until each file's wanted uses are found.
+func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	index, err := a.ReverseIndex(ctx, slices.Sorted(maps.Keys(wanted)))
+	if err != nil {
+		return err
+	}
+	imports := map[string][]string{} // of each importer, among the wanted files
+	for file := range wanted {
+		for _, importer := range index[file] {
+			imports[importer] = append(imports[importer], file)
+		}
+	}
+	undecided := func(file string) bool {
+		return slices.ContainsFunc(wanted[file], func(u use) bool { return !a.uses.has(u) })
+	}
+	importers := slices.Sorted(maps.Keys(imports))
+	return parallel.For(ctx, len(importers), func(i int) error {
+		if a.uses.covers(importers[i]) || !slices.ContainsFunc(imports[importers[i]], undecided) {
+			return nil
+		}
+		return a.visit(importers[i], false, func(*File) {})
+	})
+}
