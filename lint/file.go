@@ -100,6 +100,7 @@ func (f *File) Graphs() []result.Graph {
 		if estimate := f.Estimate(); estimate != nil {
 			onPhase(f.in, "figures", f.Module.Name())
 			f.graphs = graphsOf(f.Program, estimate)
+			addAdvice(f.graphs, f.Program, estimate)
 		}
 	})
 	return f.graphs

@@ -31,13 +31,20 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 			Called: called[g.Graph.Index],
 			Nodes:  nodesOf(estimate, g),
 		}
-		if graphs[i].OverBudget() {
-			for _, a := range advice.For(p, estimate, g) {
-				graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: result.PlaceOf(a.Place), Message: a.Message, Saving: a.Saving})
-			}
-		}
 	}
 	return graphs
+}
+
+// addAdvice gives advice to those of a program's graphs that are over their budgets.
+func addAdvice(graphs []result.Graph, p *check.Program, estimate *budget.Estimate) {
+	for i := range graphs {
+		if !graphs[i].OverBudget() {
+			continue
+		}
+		for _, a := range advice.For(p, estimate, &estimate.Graphs[i]) {
+			graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: result.PlaceOf(a.Place), Message: a.Message, Saving: a.Saving})
+		}
+	}
 }
 
 func markCallees(g *check.Graph, called []bool) {

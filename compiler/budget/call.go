@@ -4,31 +4,52 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A Call is one call of a node.
+// A Call is a node's call, with its retries.
 type Call struct {
-	In, Out Tokens
+	Node    *check.Node
+	Tries   Tokens // at most
+	In, Out Tokens // of one try
 	Cost    Dollars
-	Reads   []Read // one for each of the node's reads; they add up to In
-
-	chain *chain // from the node, if a step starts it
+	Sources []Source // they add up to In
 }
 
-// Total returns the tokens of the call.
+// Total returns the tokens of one try.
 func (c *Call) Total() Tokens { return c.In.Plus(c.Out) }
 
-// A Read is the size of one read, with the supplier that makes it largest: Store or Producer.
-type Read struct {
-	Tokens   Tokens
+// Amount returns what all tries together count in a metric.
+func (c *Call) Amount(m Metric) float64 {
+	return Product(times(1, c.Tries.Float())[m], Amounts{c.Total().Float(), c.Total().Float(), float64(c.Cost), float64(c.Cost)}[m])
+}
+
+// A Source is something that a call reads, with all of its reads by one name. Its size follows from
+// its fields alone, so a copy with some of them changed says what that edit would do.
+type Source struct {
+	Reads []check.Read
+	Supply
+}
+
+// A Supply is the context, memory or output that makes a read largest.
+type Supply struct {
 	Store    *check.Store
 	Producer *check.Node
-	// Largest is the node, among Producer and its fallbacks, whose output budget the read starts at.
-	Largest *check.Node
-	Edge    *check.Edge // from Producer to the reader, if there is one
+	// Largest is the node, among Producer and its fallbacks, with the largest output budget.
+	Largest    *check.Node
+	Whole      Tokens      // the declared size of Store or Largest
+	Edge       *check.Edge // from Producer to the reader, if there is one
+	Transforms []syntax.Transform
+}
+
+// Size returns the tokens that a source adds to one try.
+func (s *Source) Size() (total Tokens) {
+	arriving := Transformed(s.Whole, s.Transforms)
+	for _, read := range s.Reads {
+		total = total.Plus(narrowedTo(arriving, read.Decl))
+	}
+	return total
 }
 
 // Transformed returns the size of an output after an edge's transforms.
@@ -36,7 +57,7 @@ func Transformed(size Tokens, transforms []syntax.Transform) Tokens {
 	for i := range transforms {
 		switch transform := &transforms[i]; transform.Kind {
 		case syntax.Select:
-			size = Narrowed(size, len(transform.Fields))
+			size = narrowed(size, len(transform.Fields))
 		case syntax.Filter:
 			size = scaled(0.5, size)
 		case syntax.Drop:
@@ -50,8 +71,12 @@ func Transformed(size Tokens, transforms []syntax.Transform) Tokens {
 	return size
 }
 
-// Narrowed returns the size of a value of which some fields are taken; of none, the whole.
-func Narrowed(size Tokens, fields int) Tokens {
+func narrowedTo(size Tokens, read *syntax.Read) Tokens {
+	return narrowed(size, len(check.Distinct(read.Fields)))
+}
+
+// narrowed returns the size of a value of which some fields are taken; of none, the whole.
+func narrowed(size Tokens, fields int) Tokens {
 	if fields == 0 {
 		return size
 	}
@@ -61,61 +86,56 @@ func Narrowed(size Tokens, fields int) Tokens {
 // scaled rounds as upstream does: three fields of 1,000 tokens are 899.
 func scaled(factor float64, size Tokens) Tokens { return Tokens(float64(size) * factor) }
 
-func (e *estimator) sizeCalls() {
-	count := 0
-	for _, node := range e.program.Nodes {
-		count += len(node.Reads)
-	}
-	reads := arena.Make[Read](e.program.Arena, count)
-	// A node that reads a symbol many times, field by field, sizes the whole of it once.
-	type sized struct {
-		reader *check.Node
-		whole  Read
-	}
-	latest := arena.Make[sized](e.program.Arena, e.program.NumSymbols())
-	for _, node := range e.program.Nodes {
-		call := e.Call(node)
-		call.Reads, reads = reads[:len(node.Reads)], reads[len(node.Reads):]
-		for i, read := range node.Reads {
-			if read.Symbol == nil {
-				continue
-			}
-			symbol := &latest[read.Symbol.Index]
-			if symbol.reader != node {
-				*symbol = sized{node, e.sizeSymbol(node, read.Symbol)}
-			}
-			call.Reads[i] = symbol.whole
-			call.Reads[i].Tokens = Narrowed(symbol.whole.Tokens, len(check.Distinct(read.Decl.Fields)))
-			call.In = call.In.Plus(call.Reads[i].Tokens)
+// symbolFacts is what the estimator remembers of one name.
+type symbolFacts struct {
+	producers []*check.Node // the largest first
+	reader    *Call         // the latest to read it
+	source    int           // its index in that call's sources
+}
+
+func (e *estimator) sizeCall(call *Call, node *check.Node) {
+	*call = Call{Node: node, Tries: e.tries(node), Out: outputBudget(node), Sources: make([]Source, 0, len(node.Reads))}
+	for i, read := range node.Reads {
+		if read.Symbol == nil {
+			continue
 		}
-		call.Out = outputBudget(node)
-		call.Cost = e.prices.Cost(node.Decl.Model.Name, call.In, call.Out)
+		if facts := &e.symbols[read.Symbol.Index]; facts.reader == call {
+			source := &call.Sources[facts.source]
+			source.Reads = append(source.Reads, read)
+		} else {
+			facts.reader, facts.source = call, len(call.Sources)
+			call.Sources = append(call.Sources, Source{node.Reads[i : i+1 : i+1], e.supply(node, read.Symbol)})
+		}
 	}
+	for i := range call.Sources {
+		call.In = call.In.Plus(call.Sources[i].Size())
+	}
+	call.Cost = e.prices.Cost(node.Decl.Model.Name, call.In, call.Out)
 }
 
 func outputBudget(node *check.Node) Tokens { return Tokens(node.Decl.Out.Value) }
 
-// sizeSymbol returns the size of a read that names no fields.
-func (e *estimator) sizeSymbol(reader *check.Node, symbol *check.Symbol) Read {
-	dearest := Read{Tokens: -1}
+// supply returns the largest of the things that a name can stand for.
+func (e *estimator) supply(reader *check.Node, symbol *check.Symbol) (found Supply) {
+	most := Tokens(-1)
 	if store := cmp.Or(symbol.Context, symbol.Memory); store != nil {
-		dearest = Read{Tokens: Tokens(store.Decl.MaxTokens.Value), Store: store}
+		most = Tokens(store.Decl.MaxTokens.Value)
+		found = Supply{Store: store, Whole: most}
 	}
 	for _, producer := range e.largestFirst(symbol) {
 		largest := e.largestAttempt(producer)
-		size := outputBudget(largest)
-		if size <= dearest.Tokens {
+		s := Supply{Producer: producer, Largest: largest, Whole: outputBudget(largest)}
+		if s.Whole <= most {
 			break // transforms never enlarge
 		}
-		edge := e.edge(producer, reader)
-		if edge != nil {
-			size = Transformed(size, edge.Transforms)
+		if s.Edge = e.edge(producer, reader); s.Edge != nil {
+			s.Transforms = s.Edge.Transforms
 		}
-		if size > dearest.Tokens {
-			dearest = Read{Tokens: size, Producer: producer, Largest: largest, Edge: edge}
+		if size := Transformed(s.Whole, s.Transforms); size > most {
+			found, most = s, size
 		}
 	}
-	return dearest
+	return found
 }
 
 // largestFirst orders a symbol's nodes once, so that a read need not look at each of them.
@@ -123,15 +143,13 @@ func (e *estimator) largestFirst(symbol *check.Symbol) []*check.Node {
 	if len(symbol.Nodes) < 2 {
 		return symbol.Nodes
 	}
-	if e.producers == nil {
-		e.producers = make([][]*check.Node, e.program.NumSymbols())
-	}
-	if e.producers[symbol.Index] == nil {
-		e.producers[symbol.Index] = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
+	facts := &e.symbols[symbol.Index]
+	if facts.producers == nil {
+		facts.producers = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
 			return cmp.Compare(outputBudget(e.largestAttempt(b)), outputBudget(e.largestAttempt(a)))
 		})
 	}
-	return e.producers[symbol.Index]
+	return facts.producers
 }
 
 // largestAttempt returns the node with the largest output budget among node and its fallbacks.

@@ -11,6 +11,7 @@ package budget
 // that repeats none is exact all the same.
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -20,43 +21,15 @@ import (
 	"github.com/graft-lang/graft-action/compiler/flow"
 )
 
-// The search weighs chains four ways at once: the dearest in tokens need not be so in dollars.
-const (
-	bestTokens = iota
-	bestDollars
-	worstTokens
-	worstDollars
-	metrics
-)
-
 // Branches that the search may try inside cycles: in one program, and past that in each component.
 const (
 	maxCycleWork     = 500_000
 	minComponentWork = 1_000
 )
 
-// A chain is a node with the winning way on from it, for each metric.
-type chain struct {
-	node    *check.Node
-	next    [metrics]*chain
-	total   [metrics]float64
-	tooDeep *check.Branch // a branch that some chain from here reaches with no hop left
-}
-
-func (c *chain) repeats(metric int) bool {
-	for ; c != nil; c = c.next[metric] {
-		for later := c.next[metric]; later != nil; later = later.next[metric] {
-			if later.node == c.node {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 type router struct {
 	components components
-	known      map[situation]*chain
+	known      map[situation]*Term
 	path       []*check.Node
 	work       int
 	tooDeep    map[*check.Branch]bool // those reported
@@ -69,32 +42,34 @@ type situation struct {
 	visited    [flow.MaxHops]int32 // one more than the index of each node, sorted
 }
 
-// alone returns the chain of a node that does not route on.
-func (e *estimator) alone(node *check.Node) *chain {
-	c := &e.nodes[node.Index].alone
-	if c.node == nil {
-		call, times := e.Call(node), float64(e.tries(node))
-		tokens, dollars := float64(call.Total()), float64(call.Cost)
-		c.node, c.total = node, [metrics]float64{tokens, dollars, float64(times * tokens), float64(times * dollars)}
-		if node.Fallback != nil {
-			fallback := e.alone(node.Fallback)
-			c.total[worstTokens] += fallback.total[worstTokens]
-			c.total[worstDollars] += fallback.total[worstDollars]
+// link returns the term of a node with its fallbacks, and no routing after it.
+func (e *estimator) link(node *check.Node) *Term {
+	facts := &e.nodes[node.Index]
+	if facts.link == nil {
+		call := e.Call(node)
+		t := Term{Call: call}
+		for m := range metrics {
+			t.Total[m] = call.Amount(m)
 		}
+		if node.Fallback != nil {
+			t.add(Part{Term: e.link(node.Fallback), Times: times(0, 1)})
+		}
+		facts.link = e.keep(t)
 	}
-	return c
+	return facts.link
 }
 
-func (e *estimator) chainFrom(node *check.Node) *chain {
+// chain returns the term of a step that starts at node.
+func (e *estimator) chain(node *check.Node) *Term {
 	if node.Route != nil && e.router.known == nil {
-		e.router = router{components: newComponents(e.program), known: map[situation]*chain{}}
+		e.router = router{components: newComponents(e.program), known: map[situation]*Term{}}
 	}
 	return e.search(node, 0, false)
 }
 
-func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *chain {
+func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *Term {
 	if node.Route == nil {
-		return e.alone(node)
+		return e.link(node)
 	}
 	r := &e.router
 	here, component := situation{node: int32(node.Index), hops: hops, forgetful: forgetful}, r.components.of(node)
@@ -122,13 +97,17 @@ func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *chain 
 	return found
 }
 
-// choose tries each branch of a node's routing edge. Ties go to the first.
-func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *chain {
-	r, found := &e.router, *e.alone(node)
-	var rest [metrics]float64
+// choose tries each branch of a node's routing edge, and keeps those that win in some metric. Ties go to the first.
+func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
+	r, found := &e.router, *e.link(node)
+	var winners [metrics]struct {
+		branch *check.Branch
+		next   *Term // nil where the chain ends
+		total  float64
+	}
 	for i := range node.Route.Branches {
 		branch := &node.Route.Branches[i]
-		var next *chain
+		var next *Term
 		mayReturn := false
 		switch target := branch.Target; {
 		case target == nil:
@@ -136,34 +115,54 @@ func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *chain 
 			e.reportCycle(branch)
 		case hops < flow.MaxHops:
 			mayReturn = forgetful && r.components.of(target) == r.components.of(node)
-			if next = e.search(target, hops+1, mayReturn); found.tooDeep == nil {
-				found.tooDeep = next.tooDeep
-			}
-		case !forgetful && found.tooDeep == nil:
-			found.tooDeep = branch
+			next = e.search(target, hops+1, mayReturn)
+			found.tooDeep = cmp.Or(found.tooDeep, next.tooDeep)
+		case !forgetful:
+			found.tooDeep = cmp.Or(found.tooDeep, branch)
 		}
-		for metric := range metrics {
-			way, total := next, 0.0
-			if mayReturn && metric < worstTokens {
-				way = nil
+		for m := range metrics {
+			way, total := (*Term)(nil), 0.0
+			if next != nil && (m.ceiling() || !mayReturn) { // a chain that may return may end here
+				way, total = next, next.Total[m]
 			}
-			if way != nil {
-				total = way.total[metric]
-			}
-			if i == 0 || beats(metric, total, rest[metric]) {
-				found.next[metric], rest[metric] = way, total
+			if best := &winners[m]; i == 0 || beats(m, total, best.total) {
+				best.branch, best.next, best.total = branch, way, total
 			}
 		}
 	}
-	for metric := range metrics {
-		found.total[metric] += rest[metric]
+	found.Parts = slices.Clip(found.Parts)
+	for m, winner := range winners {
+		if winner.next == nil {
+			continue
+		}
+		part := Part{Term: winner.next, Branch: winner.branch}
+		for other := m; other < len(winners); other++ {
+			if winners[other].branch == winner.branch && winners[other].next != nil {
+				part.Times[other], winners[other].next = 1, nil
+			}
+		}
+		if part.Times[m] > 0 {
+			found.add(part)
+		}
 	}
-	return &found
+	return e.keep(found)
 }
 
 // beats lets an unknown cost win, so that the result is unknown too.
-func beats(metric int, a, b float64) bool {
-	return math.IsNaN(a) || metric < worstTokens && a < b || metric >= worstTokens && a > b
+func beats(m Metric, a, b float64) bool {
+	return math.IsNaN(a) || m.ceiling() && a > b || !m.ceiling() && a < b
+}
+
+// repeats reports whether a metric's chain comes to some node twice, which no run can.
+func (t *Term) repeats(m Metric) bool {
+	nodes := append(make([]*check.Node, 0, flow.MaxHops+1), t.Call.Node)
+	for next := t.Next(m); next != nil; next = next.Term.Next(m) {
+		if slices.Contains(nodes, next.Branch.Target) {
+			return true
+		}
+		nodes = append(nodes, next.Branch.Target)
+	}
+	return false
 }
 
 func (e *estimator) reportCycle(branch *check.Branch) {
@@ -181,7 +180,7 @@ func (e *estimator) reportCycle(branch *check.Branch) {
 		WithHelp("a chain that returns to one of its nodes ends the run with an error; to repeat work, use `retry` or `foreach`")
 }
 
-func (e *estimator) checkDepth(first *chain) {
+func (e *estimator) checkDepth(first *Term) {
 	r, branch := &e.router, first.tooDeep
 	if branch == nil || r.tooDeep[branch] {
 		return
@@ -190,6 +189,6 @@ func (e *estimator) checkDepth(first *chain) {
 		r.tooDeep = map[*check.Branch]bool{}
 	}
 	r.tooDeep[branch] = true
-	e.Diagnostics.Warnf(diag.BudgetChainDepth, e.program.At(branch.Decl.Target.Span), "routing from `%s` can take an 11th hop, to `%s`", first.node.Name, branch.Target.Name).
+	e.Diagnostics.Warnf(diag.BudgetChainDepth, e.program.At(branch.Decl.Target.Span), "routing from `%s` can take an 11th hop, to `%s`", first.Call.Node.Name, branch.Target.Name).
 		WithHelp("a chain of more than %d hops ends the run with an error; make some of its nodes steps of the graph", flow.MaxHops)
 }

@@ -1,6 +1,9 @@
 package budget
 
-import "github.com/graft-lang/graft-action/compiler/check"
+import (
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
+)
 
 // A Change is one edit to estimate without making it. The zero Change edits nothing.
 type Change struct {
@@ -20,8 +23,8 @@ func (e *Estimate) WorstWith(graph *check.Graph, change Change) (Tokens, bool) {
 		return 0, false
 	}
 	whatIf := newEstimator(e.program, nil, change)
-	worst := whatIf.estimate(graph).Worst
-	e.whatIfWork += len(e.program.File.Source.Text)/64 + whatIf.work + whatIf.router.work
+	worst := TokensOf(whatIf.graph(flow.Root(graph)).Total[Worst])
+	e.whatIfWork += len(e.program.File.Source.Text)/64 + whatIf.terms + whatIf.router.work
 	return worst, true
 }
 
@@ -32,7 +35,7 @@ func (e *estimator) tries(node *check.Node) Tokens {
 	return Tokens(node.Decl.Failure.Retries.Value).Plus(1)
 }
 
-func (e *estimator) iterations(loop *check.Step) Tokens {
+func (e *estimator) passes(loop *check.Step) Tokens {
 	switch {
 	case loop == e.change.Loop:
 		return e.change.Count

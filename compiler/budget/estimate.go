@@ -1,18 +1,17 @@
 // Package budget estimates what a program can spend, in tokens and in dollars.
 //
-// The only choice that a run makes is where to route, and routing never leaves the step that
-// began it. So a graph's figure is a plain sum: for each node that a step starts, how often it
-// starts (starts.go) times the cheapest or dearest chain from it (chain.go). Neither graph calls
-// nor paths are enumerated.
+// Each graph gets a cost tree (tree.go) of its steps (steps.go), the routing chains that those start
+// (chain.go), and the calls in them with what they read (call.go). A figure is the tree's total
+// in one metric (metric.go). Neither graph calls nor paths are enumerated.
 package budget
 
 import (
 	"math"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // An Estimate holds the figures of one program.
@@ -30,19 +29,10 @@ type Estimate struct {
 // Call returns the figures of one call of a node.
 func (e *Estimate) Call(node *check.Node) *Call { return &e.calls[node.Index] }
 
-// Dearest returns the chain that the worst case follows from a node that a step starts: that node,
-// then each that it routes on to.
-func (e *Estimate) Dearest(start *check.Node) []*check.Node {
-	var nodes []*check.Node
-	for link := e.Call(start).chain; link != nil; link = link.next[worstTokens] {
-		nodes = append(nodes, link.node)
-	}
-	return nodes
-}
-
 // A Graph is the estimate of one graph.
 type Graph struct {
 	Graph             *check.Graph
+	Tree              *Term
 	Best, Worst       Tokens
 	BestUSD, WorstUSD Dollars
 	UpperBound        bool    // routing was too dense to search, and no run may reach Worst
@@ -59,34 +49,38 @@ type Share struct {
 // Limits on one program, which graphs that call long chains of other graphs can reach.
 const (
 	maxWork   = 30_000_000
+	stepWork  = 30
 	maxShares = 1_000_000
 )
 
 type estimator struct {
 	*Estimate
-	prices Prices
-	change Change
-	nodes  []nodeFacts
-	reach  *flow.Reach
-	router router
+	prices  Prices
+	change  Change
+	nodes   []nodeFacts
+	symbols []symbolFacts
+	graphs  map[graphKey]*Term
+	router  router
+	batch   []Term
 
-	producers    [][]*check.Node // by symbol
-	starts       [][]start       // by graph
-	work, shares int
+	reach   *flow.Reach
+	counter Counter
+
+	terms, work, shares int
 }
 
 // nodeFacts is what the estimator remembers of one node.
 type nodeFacts struct {
-	largest  *check.Node
-	alone    chain  // the node with no routing after it
-	position int    // one more than its index in the starts being collected
-	calls    Tokens // in the graph being estimated
-	checked  bool   // against its input budget
+	largest *check.Node
+	link    *Term
+	calls   float64 // in the graph being estimated
+	checked bool    // against its input budget
 }
 
 // Of estimates a program, which must be Valid.
 func Of(program *check.Program, prices Prices) *Estimate {
 	e := newEstimator(program, prices, Change{})
+	e.reach = flow.NewReach(program)
 	for _, graph := range program.Graphs {
 		if !graph.Standalone() {
 			continue
@@ -104,40 +98,40 @@ func Of(program *check.Program, prices Prices) *Estimate {
 }
 
 func newEstimator(program *check.Program, prices Prices, change Change) *estimator {
-	memory := program.Arena
-	e := arena.New(memory, estimator{
-		Estimate: &Estimate{program: program, calls: arena.Make[Call](memory, len(program.Nodes))},
+	e := &estimator{
+		Estimate: &Estimate{program: program, calls: make([]Call, len(program.Nodes))},
 		prices:   prices,
 		change:   change,
-		nodes:    arena.Make[nodeFacts](memory, len(program.Nodes)),
-		reach:    flow.NewReach(program),
-		starts:   arena.Make[[]start](memory, len(program.Graphs)),
-	})
-	e.sizeCalls()
+		nodes:    make([]nodeFacts, len(program.Nodes)),
+		symbols:  make([]symbolFacts, program.NumSymbols()),
+	}
+	if len(program.Graphs) > 1 {
+		e.graphs = map[graphKey]*Term{}
+	}
+	for _, node := range program.Nodes {
+		e.sizeCall(e.Call(node), node)
+	}
 	return e
 }
 
 func (e *estimator) tooLarge() bool { return e.work > maxWork || e.shares > maxShares }
 
 func (e *estimator) estimate(graph *check.Graph) Graph {
-	g, root := Graph{Graph: graph}, flow.Root(graph)
-	for _, start := range e.startsOf(graph) {
-		if e.tooLarge() {
-			return g
+	tree := e.graph(flow.Root(graph))
+	g := Graph{Graph: graph, Tree: tree}
+	g.Best, g.BestUSD = tree.figure(Best, BestUSD)
+	g.Worst, g.WorstUSD = tree.figure(Worst, WorstUSD)
+	e.visitChains(&g, tree, map[*Term]bool{})
+	for use := range e.counter.Uses(tree, Worst) {
+		if e.work += 1 + len(use.Parts); use.Call != nil {
+			e.nodes[use.Call.Node.Index].calls += use.Times * use.Call.Tries.Float()
 		}
-		node := root.Node(start.ref)
-		e.reach.Start(node)
-		call := e.Call(node)
-		call.chain = e.chainFrom(node)
-		e.add(&g, call.chain, start)
 	}
-	g.Shares = arena.Make[Share](e.program.Arena, len(e.reach.Nodes))
+	g.Shares = make([]Share, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
 		facts := &e.nodes[node.Index]
-		g.Shares[i] = Share{node, facts.calls}
-		g.Worst = g.Worst.Plus(e.Call(node).Total().Times(facts.calls))
-		facts.calls = 0
-		if !facts.checked && e.change == (Change{}) {
+		g.Shares[i], facts.calls = Share{node, TokensOf(facts.calls)}, 0
+		if !facts.checked {
 			facts.checked = true
 			e.checkInput(node)
 		}
@@ -147,31 +141,31 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 	}
 	e.shares += len(g.Shares)
 	e.reach.Reset()
-	if !g.Best.Bounded() {
-		g.BestUSD += Dollars(math.Inf(1))
-	}
-	if !g.Worst.Bounded() {
-		g.WorstUSD += Dollars(math.Inf(1))
-	}
 	return g
 }
 
-// add counts the chains from one start, pushing its counts down the winning branches.
-func (e *estimator) add(g *Graph, first *chain, s start) {
-	for link := first; link != nil; link = link.next[bestTokens] {
-		g.Best = g.Best.Plus(e.Call(link.node).Total().Times(s.least))
+// figure returns a total in tokens and in dollars. Unbounded tokens cost unbounded dollars.
+func (t *Term) figure(tokens, dollars Metric) (Tokens, Dollars) {
+	total := TokensOf(t.Total[tokens])
+	if !total.Bounded() {
+		return total, Dollars(t.Total[dollars] + math.Inf(1))
 	}
-	for link := first; link != nil; link = link.next[worstTokens] {
-		for attempt := range flow.Attempts(link.node) {
-			facts := &e.nodes[attempt.Index]
-			facts.calls = facts.calls.Plus(e.tries(attempt).Times(s.most))
-			e.work++
+	return total, Dollars(t.Total[dollars])
+}
+
+// visitChains goes through the chains that a flow starts, in order of first use.
+func (e *estimator) visitChains(g *Graph, steps *Term, seen map[*Term]bool) {
+	for i := range steps.Parts {
+		switch t := steps.Parts[i].Term; {
+		case t.Call != nil:
+			e.reach.Start(t.Call.Node)
+			e.checkDepth(t)
+			g.UpperBound = g.UpperBound || t.repeats(Worst) || t.repeats(WorstUSD)
+		case !seen[t]:
+			seen[t] = true
+			e.visitChains(g, t, seen)
 		}
 	}
-	g.BestUSD += Dollars(float64(s.least) * first.total[bestDollars])
-	g.WorstUSD += Dollars(float64(s.most) * first.total[worstDollars])
-	g.UpperBound = g.UpperBound || first.repeats(worstTokens) || first.repeats(worstDollars)
-	e.checkDepth(first)
 }
 
 func (e *estimator) checkBudget(g *Graph) {
@@ -199,11 +193,15 @@ func (e *estimator) checkInput(node *check.Node) {
 		d.Place = node.Local
 		d.WithRelated(declared, "its budget is declared here")
 	}
-	largest := 0
-	for i, read := range call.Reads {
-		if read.Tokens > call.Reads[largest].Tokens {
-			largest = i
+	var largest *syntax.Read
+	most := Tokens(-1)
+	for _, source := range call.Sources {
+		arriving := Transformed(source.Whole, source.Transforms)
+		for _, read := range source.Reads {
+			if size := narrowedTo(arriving, read.Decl); size > most {
+				largest, most = read.Decl, size
+			}
 		}
 	}
-	d.WithHelp("its largest read is `%s`, at %s tokens", node.Reads[largest].Decl.Name.Name, call.Reads[largest].Tokens)
+	d.WithHelp("its largest read is `%s`, at %s tokens", largest.Name.Name, most)
 }

@@ -18,6 +18,25 @@ const (
 // Bounded reports whether t is a number.
 func (t Tokens) Bounded() bool { return t != Unbounded }
 
+// Float returns t as a cost tree holds it, where Unbounded is infinite.
+func (t Tokens) Float() float64 {
+	if !t.Bounded() {
+		return math.Inf(1)
+	}
+	return float64(t)
+}
+
+// TokensOf is the reverse of Float. It also takes a decrease, which may be -Unbounded.
+func TokensOf(amount float64) Tokens {
+	switch {
+	case amount > float64(largest):
+		return Unbounded
+	case amount < -float64(largest):
+		return -Unbounded
+	}
+	return Tokens(amount)
+}
+
 // Plus adds two figures that are not negative.
 func (t Tokens) Plus(u Tokens) Tokens {
 	if t > largest-u {

@@ -276,28 +276,46 @@ func TestDeepCallsAreNotEnumerated(t *testing.T) {
 	}
 }
 
+// One repository holds many random programs, each edited in a few places.
 func TestPartsAddUp(t *testing.T) {
-	gfttest.Property(t, func(t *rapid.T) {
+	base, head := files{}, files{}
+	versions := rapid.Custom(func(t *rapid.T) [2]string {
 		program := gfttest.Draw(t, gfttest.Shape{Cycles: rapid.Bool().Draw(t, "cycles")})
-		base, head := program.String(), program.Edited(t).Edited(t).String()
-		for _, g := range compare(t, files{"main.gft": base}, files{"main.gft": head}).Graphs {
-			var total budget.Tokens
-			for _, node := range g.Nodes {
-				var share budget.Tokens
-				for _, cause := range node.Causes {
-					share += cause.Delta
-					if cause.Line == 0 || cause.Message == "" {
-						t.Fatalf("%s has a cause with no place or words: %+v", node.Name, cause)
-					}
-				}
-				if share != node.Delta {
-					t.Fatalf("the causes of %s add up to %v, not %v: %q\n%s\n---\n%s", node.Name, share, node.Delta, describeCauses(&g), base, head)
-				}
-				total += node.Delta
-			}
-			if want, _ := g.Delta(); total != want {
-				t.Fatalf("the nodes of %s add up to %v, not %v\n%s\n---\n%s", g.Name, total, want, base, head)
+		return [2]string{program.String(), program.Edited(t).Edited(t).String()}
+	})
+	for seed := range 200 {
+		name, texts := fmt.Sprint(seed, ".gft"), versions.Example(seed)
+		base[name], head[name] = texts[0], texts[1]
+	}
+	graphs := compare(t, base, head).Graphs
+	if len(graphs) < 100 {
+		t.Fatalf("only %d graphs changed", len(graphs))
+	}
+	for _, g := range graphs {
+		if problem := checkParts(&g); problem != "" {
+			t.Fatalf("%s: %s\n%q\n%s\n---\n%s", g.Name, problem, describeCauses(&g), base[g.File], head[g.File])
+		}
+	}
+}
+
+// checkParts says what is wrong with the way that a graph's change is split, if anything is.
+func checkParts(g *result.GraphChange) string {
+	var total budget.Tokens
+	for _, node := range g.Nodes {
+		var share budget.Tokens
+		for _, cause := range node.Causes {
+			share += cause.Delta
+			if cause.Line == 0 || cause.Message == "" || cause.Message == "further edits" {
+				return fmt.Sprintf("%s has a cause with no place or no edit: %+v", node.Name, cause)
 			}
 		}
-	})
+		if share != node.Delta {
+			return fmt.Sprintf("the causes of %s add up to %v, not %v", node.Name, share, node.Delta)
+		}
+		total += node.Delta
+	}
+	if want, _ := g.Delta(); total != want {
+		return fmt.Sprintf("the nodes add up to %v, not %v", total, want)
+	}
+	return ""
 }

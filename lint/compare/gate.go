@@ -110,5 +110,5 @@ func addUp(d *result.Diff) {
 			d.CostDelta += head.WorstUSD - base.WorstUSD
 		}
 	}
-	d.WorstBefore, d.WorstDelta = tokens(before), tokens(change)
+	d.WorstBefore, d.WorstDelta = budget.TokensOf(before), budget.TokensOf(change)
 }

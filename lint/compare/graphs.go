@@ -11,6 +11,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -52,9 +53,10 @@ func (t *Trees) open(pair Pair) (base, head *File, err error) {
 // A graph is a declared graph, with its figures if it has any.
 type graph struct {
 	result.Graph
-	checked *check.Graph // nil without figures
-	at      result.Place
-	makeup  func() makeup
+	decl     *syntax.Graph
+	estimate *budget.Graph // nil without figures
+	at       result.Place
+	outline  func() outline
 }
 
 // graphs returns the graphs that a file declares, as far as it parses.
@@ -68,12 +70,12 @@ func (f *File) graphs() []*graph {
 	}
 	var all []*graph
 	for _, decl := range pointers(f.Program.File.Graphs) {
-		g := &graph{at: result.PlaceOf(f.Program.At(decl.Name.Span))}
+		g := &graph{decl: decl, at: result.PlaceOf(f.Program.At(decl.Name.Span))}
 		g.Graph = result.Graph{File: f.name(), Name: decl.Name.Name, Line: g.at.Line}
 		if i, ok := estimated[g.Name]; ok {
-			g.Graph, g.checked = f.Graphs[i], f.Estimate.Graphs[i].Graph
+			g.Graph, g.estimate = f.Graphs[i], &f.Estimate.Graphs[i]
 		}
-		g.makeup = sync.OnceValue(func() makeup { return makeupOf(decl) })
+		g.outline = sync.OnceValue(func() outline { return outlineOf(decl) })
 		all = append(all, g)
 	}
 	return all
@@ -82,7 +84,7 @@ func (f *File) graphs() []*graph {
 // A change is a GraphChange that may yet turn out to be half of a move between files.
 type change struct {
 	result.GraphChange
-	makeup makeup
+	outline outline
 }
 
 // Graphs returns the graphs that differ, in no useful order.
@@ -144,19 +146,19 @@ func graphName(g *graph) string { return g.Name }
 
 // fingerprint is what stays the same when a graph is renamed along with all that it runs.
 func (g *graph) fingerprint() string {
-	if g.checked == nil {
+	if g.estimate == nil {
 		return ""
 	}
-	return fmt.Sprint(g.makeup().ends, g.Budget, g.Best, g.Worst)
+	return fmt.Sprint(g.outline().ends, g.Budget, g.Best, g.Worst)
 }
 
 func (c *comparison) graphChanges() []change {
 	p := newPairing(c.base.graphs(), c.head.graphs())
 	pairBy(p, graphName, graphName)
 	pairBy(p, (*graph).fingerprint, (*graph).fingerprint)
-	pairSimilar(p, anywhere, sameFileLikeness, func(was, is *graph) float64 { return was.makeup().likeness(is.makeup()) })
+	pairSimilar(p, anywhere, sameFileLikeness, func(was, is *graph) float64 { return was.outline().likeness(is.outline()) })
 	for pair := range p.all() {
-		if pair.base != nil && pair.head != nil {
+		if pair.both() {
 			c.renamed[pair.base.Name] = pair.head.Name
 		}
 	}
@@ -164,8 +166,8 @@ func (c *comparison) graphChanges() []change {
 	for pair := range p.all() {
 		if g, differs := c.compare(pair.base, pair.head); differs {
 			found := change{GraphChange: g}
-			if pair.base == nil || pair.head == nil {
-				found.makeup = pair.either().makeup()
+			if !pair.both() {
+				found.outline = pair.either().outline()
 			}
 			changes = append(changes, found)
 		}
@@ -215,7 +217,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 }
 
 func (g *graph) figures() *result.Figures {
-	if g == nil || g.checked == nil {
+	if g == nil || g.estimate == nil {
 		return nil
 	}
 	figures := g.Figures // a copy, which keeps no program alive

@@ -13,7 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// How alike two things must be to be one and the same. The less else they share, the more.
+// How alike two things must be to count as one that moved: with the same name, in the same file, or with neither.
 const (
 	sameNameLikeness = 0.3
 	sameFileLikeness = 0.5
@@ -63,14 +63,14 @@ func linesOf(text string) wordSet {
 	return sorted.Set(lines)
 }
 
-// A makeup is what a graph is known by when its name or its file changes.
-type makeup struct {
+// An outline is what a graph is known by when its name or its file changes.
+type outline struct {
 	steps wordSet // the nodes and graphs that it names
 	ends  wordSet // its input and output
 }
 
-func makeupOf(decl *syntax.Graph) makeup {
-	return makeup{sorted.Set(stepNames(nil, decl.Steps)), sorted.Set([]string{"<" + decl.Input.Name, ">" + decl.Output.Name})}
+func outlineOf(decl *syntax.Graph) outline {
+	return outline{sorted.Set(stepNames(nil, decl.Steps)), sorted.Set([]string{"<" + decl.Input.Name, ">" + decl.Output.Name})}
 }
 
 func stepNames(names []string, steps []syntax.Step) []string {
@@ -89,8 +89,8 @@ func stepNames(names []string, steps []syntax.Step) []string {
 	return names
 }
 
-func (m makeup) likeness(other makeup) float64 {
-	return 0.6*m.steps.likeness(other.steps) + 0.4*m.ends.likeness(other.ends)
+func (o outline) likeness(other outline) float64 {
+	return 0.6*o.steps.likeness(other.steps) + 0.4*o.ends.likeness(other.ends)
 }
 
 // followMoves replaces a graph removed from one file and added to another with one that moved.
@@ -99,20 +99,20 @@ func (t *Trees) followMoves(ctx context.Context, changes []change, newFiles map[
 	for _, c := range pointers(changes) {
 		if c.Status == result.Removed {
 			went = append(went, c)
-		} else if c.Base == nil && c.makeup.ends != nil {
+		} else if c.Base == nil && c.outline.ends != nil {
 			came = append(came, c)
 		}
 	}
 	p := newPairing(went, came)
 	name := func(c *change) string { return c.Name }
-	pairSimilar(p, name, sameNameLikeness, func(was, is *change) float64 { return was.makeup.likeness(is.makeup) })
-	whole := func(c *change) string { return strings.Join(slices.Concat(c.makeup.ends, c.makeup.steps), " ") }
+	pairSimilar(p, name, sameNameLikeness, func(was, is *change) float64 { return was.outline.likeness(is.outline) })
+	whole := func(c *change) string { return strings.Join(slices.Concat(c.outline.ends, c.outline.steps), " ") }
 	pairBy(p, whole, whole)
 
 	var files []Pair
 	moves := map[Pair]map[string]string{} // new names by old ones
 	for pair := range p.all() {
-		if pair.base == nil || pair.head == nil {
+		if !pair.both() {
 			continue
 		}
 		between := Pair{pair.base.File, pair.head.File}
@@ -128,7 +128,7 @@ func (t *Trees) followMoves(ctx context.Context, changes []change, newFiles map[
 		p := newPairing(base.graphs(), head.graphs())
 		pairBy(p, func(g *graph) string { return c.renamed[g.Name] }, graphName)
 		for pair := range p.all() {
-			if pair.base != nil && pair.head != nil {
+			if pair.both() {
 				g, _ := c.compare(pair.base, pair.head)
 				found = append(found, change{GraphChange: g})
 			}

@@ -11,6 +11,8 @@ import (
 // sides holds one thing at the base and at the head. One of them may be nil.
 type sides[T any] struct{ base, head *T }
 
+func (s sides[T]) both() bool { return s.base != nil && s.head != nil }
+
 // either returns the head, or else the base.
 func (s sides[T]) either() *T { return cmp.Or(s.head, s.base) }
 
@@ -92,6 +94,17 @@ func groups[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key)
 	}
 }
 
+// pairEnds pairs things from the front, and then from the back, for as long as their keys agree.
+func pairEnds[T any, Key comparable](p *pairing[T], key func(*T) Key) {
+	shorter, front := min(len(p.base), len(p.head)), 0
+	for ; front < shorter && key(p.base[front]) == key(p.head[front]); front++ {
+		p.join(front, front)
+	}
+	for i, j := len(p.base)-1, len(p.head)-1; min(i, j) >= front && key(p.base[i]) == key(p.head[j]); i, j = i-1, j-1 {
+		p.join(i, j)
+	}
+}
+
 // pairBy pairs things that share a key, in order.
 func pairBy[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key) {
 	for base, head := range groups(p, baseKey, headKey) {
@@ -101,9 +114,9 @@ func pairBy[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key)
 	}
 }
 
-// pairSimilar pairs things that share a key and score at least least, the highest score first. In
+// pairSimilar pairs things that share a key and score at least threshold, the highest score first. In
 // a large group each is tried only against those near its own position.
-func pairSimilar[T any, Key comparable](p *pairing[T], key func(*T) Key, least float64, score func(base, head *T) float64) {
+func pairSimilar[T any, Key comparable](p *pairing[T], key func(*T) Key, threshold float64, score func(base, head *T) float64) {
 	const maxTried = 100_000
 	type candidate struct {
 		base, head int
@@ -114,7 +127,7 @@ func pairSimilar[T any, Key comparable](p *pairing[T], key func(*T) Key, least f
 		var candidates []candidate
 		for n, j := range head {
 			for _, i := range base[min(max(n-window, 0), len(base)):min(n+window+1, len(base))] {
-				if s := score(p.base[i], p.head[j]); s >= least {
+				if s := score(p.base[i], p.head[j]); s >= threshold {
 					candidates = append(candidates, candidate{i, j, s})
 				}
 			}

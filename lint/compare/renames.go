@@ -110,14 +110,13 @@ func (r *renames) storeName(store *check.Store) string {
 	return cmp.Or(r.newNames[&store.Origin], store.Name)
 }
 
-// blameImports moves to an import the differences that it brought by turning to a library that was
-// there before, since nobody edited that library's lines.
-func (c *comparison) blameImports(l ledger) {
-	for _, e := range pointers(l) {
-		if origin := c.imports[e.subject]; origin != nil && e.at.File == origin.File && !c.newFiles[origin.File.Name] {
-			e.at, e.message = origin.Local, fmt.Sprintf("now imported from `%s`: %s", origin.File.Name, e.message)
-		}
+// blameImport moves an edit to the import that caused it. When an import turns to a library that was
+// there before, nobody edited that library's lines.
+func (c *comparison) blameImport(e edit) edit {
+	if origin := c.imports[e.subject]; origin != nil && e.at.File == origin.File && !c.newFiles[origin.File.Name] {
+		e.at, e.message = origin.Local, fmt.Sprintf("now imported from `%s`: %s", origin.File.Name, e.message)
 	}
+	return e
 }
 
 // oldNode returns the base's node that the head calls name, if there is one.

@@ -10,7 +10,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // Advice is one change, with what the estimator says it saves.
@@ -82,23 +81,21 @@ func appendRetries(candidates []candidate, estimate *budget.Estimate, share budg
 // loops returns a candidate for each loop in a graph and in those that it calls.
 func loops(program *check.Program, graph *budget.Graph) []candidate {
 	var candidates []candidate
-	entered := map[*check.Graph]bool{}
-	for queue := []*check.Graph{graph.Graph}; len(queue) > 0; queue = queue[1:] {
-		for step := range check.Walk(queue[0].Steps) {
-			if callee := step.Callee; callee != nil && !entered[callee] {
-				entered[callee], queue = true, append(queue, callee)
-			}
-			if step.Decl.Kind != syntax.ForeachStep || step.Decl.Loop.Max.Value < 2 {
+	seen := map[*check.Step]bool{}
+	for use := range new(budget.Counter).Uses(graph.Tree, budget.Worst) {
+		for _, part := range use.Parts {
+			passes := budget.TokensOf(part.Times[budget.Worst])
+			if passes < 2 || seen[part.Step] {
 				continue
 			}
-			loop := step.Decl.Loop
-			fewer := budget.Tokens(loop.Max.Value+1) / 2
+			seen[part.Step] = true
+			step, fewer := part.Step.Decl, (passes+1)/2
 			candidates = append(candidates, candidate{
-				at:      program.At(loop.Max.Span),
-				change:  budget.Change{Loop: step, Count: fewer},
+				at:      program.At(step.Loop.Max.Span),
+				change:  budget.Change{Loop: part.Step, Count: fewer},
 				promise: graph.Worst / 2,
 				describe: func() string {
-					return fmt.Sprintf("lower `max_iterations` from %d to %d in the loop over `%s.%s`", loop.Max.Value, fewer, step.Decl.Name.Name, loop.Field.Name)
+					return fmt.Sprintf("lower `max_iterations` from %d to %d in the loop over `%s.%s`", passes, fewer, step.Name.Name, step.Loop.Field.Name)
 				},
 			})
 		}

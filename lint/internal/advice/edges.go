@@ -43,20 +43,19 @@ func appendEdges(candidates []candidate, program *check.Program, estimate *budge
 func feeds(reader *check.Node, call *budget.Call) []*feed {
 	var all []*feed
 	byProducer := map[*check.Node]*feed{}
-	for i, read := range call.Reads {
-		if read.Producer == nil {
+	for _, source := range call.Sources {
+		if source.Producer == nil {
 			continue
 		}
-		f := byProducer[read.Producer]
+		f := byProducer[source.Producer]
 		if f == nil {
-			f = &feed{from: read.Producer, to: reader, edge: read.Edge, start: budget.Tokens(read.Largest.Decl.Out.Value)}
-			if f.edge != nil {
-				f.transforms = f.edge.Transforms
-			}
-			all, byProducer[read.Producer] = append(all, f), f
+			f = &feed{from: source.Producer, to: reader, edge: source.Edge, transforms: source.Transforms, start: source.Whole}
+			all, byProducer[source.Producer] = append(all, f), f
 		}
-		fields := reader.Reads[i].Decl.Fields
-		f.tokens, f.named, f.whole = f.tokens.Plus(read.Tokens), append(f.named, fields...), f.whole || len(fields) == 0
+		f.tokens = f.tokens.Plus(source.Size())
+		for _, read := range source.Reads {
+			f.named, f.whole = append(f.named, read.Decl.Fields...), f.whole || len(read.Decl.Fields) == 0
+		}
 	}
 	return all
 }

@@ -1,0 +1,38 @@
+package budget
+
+// A Metric is one way to read a cost tree.
+type Metric uint8
+
+// The metrics. Each takes its own branches: the dearest in tokens need not be so in dollars.
+const (
+	Best Metric = iota
+	Worst
+	BestUSD
+	WorstUSD
+	metrics
+)
+
+// ceiling reports whether a metric assumes every failure, every pass and the dearest branch.
+func (m Metric) ceiling() bool { return m == Worst || m == WorstUSD }
+
+// Amounts holds a number for each metric. Floats are exact up to 2^53, where figures end, and
+// cannot wrap round beyond it.
+type Amounts [metrics]float64
+
+// times returns a count that is best in the best case, and worst in the worst.
+func times(best, worst float64) (count Amounts) {
+	for m := range metrics {
+		if count[m] = best; m.ceiling() {
+			count[m] = worst
+		}
+	}
+	return count
+}
+
+// Product multiplies so that nothing, however often, is nothing.
+func Product(a, b float64) float64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return float64(a * b) // the conversion forbids fused multiplication, which differs by processor
+}

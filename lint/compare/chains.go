@@ -1,0 +1,127 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// link compares two links of one node: its call, its fallback, and the branch that it takes.
+func (c *comparison) link(w walk, links sides[budget.Term]) {
+	if c.work++; w.times == 0 || c.work > maxWork {
+		return
+	}
+	base, head := links.base, links.head
+	for _, charge := range c.call(base.Call, head.Call) {
+		w.add(charge)
+	}
+	nodes := sides[check.Node]{base.Call.Node, head.Call.Node}
+	follow := func(was, is *budget.Part, why func() edit) {
+		if was != nil && is != nil && c.nameOf(was.Term.Call.Node) == is.Term.Call.Node.Name {
+			c.link(w.into(is), sides[budget.Term]{was.Term, is.Term})
+		} else if was != nil || is != nil {
+			c.replace(w, was, is, why())
+		}
+	}
+	follow(base.Fallback(), head.Fallback(), func() edit { return c.fallbackEdit(nodes) })
+	was, is := base.Next(w.metric), head.Next(w.metric)
+	follow(was, is, func() edit { return c.branchEdit(nodes, was, is) })
+}
+
+// fallbackEdit returns the first difference between a node's fallbacks on the two sides, if there is one.
+func (c *comparison) fallbackEdit(nodes sides[check.Node]) edit {
+	base, head := nodes.base, nodes.head
+	e, known := c.fallbacks[head]
+	at := failurePlace(head, head.Decl.Failure.Fallback.Span)
+	switch was, is := c.nameOf(base.Fallback), c.nameOf(head.Fallback); {
+	case known || was == "" && is == "":
+	case was == is:
+		e = c.fallbackEdit(sides[check.Node]{base.Fallback, head.Fallback})
+	case was == "":
+		e = newEdit(at, head.Name, "new fallback `%s`", is)
+	case is == "":
+		e = newEdit(at, head.Name, "fallback `%s` removed", was)
+	default:
+		e = newEdit(at, head.Name, "fallback `%s` → `%s`", was, is)
+	}
+	c.fallbacks[head] = e
+	return e
+}
+
+// failurePlace returns a part of on_failure or, if that is gone, what held it.
+func failurePlace(node *check.Node, part diag.Span) diag.Place {
+	return node.File.At(cmp.Or(part, node.Decl.Failure.Span, node.Decl.Name.Span))
+}
+
+func namePlace(node *check.Node) diag.Place { return node.File.At(node.Decl.Name.Span) }
+
+// branchEdit says why a chain goes another way from a node. was or is is nil where it ends there.
+func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part) edit {
+	had, has := c.branches(from.base), c.branches(from.head)
+	if is != nil && had[is.Branch.Target.Name] == nil {
+		return newBranchEdit(from.head, has[is.Branch.Target.Name])
+	}
+	if was != nil && has[c.nameOf(was.Branch.Target)] == nil {
+		return lostBranchEdit(from.head, c.nameOf(was.Branch.Target))
+	}
+	taken, verb := is, "now"
+	if is == nil {
+		taken, verb = was, "no longer"
+	}
+	target := c.nameOf(taken.Branch.Target)
+	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the dearest", target, verb)
+}
+
+func newBranchEdit(from *check.Node, branch *check.Branch) edit {
+	return newEdit(branchPlace(from, branch), from.Name, "new branch to `%s`", branch.Target.Name)
+}
+
+func lostBranchEdit(from *check.Node, target string) edit {
+	at := from.Local
+	if from.Route != nil {
+		at.Span = from.Route.Decl.From.Span
+	}
+	return newEdit(at, from.Name, "branch to `%s` removed", target)
+}
+
+// branchPlace is in the program's own file, wherever the node comes from.
+func branchPlace(from *check.Node, branch *check.Branch) diag.Place {
+	return from.Local.File.At(branch.Decl.Target.Span)
+}
+
+// branches returns the first branch from a node to each of its targets.
+func (c *comparison) branches(from *check.Node) map[string]*check.Branch {
+	if from.Route == nil {
+		return nil
+	}
+	c.work += len(from.Route.Branches)
+	byTarget := map[string]*check.Branch{}
+	for _, branch := range slices.Backward(pointers(from.Route.Branches)) {
+		if branch.Target != nil {
+			byTarget[c.nameOf(branch.Target)] = branch
+		}
+	}
+	return byTarget
+}
+
+// noteRoutes tells each target of a branch or a fallback that came or went, so that one off the dearest chain shows too.
+func (c *comparison) noteRoutes(from sides[check.Node], note func(target string, e edit)) {
+	had, has := c.branches(from.base), c.branches(from.head)
+	for target, branch := range has {
+		if had[target] == nil {
+			note(target, newBranchEdit(from.head, branch))
+		}
+	}
+	for target := range had {
+		if has[target] == nil {
+			note(target, lostBranchEdit(from.head, target))
+		}
+	}
+	if was, is := c.nameOf(from.base.Fallback), c.nameOf(from.head.Fallback); was != is {
+		note(was, c.fallbackEdit(from))
+		note(is, c.fallbackEdit(from))
+	}
+}

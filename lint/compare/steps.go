@@ -1,0 +1,224 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+)
+
+// A walk is a position in two cost trees: the metric that is read, and how often the position counts at the head.
+type walk struct {
+	ledger *ledger
+	metric budget.Metric
+	times  float64
+}
+
+// into returns the walk within a part.
+func (w walk) into(part *budget.Part) walk {
+	w.times = budget.Product(w.times, part.Times[w.metric])
+	return w
+}
+
+func (w walk) add(c charge) {
+	c.tokens, c.calls = budget.Product(w.times, c.tokens), budget.Product(w.times, c.calls)
+	w.ledger.add(c)
+}
+
+// chargeAll charges an edit with every call within a term. For a term of the head it notes that the calls are new.
+func (c *comparison) chargeAll(w walk, t *budget.Term, e edit, atHead bool) {
+	if w.times == 0 || c.work > maxWork {
+		return
+	}
+	for use := range c.counter.Uses(t, w.metric) {
+		if c.work++; use.Call == nil {
+			continue
+		}
+		found := charge{node: c.nameOf(use.Call.Node), edit: e, tokens: budget.Product(use.Times, use.Call.Amount(w.metric))}
+		if atHead {
+			found.calls = use.Times
+		}
+		w.add(found)
+	}
+}
+
+// replace charges an edit with the part that went and the part that came. Either may be nil.
+func (c *comparison) replace(w walk, went, came *budget.Part, e edit) {
+	if went != nil {
+		saved := w.into(went)
+		saved.times = -saved.times
+		c.chargeAll(saved, went.Term, e, false)
+	}
+	if came != nil {
+		c.chargeAll(w.into(came), came.Term, e, true)
+	}
+}
+
+type termPair struct {
+	sides[budget.Term]
+	metric budget.Metric
+}
+
+// graph compares the terms of two graph calls. It walks each pair once, however many calls lead to it.
+func (c *comparison) graph(w walk, terms sides[budget.Term], calls sides[check.Step]) {
+	key, callee := termPair{terms, w.metric}, calls.head.Callee
+	charges, known := c.callees[key]
+	if !known {
+		var l ledger
+		c.flow(walk{&l, w.metric, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
+		charges, c.callees[key] = l.charges, l.charges
+	}
+	if c.work > maxWork {
+		return
+	}
+	c.work += len(charges)
+	for _, charge := range charges {
+		if charge.kind == paramEdit {
+			charge.edit = c.argumentEdit(calls, charge.subject)
+		}
+		w.add(charge)
+	}
+}
+
+// argumentEdit says why two calls pass different nodes for a parameter.
+func (c *comparison) argumentEdit(calls sides[check.Step], param string) edit {
+	was, _ := c.argument(calls.base, param)
+	is, at := c.argument(calls.head, param)
+	if was == is {
+		return edit{subject: is.name, kind: paramEdit}
+	}
+	return newEdit(c.head.Program.At(at), calls.head.Callee.Name, "argument `%s` `%s` → `%s`", param, was.name, is.name).as(stepEdit)
+}
+
+// argument returns what a call passes for a Node parameter, and where: in the call or as a default.
+func (c *comparison) argument(call *check.Step, param string) (target, diag.Span) {
+	c.work += len(call.Callee.Params)
+	for _, arg := range call.Args {
+		if arg.Param.Name.Name == param {
+			return c.targetOf(arg.Ref), arg.Decl.Value.Span
+		}
+	}
+	declared := call.Callee.Params[slices.IndexFunc(call.Callee.Params, func(v *check.Var) bool { return v.Name.Name == param })]
+	return target{name: c.nameOf(declared.Default)}, declared.Param.Span
+}
+
+// A target is the head's name for the node, Node parameter or graph that a step names.
+type target struct {
+	name  string
+	param bool
+}
+
+func (c *comparison) targetOf(ref check.NodeRef) target {
+	if ref.Param != nil {
+		return target{ref.Param.Name.Name, true}
+	}
+	return target{name: c.nameOf(ref.Node)}
+}
+
+// flow compares the steps of a graph, or of a loop in it. A step that went is shown at removedAt.
+func (c *comparison) flow(w walk, terms sides[budget.Term], graph string, removedAt diag.Place) {
+	for pair := range c.pairSteps(terms).all() {
+		step := pair.either().Step
+		if !pair.both() {
+			what, span := describeStep(step.Decl)
+			e := newEdit(c.head.Program.At(span), graph, "new %s", what)
+			if pair.head == nil {
+				e = newEdit(removedAt, graph, "%s removed", what)
+			}
+			c.replace(w, pair.base, pair.head, e.as(stepEdit))
+			continue
+		}
+		switch inner := (sides[budget.Term]{pair.base.Term, pair.head.Term}); {
+		case step.Decl.Kind == syntax.CallStep:
+			c.graph(w, inner, sides[check.Step]{pair.base.Step, step})
+		case step.Decl.Kind == syntax.ForeachStep:
+			c.loop(w, pair, graph)
+		case c.nameOf(inner.base.Call.Node) != inner.head.Call.Node.Name:
+			c.replace(w, pair.base, pair.head, edit{subject: step.Decl.Name.Name, kind: paramEdit})
+		default:
+			c.link(w, inner)
+		}
+	}
+}
+
+func describeStep(step *syntax.Step) (what string, at diag.Span) {
+	switch step.Kind {
+	case syntax.CallStep:
+		return "call of `" + step.Name.Name + "`", step.Name.Span
+	case syntax.ForeachStep:
+		return "loop over `" + step.Name.Name + ".output." + step.Loop.Field.Name + "`", step.Loop.Header
+	}
+	return "step `" + step.Name.Name + "`", step.Name.Span
+}
+
+func (c *comparison) loop(w walk, pair sides[budget.Part], graph string) {
+	was, is := pair.base.Step.Decl.Loop, pair.head.Step.Decl.Loop
+	header := c.head.Program.At(is.Header)
+	c.flow(w.into(pair.head), sides[budget.Term]{pair.base.Term, pair.head.Term}, graph, header)
+
+	e := countEdit(c.head.Program.At(is.Max.Span), graph, "`max_iterations`", was.Max.Value, is.Max.Value)
+	if is.Max.Value == 0 {
+		e = newEdit(header, graph, "`max_iterations` removed (was %d)", was.Max.Value)
+	} else if was.Max.Value == 0 {
+		e.message = "`max_iterations` set to " + syntax.FormatCount(is.Max.Value)
+	}
+	w.times = budget.Product(w.times, minus(pair.head.Times[w.metric], pair.base.Times[w.metric]))
+	c.chargeAll(w, pair.base.Term, e, false)
+}
+
+// A stepKey is what two steps must share to be the same one.
+type stepKey struct {
+	kind syntax.StepKind
+	target
+	detail string // the list of a loop, or the step's whole text
+}
+
+// pairSteps finds each step's old self. Steps whose text is the same pair first, and among those
+// the ones at either end of the flow, so that a repeated step is new where it was put in.
+func (c *comparison) pairSteps(terms sides[budget.Term]) *pairing[budget.Part] {
+	p := newPairing(pointers(terms.base.Parts), pointers(terms.head.Parts))
+	c.work += len(p.base) + len(p.head)
+	atBase := make(map[*budget.Part]bool, len(p.base))
+	for _, part := range p.base {
+		atBase[part] = true
+	}
+	byTarget := func(part *budget.Part) stepKey {
+		step := part.Step
+		key := stepKey{kind: step.Decl.Kind, target: c.targetOf(step.Ref)}
+		switch {
+		case key.kind == syntax.ForeachStep:
+			key.detail = step.Decl.Loop.Field.Name
+		case key.kind == syntax.CallStep && atBase[part]:
+			key.name = cmp.Or(c.renamed[step.Callee.Name], step.Callee.Name)
+		case key.kind == syntax.CallStep:
+			key.name = step.Callee.Name
+		}
+		return key
+	}
+	byText := func(part *budget.Part) stepKey {
+		key, file := byTarget(part), c.head
+		if atBase[part] {
+			file = c.base
+		}
+		key.detail = file.Program.File.Source.Slice(part.Step.Decl.Span)
+		return key
+	}
+	pairEnds(p, byText)
+	pairBy(p, byText, byText)
+
+	// Of several loops over one list, those most alike pair.
+	words := map[*budget.Part]wordSet{}
+	loops := func(part *budget.Part) (key stepKey) {
+		if loop := part.Step.Decl.Loop; part.Step.Decl.Kind == syntax.ForeachStep {
+			key, words[part] = byTarget(part), sorted.Set(stepNames([]string{syntax.FormatCount(loop.Max.Value)}, loop.Body))
+		}
+		return key
+	}
+	pairSimilar(p, loops, 0, func(was, is *budget.Part) float64 { return words[was].likeness(words[is]) })
+	pairBy(p, byTarget, byTarget)
+	return p
+}
