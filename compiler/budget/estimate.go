@@ -59,7 +59,7 @@ type estimator struct {
 	change  Change
 	nodes   []nodeFacts
 	symbols []symbolFacts
-	graphs  map[graphKey]*Term
+	graphs  map[flow.FrameKey]*Term
 	router  router
 	batch   []Term
 
@@ -106,7 +106,7 @@ func newEstimator(program *check.Program, prices Prices, change Change) *estimat
 		symbols:  make([]symbolFacts, program.NumSymbols()),
 	}
 	if len(program.Graphs) > 1 {
-		e.graphs = map[graphKey]*Term{}
+		e.graphs = map[flow.FrameKey]*Term{}
 	}
 	for _, node := range program.Nodes {
 		e.sizeCall(e.Call(node), node)

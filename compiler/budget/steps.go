@@ -1,30 +1,17 @@
 package budget
 
 import (
-	"fmt"
-
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
-
-// A graphKey is everything that decides what a run of a graph costs.
-type graphKey struct {
-	graph *check.Graph
-	nodes string // its Node arguments
-}
 
 // graph returns the term of a graph, which all calls with the same arguments share.
 func (e *estimator) graph(frame *flow.Frame) *Term {
 	if !frame.Graph.Called {
 		return e.flow(frame, frame.Graph.Steps)
 	}
-	key := graphKey{graph: frame.Graph}
-	for _, param := range frame.Graph.Params {
-		if param.IsNode() {
-			key.nodes += fmt.Sprint(frame.Node(check.NodeRef{Param: param}).Index, ",")
-		}
-	}
+	key := frame.Key()
 	if e.graphs[key] == nil {
 		e.graphs[key] = e.flow(frame, frame.Graph.Steps)
 	}
