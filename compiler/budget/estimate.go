@@ -198,7 +198,7 @@ func (e *estimator) checkInput(node *check.Node) {
 	for _, source := range call.Sources {
 		arriving := Transformed(source.Whole, source.Transforms)
 		for _, read := range source.Reads {
-			if size := narrowedTo(arriving, read.Decl); size > most {
+			if size := narrowedTo(arriving, read.Decl); size > most || size == most && read.Decl.Start < largest.Start {
 				largest, most = read.Decl, size
 			}
 		}
