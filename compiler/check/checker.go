@@ -23,7 +23,7 @@ type Checker struct {
 }
 
 // Check resolves a module.
-func (shared *Checker) Check(module *load.Module) *Program { return shared.CheckIn(nil, module) }
+func (shared *Checker) Check(module *load.Module) *Program { return shared.checkIn(nil, module) }
 
 // Borrow loads and checks a file, given its canonical name, in memory that the next file reuses.
 // Unless use returns true, nothing that points into the module, its tree or the program may outlive
@@ -32,13 +32,13 @@ func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.M
 	scratch := arena.Borrow()
 	defer scratch.Return()
 	module, err := loader.LoadIn(scratch, name)
-	if err == nil && use(module, shared.CheckIn(scratch, module)) {
+	if err == nil && use(module, shared.checkIn(scratch, module)) {
 		scratch.Keep()
 	}
 	return err
 }
 
-func (shared *Checker) CheckIn(scratch *arena.Arena, module *load.Module) *Program {
+func (shared *Checker) checkIn(scratch *arena.Arena, module *load.Module) *Program {
 	if len(module.Syntax.Graphs) == 0 { // it exists only to be imported
 		return shared.library(module)
 	}

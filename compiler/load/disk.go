@@ -35,11 +35,7 @@ type folder struct {
 const fewLookups = 8
 
 func (d *disk) folder(name string) *folder {
-	f, known := d.folders.Load(name)
-	if !known {
-		f, _ = d.folders.LoadOrStore(name, new(folder))
-	}
-	return f.(*folder)
+	return cached(&d.folders, name, func() *folder { return new(folder) })
 }
 
 // entries returns what is in a folder, or as much as can be read.

@@ -78,16 +78,13 @@ func (l *Loader) follow(m *Module, decl *syntax.Import) (*unit, error) {
 }
 
 func (l *Loader) resolve(name string) target {
-	if to, known := l.targets.Load(name); known {
-		return to.(target)
-	}
-	canonical, err := l.source.Resolve(name)
-	to := target{err: err}
-	if err == nil {
-		to.unit = l.unit(canonical, true)
-	}
-	l.targets.Store(name, to)
-	return to
+	return cached(&l.targets, name, func() target {
+		canonical, err := l.source.Resolve(name)
+		if err != nil {
+			return target{err: err}
+		}
+		return target{unit: l.unit(canonical, true)}
+	})
 }
 
 func (l *Loader) reportInvalid(m *Module, decl *syntax.Import) {
@@ -145,21 +142,9 @@ func (l *Loader) guessPath(m *Module, written string) string {
 }
 
 func (l *Loader) nearest(folder, base string) string {
-	key := path.Join(folder, base)
-	guess, known := l.guesses.Load(key)
-	if !known {
-		guess = NearestEntry(l.list(folder), base)
-		l.guesses.Store(key, guess)
-	}
-	return guess.(string)
-}
-
-func (l *Loader) list(folder string) []string {
-	entries, known := l.listings.Load(folder)
-	if !known {
-		entries, _ = l.listings.LoadOrStore(folder, l.source.List(folder))
-	}
-	return entries.([]string)
+	return cached(&l.guesses, path.Join(folder, base), func() string {
+		return NearestEntry(cached(&l.listings, folder, func() []string { return l.source.List(folder) }), base)
+	})
 }
 
 // NearestEntry returns the one of a folder's entries that base most likely misspells, or "".

@@ -5,41 +5,24 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/internal/scc"
 )
 
-// A linker fills in Module.Imports. It finds the strongly connected components of the import graph
-// by Tarjan's algorithm: an import is part of a cycle exactly when both its ends are in one
-// component, whichever file the search starts from.
-type linker struct {
-	visited int
-	stack   []*unit
+// link fills in Module.Imports for a file and all that it leads to. An import is part of a cycle
+// exactly when both its ends are in one strongly connected component, whichever file comes first.
+func link(root *unit) {
+	if !root.linked.Load() {
+		scc.Visit(root, (*unit).unlinkedTargets, linkComponent)
+	}
 }
 
-func (k *linker) link(u *unit) {
-	if u.linked.Load() {
-		return
-	}
-	k.visited++
-	u.index, u.low = k.visited, k.visited
-	start := len(k.stack)
-	k.stack = append(k.stack, u)
-	for _, target := range u.targets {
-		if target != nil && target.index == 0 {
-			k.link(target)
-		}
-		if target != nil && !target.linked.Load() {
-			u.low = min(u.low, target.low)
-		}
-	}
-	if u.low == u.index {
-		linkComponent(k.stack[start:])
-		k.stack = k.stack[:start]
-	}
+func (u *unit) unlinkedTargets() []*unit {
+	return slices.DeleteFunc(slices.Clone(u.targets), func(target *unit) bool { return target == nil || target.linked.Load() })
 }
 
 // linkComponent links files whose targets are either linked already or among themselves.
 func linkComponent(members []*unit) {
-	cycles := cycles{size: len(members)}
+	cycles := cycles{size: len(members), paths: map[*unit]map[*unit]*unit{}}
 	for _, u := range members {
 		u.module.Imports = make([]*Module, len(u.targets))
 		for i, target := range u.targets {
@@ -92,15 +75,12 @@ func (c *cycles) pathsFrom(start *unit) map[*unit]*unit {
 	}
 	importers := map[*unit]*unit{start: nil}
 	for queue := []*unit{start}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range queue[0].targets {
-			if _, seen := importers[next]; !seen && next != nil && !next.linked.Load() {
+		for _, next := range queue[0].unlinkedTargets() {
+			if _, seen := importers[next]; !seen {
 				importers[next] = queue[0]
 				queue = append(queue, next)
 			}
 		}
-	}
-	if c.paths == nil {
-		c.paths = map[*unit]map[*unit]*unit{}
 	}
 	c.paths[start] = importers
 	return importers

@@ -35,9 +35,16 @@ type unit struct {
 	module  Module
 	targets []*unit // of each import; nil where it has none
 	err     error
+	linked  atomic.Bool
+}
 
-	linked     atomic.Bool
-	index, low int // of the search for cycles; 0 before it
+// cached returns what a map holds for key, and computes it if need be. Workers that race all get one value.
+func cached[V any](m *sync.Map, key string, compute func() V) V {
+	value, known := m.Load(key)
+	if !known {
+		value, _ = m.LoadOrStore(key, compute())
+	}
+	return value.(V)
 }
 
 // NewLoader returns a Loader that reads from source.
@@ -66,7 +73,7 @@ func (l *Loader) LoadIn(scratch *arena.Arena, name string) (*Module, error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	new(linker).link(root)
+	link(root)
 	// A file without a graph exists only to be imported, so its importers are still to come.
 	if !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[name] == root {
 		delete(l.units, name)

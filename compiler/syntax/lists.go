@@ -10,7 +10,7 @@ import (
 func box[T any](p *parser, value T) *T     { return arena.New(p.arena, value) }
 func listOf[T any](p *parser, value T) []T { return arena.Copy(p.arena, value) }
 
-// longList is the length from which a stack is handed over and not copied.
+// longList is the length from which a stack is too large to keep for the next file.
 const longList = 1024
 
 // A listStack builds lists whose lengths are not known ahead. Nested lists share the stack, and the
@@ -30,10 +30,6 @@ func (s *listStack[T]) push(item T) {
 // take returns the items pushed since mark as a list of their own.
 func (s *listStack[T]) take(p *parser, mark int) []T {
 	items := s.items[mark:]
-	if len(items) > longList && len(items) > mark {
-		s.items = slices.Clone(s.items[:mark]) // the shorter part to copy
-		return slices.Clip(items)
-	}
 	s.items = s.items[:mark]
 	return arena.Copy(p.arena, items...)
 }

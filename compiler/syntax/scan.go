@@ -75,16 +75,8 @@ func (s *scanner) at(i int) byte {
 
 // lineEnd returns the offset at which the line that holds offset i ends.
 func (s *scanner) lineEnd(i int) int {
-	// A window keeps the search for LF short in a file whose lines end in CR.
-	const window = 256
-	for ; i < len(s.src); i += window {
-		part := s.src[i:min(i+window, len(s.src))]
-		line, _, ended := strings.Cut(part, "\n")
-		if cr := strings.IndexByte(line, '\r'); cr >= 0 {
-			return i + cr
-		} else if ended {
-			return i + len(line)
-		}
+	if length := strings.IndexAny(s.src[i:], "\r\n"); length >= 0 {
+		return i + length
 	}
 	return len(s.src)
 }
