@@ -3,13 +3,13 @@ package run
 import (
 	"context"
 	"maps"
-	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 )
 
-// A Memory stores the memories of a program, by their declared names. It is safe for concurrent use.
+// A Memory stores the memories of a program, by their declared names. Unless a run is Sequential, it
+// may be used from several goroutines.
 type Memory interface {
 	// ReadMemory returns what a memory holds now. One that was never written is empty.
 	ReadMemory(name string) (Object, error)
@@ -25,23 +25,16 @@ func Written(write check.Write, output Object) Object {
 	return fields
 }
 
-// Scratch is a Memory that keeps its writes to itself. The zero value is empty.
+// Scratch is a Memory that keeps its writes to itself, for Sequential runs. The zero value is empty.
 type Scratch struct {
 	// Stored, if set, gives what a memory held before the run.
 	Stored func(name string) (Object, error)
 
-	mutex   sync.Mutex
 	written map[string]Object
 }
 
 // ReadMemory returns the stored fields, and over them those written since.
 func (s *Scratch) ReadMemory(name string) (Object, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.read(name)
-}
-
-func (s *Scratch) read(name string) (Object, error) {
 	if fields, written := s.written[name]; written || s.Stored == nil {
 		return fields, nil
 	}
@@ -50,9 +43,7 @@ func (s *Scratch) read(name string) (Object, error) {
 
 // MergeMemory replaces some fields, for later reads from s alone.
 func (s *Scratch) MergeMemory(_ context.Context, name string, fields Object) error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	before, err := s.read(name)
+	before, err := s.ReadMemory(name)
 	if err != nil {
 		return err
 	}

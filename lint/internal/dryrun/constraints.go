@@ -78,7 +78,7 @@ func (s *solver) constrain(e *syntax.Expr, uses run.Variables, fields []string, 
 			operand(0, -n)
 		}
 	case syntax.IfExpr:
-		first := !flow.Compare(syntax.Eq, s.valueOf(&e.Operands[2], uses), wanted)
+		first := !flow.Compare(syntax.Eq, s.before.evaluate(&e.Operands[2], uses), wanted)
 		s.constrain(&e.Operands[0], uses, nil, first)
 		operand(1, wanted)
 		operand(2, wanted)
@@ -104,13 +104,6 @@ func (s *solver) constrain(e *syntax.Expr, uses run.Variables, fields []string, 
 	}
 }
 
-func (s *solver) valueOf(e *syntax.Expr, uses run.Variables) any {
-	if s.before == nil {
-		s.before = s.state(s.prefix.assignments)
-	}
-	return s.before.evaluate(e, uses)
-}
-
 // constrainText solves a concatenation for each part in turn, with the others at their present values.
 // For "id-${n}" and the wanted "id-42", it asks that n be "42" or 42.
 func (s *solver) constrainText(parts []syntax.Expr, uses run.Variables, wanted any) {
@@ -122,10 +115,10 @@ func (s *solver) constrainText(parts []syntax.Expr, uses run.Variables, wanted a
 		}
 		rest := whole
 		for j := range i {
-			rest = strings.TrimPrefix(rest, run.Text(s.valueOf(&parts[j], uses)))
+			rest = strings.TrimPrefix(rest, run.Text(s.before.evaluate(&parts[j], uses)))
 		}
 		for j := len(parts) - 1; j > i; j-- {
-			rest = strings.TrimSuffix(rest, run.Text(s.valueOf(&parts[j], uses)))
+			rest = strings.TrimSuffix(rest, run.Text(s.before.evaluate(&parts[j], uses)))
 		}
 		s.constrain(&parts[i], uses, nil, rest)
 		var spelt any
@@ -145,7 +138,7 @@ func (s *solver) constrainBinary(e *syntax.Expr, uses run.Variables, fields []st
 			}
 		}
 	case op < syntax.Add:
-		left, right := s.valueOf(&e.Operands[0], uses), s.valueOf(&e.Operands[1], uses)
+		left, right := s.before.evaluate(&e.Operands[0], uses), s.before.evaluate(&e.Operands[1], uses)
 		for _, value := range near(right) {
 			if flow.Compare(op, value, right) == (wanted == true) || len(e.Ops) > 1 {
 				s.constrain(&e.Operands[0], uses, nil, value)
@@ -169,8 +162,8 @@ func (s *solver) constrainBinary(e *syntax.Expr, uses run.Variables, fields []st
 func (s *solver) constrainArithmetic(e *syntax.Expr, uses run.Variables, wanted float64) {
 	for i := len(e.Ops); i > 0 && s.constraints <= maxConstraints && s.searchWork <= s.until; i-- {
 		before := syntax.Expr{Span: e.Span, Kind: syntax.BinaryExpr, Ops: e.Ops[:i-1], Operands: e.Operands[:i]}
-		left, _ := flow.Number(s.valueOf(&before, uses))
-		right, _ := flow.Number(s.valueOf(&e.Operands[i], uses))
+		left, _ := flow.Number(s.before.evaluate(&before, uses))
+		right, _ := flow.Number(s.before.evaluate(&e.Operands[i], uses))
 		wantedRight := wanted + 1 // a remainder is below its divisor
 		switch e.Ops[i-1].Op {
 		case syntax.Add:

@@ -63,7 +63,7 @@ type tester struct {
 	reached map[goal]bool
 	plans   map[goal]int // how many scenarios have been planned for each goal
 	visits  map[visit]int
-	routed  map[*check.Node]bool // nodes with a routing edge that have run, other than as a fallback
+	routed  map[*check.Node]bool // nodes that have run, other than as a fallback
 
 	current    *scenario
 	chain      chain
@@ -82,7 +82,7 @@ func (t *tester) runAll(ctx context.Context) {
 		t.giveUp("a run takes more than " + diag.Thousands(run.MaxDrySteps) + " steps")
 		return
 	}
-	first := &scenario{}
+	first := &scenario{goals: []goal{{}}}
 	for _, param := range t.graph.Params {
 		if !param.IsNode() && param.Param.Default == nil {
 			first.assignments = append(first.assignments, assignment{unknown{param: param}, run.MockValue(param.Name.Name, run.ParamType(param))})
@@ -103,7 +103,7 @@ func (t *tester) runAll(ctx context.Context) {
 			}
 		}
 		for _, s := range append(alone, group...) {
-			if !t.reached[s.goal] && !t.incomplete {
+			if !t.reached[s.goals[0]] && !t.incomplete {
 				t.run(ctx, s)
 			}
 		}
@@ -138,17 +138,16 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 func (t *tester) plan(g goal, assignments []assignment) {
 	t.plans[g]++
 	last := &t.pending[len(t.pending)-1]
-	s := &scenario{base: t.current, goal: g, assignments: assignments}
-	if g.kind == retry || g.kind == exhaust {
-		s.injections = []goal{g}
-	}
-	*last = append(*last, s)
+	*last = append(*last, &scenario{base: t.current, goals: []goal{g}, assignments: assignments})
 }
 
 func (t *tester) observe(event run.Event) {
 	switch event := event.(type) {
 	case run.ChainStarted:
-		t.explore(event.Node, event.Variables)
+		if start := event.Node; start.Route != nil {
+			t.chain = chain{variables: event.Variables, fingerprint: t.fingerprint(start, event.Variables)}
+			t.follow(prefix{}, router{start, start})
+		}
 	case run.Routed:
 		t.reached[goal{kind: take, node: event.Route.From, branch: event.Branch}] = true
 		t.current.routes = append(t.current.routes, event)
@@ -156,21 +155,23 @@ func (t *tester) observe(event run.Event) {
 	case *run.Call:
 		if t.chain.producer = event.Node; event.Attempt == 1 {
 			t.planFailures(event)
-			t.exploreFallback(event)
 		}
 	}
 }
 
 func (t *tester) planFailures(call *run.Call) {
-	if call.Replaces == nil && call.Node.Route != nil {
-		t.routed[call.Node] = true
-	}
 	policy := &call.Node.Decl.Failure
 	if g := (goal{kind: retry, node: call.Node, replaces: call.Replaces}); policy.Retries.Value > 0 && t.plans[g] == 0 {
 		t.plan(g, nil)
 	}
 	if g := (goal{kind: exhaust, node: call.Node, replaces: call.Replaces}); (policy.Skip || call.Node.Fallback != nil) && t.plans[g] == 0 {
 		t.plan(g, nil)
+	}
+	// A fallback may declare the tested fields with other types, and so take other branches.
+	if call.Replaces != nil {
+		t.follow(prefix{hops: t.chain.hops}, router{call.Replaces, call.Node})
+	} else {
+		t.routed[call.Node] = true
 	}
 }
 

@@ -51,22 +51,7 @@ type chain struct {
 	fingerprint string
 }
 
-// explore plans scenarios for the goals along the chains that can begin with a node.
-func (t *tester) explore(start *check.Node, variables run.Variables) {
-	if start.Route != nil {
-		t.chain = chain{variables: variables, fingerprint: t.fingerprint(start, variables)}
-		t.follow(prefix{}, router{start, start})
-	}
-}
-
-// exploreFallback plans scenarios for the rest of the current chain. A fallback may declare the
-// tested fields otherwise than the node that it replaces, and so lead elsewhere.
-func (t *tester) exploreFallback(call *run.Call) {
-	if call.Replaces != nil {
-		t.follow(prefix{hops: t.chain.hops}, router{call.Replaces, call.Node})
-	}
-}
-
+// follow plans scenarios for the goals along every chain that goes on from a prefix.
 func (t *tester) follow(from prefix, at router) {
 	node, here := at.node, visit{at, len(from.hops), t.chain.fingerprint}
 	if node.Route == nil || t.visits[here] >= prefixesPerVisit {

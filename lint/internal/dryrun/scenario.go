@@ -14,8 +14,7 @@ var errInjected = errors.New("injected failure")
 type goalKind uint8
 
 const (
-	begin   goalKind = iota // the first scenario
-	take                    // take a branch, or match none
+	take    goalKind = iota // take a branch, or match none
 	badHop                  // take a branch that closes a cycle or is an 11th hop
 	retry                   // fail until the last retry
 	exhaust                 // fail every time, so that the fallback or the skip applies
@@ -65,9 +64,8 @@ func replaced(whole any, path []string, value any) any {
 // A scenario is one dry run: another scenario with some changes.
 type scenario struct {
 	base        *scenario
-	goal        goal
+	goals       []goal // one, unless it combines several scenarios
 	assignments []assignment
-	injections  []goal
 
 	// Set by prepare: its own changes on top of those of its bases.
 	outputs  map[*check.Node]run.Object
@@ -92,8 +90,10 @@ func (s *scenario) prepare(mock *run.Mock) int {
 			s.outputs[change.node] = replaced(s.output(mock, change.node), change.path, change.value).(run.Object)
 		}
 	}
-	for _, g := range s.injections {
-		s.injected[g] = true
+	for _, g := range s.goals {
+		if g.kind == retry || g.kind == exhaust {
+			s.injected[g] = true
+		}
 	}
 	return len(s.assignments) + (len(s.outputs)+len(s.injected))/partsPerStep
 }
@@ -114,7 +114,7 @@ func combine(group []*scenario) (joint *scenario, members, rest []*scenario) {
 	joint = &scenario{base: group[0].base}
 	taken := map[any]bool{}
 	for _, s := range group {
-		touched := []any{s.goal.node}
+		touched := []any{s.goals[0].node}
 		for _, change := range s.assignments {
 			if change.param != nil {
 				touched = append(touched, change.param)
@@ -130,7 +130,7 @@ func combine(group []*scenario) (joint *scenario, members, rest []*scenario) {
 			taken[part] = true
 		}
 		members = append(members, s)
-		joint.assignments, joint.injections = append(joint.assignments, s.assignments...), append(joint.injections, s.injections...)
+		joint.assignments, joint.goals = append(joint.assignments, s.assignments...), append(joint.goals, s.goals...)
 	}
 	return joint, members, rest
 }

@@ -49,6 +49,7 @@ func (s *solver) solve() ([]assignment, bool) {
 	if s.holds(assignments) {
 		return assignments, true
 	}
+	s.before = &state{s.suite, assignments, map[*run.Variable]any{}}
 	for _, h := range slices.Backward(s.prefix.hops) {
 		s.constrainHop(h)
 	}
@@ -157,7 +158,7 @@ func (s *solver) holds(assignments []assignment) bool {
 		s.trials = maxTrials
 		return false
 	}
-	st := s.state(assignments)
+	st := &state{s.suite, assignments, map[*run.Variable]any{}}
 	variables := run.Variables{}
 	for _, name := range s.testedFrom(s.prefix.hops[0].node) {
 		if v := s.chain.variables[name]; v != nil {
@@ -179,10 +180,6 @@ type state struct {
 	*suite
 	assignments []assignment
 	values      map[*run.Variable]any
-}
-
-func (s *solver) state(assignments []assignment) *state {
-	return &state{s.suite, assignments, map[*run.Variable]any{}}
 }
 
 func (st *state) value(v *run.Variable) any {
