@@ -130,18 +130,11 @@ func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
 			}
 		}
 	}
-	found.Parts = slices.Clip(found.Parts)
+	found.Parts = append(make([]Part, 0, 1+metrics), found.Parts...)
 	for m, winner := range winners {
-		if winner.next == nil {
-			continue
-		}
-		part := Part{Term: winner.next, Branch: winner.branch}
-		for other := m; other < len(winners); other++ {
-			if winners[other].branch == winner.branch && winners[other].next != nil {
-				part.Times[other], winners[other].next = 1, nil
-			}
-		}
-		if part.Times[m] > 0 {
+		if winner.next != nil {
+			part := Part{Term: winner.next, Branch: winner.branch}
+			part.Times[m] = 1
 			found.add(part)
 		}
 	}

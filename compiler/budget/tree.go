@@ -27,7 +27,7 @@ type Part struct {
 	Term   *Term
 	Times  Amounts
 	Step   *check.Step   // runs a node, calls a graph or loops; the steps of a parallel block are listed singly
-	Branch *check.Branch // counts in those metrics for which it wins
+	Branch *check.Branch // counts in the metric for which it wins
 }
 
 func (t *Term) add(part Part) {

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -53,29 +53,32 @@ func (t *Trees) open(pair Pair) (base, head *File, err error) {
 // A graph is a declared graph, with its figures if it has any.
 type graph struct {
 	result.Graph
+	in       *File
 	decl     *syntax.Graph
 	estimate *budget.Graph // nil without figures
 	at       result.Place
-	outline  func() outline
+	// It is recognized by these when its name or its file changes: what it runs, and its input and output.
+	steps, ends wordSet
 }
 
-// graphs returns the graphs that a file declares, as far as it parses.
-func (f *File) graphs() []*graph {
+func (g *graph) likeness(other *graph) float64 {
+	return 0.6*g.steps.likeness(other.steps) + 0.4*g.ends.likeness(other.ends)
+}
+
+// graphs returns the graphs that a file declares, if it parses.
+func (f *File) graphs() (all []*graph) {
 	if f == nil || !f.parsed() {
 		return nil
 	}
-	estimated := map[string]int{}
-	for i := range f.Graphs {
-		estimated[f.Graphs[i].Name] = i
-	}
-	var all []*graph
-	for _, decl := range pointers(f.Program.File.Graphs) {
-		g := &graph{decl: decl, at: result.PlaceOf(f.Program.At(decl.Name.Span))}
-		g.Graph = result.Graph{File: f.name(), Name: decl.Name.Name, Line: g.at.Line}
-		if i, ok := estimated[g.Name]; ok {
-			g.Graph, g.estimate = f.Graphs[i], &f.Estimate.Graphs[i]
+	listed := 0 // Graphs are in the same order
+	for _, checked := range f.Program.Graphs {
+		decl := checked.Decl
+		g := &graph{in: f, decl: decl, at: result.PlaceOf(f.Program.At(decl.Name.Span))}
+		g.Graph = result.Graph{File: f.name(), Name: checked.Name, Line: g.at.Line}
+		g.steps, g.ends = sorted.Set(stepNames(checked.Steps)), wordSet{"<" + decl.Input.Name, ">" + decl.Output.Name}
+		if listed < len(f.Graphs) && f.Graphs[listed].Name == g.Name {
+			g.Graph, g.estimate, listed = f.Graphs[listed], &f.Estimate.Graphs[listed], listed+1
 		}
-		g.outline = sync.OnceValue(func() outline { return outlineOf(decl) })
 		all = append(all, g)
 	}
 	return all
@@ -84,7 +87,7 @@ func (f *File) graphs() []*graph {
 // A change is a GraphChange that may yet turn out to be half of a move between files.
 type change struct {
 	result.GraphChange
-	outline outline
+	sides[graph]
 }
 
 // Graphs returns the graphs that differ, in no useful order.
@@ -93,33 +96,15 @@ func (t *Trees) Graphs(ctx context.Context) ([]result.GraphChange, error) {
 	for _, pair := range t.Files {
 		newFiles[pair.Head] = pair.Head != pair.Base
 	}
-	changes, err := t.each(ctx, t.Files, func(_ Pair, base, head *File) []change {
-		return newComparison(base, head, newFiles).graphChanges()
-	})
-	if err != nil {
-		return nil, err
-	}
-	if changes, err = t.followMoves(ctx, changes, newFiles); err != nil {
-		return nil, err
-	}
-	graphs := make([]result.GraphChange, len(changes))
-	for i := range changes {
-		graphs[i] = changes[i].GraphChange
-	}
-	return graphs, nil
-}
-
-// each compares pairs of files in parallel, and holds no more of them than there are workers.
-func (t *Trees) each(ctx context.Context, pairs []Pair, compare func(_ Pair, base, head *File) []change) ([]change, error) {
-	found := make([][]change, len(pairs))
-	err := parallel.For(ctx, len(pairs), func(i int) error {
-		base, head, err := t.open(pairs[i])
+	found := make([][]change, len(t.Files))
+	err := parallel.For(ctx, len(t.Files), func(i int) error {
+		base, head, err := t.open(t.Files[i])
 		if err == nil {
-			found[i] = compare(pairs[i], base, head)
+			found[i] = newComparison(base, head, newFiles).graphChanges()
 		}
 		return err
 	})
-	return slices.Concat(found...), err
+	return followMoves(slices.Concat(found...), newFiles), err
 }
 
 // maxDiagrams is how many graphs get a diagram.
@@ -133,9 +118,7 @@ func (t *Trees) Draw(graphs []result.GraphChange) error {
 			if err != nil {
 				return err
 			}
-			if graph := file.Program.Graph(g.Name); graph != nil && file.Estimate != nil { // the disk may have changed
-				g.Diagram = diagram.Of(graph, file.Estimate)
-			}
+			g.Diagram = diagram.Of(file.Program.Graph(g.Name), file.Estimate)
 			drawn++
 		}
 	}
@@ -149,14 +132,14 @@ func (g *graph) fingerprint() string {
 	if g.estimate == nil {
 		return ""
 	}
-	return fmt.Sprint(g.outline().ends, g.Budget, g.Best, g.Worst)
+	return fmt.Sprint(g.ends, g.Budget, g.Best, g.Worst)
 }
 
 func (c *comparison) graphChanges() []change {
 	p := newPairing(c.base.graphs(), c.head.graphs())
 	pairBy(p, graphName, graphName)
 	pairBy(p, (*graph).fingerprint, (*graph).fingerprint)
-	pairSimilar(p, anywhere, sameFileLikeness, func(was, is *graph) float64 { return was.outline().likeness(is.outline()) })
+	pairSimilar(p, anywhere, sameFileLikeness, (*graph).likeness)
 	for pair := range p.all() {
 		if pair.both() {
 			c.renamed[pair.base.Name] = pair.head.Name
@@ -165,11 +148,7 @@ func (c *comparison) graphChanges() []change {
 	var changes []change
 	for pair := range p.all() {
 		if g, differs := c.compare(pair.base, pair.head); differs {
-			found := change{GraphChange: g}
-			if !pair.both() {
-				found.outline = pair.either().outline()
-			}
-			changes = append(changes, found)
+			changes = append(changes, change{g, pair})
 		}
 	}
 	return changes

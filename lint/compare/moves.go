@@ -1,12 +1,12 @@
 package compare
 
 import (
-	"context"
+	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -63,77 +63,50 @@ func linesOf(text string) wordSet {
 	return sorted.Set(lines)
 }
 
-// An outline is what a graph is known by when its name or its file changes.
-type outline struct {
-	steps wordSet // the nodes and graphs that it names
-	ends  wordSet // its input and output
-}
-
-func outlineOf(decl *syntax.Graph) outline {
-	return outline{sorted.Set(stepNames(nil, decl.Steps)), sorted.Set([]string{"<" + decl.Input.Name, ">" + decl.Output.Name})}
-}
-
-func stepNames(names []string, steps []syntax.Step) []string {
-	for i := range steps {
-		switch step := &steps[i]; step.Kind {
-		case syntax.RunStep, syntax.CallStep:
-			names = append(names, step.Name.Name)
-		case syntax.ForeachStep:
-			names = stepNames(names, step.Loop.Body)
-		case syntax.ParallelStep:
-			for _, branch := range step.Branches {
-				names = stepNames(names, branch)
-			}
+// stepNames returns the nodes and graphs that steps name.
+func stepNames(steps []check.Step) (names []string) {
+	for step := range check.Walk(steps) {
+		if kind := step.Decl.Kind; kind == syntax.RunStep || kind == syntax.CallStep {
+			names = append(names, step.Decl.Name.Name)
 		}
 	}
 	return names
 }
 
-func (o outline) likeness(other outline) float64 {
-	return 0.6*o.steps.likeness(other.steps) + 0.4*o.ends.likeness(other.ends)
-}
-
 // followMoves replaces a graph removed from one file and added to another with one that moved.
-func (t *Trees) followMoves(ctx context.Context, changes []change, newFiles map[string]bool) ([]change, error) {
+func followMoves(changes []change, newFiles map[string]bool) (graphs []result.GraphChange) {
 	var went, came []*change
 	for _, c := range pointers(changes) {
 		if c.Status == result.Removed {
 			went = append(went, c)
-		} else if c.Base == nil && c.outline.ends != nil {
+		} else if c.head != nil && c.base == nil {
 			came = append(came, c)
+		} else {
+			graphs = append(graphs, c.GraphChange)
 		}
 	}
 	p := newPairing(went, came)
 	name := func(c *change) string { return c.Name }
-	pairSimilar(p, name, sameNameLikeness, func(was, is *change) float64 { return was.outline.likeness(is.outline) })
-	whole := func(c *change) string { return strings.Join(slices.Concat(c.outline.ends, c.outline.steps), " ") }
+	pairSimilar(p, name, sameNameLikeness, func(was, is *change) float64 { return was.base.likeness(is.head) })
+	whole := func(c *change) string { return fmt.Sprint(c.either().ends, c.either().steps) }
 	pairBy(p, whole, whole)
 
-	var files []Pair
-	moves := map[Pair]map[string]string{} // new names by old ones
+	between := map[Pair]*comparison{}
 	for pair := range p.all() {
-		if !pair.both() {
-			continue
-		}
-		between := Pair{pair.base.File, pair.head.File}
-		if moves[between] == nil {
-			moves[between], files = map[string]string{}, append(files, between)
-		}
-		moves[between][pair.base.Name] = pair.head.Name
-		pair.base.Status, pair.head.Status = "", ""
-	}
-	moved, err := t.each(ctx, files, func(between Pair, base, head *File) (found []change) {
-		c := newComparison(base, head, newFiles)
-		c.renamed = moves[between]
-		p := newPairing(base.graphs(), head.graphs())
-		pairBy(p, func(g *graph) string { return c.renamed[g.Name] }, graphName)
-		for pair := range p.all() {
-			if pair.both() {
-				g, _ := c.compare(pair.base, pair.head)
-				found = append(found, change{GraphChange: g})
+		if pair.both() {
+			files := Pair{pair.base.File, pair.head.File}
+			if between[files] == nil {
+				between[files] = newComparison(pair.base.base.in, pair.head.head.in, newFiles)
 			}
+			between[files].renamed[pair.base.Name] = pair.head.Name
 		}
-		return found
-	})
-	return append(slices.DeleteFunc(changes, func(c change) bool { return c.Status == "" }), moved...), err
+	}
+	for pair := range p.all() {
+		g := pair.either().GraphChange
+		if pair.both() {
+			g, _ = between[Pair{pair.base.File, pair.head.File}].compare(pair.base.base, pair.head.head)
+		}
+		graphs = append(graphs, g)
+	}
+	return graphs
 }

@@ -66,28 +66,22 @@ func groups[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key)
 			return
 		}
 		var none Key
-		members := map[Key]*[2][]int{}
+		base, head := map[Key][]int{}, map[Key][]int{}
 		for i, thing := range p.base {
-			if p.taken[i] {
-				continue
-			}
-			if key := baseKey(thing); members[key] != nil {
-				members[key][0] = append(members[key][0], i)
-			} else if key != none {
-				members[key] = &[2][]int{{i}}
+			if !p.taken[i] {
+				key := baseKey(thing)
+				base[key] = append(base[key], i)
 			}
 		}
 		for j, thing := range p.head {
-			if p.old[j] != nil {
-				continue
-			}
-			if group := members[headKey(thing)]; group != nil {
-				group[1] = append(group[1], j)
+			if p.old[j] == nil {
+				key := headKey(thing)
+				head[key] = append(head[key], j)
 			}
 		}
 		// Groups do not overlap, so their order makes no difference.
-		for _, group := range members {
-			if !yield(group[0], group[1]) {
+		for key, group := range base {
+			if key != none && !yield(group, head[key]) {
 				return
 			}
 		}
@@ -147,21 +141,8 @@ func anywhere[T any](*T) bool { return true }
 // A wordSet is a sorted.Set.
 type wordSet []string
 
-// shared counts the words that both sets have.
-func (s wordSet) shared(other wordSet) int {
-	if len(s) > len(other) {
-		s, other = other, s
-	}
-	count := 0
-	for _, word := range s {
-		if sorted.Has(other, word) {
-			count++
-		}
-	}
-	return count
-}
-
 // likeness is 1 for equal sets, and 0 for sets with nothing in common.
 func (s wordSet) likeness(other wordSet) float64 {
-	return 2 * float64(s.shared(other)) / float64(max(len(s)+len(other), 1))
+	shared := len(s) - len(sorted.Without(s, other))
+	return 2 * float64(shared) / float64(max(len(s)+len(other), 1))
 }

@@ -214,7 +214,7 @@ func (c *comparison) pairSteps(terms sides[budget.Term]) *pairing[budget.Part] {
 	words := map[*budget.Part]wordSet{}
 	loops := func(part *budget.Part) (key stepKey) {
 		if loop := part.Step.Decl.Loop; part.Step.Decl.Kind == syntax.ForeachStep {
-			key, words[part] = byTarget(part), sorted.Set(stepNames([]string{syntax.FormatCount(loop.Max.Value)}, loop.Body))
+			key, words[part] = byTarget(part), sorted.Set(append(stepNames(part.Step.Body), syntax.FormatCount(loop.Max.Value)))
 		}
 		return key
 	}
