@@ -19,6 +19,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/internal/scc"
 )
 
 // Branches that the search may try inside cycles: in one program, and past that in each component.
@@ -28,11 +29,32 @@ const (
 )
 
 type router struct {
-	components components
+	components map[*check.Node]*component
 	known      map[situation]*Term
 	path       []*check.Node
 	work       int
 	tooDeep    map[*check.Branch]bool // those reported
+}
+
+// A component is a set of nodes that can all route to one another.
+type component struct {
+	work     int  // spent on searching its cycles
+	reported bool // as a cycle
+}
+
+func (r *router) componentOf(node *check.Node) *component {
+	if r.components[node] == nil {
+		successors := func(from *check.Node) []*check.Node {
+			return slices.DeleteFunc(slices.Collect(flow.Targets(from)), func(to *check.Node) bool { return r.components[to] != nil })
+		}
+		scc.Visit(node, successors, func(members []*check.Node) {
+			found := new(component)
+			for _, member := range members {
+				r.components[member] = found
+			}
+		})
+	}
+	return r.components[node]
 }
 
 // A situation is everything that decides how a chain can go on from a node.
@@ -62,7 +84,7 @@ func (e *estimator) link(node *check.Node) *Term {
 // chain returns the term of a step that starts at node.
 func (e *estimator) chain(node *check.Node) *Term {
 	if node.Route != nil && e.router.known == nil {
-		e.router = router{components: newComponents(e.program), known: map[situation]*Term{}}
+		e.router = router{components: map[*check.Node]*component{}, known: map[situation]*Term{}}
 	}
 	return e.search(node, 0, false)
 }
@@ -72,9 +94,8 @@ func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *Term {
 		return e.link(node)
 	}
 	r := &e.router
-	here, component := situation{node: int32(node.Index), hops: hops, forgetful: forgetful}, r.components.of(node)
-	inCycle := false
-	for i := len(r.path) - 1; !forgetful && i >= 0 && r.components.of(r.path[i]) == component; i-- {
+	here, inCycle := situation{node: int32(node.Index), hops: hops, forgetful: forgetful}, false
+	for i := len(r.path) - 1; !forgetful && i >= 0 && r.componentOf(r.path[i]) == r.componentOf(node); i-- {
 		here.visited[i], inCycle = int32(r.path[i].Index)+1, true
 	}
 	if inCycle {
@@ -84,6 +105,7 @@ func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *Term {
 		return known
 	}
 	if inCycle {
+		component := r.componentOf(node)
 		if r.work > maxCycleWork && component.work > minComponentWork {
 			return e.search(node, hops, true)
 		}
@@ -114,7 +136,7 @@ func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
 		case target == node || !forgetful && slices.Contains(r.path, target):
 			e.reportCycle(branch)
 		case hops < flow.MaxHops:
-			mayReturn = forgetful && r.components.of(target) == r.components.of(node)
+			mayReturn = forgetful && r.componentOf(target) == r.componentOf(node)
 			next = e.search(target, hops+1, mayReturn)
 			found.tooDeep = cmp.Or(found.tooDeep, next.tooDeep)
 		case !forgetful:
@@ -160,7 +182,7 @@ func (t *Term) repeats(m Metric) bool {
 
 func (e *estimator) reportCycle(branch *check.Branch) {
 	r := &e.router
-	component := r.components.of(branch.Target)
+	component := r.componentOf(branch.Target)
 	if component.reported {
 		return
 	}
