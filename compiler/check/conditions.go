@@ -62,18 +62,15 @@ func (c *checker) bindConditionVars() map[*Branch]bool {
 	if !c.hasVars {
 		return nil
 	}
-	w := conditionWalk{checker: c}
+	w := conditionWalk{checker: c, tested: map[string]bool{}}
 	for _, branch := range c.conditions() {
 		// The scope remembers every name that it has held.
 		name := branch.Decl.When.Name.Name
 		if _, declared := c.scope.byName[name]; declared {
-			if w.tested == nil {
-				w.tested = map[string]bool{}
-			}
 			w.tested[name] = true
 		}
 	}
-	if w.tested == nil {
+	if len(w.tested) == 0 {
 		return nil
 	}
 	w.testsField, w.bound, w.visitedIn = map[*Branch]bool{}, map[binding]bool{}, make([]int, len(c.Nodes))

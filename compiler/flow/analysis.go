@@ -17,11 +17,11 @@ import (
 )
 
 // The work that Check may do: so much for any program, and so much more for each byte of its file.
-const baseWork, workPerByte = 3_000_000, 2
+const baseWork, workPerByte = 1_000_000, 2
 
 // An Analysis says what has run at each point of a program's graphs.
 type Analysis struct {
-	// Complete is false if the flows were too entangled to follow. It then reports nothing.
+	// Complete is false if the flows were too entangled to follow. All else is then empty.
 	Complete bool
 	Gaps     []Gap    // the most serious one for each use
 	Repeats  []Repeat // one for each place
@@ -68,10 +68,11 @@ type analyzer struct {
 	program *check.Program
 	work    int // what is left
 
-	met       map[Use]bool  // uses whose output is there at some point; see use
-	last      []*check.Node // those that the latest step of each open block can run
-	writes    []memoryWrite // all so far
-	conflicts []conflict
+	met       map[Use]bool         // uses whose output is there at some point; see use
+	last      []*check.Node        // those that the latest step of each open block can run
+	writes    []memoryWrite        // all so far
+	conflicts map[memoryWrite]bool // those reported, by memory and block
+	inCycle   map[Use]bool
 }
 
 // Check analyzes a program, and adds to its Diagnostics those that depend on what has run:
@@ -95,7 +96,6 @@ func Check(p *check.Program) *Analysis {
 	if a.work < 0 {
 		return &Analysis{nodes: a.nodes}
 	}
-	a.reportConflicts()
 	a.settleGaps()
 	return &a.Analysis
 }
@@ -172,7 +172,7 @@ func (a *analyzer) parallel(frame *Frame, step *check.Step) {
 	}
 	a.join(paths, 1, SomePaths)
 	a.explainGaps(firstGap, RunsBeside)
-	a.findConflicts(a.writes[firstWrite:])
+	a.checkWrites(step, a.writes[firstWrite:])
 }
 
 func (a *analyzer) loop(frame *Frame, step *check.Step) {

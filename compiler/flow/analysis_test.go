@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -29,26 +30,32 @@ func (a *fickleAgent) Call(_ context.Context, call *run.Call) (run.Reply, error)
 	return run.Reply{Output: output}, nil
 }
 
-// The interpreter is the judge of what has been produced. Loops' bodies are left out, since a
-// first pass may lack what the analysis excuses.
+// The interpreter is the judge of what has been produced. Some gaps are excused: those of a loop's
+// first pass, and those in a routing cycle.
 func TestAnalysisAgreesWithRuns(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
-		source := gfttest.Draw(t, gfttest.Shape{}).String()
+		cycles := rapid.Bool().Draw(t, "cycles")
+		source := gfttest.Draw(t, gfttest.Shape{Cycles: cycles}).String()
 		p := gfttest.Program(t, source)
 		analysis := gfttest.Analysis(p)
-		gaps := map[*check.Read]bool{}
+		// With several graphs or branches, a read may have a gap at one step and none at another.
+		oneContext := len(p.Graphs) == 1 && !strings.Contains(source, "parallel")
+		gaps, never := map[*check.Read]bool{}, map[*check.Read]bool{}
 		for _, gap := range analysis.Gaps {
-			gaps[gap.Read] = true
+			gaps[gap.Read], never[gap.Read] = true, oneContext && gap.Cause.Certain() && !gap.MetLater
 		}
 		result := run.Run(t.Context(), run.Options{
 			Program: p, Graph: p.Graphs[0], Agent: &fickleAgent{t: t}, Memory: new(run.Scratch), Parallel: run.Sequential,
 		})
 		for _, call := range result.Calls {
-			if call.Replaces == nil && !analysis.Starts(call.Node) {
+			if !cycles && call.Replaces == nil && !analysis.Starts(call.Node) {
 				t.Fatalf("%s ran, though nothing starts it:\n%s", call.Node.Name, source)
 			}
 			for i, input := range call.Inputs {
-				if input.Absent && input.Store == nil && len(call.Iterations) == 0 && !gaps[&call.Node.Reads[i]] {
+				if !input.Absent && never[&call.Node.Reads[i]] && len(call.Iterations) == 0 {
+					t.Fatalf("%s had %s, which nothing can have produced:\n%s", call.Node.Name, input.Read.Name.Name, source)
+				}
+				if !cycles && input.Absent && input.Store == nil && len(call.Iterations) == 0 && !gaps[&call.Node.Reads[i]] {
 					t.Fatalf("%s lacked %s, with no gap:\n%s", call.Node.Name, input.Read.Name.Name, source)
 				}
 			}

@@ -2,11 +2,12 @@ package flow
 
 // Which branches of a routing edge can be taken?
 //
-// A condition compares one name with one literal, so the literals cut each name's values into a
-// few classes that no condition tells apart, and one sample stands for each class (samples.go).
-// Every sample is claimed by the first branch that it meets. The sample of a name that is claimed
-// last, or never, is the best way past that name's conditions. So a branch can be taken exactly
-// when it claims a sample, and no other name has had all of its samples claimed before it.
+// A condition compares one name with one literal, so the literals split that name's values into a
+// few equivalence classes, and one sample stands for each (samples.go). For `n > 3` and `n > 7` on
+// an Int, the samples include 3, 4 and 8. The first branch that matches a sample claims it.
+//
+// A branch can be taken if it claims a sample, and if each other name has a sample that no earlier
+// branch claims. Here `n > 3` claims both 4 and 8, so a later `n > 7` is never taken.
 
 import (
 	"cmp"

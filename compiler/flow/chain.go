@@ -31,7 +31,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 	entries := make([]entry, len(order))
 	entries[0] = entry{arrival{at: at}, []path{{}}}
 	var exits []path
-	fork, firstGap, firstRoutedGap, cyclic := a.mark(), len(a.Gaps), 0, false
+	fork, firstGap, firstRoutedGap, tangled := a.mark(), len(a.Gaps), 0, false
 	for i, node := range order {
 		how, incoming := entries[i].arrival, entries[i].paths
 		if !a.spend(1) || len(incoming) == 0 {
@@ -39,6 +39,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 		}
 		infeasible := !slices.ContainsFunc(incoming, func(p path) bool { return !p.infeasible })
 		a.joinAlternatives(incoming, SomePaths)
+		began := a.tick()
 		how.ignored = a.run(node, how)
 		if i == 0 {
 			firstRoutedGap = len(a.Gaps)
@@ -51,8 +52,10 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 			switch target := position[branch.Target]; {
 			case branch.Target == nil:
 				ends = ends || !never
-			case target <= i || how.hops == MaxHops:
-				cyclic = cyclic || target <= i // either hop fails the run
+			case target <= i: // this hop fails the run, unless the path has gone round the target
+				a.excuseCycle(order[target : i+1])
+				tangled = tangled || !a.facts[branch.Target.Symbols[0].Index].must
+			case how.hops == MaxHops:
 			default:
 				next, hop := &entries[target], arrival{branch.Decl.Target.Span, how.hops + 1, how.byVariable, how.ignored || never}
 				if len(next.paths) == 0 || next.ignored && !hop.ignored {
@@ -63,15 +66,15 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 		}
 		ends = ends || !a.Routing(node).NoMatch().Verdict.Never()
 		exits = append(exits, path{changes, infeasible || !ends})
-		a.explainGapsOnPath(firstRoutedGap)
+		a.explainGapsOnPath(firstRoutedGap, began)
 		if a.skip(node) {
 			exits = append(exits, path{a.pathSince(fork).changes, infeasible})
 		}
 		a.rollBack(fork)
 	}
 	a.joinAlternatives(exits, SomePaths)
-	if cyclic {
-		a.excuseGaps(firstGap) // the cycle is the mistake, and has a finding of its own
+	if tangled {
+		a.excuseGaps(firstGap) // a path that was left out may fill them
 	}
 	a.explainGaps(firstRoutedGap, RunsInstead)
 }
@@ -79,7 +82,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 // run analyzes one node with its fallbacks. It reports whether to ignore repeats further down the chain.
 func (a *analyzer) run(node *check.Node, how arrival) bool {
 	for attempt := range Attempts(node) {
-		if !a.spend(1 + len(attempt.Reads) + len(attempt.Writes) + len(attempt.Decl.Tools)) {
+		if !a.spend(len(attempt.Symbols) + len(attempt.Reads) + len(attempt.Writes) + len(attempt.Decl.Tools)) {
 			return true
 		}
 		for i := range attempt.Reads {
@@ -92,9 +95,7 @@ func (a *analyzer) run(node *check.Node, how arrival) bool {
 		a.produce(fallback, false, AsFallback)
 	}
 	a.produce(node, true, 0)
-	for attempt := range Attempts(node) {
-		a.write(attempt)
-	}
+	a.recordWrites(node)
 	return ignored
 }
 

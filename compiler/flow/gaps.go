@@ -130,11 +130,25 @@ func (a *analyzer) explainGaps(first int, cause Cause) {
 	}
 }
 
-// explainGapsOnPath is explainGaps for one path through a chain, on which only some readers have run.
-func (a *analyzer) explainGapsOnPath(first int) {
+// explainGapsOnPath is explainGaps for a node of a chain that began to run at some time. It comes
+// later than the readers on its own path only.
+func (a *analyzer) explainGapsOnPath(first int, began int32) {
 	for gap, producer := range a.filledGaps(first) {
-		if gap.Cause == NeverRuns && a.facts[gap.Reader.Symbols[0].Index].may() {
+		if gap.Cause == NeverRuns && a.versions[gap.Symbol.Index].changed > began && a.facts[gap.Reader.Symbols[0].Index].may() {
 			gap.Cause, gap.Producer = RunsLater, producer
+		}
+	}
+}
+
+// excuseCycle excuses the reads that a second round of a routing cycle would meet. The mistake is
+// the cycle, which has a finding of its own.
+func (a *analyzer) excuseCycle(cycle []*check.Node) {
+	for _, node := range cycle {
+		a.spend(1 + len(node.Reads))
+		for i, read := range node.Reads {
+			if read.Symbol != nil && a.facts[read.Symbol.Index].may() && a.facts[node.Symbols[0].Index].may() {
+				add(&a.inCycle, Use{Reader: node, Read: &node.Reads[i], Symbol: read.Symbol})
+			}
 		}
 	}
 }
@@ -155,7 +169,7 @@ func (a *analyzer) settleGaps() {
 	for _, gap := range a.Gaps {
 		gap.MetLater = a.met[gap.Use]
 		switch i, seen := index[gap.Use]; {
-		case gap.Cause == excused:
+		case gap.Cause == excused || a.inCycle[gap.Use]:
 		case !seen:
 			index[gap.Use], gaps = len(gaps), append(gaps, gap)
 		case gap.Cause > gaps[i].Cause:

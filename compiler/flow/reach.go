@@ -94,7 +94,7 @@ func (r *Reach) add(node *check.Node, length int8) {
 	}
 	r.state[node.Index].length = length
 	for attempt := range Attempts(node) {
-		if r.Has(attempt) {
+		if r.state[attempt.Index].runs {
 			break
 		}
 		r.state[attempt.Index].runs, r.Nodes = true, append(r.Nodes, attempt)
@@ -103,9 +103,6 @@ func (r *Reach) add(node *check.Node, length int8) {
 		r.add(target, length-1)
 	}
 }
-
-// Has reports whether node can run.
-func (r *Reach) Has(node *check.Node) bool { return r.state[node.Index].runs }
 
 // Reset empties r, at a cost that depends only on what it held.
 func (r *Reach) Reset() {

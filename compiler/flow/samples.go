@@ -7,19 +7,19 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// Composite is the Setting of a list, a map or a struct, where any value of the type will do.
+// Composite is the value of a Setting for a list, a map or a struct: any value of the type will do.
 type Composite struct{}
 
 const unclaimed = math.MaxInt
 
-// samples holds one value from each class that some literals cut a type into: first the numbers,
-// in order, then the others.
+// samples holds one value from each equivalence class of a type: first the numbers, in order, then
+// the others.
 type samples struct {
 	numbers  []float64
 	others   []any
-	position map[any]int // of others, once there are many
-	claimed  []int       // per value: by which branch
-	next     []int       // leads from a position towards the next unclaimed one
+	position map[any]int // in others
+	claimed  []int       // per value: the first branch that matches it
+	next     []int       // union-find: leads from a position towards the next unclaimed one
 }
 
 // A class is a run of samples that one condition cannot tell apart.
@@ -27,7 +27,7 @@ type class struct{ from, to int }
 
 // newSamples samples type t. A variable can hold anything, and a name with no type only null.
 func newSamples(t *syntax.Type, variable bool, literals []any) samples {
-	var s samples
+	s := samples{position: map[any]int{}}
 	switch {
 	case variable:
 		s.addNumbers(&syntax.Type{Kind: syntax.FloatType}, literals)
@@ -67,32 +67,12 @@ func (s *samples) at(i int) any {
 	return s.others[i-len(s.numbers)]
 }
 
-// fewSamples is how many values are quicker to scan than to hash.
-const fewSamples = 8
-
 func (s *samples) add(values ...any) {
 	for _, value := range values {
-		if s.find(value) >= 0 {
-			continue
+		if _, known := s.position[value]; !known {
+			s.position[value], s.others = len(s.others), append(s.others, value)
 		}
-		if s.others == nil {
-			s.others = make([]any, 0, fewSamples)
-		} else if len(s.others) == fewSamples {
-			s.position = map[any]int{}
-		}
-		if s.position != nil {
-			s.position[value] = len(s.others)
-		}
-		s.others = append(s.others, value)
 	}
-}
-
-// find returns the index of a value among the others, or -1.
-func (s *samples) find(value any) int {
-	if at, found := s.position[value]; found {
-		return at
-	}
-	return slices.Index(s.others[:min(len(s.others), fewSamples)], value)
 }
 
 func (s *samples) addStrings(literals []any) {
@@ -107,7 +87,7 @@ func (s *samples) addStrings(literals []any) {
 }
 
 func (s *samples) addNumbers(t *syntax.Type, literals []any) {
-	cuts := make([]float64, 0, fewSamples)
+	cuts := make([]float64, 0, len(literals)+2)
 	for _, literal := range literals {
 		if n, isNumber := literal.(float64); isNumber {
 			cuts = append(cuts, n)
@@ -155,7 +135,7 @@ func (s *samples) around(literal any) [4]class {
 		}
 		return [4]class{{from, to}, {to, len(s.numbers)}, {0, from}, {len(s.numbers), s.count()}}
 	}
-	if at := s.find(literal); at >= 0 {
+	if at, found := s.position[literal]; found {
 		at += len(s.numbers)
 		return [4]class{{at, at + 1}, {0, at}, {at + 1, s.count()}}
 	}

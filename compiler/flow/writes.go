@@ -11,47 +11,34 @@ type memoryWrite struct {
 	branch *check.Step // the first step of its branch, in the parallel block that ended last
 }
 
-// A conflict is two writes of one memory that can happen at the same time.
-type conflict struct{ first, second memoryWrite }
-
-func (a *analyzer) write(node *check.Node) {
-	for _, write := range node.Writes {
-		if write.Memory != nil {
-			a.versions[write.Memory.Symbol.Index].changed = a.tick()
-			a.writes = append(a.writes, memoryWrite{memory: write.Memory, node: node})
+func (a *analyzer) recordWrites(node *check.Node) {
+	for attempt := range Attempts(node) {
+		for _, write := range attempt.Writes {
+			if write.Memory != nil {
+				a.versions[write.Memory.Symbol.Index].changed = a.tick()
+				a.writes = append(a.writes, memoryWrite{memory: write.Memory, node: attempt})
+			}
 		}
 	}
 }
 
-// findConflicts takes the writes of one parallel block, and finds at most one conflict for each memory.
-func (a *analyzer) findConflicts(writes []memoryWrite) {
-	if len(writes) < 2 || !a.spend(len(writes)) {
-		return
-	}
-	firsts, done := map[*check.Store]memoryWrite{}, map[*check.Store]bool{}
+// checkWrites reports each memory that two branches of a parallel block write, once for the block.
+func (a *analyzer) checkWrites(block *check.Step, writes []memoryWrite) {
+	a.spend(len(writes))
+	firsts := map[*check.Store]memoryWrite{}
 	for _, write := range writes {
-		if first, seen := firsts[write.memory]; !seen {
+		key := memoryWrite{memory: write.memory, branch: block}
+		first, seen := firsts[write.memory]
+		if !seen {
 			firsts[write.memory] = write
-		} else if first.branch != write.branch && !done[write.memory] {
-			done[write.memory], a.conflicts = true, append(a.conflicts, conflict{first, write})
+		} else if first.branch != write.branch && !a.conflicts[key] {
+			add(&a.conflicts, key)
+			who := "`" + first.node.Name + "` and `" + write.node.Name + "`"
+			if first.node == write.node {
+				who = "two runs of `" + first.node.Name + "`"
+			}
+			a.program.Diagnostics.Warnf(diag.ScopeParallelWrites, a.program.At(write.branch.Decl.Span), "%s write memory `%s` in parallel, so one can overwrite what the other saved", who, write.memory.Name).
+				WithRelated(a.program.At(first.branch.Decl.Span), "the other branch")
 		}
-	}
-}
-
-func (a *analyzer) reportConflicts() {
-	p, reported := a.program, map[memoryWrite]bool{}
-	for _, c := range a.conflicts {
-		// A block in a graph that is called twice is reported once.
-		place := memoryWrite{memory: c.second.memory, branch: c.second.branch}
-		if reported[place] {
-			continue
-		}
-		reported[place] = true
-		who := "`" + c.first.node.Name + "` and `" + c.second.node.Name + "`"
-		if c.first.node == c.second.node {
-			who = "two runs of `" + c.first.node.Name + "`"
-		}
-		p.Diagnostics.Warnf(diag.ScopeParallelWrites, p.At(place.branch.Decl.Span), "%s write memory `%s` in parallel, so one can overwrite what the other saved", who, place.memory.Name).
-			WithRelated(p.At(c.first.branch.Decl.Span), "the other branch")
 	}
 }

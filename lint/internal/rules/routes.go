@@ -18,17 +18,15 @@ var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
 		if node.Route == nil {
 			continue
 		}
-		var reported map[string]bool
+		reported := map[string]bool{}
 		for _, branch := range node.Route.Branches {
 			if !testsUnknownName(branch) {
 				continue
 			}
 			name := branch.Decl.When.Name
-			if reported[name.Name] || p.mayHave(node, name.Name) || !p.flow.Starts(node) && p.declaresVariable(name.Name) {
+			// Where no step leads to the edge, any variable of that name may be the one that is meant.
+			if reported[name.Name] || p.mayHave(node, name.Name) || !p.flow.Starts(node) && p.variables[name.Name] {
 				continue
-			}
-			if reported == nil {
-				reported = map[string]bool{}
 			}
 			reported[name.Name] = true
 			p.report(name.Span, "`%s` is neither a field of `%s` nor a variable in scope, so this condition ignores what `%[2]s` answers", name.Name, node.Name).
@@ -40,21 +38,6 @@ var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
 
 func testsUnknownName(branch check.Branch) bool {
 	return branch.Decl.When != nil && branch.Field == nil && len(branch.Vars) == 0
-}
-
-// declaresVariable reports whether any graph has a variable of that name.
-func (p *pass) declaresVariable(name string) bool {
-	for _, graph := range p.Graphs {
-		if !p.spend(1+len(graph.Params)) || slices.ContainsFunc(graph.Params, func(v *check.Var) bool { return v.Name.Name == name }) {
-			return true
-		}
-		for step := range check.Walk(graph.Steps) {
-			if !p.spend(1) || step.Var != nil && step.Var.Name.Name == name {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // hasCheckableRoute reports whether a node has a routing edge that tests no unknown name and no

@@ -15,6 +15,8 @@ type uses struct {
 	loops []*check.Step
 	exprs []*check.Step // the steps with a name in an expression
 	lets  []*check.Step
+
+	variables map[string]bool // the names of all graphs' variables
 }
 
 // nameUses is how one name is used.
@@ -51,6 +53,7 @@ func (p *pass) outputUsed(node *check.Node) bool {
 
 func (p *pass) findUses() {
 	p.names = make([]nameUses, p.NumSymbols())
+	p.variables = map[string]bool{}
 	for _, node := range p.Nodes {
 		for _, read := range node.Reads {
 			p.use(read.Symbol, isRead)
@@ -82,6 +85,7 @@ func (p *pass) findUses() {
 		p.use(graph.Output, isResult)
 		for _, param := range graph.Params {
 			p.useNode(param.Default, 0)
+			p.variables[param.Name.Name] = true
 		}
 		for step := range check.Walk(graph.Steps) {
 			p.findStepUses(step)
@@ -99,6 +103,9 @@ func (p *pass) findStepUses(step *check.Step) {
 	}
 	if len(step.Uses) > 0 {
 		p.exprs = append(p.exprs, step)
+	}
+	if step.Var != nil {
+		p.variables[step.Var.Name.Name] = true
 	}
 	switch step.Decl.Kind {
 	case syntax.ForeachStep:
