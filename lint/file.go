@@ -20,11 +20,14 @@ type Analyzer struct {
 	*workspace.Workspace
 	// Keep, if not nil, reports whether a file will be needed again.
 	Keep func(*load.Module) bool
+	// NoAdvice leaves the advice out of the figures.
+	NoAdvice bool
 
-	loader  *load.Loader
-	checker check.Checker
-	kept    sync.Map // canonical name → *File
-	uses    useSet
+	loader   *load.Loader
+	checker  check.Checker
+	kept     sync.Map // canonical name → *File
+	analyzed sync.Map // canonical name → true
+	uses     sync.Map // use → true, for those that the analyzed files make
 }
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
@@ -38,7 +41,7 @@ type File struct {
 	Module  *load.Module
 	Program *check.Program
 
-	in       *workspace.Workspace
+	analyzer *Analyzer
 	flow     *flow.Analysis
 	prices   budget.Prices
 	once     sync.Once
@@ -61,8 +64,8 @@ func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
 	}
 	return a.checker.Borrow(a.loader, name, func(module *load.Module, p *check.Program) bool {
 		onPhase(a.Workspace, "check", name)
-		file := &File{Module: module, Program: p, flow: flow.Check(p), in: a.Workspace, prices: a.Config.Prices}
-		a.uses.record(file)
+		file := &File{Module: module, Program: p, flow: flow.Check(p), analyzer: a, prices: a.Config.Prices}
+		a.recordUses(file)
 		// The loader holds on to a file without a graph in any case.
 		if keep = keep || len(p.File.Graphs) == 0 || a.Keep != nil && a.Keep(module); keep {
 			a.kept.Store(name, file)
@@ -79,7 +82,7 @@ var onPhase = func(w *workspace.Workspace, phase, name string) {}
 func (f *File) Estimate() *budget.Estimate {
 	f.once.Do(func() {
 		if f.Program.Valid() {
-			onPhase(f.in, "estimate", f.Module.Name())
+			onPhase(f.analyzer.Workspace, "estimate", f.Module.Name())
 			f.estimate = budget.Of(f.Program, f.prices)
 		}
 	})
@@ -98,9 +101,11 @@ func (f *File) Withheld() bool {
 func (f *File) Graphs() []result.Graph {
 	f.listing.Do(func() {
 		if estimate := f.Estimate(); estimate != nil {
-			onPhase(f.in, "figures", f.Module.Name())
+			onPhase(f.analyzer.Workspace, "figures", f.Module.Name())
 			f.graphs = graphsOf(f.Program, estimate)
-			addAdvice(f.graphs, f.Program, estimate)
+			if !f.analyzer.NoAdvice {
+				addAdvice(f.graphs, f.Program, estimate)
+			}
 		}
 	})
 	return f.graphs
@@ -108,5 +113,5 @@ func (f *File) Graphs() []result.Graph {
 
 // Priced returns the same file with its costs at other prices.
 func (f *File) Priced(prices budget.Prices) *File {
-	return &File{Module: f.Module, Program: f.Program, flow: f.flow, in: f.in, prices: prices}
+	return &File{Module: f.Module, Program: f.Program, flow: f.flow, analyzer: f.analyzer, prices: prices}
 }

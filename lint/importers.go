@@ -9,7 +9,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -35,24 +34,12 @@ type conditional struct {
 	with, without *diag.Diagnostic
 }
 
-// A useSet holds the uses that the analyzed files make.
-type useSet struct {
-	mu       sync.Mutex
-	made     map[use]bool
-	analyzed map[string]bool
-}
-
-func (s *useSet) record(file *File) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.made == nil {
-		s.made, s.analyzed = map[use]bool{}, map[string]bool{}
-	}
+func (a *Analyzer) recordUses(file *File) {
 	p := file.Program
-	s.analyzed[file.Module.Name()] = true
+	a.analyzed.Store(file.Module.Name(), true)
 	for _, name := range p.Dependencies {
 		if name.Lacking == nil {
-			s.made[declares(name.OpenName)] = true
+			a.uses.Store(declares(name.OpenName), true)
 		}
 	}
 	for i, library := range file.Module.Imports {
@@ -60,24 +47,19 @@ func (s *useSet) record(file *File) {
 		case library == nil:
 		case len(library.Syntax.Graphs) > 0: // only in such a file can a declaration be unused
 			for _, name := range p.File.Imports[i].Names {
-				s.made[use{file: library.Name(), name: name.Name}] = true
+				a.uses.Store(use{file: library.Name(), name: name.Name}, true)
 			}
 		case p.File.Diagnostics.HasErrors():
-			s.made[use{file: library.Name(), offset: anyOffset}] = true
+			a.uses.Store(use{file: library.Name(), offset: anyOffset}, true)
 		}
 	}
 }
 
-func (s *useSet) has(u use) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.made[u] || u.name == "" && s.made[use{file: u.file, offset: anyOffset}]
-}
-
-func (s *useSet) covers(file string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.analyzed[file]
+// isMade reports whether a file analyzed so far makes a use.
+func (a *Analyzer) isMade(u use) bool {
+	_, made := a.uses.Load(u)
+	_, unparsed := a.uses.Load(use{file: u.file, offset: anyOffset})
+	return made || unparsed && u.name == ""
 }
 
 // finishConditional finishes the drafts that wait for importers.
@@ -85,7 +67,7 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 	unknown := map[string][]use{}
 	for i := range drafts {
 		for _, c := range drafts[i].conditional {
-			if !a.uses.has(c.use) {
+			if !a.isMade(c.use) {
 				unknown[c.file] = append(unknown[c.file], c.use)
 			}
 		}
@@ -96,7 +78,7 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 	return parallel.For(ctx, len(drafts), func(i int) error {
 		d := &drafts[i]
 		for _, c := range d.conditional {
-			if a.uses.has(c.use) {
+			if a.isMade(c.use) {
 				d.add(c.with)
 			} else {
 				d.add(c.without)
@@ -125,11 +107,11 @@ func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use)
 		}
 	}
 	undecided := func(file string) bool {
-		return slices.ContainsFunc(wanted[file], func(u use) bool { return !a.uses.has(u) })
+		return slices.ContainsFunc(wanted[file], func(u use) bool { return !a.isMade(u) })
 	}
 	importers := slices.Sorted(maps.Keys(imports))
 	return parallel.For(ctx, len(importers), func(i int) error {
-		if a.uses.covers(importers[i]) || !slices.ContainsFunc(imports[importers[i]], undecided) {
+		if _, done := a.analyzed.Load(importers[i]); done || !slices.ContainsFunc(imports[importers[i]], undecided) {
 			return nil
 		}
 		return a.visit(importers[i], false, func(*File) {})

@@ -1,11 +1,11 @@
+// Package compare sets two states of a repository side by side, and gives the changes, their causes
+// and the gate's verdict.
 package compare
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -67,8 +67,7 @@ type run struct {
 	gate       *config.Config // the base's; without a base, the head's
 
 	changed  []string            // the names that differ, of any kind
-	reached  []string            // those and their importers
-	affected []string            // those and what they import: the files whose findings may differ
+	affected []string            // with their importers and imports: the files whose findings may differ
 	reported workspace.Selection // at the head
 	atBase   workspace.Selection // the same paths at the base
 	gated    workspace.Selection // the same paths at the head, by the base's configuration
@@ -121,17 +120,19 @@ func keepAll(*load.Module) bool { return true }
 
 // explain finds the graphs that differ and the findings that are new.
 func (c *run) explain(ctx context.Context) (err error) {
-	if err = c.findReached(ctx); err != nil {
-		return err
+	// The head's importers are enough: a file that imported one only at the base has changed itself.
+	var importers []string
+	if c.base != nil {
+		if importers, err = c.Head.Importers(ctx, c.changed); err != nil {
+			return err
+		}
+		c.base.CopyImports(c.Head, c.changed)
 	}
-	if c.trees.Files, err = c.pairFiles(ctx, c.reached); err != nil {
+	reached := sorted.Set(append(importers, c.changed...))
+	if c.trees.Files, err = c.pairFiles(ctx, reached); err != nil {
 		return err
 	}
 	c.trees.Base, c.trees.Head = c.side(c.base), c.side(c.head)
-	imported, err := c.imported(ctx)
-	if err != nil {
-		return err
-	}
 	if c.diff.Graphs, err = c.trees.Graphs(ctx); err != nil {
 		return err
 	}
@@ -141,7 +142,7 @@ func (c *run) explain(ctx context.Context) (err error) {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
-	c.affected = sorted.Set(slices.Concat(c.reached, imported))
+	c.affected = sorted.Set(append(reached, c.imported()...))
 	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files workspace.Selection) ([]result.Finding, error) {
 		return c.base.Findings(ctx, files)
 	})
@@ -160,18 +161,6 @@ func (c *run) side(a *lint.Analyzer) Side {
 		}
 		return &File{Program: file.Program, Estimate: file.Estimate(), Graphs: file.Graphs()}, nil
 	}
-}
-
-func (c *run) judge() {
-	gate := Gate{Limits: c.Limits, FailOn: cmp.Or(c.FailOn, c.Head.Config.FailOn)}
-	if c.base != nil || c.Base.First {
-		gate.Base = c.gate
-	}
-	// `fail-on: never` lifts the budget gates only once the base has it too.
-	c.diff.ReportOnly = gate.FailOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
-	c.diff.OldFindings = len(c.diff.Head.Findings) - len(c.diff.NewFindings)
-	c.diff.Unmeasured = c.unmeasured()
-	gate.Judge(c.diff)
 }
 
 // unmeasured returns the files that the change reaches, but that have no figures because of an old error.

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -21,57 +18,27 @@ import (
 )
 
 // newRun opens the base, and finds which files differ and which are selected. It analyzes none.
-func newRun(ctx context.Context, options Options, head *lint.Analyzer) (_ *run, err error) {
-	c := &run{Options: options, head: head, gate: head.Config}
+func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, err error) {
+	c = &run{Options: options, head: head, gate: head.Config}
 	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
 		c.changed = c.reported.Files
 		return c, err
 	}
-	defer func() {
-		if err != nil {
-			c.close()
-		}
-	}()
-	var asking errgroup.Group
-	var headFiles, touched []string
-	asking.Go(func() (err error) { headFiles, err = c.Head.Files(); return err })
-	asking.Go(func() error {
-		base, err := c.Head.AtRevision(ctx, c.Base.Commit)
-		if err == nil {
-			c.base = lint.NewAnalyzer(base)
-			c.base.Keep = keepAll // little is read there
-		}
-		return err
-	})
-	asking.Go(func() (err error) { touched, err = c.Head.ChangedSince(ctx, c.Base.Commit); return err })
-	if err := asking.Wait(); err != nil {
+	var base *workspace.Workspace
+	if base, c.changed, err = c.Head.Since(ctx, c.Base.Commit); err != nil {
 		return nil, err
 	}
-	baseFiles, err := c.base.Files()
+	c.base = lint.NewAnalyzer(base)
+	c.base.Keep, c.base.NoAdvice = keepAll, true
+	if err = c.configureBase(); err == nil {
+		err = c.selectFiles(ctx)
+	}
 	if err != nil {
-		return nil, err
+		c.close()
 	}
-	if err := c.confirm(ctx, append(touched, sorted.Without(headFiles, baseFiles)...)); err != nil {
-		return nil, err
-	}
-	if err := c.configureBase(); err != nil {
-		return nil, err
-	}
-	return c, c.selectFiles(ctx)
-}
-
-// confirm keeps the names that really changed. In a copied or mounted work tree git lists them all.
-func (c *run) confirm(ctx context.Context, names []string) error {
-	err := parallel.For(ctx, len(names), func(i int) error {
-		if c.Head.Unchanged(names[i], c.base.Workspace) {
-			names[i] = ""
-		}
-		return nil
-	})
-	c.changed = sorted.Set(names)
-	return err
+	return c, err
 }
 
 // configureBase reads the base's configuration. A file that a user named, and that the base does
@@ -103,12 +70,8 @@ func (c *run) selectFiles(ctx context.Context) error {
 		paths = []string{"."}
 	}
 	for _, arg := range paths {
-		var atBase workspace.Selection
-		var baseErr error
-		var selecting sync.WaitGroup
-		selecting.Go(func() { atBase, baseErr = c.base.Select(ctx, []string{arg}) })
+		atBase, baseErr := c.base.Select(ctx, []string{arg})
 		reported, err := c.Head.Select(ctx, []string{arg})
-		selecting.Wait()
 		gated := reported
 		if err == nil && len(c.diff.Config) > 0 {
 			gated, err = asBefore.Select(ctx, []string{arg})
@@ -136,17 +99,6 @@ func (c *run) changesSources() bool {
 	})
 }
 
-// findReached finds the importers of what changed. The head's importers are enough: a file that
-// imported one only at the base has changed itself.
-func (c *run) findReached(ctx context.Context) (err error) {
-	var importers []string
-	if c.base != nil {
-		importers, err = c.Head.Importers(ctx, c.changed)
-	}
-	c.reached = sorted.Set(append(importers, c.changed...))
-	return err
-}
-
 // pairFiles gives each of some files its name on both sides, and keeps those selected on either.
 func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
 	var pairs []Pair
@@ -164,57 +116,49 @@ func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
 			added = append(added, name)
 		}
 	}
-	went, came := unread(deleted), unread(added)
-	if len(went) > 0 && len(came) > 0 {
-		c.base.Prefetch(deleted)
-		c.Head.Prefetch(added)
-		if err := cmp.Or(readTexts(ctx, c.base.Workspace, went), readTexts(ctx, c.Head, came)); err != nil {
-			return nil, err
-		}
+	if c.base != nil {
+		c.base.Prefetch(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !workspace.IsSource(name) }))
 	}
+	went, baseErr := sourcesOf(ctx, c.base, deleted)
+	came, headErr := sourcesOf(ctx, c.head, added)
 	return slices.DeleteFunc(append(pairs, PairFiles(went, came)...), func(pair Pair) bool {
 		return !sorted.Has(c.atBase.Files, pair.Base) && !sorted.Has(c.reported.Files, pair.Head) && !sorted.Has(c.gated.Files, pair.Head)
-	}), nil
+	}), cmp.Or(baseErr, headErr)
 }
 
-func unread(names []string) []*diag.File {
-	files := make([]*diag.File, len(names))
-	for i, name := range names {
-		files[i] = &diag.File{Name: name}
-	}
-	return files
-}
-
-// readTexts fills in the text of files. One that is too large stays empty, and gets its own finding.
-func readTexts(ctx context.Context, w *workspace.Workspace, files []*diag.File) error {
-	return parallel.For(ctx, len(files), func(i int) error {
-		file, err := load.ReadText(w.Source, files[i].Name)
+func sourcesOf(ctx context.Context, a *lint.Analyzer, names []string) ([]*diag.File, error) {
+	sources := make([]*diag.File, len(names))
+	err := parallel.For(ctx, len(names), func(i int) error {
+		file, err := a.File(names[i])
 		if err == nil {
-			files[i] = file
-		} else if !errors.Is(err, load.ErrTooLarge) {
-			return err
+			sources[i] = file.Program.File.Source
 		}
-		return nil
+		return err
 	})
-}
-
-// imported returns what the paired files import on either side, since some findings in a file depend
-// on its importers. It also prefetches those files at the base.
-func (c *run) imported(ctx context.Context) ([]string, error) {
-	if c.base == nil {
-		return nil, nil
-	}
-	var before, after []string
-	for _, pair := range c.trees.Files {
-		before, after = append(before, pair.Base), append(after, pair.Head)
-	}
-	atBase, err := c.base.ImportsOf(ctx, sorted.Set(before))
 	if err != nil {
 		return nil, err
 	}
-	atHead, err := c.Head.ImportsOf(ctx, sorted.Set(after))
-	c.base.Prefetch(atBase)
-	// The base need not read the imports of a file that did not change.
-	c.base.CopyImports(c.Head, c.changed)
-	return append(atBase, atHead...), err
+	return sources, nil
+}
+
+// imported returns what the paired files import on either side, since some findings in a file depend
+// on its importers.
+func (c *run) imported() (names []string) {
+	add := func(a *lint.Analyzer, name string) {
+		if name == "" {
+			return
+		}
+		if file, err := a.File(name); err == nil { // comparing the graphs reported any error
+			for _, library := range file.Module.Imports {
+				if library != nil {
+					names = append(names, library.Name())
+				}
+			}
+		}
+	}
+	for _, pair := range c.trees.Files {
+		add(c.base, pair.Base)
+		add(c.head, pair.Head)
+	}
+	return names
 }

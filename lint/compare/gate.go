@@ -9,21 +9,16 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// A Gate decides whether a change passes.
-type Gate struct {
-	// Base is the base's configuration, which gives the budget gates their thresholds and files.
-	// Without it they do not run.
-	Base   *config.Config
-	Limits config.Budget // these override the configuration
-	FailOn config.FailOn
-}
-
-// Judge fills in a diff's failures and totals, and puts its graphs in order, the gravest first.
-func (gate Gate) Judge(d *result.Diff) {
+// judge fills in the diff's failures and totals, and puts its graphs in order, the gravest first.
+func (c *run) judge() {
+	d, failOn := c.diff, cmp.Or(c.FailOn, c.Head.Config.FailOn)
+	// `fail-on: never` lifts the budget gates only once the base has it too.
+	d.ReportOnly = failOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
+	d.OldFindings, d.Unmeasured = len(d.Head.Findings)-len(d.NewFindings), c.unmeasured()
 	failures := map[*result.GraphChange][]result.Failure{}
 	graphs := pointers(d.Graphs)
 	for _, g := range graphs {
-		failures[g] = gate.budgetFailures(g)
+		failures[g] = c.budgetFailures(g)
 	}
 	slices.SortFunc(graphs, func(a, b *result.GraphChange) int {
 		return cmp.Or(
@@ -37,7 +32,9 @@ func (gate Gate) Judge(d *result.Diff) {
 		d.Graphs[i] = *g
 		d.Failures = append(d.Failures, failures[g]...)
 	}
-	d.Failures = append(d.Failures, gate.findingFailures(d.NewFindings)...)
+	if failing := slices.DeleteFunc(slices.Clone(d.NewFindings), func(f result.Finding) bool { return !failOn.Fails(f.Severity) }); len(failing) > 0 {
+		d.Failures = append(d.Failures, result.Failure{Gate: result.GateFindings, Findings: result.CountSeverities(failing)})
+	}
 	addUp(d)
 }
 
@@ -50,17 +47,18 @@ func growth(g *result.GraphChange) budget.Tokens {
 	return delta
 }
 
-func (gate Gate) budgetFailures(g *result.GraphChange) (failures []result.Failure) {
+// budgetFailures applies the base's thresholds. With no baseline there are none to apply.
+func (c *run) budgetFailures(g *result.GraphChange) (failures []result.Failure) {
 	// A graph answers to the settings of where it was, so that moving it loosens nothing.
 	file := g.File
-	if gate.Base != nil && g.OldFile != "" && gate.Base.Includes(g.OldFile) {
+	if g.OldFile != "" && c.gate.Includes(g.OldFile) {
 		file = g.OldFile
 	}
-	if gate.Base == nil || !gate.Base.Includes(file) || g.Status == result.Removed {
+	if c.base == nil && !c.Base.First || !c.gate.Includes(file) || g.Status == result.Removed {
 		return nil
 	}
 	base, head := sides[result.Figures]{g.Base, g.Head}.or(new(result.Figures))
-	limits := gate.Base.Budget(file).With(gate.Limits)
+	limits := c.gate.Budget(file).With(c.Limits)
 	fail := func(tripped result.Gate, limit string) {
 		failures = append(failures, result.Failure{Gate: tripped, File: g.File, Graph: g.Name, Base: *base, Head: *head, Limit: limit})
 	}
@@ -87,14 +85,6 @@ func (gate Gate) budgetFailures(g *result.GraphChange) (failures []result.Failur
 		fail(result.GateCostIncrease, limits.MaxCostIncrease.String())
 	}
 	return failures
-}
-
-func (gate Gate) findingFailures(findings []result.Finding) []result.Failure {
-	failing := slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return !gate.FailOn.Fails(f.Severity) })
-	if len(failing) == 0 {
-		return nil
-	}
-	return []result.Failure{{Gate: result.GateFindings, Findings: result.CountSeverities(failing)}}
 }
 
 func addUp(d *result.Diff) {

@@ -1,5 +1,3 @@
-// Package compare turns two analyses of a repository into changes, their causes and a verdict. It
-// knows nothing of git: the caller says which files may differ, and analyzes them when asked.
 package compare
 
 import (

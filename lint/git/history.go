@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,44 +37,29 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	remotes := strings.Fields(listed)
-	if i := slices.Index(remotes, "origin"); i > 0 {
-		remotes[0], remotes[i] = remotes[i], remotes[0]
+	refs, err := r.Run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
+	if err != nil {
+		return "", err
+	}
+	branches := map[string]string{} // the name to use, by full name
+	for line := range strings.Lines(refs) {
+		names := strings.Fields(line)
+		branches[names[0]] = strings.SplitN(names[len(names)-1], "/", 3)[2]
 	}
 	var candidates []string
-	for _, remote := range remotes {
-		named, err := r.query(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/"+remote+"/HEAD")
-		if err != nil {
-			return "", err
-		}
-		candidates = append(candidates, named, remote+"/main", remote+"/master")
-	}
-	if branch, err := r.firstExisting(ctx, append(candidates, "main", "master")...); branch != "" || err != nil {
-		return branch, err
+	for _, remote := range append([]string{"origin"}, strings.Fields(listed)...) {
+		candidates = append(candidates, "remotes/"+remote+"/HEAD", "remotes/"+remote+"/main", "remotes/"+remote+"/master")
 	}
 	configured, err := r.query(ctx, "config", "init.defaultBranch")
-	if err != nil {
-		return "", err
-	}
-	only, err := r.Run(ctx, "for-each-ref", "--count=2", "--format=%(refname:short)", "refs/heads")
-	if err != nil {
-		return "", err
-	} else if len(remotes) > 0 || strings.Contains(only, "\n") {
-		only = ""
-	}
-	return r.firstExisting(ctx, configured, "trunk", only)
-}
-
-func (r *Repo) firstExisting(ctx context.Context, branches ...string) (string, error) {
-	for _, branch := range branches {
-		if branch == "" {
-			continue
-		}
-		if id, err := r.Commit(ctx, branch); id != "" || err != nil {
-			return branch, err
+	for _, name := range append(candidates, "heads/main", "heads/master", "heads/"+configured, "heads/trunk") {
+		if branch := branches["refs/"+name]; branch != "" {
+			return branch, nil
 		}
 	}
-	return "", nil
+	if listed == "" && len(branches) == 1 {
+		return slices.Collect(maps.Values(branches))[0], nil
+	}
+	return "", err
 }
 
 // ChangedInWorkTree returns the sorted names that may differ between a commit and the work tree,

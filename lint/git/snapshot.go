@@ -61,11 +61,11 @@ func (r *Repo) index(ctx context.Context, tag string) (*Snapshot, error) {
 	s := r.newSnapshot(ctx, len(records))
 	for _, record := range records { // tag mode id stage, a tab, the name
 		about, name, _ := strings.Cut(record, "\t")
-		switch fields := strings.Fields(about); {
-		case tag != "" && fields[0] != tag:
-		case fields[3] != "0":
-			s.add(ctx, r, name, fields[1], "")
-		default:
+		fields := strings.Fields(about)
+		if fields[3] != "0" {
+			fields[2] = ""
+		}
+		if tag == "" || fields[0] == tag {
 			s.add(ctx, r, name, fields[1], fields[2])
 		}
 	}

@@ -4,6 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // ForkFrom returns the baseline of a branch: the merge base of a revision, by default the default
@@ -76,24 +81,39 @@ type Baseline struct {
 	Merged string
 }
 
-// ChangedSince returns the names, of any kind, that git takes to differ from a commit.
-func (w *Workspace) ChangedSince(ctx context.Context, commit string) ([]string, error) {
-	switch {
-	case w.Repo == nil:
-		return nil, errNoRepo
-	case w.commit != "":
-		return w.Repo.ChangedBetween(ctx, commit, w.commit)
-	case w.staged:
-		return w.Repo.ChangedInIndex(ctx, commit)
+// Since opens the workspace as a commit has it, but with w's Config. It also returns the sorted
+// names, of any kind, that differ between the two.
+func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, changed []string, err error) {
+	if w.Repo == nil {
+		return nil, nil, errNoRepo
 	}
-	return w.Repo.ChangedInWorkTree(ctx, commit)
-}
-
-// Unchanged reports whether a source file on disk has the bytes that it has in a revision.
-func (w *Workspace) Unchanged(name string, revision *Workspace) bool {
-	if w.snapshot != nil || !IsSource(name) || !w.Holds(name) || !revision.Holds(name) {
-		return false
+	var asking errgroup.Group
+	var files []string
+	asking.Go(func() (err error) { files, err = w.Files(); return err })
+	asking.Go(func() (err error) { base, err = w.atRevision(ctx, commit); return err })
+	asking.Go(func() (err error) {
+		switch {
+		case w.commit != "":
+			changed, err = w.Repo.ChangedBetween(ctx, commit, w.commit)
+		case w.staged:
+			changed, err = w.Repo.ChangedInIndex(ctx, commit)
+		default:
+			changed, err = w.Repo.ChangedInWorkTree(ctx, commit)
+		}
+		return err
+	})
+	if err := asking.Wait(); err != nil {
+		return nil, nil, err
 	}
-	data, err := w.Source.Read(name)
-	return err == nil && revision.snapshot.Matches(name, data)
+	changed = append(changed, sorted.Without(files, base.snapshot.Files(IsSource))...) // untracked
+	// In a copied or mounted work tree git lists every file, so the bytes decide.
+	err = parallel.For(ctx, len(changed), func(i int) error {
+		if name := changed[i]; w.snapshot == nil && IsSource(name) && w.Holds(name) && base.Holds(name) {
+			if data, err := w.Source.Read(name); err == nil && base.snapshot.Matches(name, data) {
+				changed[i] = ""
+			}
+		}
+		return nil
+	})
+	return base, sorted.Set(changed), err
 }

@@ -202,17 +202,3 @@ func outOfReach(err error) bool {
 	return load.NoFile(err) || errors.Is(err, load.ErrTooLarge) || errors.Is(err, fs.ErrPermission) ||
 		errors.Is(err, git.ErrNotCheckedOut)
 }
-
-// ImportsOf returns the files that some files import directly.
-func (w *Workspace) ImportsOf(ctx context.Context, files []string) ([]string, error) {
-	known := w.knownImports()
-	if _, err := w.readImports(ctx, known, files); err != nil {
-		return nil, err
-	}
-	var targets []string
-	for _, file := range files {
-		targets = append(targets, known[file]...)
-	}
-	selection, err := w.Resolve(ctx, sorted.Set(targets))
-	return selection.Files, err
-}

@@ -70,7 +70,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	}
 	switch {
 	case options.Revision != "":
-		w, err = w.AtRevision(ctx, options.Revision)
+		w, err = w.atRevision(ctx, options.Revision)
 	case options.Staged:
 		w, err = w.atIndex(ctx, options.Unstaged)
 	default:
@@ -173,8 +173,8 @@ func (w *Workspace) listWith(listing func() ([]string, error)) {
 
 var errNoRepo = errors.New("not in a git repository")
 
-// AtRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
-func (w *Workspace) AtRevision(ctx context.Context, commit string) (*Workspace, error) {
+// atRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
+func (w *Workspace) atRevision(ctx context.Context, commit string) (*Workspace, error) {
 	if w.Repo == nil {
 		return nil, errNoRepo
 	}
