@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// readInputs fills in a run's contexts and parameters. A real run refuses a value that does not
-// fit; a dry run mocks it, and returns a warning.
+// readInputs fills in a run's contexts and parameters. A value that is too large is refused. So is
+// one of the wrong type, except that a dry run mocks it and returns a warning.
 func (c *runCommand) readInputs(options *run.Options) (warnings []string, err error) {
 	input := run.Object{}
 	if c.input != "" {
@@ -25,10 +26,14 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 	}
 	contexts := options.Program.Contexts
 	options.Contexts = map[string]run.Object{}
-	if declared := options.Graph.Input; declared != nil && c.input != "" {
+	switch declared := options.Graph.Input; {
+	case c.input == "":
+	case declared != nil:
 		options.Contexts[declared.Name] = input
-	} else if declared == nil && c.input != "" {
-		warnings = append(warnings, fmt.Sprintf("graph `%s` has no input, so --input is ignored; use --context", options.Graph.Name))
+	case len(flow.InputNodes(options.Graph)) > 0:
+		options.Input = input
+	default:
+		warnings = append(warnings, fmt.Sprintf("graph `%s` does not begin with a node, so --input is ignored; use --context", options.Graph.Name))
 	}
 	for _, arg := range c.contexts {
 		name, value, found := strings.Cut(arg, "=")
@@ -47,23 +52,15 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 	if declared := options.Graph.Input; declared != nil && options.Contexts[declared.Name] == nil {
 		options.Contexts[declared.Name] = input
 	}
-	fit := func(what string, given run.Object, fields *syntax.Fields) {
-		if c.dryRun {
-			warnings = append(warnings, mockInvalid(what, given, fields)...)
-		} else if invalid := run.Validate(given, fields); invalid != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", what, invalid))
-		}
-	}
 	var params syntax.Fields
 	options.Params, params = takeParams(options.Graph, input)
-	fit("the parameters of `"+options.Graph.Name+"`", options.Params, &params)
-	for _, declared := range contexts {
-		if given := options.Contexts[declared.Name]; given != nil {
-			what := "context `" + declared.Name + "`"
-			if declared == options.Graph.Input {
-				what = "input `" + declared.Name + "`"
-			}
-			fit(what, given, &declared.Decl.Fields)
+	parameters := run.Given{What: "the parameters of `" + options.Graph.Name + "`", Value: options.Params, Fields: &params, Tokens: run.Unlimited}
+	for _, given := range append([]run.Given{parameters}, options.Given()...) {
+		if c.dryRun {
+			mocked, tooLarge := given.Mock()
+			warnings, err = append(warnings, mocked...), errors.Join(err, tooLarge)
+		} else {
+			err = errors.Join(err, given.Check())
 		}
 	}
 	return warnings, err
@@ -89,28 +86,6 @@ func takeParams(graph *check.Graph, input run.Object) (values run.Object, fields
 		}
 	}
 	return values, fields
-}
-
-// mockInvalid puts mock values in place of the fields that are missing or of the wrong type.
-func mockInvalid(what string, given run.Object, fields *syntax.Fields) (warnings []string) {
-	var missing []string
-	for i, field := range fields.List {
-		name := field.Name.Name
-		invalid := run.Validate(given, &syntax.Fields{List: fields.List[i : i+1]})
-		if invalid == nil {
-			continue
-		}
-		if _, present := given[name]; present {
-			warnings = append(warnings, fmt.Sprintf("%s: %s; using a mock value", what, invalid))
-		} else {
-			missing = append(missing, name)
-		}
-		given[name] = run.MockValue(name, field.Type)
-	}
-	if len(missing) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: using mock values for the missing `%s`", what, strings.Join(missing, "`, `")))
-	}
-	return warnings
 }
 
 // readObject parses a JSON object that is given inline, or as the name of a file.

@@ -78,7 +78,7 @@ func TestOutcomesAgreeWithTheInterpreter(t *testing.T) {
 			if !taken[i] {
 				continue
 			}
-			output := new(run.Mock).Object(&route.From.Decl.Fields)
+			output := new(run.Mock).Output(route.From)
 			for _, setting := range routing.Settings(i) {
 				output = run.With(output, setting.Name, setting.Value)
 			}

@@ -34,7 +34,7 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	p.line("Your input budget is %s. Paths are relative to the project folder.", diag.Plural(node.Decl.In.Value, "token"))
 
 	p.line("\n## Input\n")
-	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), prompt.InputGuide)
+	p.line("Read `%s`. %s", pipeline.inputFile(node.Name), prompt.System(node))
 	if len(node.Reads) > 0 {
 		p.line("You read these:\n")
 		p.line(fenceStart)
@@ -47,11 +47,6 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 	p.line("```json\n%s\n%s\n", prompt.Schema(&node.Decl.Fields), fenceEnd)
 	p.line("If the write is answered with a complaint, correct the file. Then reply with one short line, without repeating the output.")
 	p.line("If you cannot do the task, write nothing and reply with the reason.")
-
-	if duties := prompt.MemoryDuties(node); duties != "" {
-		p.line("\n## Memory\n")
-		p.line("%sNever edit a memory's file.", duties)
-	}
 	return p.String()
 }
 

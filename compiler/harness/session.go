@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,10 +45,10 @@ type openCall struct {
 
 // Status is where a session stands: agents are due, or it has failed, or else it has finished.
 type Status struct {
-	Due      []Launch   `json:"due,omitempty"`
-	Failure  string     `json:"failure,omitempty"`
-	Result   run.Object `json:"result,omitempty"`
-	Warnings []string   `json:"warnings,omitempty"`
+	Due      []Launch `json:"due,omitempty"`
+	Failure  string   `json:"failure,omitempty"`
+	Result   any      `json:"result,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A Launch is an agent that is due.
@@ -222,7 +223,7 @@ func (s *Session) advance(ctx context.Context) (*Status, error) {
 			continue
 		}
 		input, output := s.pipeline.inputFile(node), s.pipeline.outputFile(node)
-		if err := s.dir.WriteJSON(input, call.Data()); err != nil {
+		if err := s.dir.WriteJSON(input, json.RawMessage(call.Message())); err != nil {
 			return nil, err
 		}
 		s.journal.Open[node] = &openCall{Key: call.key}

@@ -21,11 +21,11 @@ type steady struct {
 }
 
 func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
-	a.asked = append(a.asked, call.Node.Name+run.JSON(call.Data().Items))
+	a.asked = append(a.asked, call.Node.Name+call.Iterations.String())
 	if a.fails[call.Node.Name] {
 		return run.Reply{}, errors.New("failed")
 	}
-	return run.Reply{Output: new(run.Mock).Object(&call.Node.Decl.Fields)}, nil
+	return run.Reply{Output: new(run.Mock).Output(call.Node)}, nil
 }
 
 // However the agents' answers arrive, replaying the journal makes the calls of a direct run.

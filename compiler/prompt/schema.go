@@ -1,86 +1,120 @@
 package prompt
 
 import (
-	"encoding/json"
+	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A schema is the part of JSON Schema, draft 7, that Graft's types need.
-type schema struct {
-	Type        string          `json:"type,omitempty"`
-	Description string          `json:"description,omitempty"`
-	Enum        []string        `json:"enum,omitempty"`
-	Minimum     *float64        `json:"minimum,omitempty"`
-	Maximum     *float64        `json:"maximum,omitempty"`
-	Items       *schema         `json:"items,omitempty"`
-	AnyOf       []*schema       `json:"anyOf,omitempty"`
-	Properties  json.RawMessage `json:"properties,omitempty"`
-	Required    []string        `json:"required,omitempty"`
-	Additional  any             `json:"additionalProperties,omitempty"` // false, or a schema
+// Schema returns the JSON Schema (draft 7) of an object with these fields, on one line.
+func Schema(fields *syntax.Fields) string {
+	w := writer{text: new(strings.Builder)}
+	w.schema(fields)
+	return w.text.String()
 }
 
-// Schema returns the JSON Schema of an object with these fields, on one line.
-func Schema(fields *syntax.Fields) string { return string(objectSchema(fields).encode()) }
-
-func (s *schema) encode() json.RawMessage {
-	data, _ := json.Marshal(s) // its numbers are literals of the source, so they are finite
-	return data
+func (w *writer) schema(fields *syntax.Fields) {
+	w.put("{")
+	w.objectKeywords(fields)
+	w.put("}")
 }
 
-func objectSchema(fields *syntax.Fields) *schema {
-	s := &schema{Type: "object", Additional: false}
-	// A model writes fields in the schema's order, and authors put reasons before verdicts.
-	var properties jsonobject.Object
-	for _, field := range fields.List {
-		properties.Set(field.Name.Name, typeSchema(field.Type).encode())
-		if !field.Type.Nullable() {
-			s.Required = append(s.Required, field.Name.Name)
+// objectKeywords keeps the declared order: a model writes fields in the order of the schema, and
+// authors put reasons before verdicts. Names are identifiers, so they need no escaping.
+func (w *writer) objectKeywords(fields *syntax.Fields) {
+	w.put(`"type":"object","properties":{`)
+	separator := `"`
+	for i := range fields.List {
+		field := &fields.List[i]
+		w.put(separator, field.Name.Name, `":`)
+		w.typeSchema(field.Type, field.Doc)
+		separator = `,"`
+	}
+	w.put(`},"required":[`)
+	separator = `"`
+	for i := range fields.List {
+		if field := &fields.List[i]; !field.Type.Nullable() {
+			w.put(separator, field.Name.Name, `"`)
+			separator = `,"`
 		}
 	}
-	s.Properties = jsonobject.Layout{}.Object(&properties)
-	return s
+	w.put(`],"additionalProperties":false`)
 }
 
-func typeSchema(t *syntax.Type) *schema {
+func (w *writer) typeSchema(t *syntax.Type, doc string) {
+	base := t.Base()
+	limit, limited := TokenLimit(t)
+	w.put("{")
+	if t.Nullable() {
+		w.put(`"anyOf":[{`)
+	}
+	w.keywords(base)
+	if limited && base.IsString() {
+		w.put(`,"maxLength":`)
+		w.integer(max(limit*BytesPerToken-int64(len(`""`)), 0))
+	}
+	if t.Nullable() {
+		w.put(`},{"type":"null"}]`)
+	}
+
+	// The description holds the author's text, and what no keyword can say.
+	const first, further = `,"description":"`, "; "
+	separator := first
+	if doc != "" {
+		w.put(separator)
+		w.doc(escaped(doc))
+		separator = further
+	}
+	if base.Kind == syntax.MapType && base.Key.Kind != syntax.StringType {
+		w.put(separator, "keys are ", base.Key.String())
+		separator = further
+	} else if base.IsString() && base.Kind != syntax.StringType {
+		w.put(separator, base.String())
+		separator = further
+	}
+	if limited {
+		w.put(separator, "at most ")
+		w.tokens(limit)
+		separator = further
+	}
+	if separator != first {
+		w.put(`"`)
+	}
+	w.put("}")
+}
+
+func (w *writer) keywords(t *syntax.Type) {
 	switch t.Kind {
-	case syntax.StringType:
-		return &schema{Type: "string"}
 	case syntax.IntType:
-		return &schema{Type: "integer"}
+		w.put(`"type":"integer"`)
 	case syntax.BoolType:
-		return &schema{Type: "boolean"}
+		w.put(`"type":"boolean"`)
 	case syntax.FloatType:
-		if t.Range == nil {
-			return &schema{Type: "number"}
+		if w.put(`"type":"number"`); t.Range != nil {
+			w.put(`,"minimum":`)
+			w.float(t.Range.Min)
+			w.put(`,"maximum":`)
+			w.float(t.Range.Max)
 		}
-		return &schema{Type: "number", Minimum: &t.Range.Min, Maximum: &t.Range.Max}
 	case syntax.EnumType:
-		s := &schema{Type: "string"}
+		w.put(`"type":"string","enum":[`)
+		separator := `"`
 		for _, value := range t.Values {
-			s.Enum = append(s.Enum, value.Name)
+			w.put(separator, value.Name, `"`)
+			separator = `,"`
 		}
-		return s
+		w.put("]")
 	case syntax.ListType:
-		if t.Elem == nil {
-			return &schema{Type: "array"}
+		if w.put(`"type":"array"`); t.Elem != nil {
+			w.put(`,"items":`)
+			w.typeSchema(t.Elem, "")
 		}
-		return &schema{Type: "array", Items: typeSchema(t.Elem)}
 	case syntax.MapType:
-		return &schema{Type: "object", Description: "keys are " + t.Key.String(), Additional: typeSchema(t.Elem)}
-	case syntax.OptionalType:
-		return &schema{AnyOf: []*schema{typeSchema(t.Elem), {Type: "null"}}}
-	case syntax.BoundedType:
-		s := typeSchema(t.Elem)
-		if s.Description != "" {
-			s.Description += "; "
-		}
-		s.Description += "at most " + diag.Plural(t.Limit, "token")
-		return s
+		w.put(`"type":"object","additionalProperties":`)
+		w.typeSchema(t.Elem, "")
 	case syntax.StructType:
-		return objectSchema(&t.Fields)
+		w.objectKeywords(&t.Fields)
+	default:
+		w.put(`"type":"string"`)
 	}
-	return &schema{Type: "string", Description: t.String()}
 }

@@ -3,10 +3,10 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 )
 
@@ -46,13 +46,13 @@ func (t *thread) produce(ctx context.Context, node *check.Node) (Object, error) 
 func (t *thread) store(node *check.Node, record *Record) {
 	if record.Node != node {
 		for fallback := range flow.Attempts(node.Fallback) {
-			t.outputs.store(fallback, record.Node, record.Output)
+			t.outputs.store(fallback, record)
 			if fallback == record.Node {
 				break
 			}
 		}
 	}
-	t.outputs.store(node, record.Node, record.Output)
+	t.outputs.store(node, record)
 }
 
 // retry returns the first call of a node that succeeds, or the last that its on_failure allows.
@@ -70,11 +70,15 @@ func (t *thread) retry(ctx context.Context, node, wanted *check.Node) (*Record, 
 		if err != nil || record.Err == nil || call.Attempt > retries {
 			return record, err
 		}
+		var misfit Misfit
+		if errors.As(record.Err, &misfit) {
+			call.Refused = string(misfit)
+		}
 	}
 }
 
 // call asks the agent once. Its error ends the run; a call that merely fails has Record.Err.
-func (t *thread) call(ctx context.Context, call Call) (_ *Record, err error) {
+func (t *thread) call(ctx context.Context, call Call) (*Record, error) {
 	const bytesPerStep = 512
 	node := call.Node
 	if err := t.spend(1+int(node.Decl.End-node.Decl.Start)/bytesPerStep+len(node.Reads)/partsPerStep, node.Local.Span); err != nil {
@@ -91,17 +95,20 @@ func (t *thread) call(ctx context.Context, call Call) (_ *Record, err error) {
 		return nil, t.stopped(ctx, node.Local)
 	}
 	record := &Record{Call: call}
-	if record.Inputs, err = t.inputs(node); err != nil {
+	record.Key = t.keys.next()
+	if err := t.gather(&record.Call); err != nil {
 		return nil, err
 	}
 	t.emit(&record.Call)
 	start := time.Now()
 	record.Reply, record.Err = t.Agent.Call(ctx, &record.Call)
 	record.Duration = time.Since(start)
-	if record.Err == nil {
-		record.Err = checkOutput(node, record.Output)
+	if errors.Is(record.Err, ErrNotStarted) {
+		return nil, t.fail(Stopped, node.Local, "`%s`: %w", node.Name, record.Err)
 	}
+	record.checkAnswer()
 	t.emit(record)
+	t.warnOfSpending(record)
 	switch {
 	case record.Err != nil && ctx.Err() != nil:
 		return nil, t.stopped(ctx, node.Local)
@@ -111,31 +118,27 @@ func (t *thread) call(ctx context.Context, call Call) (_ *Record, err error) {
 	return record, nil
 }
 
-func checkOutput(node *check.Node, output Object) error {
-	if output == nil {
-		return errors.New("it gave no output")
+// checkAnswer fails a call whose answer does not fit. That answer stays on record, for the user to see.
+func (r *Record) checkAnswer() {
+	if r.Err == nil {
+		var output Object
+		if output, r.Err = CheckAnswer(r.Node, r.Reply); r.Err == nil {
+			r.Output = output
+			return
+		}
 	}
-	if err := Validate(output, &node.Decl.Fields); err != nil {
-		return fmt.Errorf("its output does not fit `%s`: %w", node.OutputName(), err)
+	if deeperThan(r.Output, maxDepth) {
+		r.Output = nil
 	}
-	return nil
 }
 
-// remember carries out a node's writes.
-func (t *thread) remember(ctx context.Context, record *Record) error {
-	for _, write := range record.Node.Writes {
-		// A write copies the whole memory.
-		if err := t.spend(len(write.Memory.Decl.Fields.List)/partsPerStep, record.Node.Local.Span); err != nil {
-			return err
-		}
-		fields := Written(write, record.Output)
-		if len(fields) == 0 {
-			continue
-		}
-		if err := t.Memory.MergeMemory(ctx, write.Memory.Name, fields); err != nil {
-			return t.fail(Stopped, record.Node.File.At(write.Decl.Span), "%w", err)
-		}
-		t.emit(Remembered{write.Memory, fields})
+func (t *thread) warnOfSpending(record *Record) {
+	if t.Figure == nil || record.Replayed {
+		return
 	}
-	return nil
+	node := record.Node
+	if spent, figure := record.Tokens.Input+record.Tokens.Output, t.Figure(node); spent > figure {
+		t.warn(node.File.At(node.Decl.Out.Span), "a call of `%s` spent %s, more than the %s that its worst case counts",
+			node.Name, diag.Plural(spent, "token"), diag.Thousands(figure))
+	}
 }

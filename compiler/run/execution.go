@@ -1,14 +1,16 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 )
@@ -18,10 +20,13 @@ type execution struct {
 	Options
 	slots chan struct{} // one entry for each call under way; nil for no limit
 	steps atomic.Int64
+	loops *flow.Loops
 
-	mutex  sync.Mutex // guards the rest, and Observe
-	result Result
-	warned map[diag.Span]bool
+	mutex      sync.Mutex // guards the rest, and Observe
+	result     Result
+	warned     map[diag.Place]bool
+	memories   map[*check.Store]bool // those that the run has used; true if it has written them
+	inputSteps []*check.Step         // those that have yet to get Options.Input
 }
 
 // A thread runs steps one after another: those of a graph, or of a parallel branch.
@@ -31,18 +36,37 @@ type thread struct {
 	outputs    *outputs
 	variables  Variables
 	iterations Iterations
+	keys       *keys
+	input      Object // Options.Input, while the node of a step that gets it runs
+}
+
+// keys numbers the calls and the parallel blocks of one branch.
+type keys struct {
+	prefix string
+	count  int
+}
+
+func (k *keys) next() string {
+	k.count++
+	return k.prefix + strconv.Itoa(k.count)
 }
 
 // Run executes a graph.
 func Run(ctx context.Context, options Options) *Result {
-	x := &execution{Options: options, result: Result{Graph: options.Graph}}
+	x := &execution{Options: options, result: Result{Graph: options.Graph}, loops: options.Loops, warned: map[diag.Place]bool{}, memories: map[*check.Store]bool{}}
+	if x.loops == nil {
+		x.loops = flow.NewLoops(x.Program)
+	}
+	if x.Input != nil {
+		x.inputSteps, _ = flow.InputSteps(x.Graph)
+	}
 	if x.Parallel == nil {
 		x.Parallel = concurrent
 	}
 	if x.Concurrency > 0 {
 		x.slots = make(chan struct{}, x.Concurrency)
 	}
-	t := &thread{execution: x, frame: flow.Root(x.Graph), outputs: newOutputs(nil)}
+	t := &thread{execution: x, frame: flow.Root(x.Graph), outputs: newOutputs(nil), keys: new(keys)}
 	t.bindParams()
 	for _, param := range x.Graph.Params {
 		if v := t.variables[param.Name.Name]; !param.IsNode() {
@@ -58,15 +82,42 @@ func Run(ctx context.Context, options Options) *Result {
 	} else if !errors.As(err, &x.result.Err) {
 		x.result.Err = t.fail(Stopped, x.Program.At(x.Graph.Decl.Name.Span), "%w", err)
 	}
+	x.checkWrittenMemories()
 	x.result.Duration, x.result.Steps = time.Since(start), int(x.steps.Load())
 	return &x.result
 }
 
-func (t *thread) finalOutput() Object {
-	if final := cmp.Or(t.outputs.named(t.Graph.Decl.Output.Name), t.outputs.last); final != nil {
-		return final.value
+// takeInput returns the run's input if a step is to get it, which it does only once.
+func (x *execution) takeInput(step *check.Step) Object {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if i := slices.Index(x.inputSteps, step); i >= 0 {
+		x.inputSteps[i] = nil
+		return x.Input
 	}
 	return nil
+}
+
+// finalOutput returns the graph's output, or else the run's last output if it has the same shape.
+func (t *thread) finalOutput() any {
+	final := t.outputs.named(t.Graph.Output)
+	if final == nil {
+		final = t.outputs.latest()
+		if final == nil || slices.ContainsFunc(final.elements(), func(o *output) bool { return !flow.StandsIn(o.answer.Node, t.Graph) }) {
+			if decl := t.Graph.Decl; decl.HasHeader {
+				t.warn(t.Program.At(decl.Output.Span), "the run ended without producing `%s`, so its result is null", decl.Output.Name)
+			}
+			return nil
+		}
+	}
+	if !final.isList() {
+		return final.answer.Output
+	}
+	list := make([]any, len(final.passes))
+	for i, pass := range final.passes {
+		list[i] = pass.answer.Output
+	}
+	return list
 }
 
 // partsPerStep is how many small things, such as fields or variables, make the work of one step.
@@ -88,18 +139,14 @@ func (t *thread) stopped(ctx context.Context, at diag.Place) *Error {
 }
 
 // warn notes something once for each place.
-func (x *execution) warn(at diag.Span, format string, args ...any) {
+func (x *execution) warn(at diag.Place, format string, args ...any) {
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	if x.warned[at] {
 		return
 	}
-	if x.warned == nil {
-		x.warned = map[diag.Span]bool{}
-	}
 	x.warned[at] = true
-	source := x.Program.File.Source
-	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", source.Name, source.Line(at.Start), fmt.Sprintf(format, args...)))
+	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", at.File.Name, at.File.Line(at.Start), fmt.Sprintf(format, args...)))
 }
 
 func (x *execution) emit(event Event) {

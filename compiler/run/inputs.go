@@ -1,10 +1,11 @@
 package run
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -12,114 +13,266 @@ import (
 type Input struct {
 	Read  *syntax.Read
 	Store *check.Store // the context or memory that supplies it; nil for an output
-	// Value is an object with the fields that are read, and nil if Absent.
-	Value Object
+	// Value is an Object with the fields that are read, a list of those for a collected output, or nil
+	// if Absent.
+	Value any
 	// Absent is set for a context that nobody gave, and for an output that was not produced.
 	Absent bool
 }
 
-// Data is all that a call is given. As JSON, no value in it can pass for part of the prompt.
-type Data struct {
-	Reads  map[string]Object `json:"reads"`
-	Absent []string          `json:"absent,omitempty"`
-	Items  Object            `json:"items,omitempty"`
+// A source is one value that a call is given, however many reads and names lead to it.
+type source struct {
+	names []string
+	reads []*syntax.Read
+	store *check.Store
+
+	isList     bool
+	deliveries []delivery // of an output: one, or one for each element of its list
+
+	objects []Object // after the edges' transforms; empty if the value is absent
+	// If reads name fields that loops iterate, current is the output with the current item in each.
+	iterated []string
+	current  Object
 }
 
-// Data returns what a call is given.
-func (c *Call) Data() *Data {
-	data := &Data{Reads: map[string]Object{}, Items: Object{}}
-	for _, read := range c.Inputs {
-		switch name := read.Read.Name.Name; {
-		case read.Absent:
-			data.Absent = append(data.Absent, name)
-		case data.Reads[name] == nil:
-			data.Reads[name] = maps.Clone(read.Value)
-		default: // other fields of the same name
-			maps.Copy(data.Reads[name], read.Value)
-		}
-	}
-	slices.Sort(data.Absent)
-	data.Absent = slices.Compact(data.Absent)
-	for _, loop := range c.Iterations {
-		data.Items[loop.Loop.Decl.Loop.Binding.Name] = loop.Item
-	}
-	return data
+// A delivery is an output with the edge that takes it to the reader, if there is one.
+type delivery struct {
+	*output
+	edge *check.Edge
 }
 
-func (t *thread) inputs(node *check.Node) ([]Input, error) {
-	inputs := make([]Input, len(node.Reads))
-	for i, read := range node.Reads {
-		input := Input{Read: read.Decl}
-		switch symbol, produced := read.Symbol, t.outputs.named(read.Decl.Name.Name); {
-		case produced != nil:
-			var err error
-			if input.Value, err = t.deliver(produced, node, read.Decl); err != nil {
-				return nil, err
+func (d delivery) same(e delivery) bool { return d.answer == e.answer && d.edge == e.edge }
+
+// gather fills in what a call is given.
+func (t *thread) gather(call *Call) error {
+	node := call.Node
+	byName, byAnswer := map[*check.Symbol]*source{}, map[*Record][]*source{}
+	for _, read := range node.Reads {
+		s := byName[read.Symbol]
+		if s == nil {
+			s = t.sourceOf(read, node, byAnswer)
+			if byName[read.Symbol] = s; len(s.names) == 0 {
+				call.sources = append(call.sources, s)
 			}
-			t.warnOfGaps(produced, node, read.Decl)
-		case symbol.Memory != nil:
-			stored, err := t.Memory.ReadMemory(symbol.Memory.Name)
-			if err != nil {
-				return nil, t.fail(Stopped, node.File.At(read.Decl.Span), "%w", err)
-			}
-			input.Store, input.Value = symbol.Memory, stored
-			if stored == nil {
-				input.Value = Object{}
-			}
-		case symbol.Context != nil:
-			input.Store, input.Value = symbol.Context, t.Contexts[symbol.Context.Name]
+			s.names = append(s.names, read.Decl.Name.Name)
 		}
-		if input.Absent = input.Value == nil; !input.Absent && len(read.Decl.Fields) > 0 {
-			input.Value = selected(input.Value, read.Decl.Fields)
-		}
-		inputs[i] = input
+		s.reads = append(s.reads, read.Decl)
 	}
-	return inputs, nil
+	for _, loop := range call.Iterations {
+		call.items = append(call.items, loop.Item)
+	}
+	for _, s := range call.sources {
+		if err := t.fill(s, call); err != nil {
+			return err
+		}
+	}
+	for _, read := range node.Reads {
+		s := byName[read.Symbol]
+		call.Inputs = append(call.Inputs, Input{read.Decl, s.store, s.valueFor(read.Decl), s.absent()})
+	}
+	if t.input != nil {
+		read := &syntax.Read{Name: syntax.Ident{Name: prompt.InputName}}
+		call.sources = append(call.sources, &source{names: []string{prompt.InputName}, reads: []*syntax.Read{read}, objects: []Object{t.input}})
+		call.Inputs = append(call.Inputs, Input{Read: read, Value: t.input})
+	}
+	return nil
+}
+
+// sourceOf returns what a name stands for now. known holds the sources that the call already has,
+// by their first answer, so that a second name for one of them finds it.
+func (t *thread) sourceOf(read check.Read, reader *check.Node, known map[*Record][]*source) *source {
+	held := t.outputs.named(read.Symbol)
+	if held == nil {
+		return &source{store: cmp.Or(read.Symbol.Memory, read.Symbol.Context)}
+	}
+	s := &source{isList: held.isList()}
+	for _, element := range held.elements() {
+		edge := t.Program.Edge(element.node, reader)
+		if producer := element.answer.Node; edge == nil && producer.Symbols[1] == read.Symbol {
+			edge = t.Program.Edge(producer, reader)
+		}
+		s.deliveries = append(s.deliveries, delivery{element, edge})
+	}
+	if len(s.deliveries) == 0 {
+		return s
+	}
+	first := s.deliveries[0].answer
+	for _, other := range known[first] {
+		if other.isList == s.isList && slices.EqualFunc(other.deliveries, s.deliveries, delivery.same) {
+			return other
+		}
+	}
+	known[first] = append(known[first], s)
+	return s
+}
+
+func (t *thread) fill(s *source, call *Call) (err error) {
+	switch {
+	case s.store == nil:
+		return t.deliver(s, call)
+	case s.store.Memory:
+		s.objects = make([]Object, 1)
+		if s.objects[0], err = t.recall(s.store); err != nil {
+			return t.fail(Stopped, call.Node.File.At(s.reads[0].Span), "%w", err)
+		}
+	case t.Contexts[s.store.Name] != nil:
+		s.objects = []Object{contextFor(s.reads, t.Contexts[s.store.Name], &s.store.Decl.Fields)}
+	}
+	return nil
+}
+
+// contextFor returns a context as some reads get it. A context keeps its undeclared fields, except
+// inside a field of a bounded type that is read by name: the estimate counts that by its type.
+func contextFor(reads []*syntax.Read, context Object, declared *syntax.Fields) Object {
+	if slices.ContainsFunc(reads, isWhole) {
+		return context
+	}
+	context = selected(context, fieldsOf(reads))
+	for name, value := range context {
+		if t := declared.TypeOf(name); t != nil {
+			if _, bounded := prompt.MaxBytes(t); bounded {
+				context[name], _ = conform(value, t)
+			}
+		}
+	}
+	return context
+}
+
+// deliver takes an output along its edges.
+func (t *thread) deliver(s *source, call *Call) error {
+	if err := t.deliverItems(s, call); err != nil {
+		return err
+	}
+	if s.current != nil && !s.needsOriginal() {
+		s.objects, s.isList = []Object{s.current}, false
+		return nil
+	}
+	for _, d := range s.deliveries {
+		object, err := t.transform(d, d.answer.Output, call.Node)
+		if err != nil {
+			return err
+		}
+		s.objects = append(s.objects, object)
+		t.warnOfGaps(d.output, call.Node, s.reads)
+	}
+	return t.spend(len(s.deliveries)*len(s.reads)/partsPerStep, call.Node.Local.Span)
+}
+
+// deliverItems handles reads that name a field which a loop iterates. The edge's transforms see a
+// list of the current item alone, and the reader gets what they leave of that item.
+func (t *thread) deliverItems(s *source, call *Call) (err error) {
+	var from delivery
+	var loops []int
+	for i, loop := range slices.Backward(call.Iterations) {
+		field := loop.field()
+		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return prompt.Names(r, field) }) {
+			continue
+		}
+		d, supplies := s.supplier(loop)
+		if !supplies {
+			continue
+		}
+		if s.current == nil {
+			from, s.current = d, d.answer.Output
+		}
+		s.current, s.iterated, loops = With(s.current, field, []any{loop.Item}), append(s.iterated, field), append(loops, i)
+	}
+	if s.current == nil {
+		return nil
+	}
+	t.warnOfGaps(from.output, call.Node, s.reads)
+	if s.current, err = t.transform(from, s.current, call.Node); err != nil {
+		return err
+	}
+	for i, field := range s.iterated {
+		if left, present := s.current[field].([]any); present {
+			call.items[loops[i]] = append(slices.Clip(left), nil)[0] // null if a filter removed it
+			s.current = With(s.current, field, call.items[loops[i]])
+		}
+	}
+	return nil
+}
+
+// supplier returns the delivery of s that is the output of a loop's source, if there is one.
+func (s *source) supplier(loop Iteration) (delivery, bool) {
+	for _, d := range s.deliveries {
+		if d.answer == loop.from.answer || !s.isList && d.node == loop.Source {
+			return d, true
+		}
+	}
+	return delivery{}, false
+}
+
+// needsOriginal reports whether some read wants more than s.current has: the whole output, or all
+// the elements of a list.
+func (s *source) needsOriginal() bool {
+	return slices.ContainsFunc(s.reads, func(read *syntax.Read) bool { return isWhole(read) || s.isList && !s.namesItem(read) })
+}
+
+func (s *source) namesItem(read *syntax.Read) bool {
+	return slices.ContainsFunc(s.iterated, func(field string) bool { return prompt.Names(read, field) })
+}
+
+func (t *thread) transform(d delivery, value Object, reader *check.Node) (Object, error) {
+	if d.edge == nil {
+		return value, nil
+	}
+	if err := t.spend(len(d.edge.Transforms)*parts(value)/partsPerStep, reader.Local.Span); err != nil {
+		return nil, err
+	}
+	return Transform(d.edge, value, &d.answer.Node.Decl.Fields), nil
 }
 
 // warnOfGaps tells of a field that is read by name, and is missing because a fallback stood in.
-func (t *thread) warnOfGaps(produced *output, reader *check.Node, read *syntax.Read) {
-	if produced.producer == produced.node {
+func (t *thread) warnOfGaps(produced *output, reader *check.Node, reads []*syntax.Read) {
+	if produced.answer.Node == produced.node {
 		return
 	}
-	for _, field := range read.Fields {
-		declared := produced.node.Decl.Fields.TypeOf(field.Name)
-		if _, present := produced.value[field.Name]; !present && declared != nil && !declared.Nullable() {
-			t.warn(reader.Local.Span, "`%s` reads `%s.%s`, which the fallback `%s` did not produce", reader.Name, read.Name.Name, field.Name, produced.producer.Name)
-			return
+	for _, read := range reads {
+		for _, field := range read.Fields {
+			declared := produced.node.Decl.Fields.TypeOf(field.Name)
+			if _, present := produced.answer.Output[field.Name]; !present && declared != nil && !declared.Nullable() {
+				t.warn(reader.Local, "`%s` reads `%s.%s`, which the fallback `%s` did not produce", reader.Name, read.Name.Name, field.Name, produced.answer.Node.Name)
+				return
+			}
 		}
 	}
 }
 
-// deliver applies the edge from an output's node to its reader. If the read names a field that a loop
-// iterates, the transforms see a list of the current item alone, and the reader gets that item.
-func (t *thread) deliver(produced *output, reader *check.Node, read *syntax.Read) (Object, error) {
-	value := produced.value
-	var iterated []string
-	for _, loop := range slices.Backward(t.iterations) {
-		field := loop.Loop.Decl.Loop.Field.Name
-		named := slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
-		if source := t.outputs.of(loop.Source); named && source != nil && !slices.Contains(iterated, field) &&
-			(produced.node == loop.Source || produced.node == source.producer) {
-			value, iterated = With(value, field, []any{loop.Item}), append(iterated, field)
+func (s *source) absent() bool { return !s.isList && len(s.objects) == 0 }
+
+func (s *source) valueFor(read *syntax.Read) any {
+	if s.namesItem(read) {
+		return selected(s.current, read.Fields)
+	}
+	return s.value(func(object Object) Object {
+		if isWhole(read) {
+			return object
 		}
+		return selected(object, read.Fields)
+	})
+}
+
+// value returns the object or the list of objects, each passed through a function.
+func (s *source) value(each func(Object) Object) any {
+	switch {
+	case s.absent():
+		return nil
+	case !s.isList:
+		return each(s.objects[0])
 	}
-	edge := t.Program.Edge(produced.node, reader)
-	if edge == nil && produced.producer.OutputName() == read.Name.Name {
-		edge = t.Program.Edge(produced.producer, reader)
+	list := make([]any, len(s.objects))
+	for i, object := range s.objects {
+		list[i] = each(object)
 	}
-	if edge != nil {
-		if err := t.spend(len(edge.Transforms)*parts(value)/partsPerStep, reader.Local.Span); err != nil {
-			return nil, err
-		}
-		value = Transform(edge, value)
+	return list
+}
+
+func isWhole(read *syntax.Read) bool { return len(read.Fields) == 0 }
+
+func fieldsOf(reads []*syntax.Read) (fields []syntax.Ident) {
+	for _, read := range reads {
+		fields = append(fields, read.Fields...)
 	}
-	for _, field := range iterated {
-		if items, present := value[field].([]any); present && len(items) > 0 {
-			value = With(value, field, items[0])
-		} else if present {
-			value = With(value, field, nil)
-		}
-	}
-	return value, nil
+	return fields
 }

@@ -25,6 +25,77 @@ func Written(write check.Write, output Object) Object {
 	return fields
 }
 
+// recall returns what a memory holds, whole, even if that does not fit its declaration.
+func (t *thread) recall(memory *check.Store) (Object, error) {
+	stored, err := t.Memory.ReadMemory(memory.Name)
+	if err != nil {
+		return nil, err
+	}
+	if stored == nil {
+		stored = Object{}
+	}
+	if !t.touch(memory, false) {
+		t.warnOfMemory(memory, stored)
+	}
+	return stored, nil
+}
+
+// remember carries out a node's writes.
+func (t *thread) remember(ctx context.Context, record *Record) error {
+	for _, write := range record.Node.Writes {
+		// A write copies the whole memory.
+		if err := t.spend(len(write.Memory.Decl.Fields.List)/partsPerStep, record.Node.Local.Span); err != nil {
+			return err
+		}
+		fields := Written(write, record.Output)
+		if len(fields) == 0 {
+			continue
+		}
+		if err := t.Memory.MergeMemory(ctx, write.Memory.Name, fields); err != nil {
+			return t.fail(Stopped, record.Node.File.At(write.Decl.Span), "%w", err)
+		}
+		t.touch(write.Memory, true)
+		t.emit(Remembered{write.Memory, fields})
+	}
+	return nil
+}
+
+// touch notes that the run has read or written a memory, and reports whether it had done so before.
+func (x *execution) touch(memory *check.Store, writes bool) bool {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	written, touched := x.memories[memory]
+	x.memories[memory] = written || writes
+	return touched
+}
+
+// checkWrittenMemories warns of what the run has left in memories that does not fit them.
+func (x *execution) checkWrittenMemories() {
+	for _, memory := range x.Program.Memories {
+		if !x.memories[memory] {
+			continue
+		}
+		if stored, err := x.Memory.ReadMemory(memory.Name); err == nil { // the next run reports an error
+			x.warnOfMemory(memory, stored)
+		}
+	}
+}
+
+// warnOfMemory warns of a size or of types that do not fit. A field that was never saved is no fault.
+func (x *execution) warnOfMemory(memory *check.Store, stored Object) {
+	what, decl := "memory `"+memory.Name+"`", memory.Decl
+	if problem := excess(what, stored, decl.MaxTokens.Value); problem != "" {
+		x.warn(memory.File.At(decl.MaxTokens.Span), "%s; it is kept whole, so its readers may pass their worst case", problem)
+	}
+	for _, field := range decl.Fields.List {
+		if value, present := stored[field.Name.Name]; present {
+			if _, wrong := conform(value, field.Type); wrong != nil {
+				x.warn(memory.File.At(field.Span), "%s: %s; it is kept as it is", what, wrong.within("."+field.Name.Name))
+			}
+		}
+	}
+}
+
 // Scratch is a Memory that keeps its writes to itself, for Sequential runs. The zero value is empty.
 type Scratch struct {
 	// Stored, if set, gives what a memory held before the run.

@@ -2,10 +2,12 @@ package run
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -16,43 +18,70 @@ type Mock struct {
 	objects  map[*syntax.Fields]Object
 }
 
-// Call answers with the node's Output.
+// Call answers with the node's Output. The reply is Held, since a budget can be too small even for
+// the names of the fields at four bytes a token, and yet be enough for a model.
 func (m *Mock) Call(_ context.Context, call *Call) (Reply, error) {
 	estimated := m.Estimate.Call(call.Node)
-	return Reply{m.Output(call.Node), Tokens{int64(estimated.In), int64(estimated.Out)}}, nil
+	return Reply{Output: m.Output(call.Node), Tokens: Tokens{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: true}, nil
 }
 
-// Output returns the mock output of a node, which is always the same.
-func (m *Mock) Output(node *check.Node) Object { return m.Object(&node.Decl.Fields) }
+// Output returns the mock output of a node. It is made once, and must not be changed.
+func (m *Mock) Output(node *check.Node) Object {
+	return m.object(&node.Decl.Fields, node.Decl.Out.Value)
+}
 
-// Object returns an object that fits some fields. It is made once, and must not be changed.
-func (m *Mock) Object(fields *syntax.Fields) Object {
+// Context is Output for a context.
+func (m *Mock) Context(context *check.Store) Object {
+	return m.object(&context.Decl.Fields, context.Decl.MaxTokens.Value)
+}
+
+func (m *Mock) object(fields *syntax.Fields, tokens int64) Object {
 	if m.objects == nil {
 		m.objects = map[*syntax.Fields]Object{}
 	}
 	if m.objects[fields] == nil {
-		m.objects[fields] = mocker{items: mockItems}.object(fields)
+		m.objects[fields] = mockObject(fields, tokens)
 	}
 	return m.objects[fields]
 }
 
 // MockValue returns a value of type t for a field with that name.
-func MockValue(name string, t *syntax.Type) any { return mocker{items: mockItems}.value(name, t) }
+func MockValue(name string, t *syntax.Type) any { return mocker{}.value(name, t) }
 
-// mockItems is the length of a list: enough for one iteration of a loop to follow another.
-const mockItems = 2
+func mockObject(fields *syntax.Fields, tokens int64) Object {
+	return mocker{}.within(tokens, func(m mocker) any { return m.object(fields) }).(Object)
+}
+
+// A brevity says how much a mock value gives up in order to fit. Each includes those before it.
+type brevity uint8
+
+const (
+	full        brevity = iota
+	shortText           // strings have a letter or two
+	oneItem             // lists have one item
+	emptyValues         // strings, lists and maps are empty, and optional fields are left out
+)
 
 type mocker struct {
-	items      int   // per list; lists within a list have one, or deep types would explode
-	variant    int   // tells the items of a list apart
-	characters int64 // the most in a string, under TokenBounded
+	brevity brevity
+	item    int // the number of the list item that is being made; 0 outside lists
+}
+
+// within returns the fullest value that fits in some tokens, or else the smallest.
+func (m mocker) within(tokens int64, build func(mocker) any) any {
+	for ; ; m.brevity++ {
+		if value := build(m); m.brevity == emptyValues || Size(value) <= tokens {
+			return value
+		}
+	}
 }
 
 func (m mocker) object(fields *syntax.Fields) Object {
 	object := make(Object, len(fields.List))
 	for i := range fields.List {
-		field := &fields.List[i]
-		object[field.Name.Name] = m.value(field.Name.Name, field.Type)
+		if field := &fields.List[i]; m.brevity < emptyValues || !field.Type.Nullable() {
+			object[field.Name.Name] = m.value(field.Name.Name, field.Type)
+		}
 	}
 	return object
 }
@@ -61,34 +90,49 @@ func (m mocker) value(name string, t *syntax.Type) any {
 	if t == nil {
 		return m.text("mock " + name)
 	}
+	var value any
+	if limit, limited := prompt.TokenLimit(t); limited {
+		value = m.within(limit, func(m mocker) any { return m.baseValue(name, t.Base()) })
+	} else {
+		value = m.baseValue(name, t.Base())
+	}
+	if t.Nullable() && !Fits(value, t) { // as with Optional<Float(1..0)>
+		return nil
+	}
+	return value
+}
+
+func (m mocker) baseValue(name string, t *syntax.Type) any {
+	least := m.brevity == emptyValues
 	switch t.Kind {
 	case syntax.IntType:
-		return float64(max(m.variant, 1))
+		return float64(max(m.item, 1))
 	case syntax.FloatType:
-		if t.Range != nil {
-			return (t.Range.Min + t.Range.Max) / 2
+		switch {
+		case t.Range == nil:
+			return 0.5
+		case least:
+			return t.Range.Min
 		}
-		return 0.5
+		return (t.Range.Min + t.Range.Max) / 2
 	case syntax.BoolType:
 		return true
 	case syntax.EnumType:
-		return t.Values[max(m.variant-1, 0)%len(t.Values)].Name
-	case syntax.OptionalType:
-		if r := t.Base().Range; r != nil && r.Min > r.Max {
-			return nil // nothing else fits
+		if least {
+			return slices.MinFunc(t.Values, func(a, b syntax.Ident) int { return len(a.Name) - len(b.Name) }).Name
 		}
-		return m.value(name, t.Elem)
-	case syntax.BoundedType:
-		m.characters = max(t.Limit*charactersPerToken-int64(len(`""`)), 1)
-		return m.value(name, t.Elem)
+		return t.Values[max(m.item-1, 0)%len(t.Values)].Name
 	case syntax.ListType:
-		list := make([]any, m.items)
+		list := make([]any, m.items())
 		for i := range list {
-			list[i] = mocker{1, i + 1, m.characters}.value(name, t.Elem)
+			list[i] = mocker{m.brevity, i + 1}.value(name, t.Elem)
 		}
 		return list
 	case syntax.MapType:
-		return Object{m.key(t.Key.Base()): m.value(name, t.Elem)}
+		if least {
+			return Object{}
+		}
+		return Object{m.key(t.Key): m.value(name, t.Elem)}
 	case syntax.StructType:
 		return m.object(&t.Fields)
 	case syntax.FilePathType, syntax.TestFileType:
@@ -97,20 +141,37 @@ func (m mocker) value(name string, t *syntax.Type) any {
 	return m.text("mock " + name)
 }
 
+// items returns the length of a list. Two items let one pass of a loop follow another. Lists within
+// a list have one, or deep types would explode.
+func (m mocker) items() int {
+	switch {
+	case m.brevity == emptyValues:
+		return 0
+	case m.brevity == oneItem || m.item > 0:
+		return 1
+	}
+	return 2
+}
+
 // key returns a map's key, which in JSON is a string whatever its type.
 func (m mocker) key(t *syntax.Type) string {
-	if t.IsNumber() || t.Kind == syntax.BoolType || t.Kind == syntax.EnumType {
-		return Text(m.value("", t))
+	if t.Base().IsString() && Fits("key", t) {
+		return "key"
 	}
-	return "key"
+	return Text(m.value("key", t))
 }
 
 func (m mocker) text(text string) string {
-	if m.variant > 0 {
-		text += "-" + strconv.Itoa(m.variant)
+	number := ""
+	if m.item > 0 {
+		number = strconv.Itoa(m.item)
+		text += "-" + number
 	}
-	if m.characters > 0 && int64(len(text)) > m.characters {
-		return text[:m.characters]
+	switch m.brevity {
+	case full:
+		return text
+	case emptyValues:
+		return ""
 	}
-	return text
+	return "m" + number
 }

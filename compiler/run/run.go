@@ -14,6 +14,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 )
 
 // An Object is an output, a context or a memory.
@@ -29,13 +30,28 @@ type Agent interface {
 // ErrFatal is for an agent to wrap in an error that must end the run, whatever the node's on_failure says.
 var ErrFatal = errors.New("cannot go on")
 
+// ErrNotStarted is an ErrFatal for a call that the agent did not make. It leaves no Record.
+var ErrNotStarted error = notStarted{}
+
+type notStarted struct{}
+
+func (notStarted) Error() string { return "the call was not started" }
+func (notStarted) Unwrap() error { return ErrFatal }
+
 // A Call is one request to an agent.
 type Call struct {
-	Node       *check.Node
-	Replaces   *check.Node // the node that failed first, if Node runs as a fallback
-	Attempt    int64       // from 1; each retry adds one
-	Inputs     []Input     // one for each of the node's reads
+	Node     *check.Node
+	Replaces *check.Node // the node that failed first, if Node runs as a fallback
+	Attempt  int64       // from 1; each retry adds one
+	// Key is the call's place among the calls and parallel blocks of its branch: "2.1.3" is the third
+	// in the first branch of a block that came second. It does not depend on timing.
+	Key        string
+	Refused    string  // why an earlier attempt's answer did not fit
+	Inputs     []Input // one for each of the node's reads, and then Options.Input if the call gets it
 	Iterations Iterations
+
+	sources []*source
+	items   []any // one for each iteration, as the call gets it
 }
 
 // An Iteration is one pass through a loop's body.
@@ -45,7 +61,11 @@ type Iteration struct {
 	Number int // from 1
 	Of     int
 	Item   any
+
+	from *output // that the item is in
 }
+
+func (i Iteration) field() string { return i.Loop.Decl.Loop.Field.Name }
 
 // Iterations are the loops around a step, outermost first.
 type Iterations []Iteration
@@ -53,19 +73,24 @@ type Iterations []Iteration
 func (loops Iterations) String() string {
 	names := make([]string, len(loops))
 	for i, loop := range loops {
-		names[i] = fmt.Sprintf("iteration %d of %d over `%s.%s`", loop.Number, loop.Of, loop.Source.Name, loop.Loop.Decl.Loop.Field.Name)
+		names[i] = fmt.Sprintf("iteration %d of %d over `%s.%s`", loop.Number, loop.Of, loop.Source.Name, loop.field())
 	}
 	return strings.Join(names, ", ")
 }
 
 // A Reply is an agent's answer.
 type Reply struct {
-	Output Object
-	Tokens Tokens
+	Output  Object
+	Tokens  Tokens
+	Dollars float64
+	// Held says that the API held the answer to the node's output budget, so that it fits that budget
+	// whatever its bytes.
+	Held     bool
+	Replayed bool // it comes from the journal of an earlier run
 }
 
 // Tokens is what a call spent.
-type Tokens struct{ Input, Output int64 }
+type Tokens struct{ Input, Output, CacheRead int64 }
 
 // Options says what to run, and with what.
 type Options struct {
@@ -73,6 +98,8 @@ type Options struct {
 	Graph   *check.Graph   // must be Standalone
 	// Contexts holds the contexts by name, the graph's input among them. Others are absent.
 	Contexts map[string]Object
+	// Input is the input of a graph with no header; see flow.InputSteps.
+	Input Object
 	// Params holds values for the graph's parameters. Others have their default, or are null.
 	Params map[string]any
 
@@ -82,6 +109,11 @@ type Options struct {
 	Observe func(Event)
 	// Parallel runs the branches of a parallel block. By default they run at once.
 	Parallel func(ctx context.Context, branches []func(context.Context) error) error
+
+	// Figure, if set, gives the most tokens that a call should spend. One that spends more is warned of.
+	Figure func(*check.Node) int64
+	// Loops, if set, lets several runs of the program share one analysis of its loops.
+	Loops *flow.Loops
 
 	// Limits. Zero means none.
 	Concurrency int   // calls at once
@@ -101,9 +133,10 @@ const (
 
 // A Result is what a run did.
 type Result struct {
-	Graph    *check.Graph
-	Calls    []*Record // every call, with every iteration's output, in the order they ended
-	Output   Object    // nil if the run failed, or nothing was produced
+	Graph *check.Graph
+	Calls []*Record // every call, with every iteration's output, in the order they ended
+	// Output is an Object, a list of them if a loop collected it, or nil if the run failed or has no result.
+	Output   any
 	Warnings []string
 	Err      *Error // nil if the run succeeded
 	Duration time.Duration

@@ -154,12 +154,12 @@ func TestTransforms(t *testing.T) {
 		"select(b) | compact":             `{"b":{"d":0}}`,
 		"drop(a) | drop(l)":               `{"b":{"c":[null,"",{}],"d":0}}`,
 		"select(l) | filter(l, k >= mid)": `{"l":[{"k":"high"},{"k":"mid"}]}`,
-		"select(a) | truncate(3)":         `{"a":"éééé"}`,
+		"select(a) | truncate(3)":         `{"a":"éé"}`,
 		"select(l) | truncate(5)":         `{"l":[{"k":"low"}]}`,
 	} {
 		p := gfttest.Program(t, node("A", "", "a: String  b: Map<String, Int>  l: List<I { k: enum(low, mid, high) }>")+node("B", "", "")+"edge A -> B | "+transforms)
 		before := object(t, output)
-		if got := run.JSON(run.Transform(p.Edges[0], before)); got != want || run.JSON(before) != output {
+		if got := run.JSON(run.Transform(p.Edges[0], before, &p.Nodes[0].Decl.Fields)); got != want || run.JSON(before) != output {
 			t.Errorf("%s: got %s, want %s; the source became %v", transforms, got, want, before)
 		}
 	}
@@ -201,11 +201,11 @@ func TestValidateNamesThePath(t *testing.T) {
 	p := gfttest.Program(t, node("A", "", "l: List<I { r: Float(0..1)  o: Optional<Int> }>  m: Map<enum(a, b), TokenBounded<String, 2>>"))
 	fields := &p.Nodes[0].Decl.Fields
 	for text, want := range map[string]string{
-		run.JSON(new(run.Mock).Object(fields)): "<nil>",
-		`{"l":[{"r":1}],"m":{},"x":1}`:         "<nil>",
-		`{"l":[{"r":1},{"r":2}]}`:              "`l[1].r` must be of type `Float(0..1)`, but is 2",
-		`{"l":[{}]}`:                           "`l[0].r` is missing; it must be of type `Float(0..1)`",
-		`{"l":[],"m":{"c":""}}`:                "`m[\"c\"]` has a key that is not of type `enum(a, b)`",
+		run.JSON(new(run.Mock).Output(p.Nodes[0])): "<nil>",
+		`{"l":[{"r":1}],"m":{},"x":1}`:             "<nil>",
+		`{"l":[{"r":1},{"r":2}]}`:                  "`l[1].r` must be of type `Float(0..1)`, but is 2",
+		`{"l":[{}]}`:                               "`l[0].r` is missing; it must be of type `Float(0..1)`",
+		`{"l":[],"m":{"c":""}}`:                    "`m[\"c\"]` has a key that is not of type `enum(a, b)`",
 	} {
 		if got := fmt.Sprint(run.Validate(object(t, text), fields)); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)

@@ -1,16 +1,13 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -59,6 +56,7 @@ func (t *thread) step(ctx context.Context, step *check.Step) error {
 	case syntax.ForeachStep:
 		return t.foreach(ctx, step)
 	}
+	t.input = t.takeInput(step)
 	return t.chain(ctx, t.frame.Node(step.Ref))
 }
 
@@ -72,7 +70,8 @@ func (t *thread) let(step *check.Step) error {
 }
 
 func (t *thread) callGraph(ctx context.Context, step *check.Step) (err error) {
-	callee := &thread{execution: t.execution, frame: t.frame.Enter(step), outputs: t.outputs, iterations: t.iterations}
+	callee := *t
+	callee.frame = t.frame.Enter(step)
 	callee.bindParams()
 	uses := t.uses(step)
 	for _, arg := range step.Args {
@@ -96,9 +95,11 @@ func (t *thread) parallel(ctx context.Context, step *check.Step) error {
 	}
 	layers := make([]*outputs, len(step.Branches))
 	branches := make([]func(context.Context) error, len(step.Branches))
+	block := t.keys.next()
 	for i, steps := range step.Branches {
 		layers[i] = newOutputs(t.outputs)
-		branch := &thread{execution: t.execution, frame: t.frame, outputs: layers[i], variables: maps.Clone(t.variables), iterations: t.iterations}
+		branch := *t
+		branch.outputs, branch.variables, branch.keys = layers[i], maps.Clone(t.variables), &keys{prefix: block + "." + strconv.Itoa(i+1) + "."}
 		branches[i] = func(ctx context.Context) error { return branch.block(ctx, steps) }
 	}
 	if err := t.Parallel(ctx, branches); err != nil {
@@ -108,60 +109,4 @@ func (t *thread) parallel(ctx context.Context, step *check.Step) error {
 		t.outputs.adopt(layer)
 	}
 	return nil
-}
-
-func (t *thread) foreach(ctx context.Context, step *check.Step) error {
-	loop, source, outer := step.Decl.Loop, t.frame.Node(step.Ref), t.iterations
-	produced := t.outputs.of(source)
-	if produced == nil {
-		t.emit(LoopStarted{Step: step, Source: source, NoOutput: true, Iterations: outer})
-		return nil
-	}
-	items, err := t.items(loop, produced)
-	if err != nil {
-		return err
-	}
-	left := 0
-	if most := loop.Max.Value; most > 0 && int64(len(items)) > most {
-		items, left = items[:most], len(items)-int(most)
-		t.warn(loop.Header, "the loop over `%s.%s` took the first %s and left %d", source.Name, loop.Field.Name, diag.Plural(most, "item"), left)
-	}
-	t.emit(LoopStarted{Step: step, Source: source, Taken: len(items), Left: left, Iterations: outer})
-	scope := t.variables
-	for i, item := range items {
-		t.iterations = append(slices.Clip(outer), Iteration{Loop: step, Source: source, Number: i + 1, Of: len(items), Item: item})
-		t.variables = maps.Clone(scope)
-		t.variables[loop.Binding.Name] = &Variable{Value: item, Producer: produced.producer, ItemOf: loop.Field.Name}
-		if err := t.spend(1+(len(outer)+len(scope))/partsPerStep, loop.Header); err != nil {
-			return err
-		}
-		if err := t.block(ctx, step.Body); err != nil {
-			return err
-		}
-	}
-	t.iterations, t.variables = outer, scope
-	return nil
-}
-
-// items returns the list that a loop iterates. An optional list that is not there has no items.
-func (t *thread) items(loop *syntax.Loop, produced *output) ([]any, error) {
-	field := loop.Field.Name
-	value, present := produced.value[field]
-	items, isList := value.([]any)
-	declared := cmp.Or(produced.producer.Decl.Fields.TypeOf(field), produced.node.Decl.Fields.TypeOf(field))
-	if isList || value == nil && declared != nil && declared.Nullable() {
-		return items, nil
-	}
-	problem := "it is " + kindOf(value) + ", not a list"
-	switch {
-	case produced.producer != produced.node && present:
-		problem = fmt.Sprintf("in the output of its fallback `%s` %s", produced.producer.Name, problem)
-	case produced.producer != produced.node:
-		problem = fmt.Sprintf("its fallback `%s` produces no such list", produced.producer.Name)
-	case !present:
-		problem = "there is no such list"
-	}
-	err := t.fail(NotAList, t.Program.At(loop.Header), "cannot loop over `%s.%s`: %s", produced.node.Name, field, problem)
-	err.Producer = produced.producer
-	return nil, err
 }

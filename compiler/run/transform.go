@@ -4,17 +4,16 @@ import (
 	"maps"
 	"slices"
 	"sort"
-	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-const charactersPerToken = 4
-
-// Transform returns an output as it arrives at the end of a direct edge.
-func Transform(edge *check.Edge, output Object) Object {
+// Transform returns an output as it arrives at the end of a direct edge. fields are those of the node
+// that answered, which may be a fallback of the edge's source.
+func Transform(edge *check.Edge, output Object, fields *syntax.Fields) Object {
 	for i := range edge.Transforms {
 		switch transform := &edge.Transforms[i]; transform.Kind {
 		case syntax.Select:
@@ -27,7 +26,7 @@ func Transform(edge *check.Edge, output Object) Object {
 		case syntax.Compact:
 			output = compacted(output).(Object)
 		case syntax.Truncate:
-			output = truncated(output, transform.Limit.Value*charactersPerToken)
+			output = truncated(output, fields, transform.Limit.Value)
 		}
 	}
 	return output
@@ -91,37 +90,66 @@ func empty(value any) bool {
 	return value == nil || value == ""
 }
 
-// charactersPerItem relates the two cuts: when strings keep 160 characters, lists keep 10 items.
-const charactersPerItem = 16
-
-// truncated cuts all strings and lists to the greatest common length at which the JSON fits, so
-// that the longest lose most. Keys and numbers are never cut, and may alone be too long.
-func truncated(output Object, characters int64) Object {
-	fits := func(value any) bool { return int64(utf8.RuneCountInString(JSON(value))) <= characters }
-	if fits(output) {
-		return output
-	}
-	if least := shortened(output, 0); !fits(least) {
-		return least.(Object)
-	}
-	tooLong := sort.Search(int(characters)*charactersPerItem, func(length int) bool { return !fits(shortened(output, length)) })
-	return shortened(output, tooLong-1).(Object)
+// A cut says how much of a value is kept, at every depth.
+type cut struct {
+	length int // characters of each string
+	fields int // of each struct, from its first
 }
 
-func shortened(value any, length int) any {
+// charactersPerItem relates lists and maps to strings: when strings keep 160 characters, they keep
+// 10 items.
+const charactersPerItem = 16
+
+// truncated cuts all strings, lists and maps to the greatest common length at which the output fits,
+// so that the longest lose most. If emptying them is not enough, structs first lose their last fields.
+func truncated(output Object, declared *syntax.Fields, tokens int64) Object {
+	if Size(output) <= tokens {
+		return output
+	}
+	tooLarge := func(c cut) bool { return Size(c.object(output, declared)) > tokens }
+	bytes := int(tokens) * prompt.BytesPerToken // more than any count of fields or items that fits
+	fields := bytes
+	if tooLarge(cut{0, fields}) {
+		fields = sort.Search(bytes, func(n int) bool { return tooLarge(cut{0, n + 1}) })
+	}
+	length := sort.Search(bytes*charactersPerItem, func(n int) bool { return tooLarge(cut{n + 1, fields}) })
+	return cut{length, fields}.object(output, declared)
+}
+
+func (c cut) object(object Object, declared *syntax.Fields) Object {
+	kept := Object{}
+	for _, field := range declared.List {
+		if value, present := object[field.Name.Name]; present && len(kept) < c.fields {
+			kept[field.Name.Name] = c.value(value, field.Type)
+		}
+	}
+	return kept
+}
+
+func (c cut) value(value any, t *syntax.Type) any {
+	base := new(syntax.Type)
+	if t != nil { // the items of a `list` have no type
+		base = t.Base()
+	}
+	items := (c.length + charactersPerItem - 1) / charactersPerItem
 	switch value := value.(type) {
 	case string:
-		return firstRunes(value, length)
+		if base.Kind != syntax.EnumType {
+			return firstRunes(value, c.length)
+		}
 	case []any:
-		kept := make([]any, min(len(value), (length+charactersPerItem-1)/charactersPerItem))
+		kept := make([]any, min(len(value), items))
 		for i := range kept {
-			kept[i] = shortened(value[i], length)
+			kept[i] = c.value(value[i], base.Elem)
 		}
 		return kept
 	case Object:
-		kept := make(Object, len(value))
-		for name, field := range value {
-			kept[name] = shortened(field, length)
+		if base.Kind == syntax.StructType {
+			return c.object(value, &base.Fields)
+		}
+		kept := Object{}
+		for _, key := range slices.Sorted(maps.Keys(value))[:min(len(value), items)] {
+			kept[key] = c.value(value[key], base.Elem)
 		}
 		return kept
 	}

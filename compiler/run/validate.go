@@ -1,100 +1,187 @@
 package run
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A misfit is a value that is not of its type. Each enclosing value adds its part to the path.
-type misfit struct {
-	path    string
-	problem string
-}
+// A Misfit says why an answer does not fit. If the error of a call wraps one, the retry is told.
+type Misfit string
 
-func (m *misfit) Error() string { return "`" + m.path[1:] + "` " + m.problem }
+func (m Misfit) Error() string { return string(m) }
+
+// CheckAnswer returns a node's answer without the fields that are not declared, or an error if it
+// has the wrong types or is too large.
+func CheckAnswer(node *check.Node, reply Reply) (Object, error) {
+	if reply.Output == nil {
+		return nil, errors.New("it gave no output")
+	}
+	output, wrong := conformObject(reply.Output, &node.Decl.Fields)
+	var reason string
+	if wrong != nil {
+		reason = wrong.Error()
+	} else if !reply.Held {
+		reason = excess("it", output, node.Decl.Out.Value)
+	}
+	if reason != "" {
+		return nil, fmt.Errorf("its output does not fit `%s`: %w", node.OutputName(), Misfit(reason))
+	}
+	return output, nil
+}
 
 // Validate checks an object against its declared fields, and names the first value that does not
 // fit, such as `items[2].score`. Fields that are not declared may hold anything.
 func Validate(object Object, fields *syntax.Fields) error {
-	if wrong := misfitField(object, fields); wrong != nil {
+	if _, wrong := conformObject(object, fields); wrong != nil {
 		return wrong
 	}
 	return nil
 }
 
 // Fits reports whether a value is of a type.
-func Fits(value any, t *syntax.Type) bool { return misfitOf(value, t) == nil }
-
-func misfitField(object Object, fields *syntax.Fields) *misfit {
-	for i := range fields.List {
-		field := &fields.List[i]
-		value, present := object[field.Name.Name]
-		if wrong := misfitOf(value, field.Type); wrong != nil {
-			if !present {
-				wrong.problem = fmt.Sprintf("is missing; it must be of type `%s`", field.Type)
-			}
-			wrong.path = "." + field.Name.Name + wrong.path
-			return wrong
-		}
-	}
-	return nil
+func Fits(value any, t *syntax.Type) bool {
+	_, wrong := conform(value, t)
+	return wrong == nil
 }
 
-func misfitOf(value any, t *syntax.Type) *misfit {
-	if t == nil || value == nil && t.Nullable() {
-		return nil
+// Size returns the tokens that a value counts as.
+func Size(value any) int64 {
+	return int64(len(JSON(value))+prompt.BytesPerToken-1) / prompt.BytesPerToken
+}
+
+// excess says by how much a value passes a limit. It returns "" if the value fits.
+func excess(subject string, value any, tokens int64) string {
+	if size := Size(value); size > tokens {
+		return fmt.Sprintf("%s is %s, over its limit of %s (a token is %d bytes of JSON)", subject, diag.Plural(size, "token"), diag.Thousands(tokens), prompt.BytesPerToken)
 	}
+	return ""
+}
+
+// A typeError is a value that is not of its type. Each enclosing value adds its part to the path.
+type typeError struct {
+	path     string
+	problem  string // begins with a space
+	tooLarge bool   // the value passes a TokenBounded limit
+}
+
+func (e *typeError) Error() string { return "`" + e.path[1:] + "`" + e.problem }
+
+func (e *typeError) within(part string) *typeError {
+	e.path = part + e.path
+	return e
+}
+
+// maxDepth is how deeply a value with no declared type may nest. Indenting JSON takes space that
+// grows with the square of its depth.
+const maxDepth = 64
+
+// conform returns a copy of a value with only what its type declares, which so takes no more than
+// prompt.MaxBytes of JSON.
+func conform(value any, t *syntax.Type) (any, *typeError) {
+	switch {
+	case t == nil && deeperThan(value, maxDepth):
+		return nil, &typeError{problem: fmt.Sprintf(" nests more than %d deep", maxDepth)}
+	case t == nil, value == nil && t.Nullable():
+		return value, nil
+	}
+	value, wrong := conformBase(value, t)
+	if limit, limited := prompt.TokenLimit(t); limited && wrong == nil {
+		if problem := excess("", value, limit); problem != "" {
+			return nil, &typeError{problem: problem, tooLarge: true}
+		}
+	}
+	return value, wrong
+}
+
+func conformBase(value any, t *syntax.Type) (any, *typeError) {
 	base := t.Base()
 	switch value := value.(type) {
 	case []any:
 		if base.Kind == syntax.ListType {
-			return misfitItem(value, base.Elem)
+			return conformList(value, base.Elem)
 		}
 	case Object:
 		switch base.Kind {
 		case syntax.StructType:
-			return misfitField(value, &base.Fields)
+			return conformObject(value, &base.Fields)
 		case syntax.MapType:
-			return misfitEntry(value, base)
+			return conformMap(value, base)
 		}
 	default:
 		if scalarFits(value, base) {
-			return nil
+			return conformNumber(value, base)
 		}
 	}
-	return &misfit{problem: fmt.Sprintf("must be of type `%s`, but is %s", t, Brief(value))}
+	return nil, &typeError{problem: fmt.Sprintf(" must be of type `%s`, but is %s", t, Brief(value))}
 }
 
-func misfitItem(list []any, t *syntax.Type) *misfit {
+func conformObject(object Object, fields *syntax.Fields) (Object, *typeError) {
+	kept := make(Object, min(len(object), len(fields.List)))
+	for i := range fields.List {
+		field, name := &fields.List[i], fields.List[i].Name.Name
+		value, present := object[name]
+		value, wrong := conform(value, field.Type)
+		if wrong != nil {
+			if !present {
+				wrong.problem = fmt.Sprintf(" is missing; it must be of type `%s`", field.Type)
+			}
+			return nil, wrong.within("." + name)
+		}
+		if present {
+			kept[name] = value
+		}
+	}
+	return kept, nil
+}
+
+func conformList(list []any, t *syntax.Type) (_ []any, wrong *typeError) {
+	kept := make([]any, len(list))
 	for i, item := range list {
-		if wrong := misfitOf(item, t); wrong != nil {
-			wrong.path = fmt.Sprintf("[%d]%s", i, wrong.path)
-			return wrong
+		if kept[i], wrong = conform(item, t); wrong != nil {
+			return nil, wrong.within(fmt.Sprintf("[%d]", i))
 		}
 	}
-	return nil
+	return kept, nil
 }
 
-// misfitEntry returns the misfit with the least key, so that the message is always the same.
-func misfitEntry(entries Object, t *syntax.Type) (first *misfit) {
+// conformMap reports the wrong entry with the least key, so that the message is always the same.
+func conformMap(entries Object, t *syntax.Type) (_ Object, first *typeError) {
+	kept, keys := make(Object, len(entries)), t.Key.Base()
 	var firstKey string
 	for key, value := range entries {
 		if first != nil && key > firstKey {
 			continue
 		}
-		wrong := misfitOf(value, t.Elem)
-		if keys := t.Key.Base(); keys.Kind == syntax.EnumType && !scalarFits(key, keys) {
-			wrong = &misfit{problem: fmt.Sprintf("has a key that is not of type `%s`", keys)}
+		value, wrong := conform(value, t.Elem)
+		if (keys.Kind == syntax.EnumType || keys.IsString()) && !Fits(key, t.Key) {
+			wrong = &typeError{problem: fmt.Sprintf(" has a key that is not of type `%s`", t.Key)}
 		}
-		if wrong != nil {
-			wrong.path = "[" + Brief(key) + "]" + wrong.path
-			first, firstKey = wrong, key
+		if kept[key] = value; wrong != nil {
+			first, firstKey = wrong.within("["+Brief(key)+"]"), key
 		}
 	}
-	return first
+	return kept, first
+}
+
+// conformNumber keeps a number as it was written, so that a large ID loses no digit. One that is too
+// long is rounded to a float64, unless that would change an Int.
+func conformNumber(value any, t *syntax.Type) (any, *typeError) {
+	if text, written := value.(json.Number); !written || len(text) <= prompt.NumberBytes {
+		return value, nil
+	}
+	n, _ := flow.Number(value)
+	if t.Kind == syntax.IntType && math.Abs(n) >= 1<<53 {
+		return nil, &typeError{problem: fmt.Sprintf(" is too long for an `Int`, which has at most %d characters", prompt.NumberBytes)}
+	}
+	return n, nil
 }
 
 func scalarFits(value any, t *syntax.Type) bool {
@@ -109,8 +196,24 @@ func scalarFits(value any, t *syntax.Type) bool {
 		return value == true || value == false
 	case syntax.EnumType:
 		return isString && t.Rank(text) >= 0
-	case syntax.ListType, syntax.MapType, syntax.StructType:
-		return false
 	}
-	return isString
+	return isString && t.IsString()
+}
+
+func deeperThan(value any, depth int) bool {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			if depth == 0 || deeperThan(item, depth-1) {
+				return true
+			}
+		}
+	case Object:
+		for _, field := range value {
+			if depth == 0 || deeperThan(field, depth-1) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -66,7 +66,7 @@ func (t *thread) uses(step *check.Step) Variables {
 
 func (t *thread) outputOf(node *check.Node) *Variable {
 	if produced := t.outputs.of(node); produced != nil {
-		return &Variable{Value: produced.value, Producer: produced.producer}
+		return &Variable{Value: produced.answer.Output, Producer: produced.answer.Node}
 	}
 	return &Variable{}
 }
@@ -75,7 +75,7 @@ func (t *thread) evaluate(e *syntax.Expr, uses Variables) (*Variable, error) {
 	evaluator := Evaluator{Lookup: func(name string) any { return uses[name].Value }}
 	value := evaluator.Evaluate(e)
 	for _, span := range evaluator.zeroDivisions {
-		t.warn(span, "division by zero gives 0")
+		t.warn(t.Program.At(span), "division by zero gives 0")
 	}
 	if evaluator.built > maxText {
 		return nil, t.fail(OverLimit, t.Program.At(e.Span), "this expression builds more than %d MiB of text", maxText>>20)

@@ -43,7 +43,7 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	cmd := exec.CommandContext(ctx, a.program, arguments(call.Node.Decl)...)
 	cmd.Dir, cmd.WaitDelay = a.dir, grace
 	cmd.Env = append(outputLimit(call.Node.Decl), cmd.Environ()...) // the user's own setting wins
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt.Of(call.Node, run.JSON(call.Data()))), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt.System(call.Node)+call.Message()), &stdout, &stderr
 	runErr := runTree(cmd)
 	if errors.Is(runErr, exec.ErrWaitDelay) {
 		runErr = nil // claude succeeded, but a child of it still held a pipe

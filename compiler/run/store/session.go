@@ -85,7 +85,7 @@ func (d *Dir) NewSession() (*Session, error) {
 func (s *Session) Record(record *run.Record, estimate *budget.Call) error {
 	call := savedCall{
 		Node: record.Node.Name, Model: record.Node.Decl.Model.Name, Iteration: record.Iterations.String(),
-		Actual: tokens(record.Tokens), Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
+		Actual: tokens{record.Tokens.Input, record.Tokens.Output}, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
 		DurationMS: record.Duration.Milliseconds(), Output: record.Output,
 	}
 	s.calls++

@@ -191,7 +191,7 @@ func (s *solver) addCandidates(k unknown, wanted any) {
 	})
 	for _, value := range closest(wanted, t) {
 		switch {
-		case !run.Fits(value, t):
+		case !run.Fits(value, t), k.node != nil && run.Size(value) > k.node.Decl.Out.Value:
 		case at < 0:
 			at, s.domains = len(s.domains), append(s.domains, domain{k, []any{value}})
 		case !slices.ContainsFunc(s.domains[at].values, func(old any) bool { return flow.Compare(syntax.Eq, old, value) }):

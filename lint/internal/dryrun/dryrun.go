@@ -25,6 +25,7 @@ type suite struct {
 	routings   map[router]*flow.Routing
 	tested     map[*check.Node][]string // the variables that a chain from each node may test
 	reach      *flow.Reach
+	loops      *flow.Loops
 	sizes      map[*check.Graph]int // cache of expandedSize
 	work       int                  // steps that scenarios have taken
 	searchWork int                  // steps that the solver has taken
@@ -38,7 +39,7 @@ type suite struct {
 // one diagnostic for each cause of failure.
 func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
 	s := &suite{
-		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), sizes: map[*check.Graph]int{},
+		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), loops: flow.NewLoops(p), sizes: map[*check.Graph]int{},
 		routings: map[router]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
 	}
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
@@ -118,11 +119,11 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 	t.scenarios++
 	t.work += s.prepare(&t.mock)
 	options := run.Options{
-		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch),
+		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch), Loops: t.loops,
 		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(run.MaxDrySteps, max(t.workLimit-t.work, 1)), MaxRetries: run.MaxDryRetries,
 	}
 	if input := t.graph.Input; input != nil {
-		options.Contexts = map[string]run.Object{input.Name: t.mock.Object(&input.Decl.Fields)}
+		options.Contexts = map[string]run.Object{input.Name: t.mock.Context(input)}
 	}
 	ran := run.Run(ctx, options)
 	t.work += ran.Steps
@@ -185,7 +186,7 @@ func (t *tester) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 		t.reached[g] = true
 		return run.Reply{}, errInjected
 	}
-	return run.Reply{Output: t.current.output(&t.mock, call.Node)}, nil
+	return run.Reply{Output: t.current.output(&t.mock, call.Node), Held: true}, nil
 }
 
 func (t *tester) outcome(shares []budget.Share) result.TestedGraph {

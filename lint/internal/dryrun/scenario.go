@@ -86,8 +86,12 @@ func (s *scenario) prepare(mock *run.Mock) int {
 	for _, change := range s.assignments {
 		if change.param != nil {
 			s.params[change.param.Name.Name] = change.value
-		} else {
-			s.outputs[change.node] = replaced(s.output(mock, change.node), change.path, change.value).(run.Object)
+			continue
+		}
+		// A value that fits its own type may still make a TokenBounded around it too large.
+		output, field := replaced(s.output(mock, change.node), change.path, change.value).(run.Object), change.path[0]
+		if run.Fits(output[field], change.node.Decl.Fields.TypeOf(field)) {
+			s.outputs[change.node] = output
 		}
 	}
 	for _, g := range s.goals {

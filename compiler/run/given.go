@@ -1,0 +1,92 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// A Given is an object that is given to a run, with what it must fit.
+type Given struct {
+	What   string // for messages, such as "context `Style`"
+	Value  Object
+	Fields *syntax.Fields
+	Tokens int64
+}
+
+// Unlimited is the Tokens of a Given that may have any size.
+const Unlimited = math.MaxInt64
+
+// Given returns the contexts that have a value, and the input of a graph with no header.
+func (o *Options) Given() (given []Given) {
+	for _, context := range o.Program.Contexts {
+		what := "context `" + context.Name + "`"
+		if context == o.Graph.Input {
+			what = "input `" + context.Name + "`"
+		}
+		if value := o.Contexts[context.Name]; value != nil {
+			given = append(given, Given{what, value, &context.Decl.Fields, context.Decl.MaxTokens.Value})
+		}
+	}
+	if o.Input != nil {
+		for _, node := range flow.InputNodes(o.Graph) {
+			given = append(given, Given{"the input of `" + node.Name + "`", o.Input, new(syntax.Fields), node.Decl.In.Value})
+		}
+	}
+	return given
+}
+
+// CheckInputs reports each Given that does not fit. The worst case holds only for a run that has
+// passed this check.
+func (o *Options) CheckInputs() (err error) {
+	for _, given := range o.Given() {
+		err = errors.Join(err, given.Check())
+	}
+	return err
+}
+
+// Check reports a value that is too large or has the wrong types.
+func (g Given) Check() error {
+	if problem := excess(g.What, g.Value, g.Tokens); problem != "" {
+		return errors.New(problem)
+	}
+	if err := Validate(g.Value, g.Fields); err != nil {
+		return fmt.Errorf("%s: %w", g.What, err)
+	}
+	return nil
+}
+
+// Mock is Check for a dry run. It puts mock values into the fields that are missing or have the
+// wrong type, and warns of them. A value that is too large is still an error.
+func (g Given) Mock() (warnings []string, err error) {
+	if problem := excess(g.What, g.Value, g.Tokens); problem != "" {
+		return nil, errors.New(problem)
+	}
+	var mocked syntax.Fields
+	var missing []string
+	for i, field := range g.Fields.List {
+		_, wrong := conformObject(g.Value, &syntax.Fields{List: g.Fields.List[i : i+1]})
+		switch _, present := g.Value[field.Name.Name]; {
+		case wrong == nil:
+			continue
+		case wrong.tooLarge:
+			return nil, fmt.Errorf("%s: %w", g.What, wrong)
+		case present:
+			warnings = append(warnings, fmt.Sprintf("%s: %s; using a mock value", g.What, wrong))
+		default:
+			missing = append(missing, field.Name.Name)
+		}
+		delete(g.Value, field.Name.Name)
+		mocked.List = append(mocked.List, field)
+	}
+	if len(missing) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: using mock values for the missing `%s`", g.What, strings.Join(missing, "`, `")))
+	}
+	maps.Copy(g.Value, mockObject(&mocked, g.Tokens-Size(g.Value)))
+	return warnings, nil
+}

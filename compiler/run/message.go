@@ -1,0 +1,66 @@
+package run
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// Message returns the data part of the call's prompt. Each value and each item is in it once.
+func (c *Call) Message() string {
+	message := prompt.Message{Refused: c.Refused}
+	for i, item := range c.items {
+		message.Items = append(message.Items, prompt.Entry{Names: []string{c.itemName(i)}, JSON: JSON(item)})
+	}
+	for _, s := range c.sources {
+		whole := slices.ContainsFunc(s.reads, isWhole)
+		fields := slices.DeleteFunc(fieldsOf(s.reads), func(f syntax.Ident) bool { return slices.Contains(s.iterated, f.Name) })
+		var value any
+		switch {
+		case s.absent():
+			message.Absent = append(message.Absent, s.names...)
+			continue
+		case whole:
+			value = c.withoutItems(s, message.Items).value(func(object Object) Object { return object })
+		case len(fields) > 0:
+			value = s.value(func(object Object) Object { return selected(object, fields) })
+		default: // only items are read
+			continue
+		}
+		message.Reads = append(message.Reads, prompt.Entry{Names: s.names, JSON: JSON(value)})
+	}
+	return message.String()
+}
+
+// itemName returns the name of a loop's item, with the loop's depth if an inner loop has that name too.
+func (c *Call) itemName(depth int) string {
+	name := c.Iterations[depth].Loop.Decl.Loop.Binding.Name
+	if slices.ContainsFunc(c.Iterations[depth+1:], func(inner Iteration) bool { return inner.Loop.Decl.Loop.Binding.Name == name }) {
+		return fmt.Sprint(name, "#", depth+1)
+	}
+	return name
+}
+
+// withoutItems is for a whole read of the output that a loop iterates. In its list, it replaces the
+// current item with a reference such as "(see items.task)", unless the item is shorter than that.
+func (c *Call) withoutItems(s *source, items []prompt.Entry) *source {
+	changed := *s
+	changed.objects = slices.Clone(s.objects)
+	for i, loop := range c.Iterations {
+		reference := "(see items." + items[i].Names[0] + ")"
+		from := slices.IndexFunc(s.deliveries, func(d delivery) bool { return d.answer == loop.from.answer })
+		if from < 0 || len(items[i].JSON) <= len(JSON(reference)) {
+			continue
+		}
+		list, _ := changed.objects[from][loop.field()].([]any)
+		if at := slices.IndexFunc(list, func(item any) bool { return reflect.DeepEqual(item, c.items[i]) }); at >= 0 {
+			list = slices.Clone(list)
+			list[at] = reference
+			changed.objects[from] = With(changed.objects[from], loop.field(), list)
+		}
+	}
+	return &changed
+}
