@@ -13,9 +13,12 @@ type Shape struct {
 	// Cycles lets routing loop and pass ten hops. Without it every branch can be taken and every
 	// chain ends well, so some run reaches the worst case.
 	Cycles bool
+	// Sizes adds all else that decides the size of a call: bounded types, outputs whose types differ,
+	// instructions, nested blocks and a graph with no header. Such a program is not portable.
+	Sizes bool
 }
 
-// A Random is a valid, portable program that uses every kind of declaration, step, transform and
+// A Random is a valid program that uses every kind of declaration, step, transform and
 // failure policy. Its first graph is G0. Every output has the fields a, b, n, pick and items, and
 // branch k of a routing edge is taken when pick is k.
 type Random struct {
@@ -31,10 +34,7 @@ type decl struct {
 	text string
 }
 
-const (
-	randomContexts = 2
-	randomFields   = "{\n    a: String\n    b: Optional<String>\n    n: Int\n    pick: Int\n    items: List<Item { n: Int }>\n  }"
-)
+const randomContexts = 2
 
 // Draw returns a random program.
 func Draw(t *rapid.T, shape Shape) *Random {
@@ -57,8 +57,8 @@ func Draw(t *rapid.T, shape Shape) *Random {
 			r.decls = append(r.decls, decl{func(t *rapid.T) string { return draw(t, i) }, draw(t, i)})
 		}
 	}
-	add(randomContexts, drawContext)
-	add(1, drawMemory)
+	add(randomContexts, r.drawContext)
+	add(1, r.drawMemory)
 	add(nodes, r.drawNode)
 	add(nodes, r.drawEdges)
 	add(nodes, r.drawRoute)
@@ -93,16 +93,19 @@ func chance(t *rapid.T, oneIn int) bool { return between(t, 1, oneIn) == oneIn }
 
 func oneOf(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
 
-func drawCount(t *rapid.T) string {
+func (r *Random) drawCount(t *rapid.T) string {
+	if r.shape.Sizes { // small, since tests fill them
+		return oneOf(t, "100", "333", "500", "1k")
+	}
 	return oneOf(t, "100", "333", "500", "1k", "1500", "2k", "4k", "7777")
 }
 
-func drawContext(t *rapid.T, i int) string {
-	return fmt.Sprintf("context C%d(max_tokens: %s) {\n  a: String\n  n: Int\n}\n", i, drawCount(t))
+func (r *Random) drawContext(t *rapid.T, i int) string {
+	return fmt.Sprintf("%scontext C%d(max_tokens: %s) {\n%s}\n", r.drawDoc(t), i, r.drawCount(t), r.drawStoreFields(t))
 }
 
-func drawMemory(t *rapid.T, _ int) string {
-	return fmt.Sprintf("memory M(max_tokens: %s, storage: file) {\n  a: String\n  n: Int\n}\n", drawCount(t))
+func (r *Random) drawMemory(t *rapid.T, _ int) string {
+	return fmt.Sprintf("%smemory M(max_tokens: %s, storage: file) {\n%s}\n", r.drawDoc(t), r.drawCount(t), r.drawStoreFields(t))
 }
 
 func (r *Random) anyNode(t *rapid.T) int { return between(t, 0, len(r.outputs)-1) }
@@ -112,7 +115,7 @@ func (r *Random) drawNode(t *rapid.T, i int) string {
 	for range between(t, 0, 3) {
 		source := r.anyNode(t)
 		name := oneOf(t, fmt.Sprint("Out", r.outputs[source]), fmt.Sprint("N", source), fmt.Sprint("C", source%randomContexts), "M")
-		reads = append(reads, name+oneOf(t, "", "", ".a", ".{a, n}"))
+		reads = append(reads, r.drawReads(t, name, source)...)
 	}
 	clauses := "  reads: [" + strings.Join(reads, ", ") + "]\n" +
 		oneOf(t, "", "", "  tools: [file_read]\n") + oneOf(t, "", "", "  writes: [M]\n", "  writes: [M.a]\n")
@@ -124,8 +127,8 @@ func (r *Random) drawNode(t *rapid.T, i int) string {
 	if policy := oneOf(t, policies...); policy != "" {
 		clauses += "  on_failure: " + policy + "\n"
 	}
-	return fmt.Sprintf("node N%d(model: %s, budget: %s/%s) {\n%s\n  produces Out%d %s\n}\n",
-		i, oneOf(t, "haiku", "sonnet", "opus"), drawCount(t), drawCount(t), clauses, r.outputs[i], randomFields)
+	return fmt.Sprintf("%snode N%d(model: %s, budget: %s/%s) {\n%s\n  produces Out%d %s\n}\n",
+		r.drawDoc(t), i, oneOf(t, "haiku", "sonnet", "opus"), r.drawCount(t), r.drawCount(t), clauses, r.outputs[i], r.drawOutputFields(t))
 }
 
 func (r *Random) drawEdges(t *rapid.T, from int) string {
@@ -133,7 +136,7 @@ func (r *Random) drawEdges(t *rapid.T, from int) string {
 	for _, to := range rapid.SliceOfNDistinct(rapid.IntRange(0, len(r.outputs)-1), 0, 3, rapid.ID).Draw(t, "") {
 		edge := fmt.Sprintf("edge N%d -> N%d\n", from, to)
 		for range between(t, 0, 3) {
-			edge += "  | " + oneOf(t, "select(a)", "select(a, n, items)", "drop(b)", "filter(items, n > 0)", "compact", "truncate(400)") + "\n"
+			edge += "  | " + r.drawTransform(t) + "\n"
 		}
 		edges = append(edges, edge)
 	}
@@ -170,8 +173,11 @@ func (r *Random) drawGraph(t *rapid.T, i int) string {
 		params = ", worker: Node"
 	}
 	f := randomFlow{Random: r, t: t, graph: i}
+	if r.shape.Sizes && i == 0 && chance(t, 4) {
+		return "graph G0 {\n  " + f.steps(0) + "\n}\n"
+	}
 	return fmt.Sprintf("graph G%d(input: C0, output: Out%d, budget: %s%s) {\n  %s\n  -> done\n}\n",
-		i, r.outputs[r.anyNode(t)], oneOf(t, "5k", "50k", "500k"), params, f.steps(false))
+		i, r.outputs[r.anyNode(t)], oneOf(t, "5k", "50k", "500k"), params, f.steps(0))
 }
 
 type randomFlow struct {
@@ -187,23 +193,36 @@ func (f *randomFlow) node() string {
 	return fmt.Sprint("N", f.anyNode(f.t))
 }
 
-func (f *randomFlow) steps(inLoop bool) string {
+func (f *randomFlow) steps(depth int) string {
 	var steps []string
 	for range between(f.t, 1, 3) {
-		steps = append(steps, f.step(inLoop))
+		steps = append(steps, f.step(depth))
 	}
 	return strings.Join(steps, "\n  -> ")
 }
 
-func (f *randomFlow) step(inLoop bool) string {
+func (f *randomFlow) step(depth int) string {
 	source := fmt.Sprint("N", f.anyNode(f.t))
 	f.vars++
+	mayNest := depth == 0 || f.shape.Sizes && depth < 3
 	switch kind := between(f.t, 0, 6); {
-	case kind == 2 && !inLoop:
+	case kind == 2 && mayNest && f.shape.Sizes:
+		return "parallel { " + f.node() + " -> " + f.step(depth+1) + "\n  " + f.node() + " }"
+	case kind == 2 && mayNest:
 		return "parallel { " + f.node() + "  " + f.node() + " }"
-	case kind == 3 && !inLoop:
-		header := fmt.Sprintf("foreach(%s.output.items as item%d, max_iterations: %d)", source, f.vars, between(f.t, 1, 3))
-		return source + "\n  -> " + header + " {\n  " + f.steps(true) + "\n  }"
+	case (kind == 3 || kind == 1 && f.shape.Sizes) && mayNest:
+		list, binding := "items", fmt.Sprint("item", f.vars)
+		if f.shape.Sizes {
+			list = oneOf(f.t, "items", "items", "tags")
+		}
+		header := fmt.Sprintf("foreach(%s.output.%s as %s, max_iterations: %d)", source, list, binding, between(f.t, 1, 3))
+		loop := source + "\n  -> " + header + " {\n  " + f.steps(depth+1) + "\n  }"
+		if f.shape.Sizes && chance(f.t, 4) { // over the output of an earlier loop
+			loop = fmt.Sprintf("N%[1]d -> foreach(N%[1]d.output.tags as outer%s, max_iterations: 2) { %s }", f.anyNode(f.t), binding, source) + strings.TrimPrefix(loop, source)
+		}
+		return loop
+	case kind == 4 && f.shape.Sizes:
+		return fmt.Sprintf("%s\n  -> let v%d = %[1]s.pick + 1", source, f.vars)
 	case kind == 4:
 		return fmt.Sprintf("%s\n  -> let v%d = %s", source, f.vars, strings.ReplaceAll(oneOf(f.t,
 			"@.n * 2 + 1", `if @.n > 3 && !(@.a == "") then len(@.items) else -1`, `"got ${@.b ?? "none"}"`), "@", source))

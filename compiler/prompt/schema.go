@@ -58,7 +58,7 @@ func (w *writer) typeSchema(t *syntax.Type, doc string) {
 	}
 
 	// The description holds the author's text, and what no keyword can say.
-	const first, further = `,"description":"`, "; "
+	const first, further = `,"description":"`, `\n`
 	separator := first
 	if doc != "" {
 		w.put(separator)
@@ -72,7 +72,7 @@ func (w *writer) typeSchema(t *syntax.Type, doc string) {
 		w.put(separator, base.String())
 		separator = further
 	}
-	if limited {
+	if limited && !base.IsString() {
 		w.put(separator, "at most ")
 		w.tokens(limit)
 		separator = further

@@ -25,7 +25,7 @@ type execution struct {
 	mutex      sync.Mutex // guards the rest, and Observe
 	result     Result
 	warned     map[diag.Place]bool
-	memories   map[*check.Store]bool // those that the run has used; true if it has written them
+	written    map[*check.Store]bool // the memories that the run has written
 	inputSteps []*check.Step         // those that have yet to get Options.Input
 }
 
@@ -53,7 +53,7 @@ func (k *keys) next() string {
 
 // Run executes a graph.
 func Run(ctx context.Context, options Options) *Result {
-	x := &execution{Options: options, result: Result{Graph: options.Graph}, loops: options.Loops, warned: map[diag.Place]bool{}, memories: map[*check.Store]bool{}}
+	x := &execution{Options: options, result: Result{Graph: options.Graph}, loops: options.Loops, warned: map[diag.Place]bool{}, written: map[*check.Store]bool{}}
 	if x.loops == nil {
 		x.loops = flow.NewLoops(x.Program)
 	}
@@ -98,28 +98,6 @@ func (x *execution) takeInput(step *check.Step) Object {
 	return nil
 }
 
-// finalOutput returns the graph's output, or else the run's last output if it has the same shape.
-func (t *thread) finalOutput() any {
-	final := t.outputs.named(t.Graph.Output)
-	if final == nil {
-		final = t.outputs.latest()
-		if final == nil || slices.ContainsFunc(final.elements(), func(o *output) bool { return !flow.StandsIn(o.answer.Node, t.Graph) }) {
-			if decl := t.Graph.Decl; decl.HasHeader {
-				t.warn(t.Program.At(decl.Output.Span), "the run ended without producing `%s`, so its result is null", decl.Output.Name)
-			}
-			return nil
-		}
-	}
-	if !final.isList() {
-		return final.answer.Output
-	}
-	list := make([]any, len(final.passes))
-	for i, pass := range final.passes {
-		list[i] = pass.answer.Output
-	}
-	return list
-}
-
 // partsPerStep is how many small things, such as fields or variables, make the work of one step.
 const partsPerStep = 8
 
@@ -152,8 +130,11 @@ func (x *execution) warn(at diag.Place, format string, args ...any) {
 func (x *execution) emit(event Event) {
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
-	if record, ended := event.(*Record); ended {
-		x.result.Calls = append(x.result.Calls, record)
+	switch event := event.(type) {
+	case *Record:
+		x.result.Calls = append(x.result.Calls, event)
+	case Remembered:
+		x.written[event.Memory] = true
 	}
 	if x.Observe != nil {
 		x.Observe(event)

@@ -115,6 +115,7 @@ func (t *thread) fill(s *source, call *Call) (err error) {
 		if s.objects[0], err = t.recall(s.store); err != nil {
 			return t.fail(Stopped, call.Node.File.At(s.reads[0].Span), "%w", err)
 		}
+		return t.spend(parts(s.objects[0])/partsPerStep, call.Node.Local.Span)
 	case t.Contexts[s.store.Name] != nil:
 		s.objects = []Object{contextFor(s.reads, t.Contexts[s.store.Name], &s.store.Decl.Fields)}
 	}

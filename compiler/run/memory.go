@@ -34,9 +34,7 @@ func (t *thread) recall(memory *check.Store) (Object, error) {
 	if stored == nil {
 		stored = Object{}
 	}
-	if !t.touch(memory, false) {
-		t.warnOfMemory(memory, stored)
-	}
+	t.warnOfMemory(memory, stored)
 	return stored, nil
 }
 
@@ -54,25 +52,15 @@ func (t *thread) remember(ctx context.Context, record *Record) error {
 		if err := t.Memory.MergeMemory(ctx, write.Memory.Name, fields); err != nil {
 			return t.fail(Stopped, record.Node.File.At(write.Decl.Span), "%w", err)
 		}
-		t.touch(write.Memory, true)
 		t.emit(Remembered{write.Memory, fields})
 	}
 	return nil
 }
 
-// touch notes that the run has read or written a memory, and reports whether it had done so before.
-func (x *execution) touch(memory *check.Store, writes bool) bool {
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
-	written, touched := x.memories[memory]
-	x.memories[memory] = written || writes
-	return touched
-}
-
 // checkWrittenMemories warns of what the run has left in memories that does not fit them.
 func (x *execution) checkWrittenMemories() {
 	for _, memory := range x.Program.Memories {
-		if !x.memories[memory] {
+		if !x.written[memory] {
 			continue
 		}
 		if stored, err := x.Memory.ReadMemory(memory.Name); err == nil { // the next run reports an error

@@ -34,7 +34,7 @@ func object(t *testing.T, text string) (o run.Object) {
 // a failure, and a node with none answers {}.
 type replies map[string][]string
 
-func execute(t *testing.T, source string, script replies) *run.Result {
+func execute(t *testing.T, source string, script replies, setUp ...func(*run.Options)) *run.Result {
 	t.Helper()
 	p := gfttest.Program(t, source)
 	agent := func(_ context.Context, call *run.Call) (run.Reply, error) {
@@ -47,7 +47,11 @@ func execute(t *testing.T, source string, script replies) *run.Result {
 		}
 		return run.Reply{Output: object(t, reply)}, nil
 	}
-	return run.Run(t.Context(), run.Options{Program: p, Graph: p.Graphs[0], Agent: agentFunc(agent), Memory: new(run.Scratch), Parallel: run.Sequential})
+	options := run.Options{Program: p, Graph: p.Graphs[0], Agent: agentFunc(agent), Memory: new(run.Scratch), Parallel: run.Sequential}
+	for _, change := range setUp {
+		change(&options)
+	}
+	return run.Run(t.Context(), options)
 }
 
 // story writes each call with its inputs, a failed one with a !, and then the run's error.
@@ -155,6 +159,9 @@ func TestTransforms(t *testing.T) {
 		"drop(a) | drop(l)":               `{"b":{"c":[null,"",{}],"d":0}}`,
 		"select(l) | filter(l, k >= mid)": `{"l":[{"k":"high"},{"k":"mid"}]}`,
 		"select(a) | truncate(3)":         `{"a":"éé"}`,
+		"select(b) | truncate(3)":         `{"b":{}}`,
+		"truncate(3)":                     `{"a":"éé"}`,
+		"truncate(0)":                     `{}`,
 		"select(l) | truncate(5)":         `{"l":[{"k":"low"}]}`,
 	} {
 		p := gfttest.Program(t, node("A", "", "a: String  b: Map<String, Int>  l: List<I { k: enum(low, mid, high) }>")+node("B", "", "")+"edge A -> B | "+transforms)

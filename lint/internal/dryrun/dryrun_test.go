@@ -77,6 +77,16 @@ func TestSteeringThroughVariables(t *testing.T) {
 	}
 }
 
+func TestScenariosKeepToDeclaredSizes(t *testing.T) {
+	source := "node A(model: haiku, budget: 1k/12) { produces { s: String  l: List<I { note: String }>  t: TokenBounded<T { s: String }, 3> } }\n" +
+		node("B", "", "") + "edge B -> { when n == 9 -> done when n > 100 -> done when m > 20 -> done else -> done }\n" +
+		"graph G { A let n = len(A.s) let m = len(A.t.s) B }"
+	graphs, found := dryRun(gfttest.Program(t, source))
+	if g := graphs[0]; !g.Passed || g.BranchesCovered != 2 || len(g.Uncovered) != 2 {
+		t.Errorf("%+v\n%s", g, gfttest.Describe(found))
+	}
+}
+
 func TestEveryFeasibleBranchIsTaken(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{}).String()
