@@ -99,7 +99,8 @@ func TestResults(t *testing.T) {
 		{"an output of the same shape", node("C", "", "n: Int") + routed, replies{"C": numbered(0)}, `{"n":0}`},
 		{"an output of another shape", node("C", "", "n: Int  why: String") + routed, replies{"C": {`{"n":0,"why":""}`}}, none},
 		{"a fallback of another shape", fallback + header + "{ W -> done }", replies{"W": {""}, "F": {`{"s":""}`}}, none},
-		{"such a fallback in one pass", plan + fallback + header + "{ P ->" + each("P", "i", "W") + "-> done }",
+		{"a fallback that makes the graph's output itself", strings.Replace(fallback, "FOut", "WOut", 1) + header + "{ W -> done }", replies{"W": {""}, "F": {`{"s":""}`}}, `{"s":""}`},
+		{"a fallback of another shape in one pass", plan + fallback + header + "{ P ->" + each("P", "i", "W") + "-> done }",
 			replies{"P": {`{"l":[1,2]}`}, "W": {`{"n":1}`, ""}, "F": {`{"s":""}`}}, "[{\"n\":1}] the result leaves out 1 of 2 answers, which lack the shape of `WOut`"},
 	} {
 		ran := execute(t, c.source, c.replies)

@@ -1,6 +1,10 @@
 package run
 
-import "github.com/graft-lang/graft-action/compiler/flow"
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/flow"
+)
 
 // finalOutput returns the graph's output or, if that was not produced, the run's last output. An
 // answer that does not have the shape of the graph's output is left out.
@@ -9,7 +13,7 @@ func (t *thread) finalOutput() any {
 	final := t.outputs.named(t.Graph.Output)
 	// A fallback answers under the name of the node that it replaces, but with fields of its own.
 	hasShape := func(o *output) bool {
-		return o.answer.Node == o.node || Validate(o.answer.Output, &o.node.Decl.Fields) == nil
+		return slices.Contains(o.answer.Node.Symbols[:], t.Graph.Output) || Validate(o.answer.Output, &o.node.Decl.Fields) == nil
 	}
 	if final == nil {
 		final, hasShape = t.outputs.latest(), func(o *output) bool { return flow.StandsIn(o.answer.Node, t.Graph) }
