@@ -63,6 +63,7 @@ func TestWhichFindingsAreNew(t *testing.T) {
 		"renamed, in a file with errors": {one(broken), one(with(broken, renames...)), nil},
 		"a field renamed":                {one(flawed), one(with(flawed, "again", "more")), nil},
 		"a node renamed and edited":      {one(flawed), one(with(flawed, "Sort", "File", "2k/200", "3k/200")), nil},
+		"with its output and its model":  {one(flawed), one(with(flawed, "Sort", "File", "Pile", "Heap", "homemade", "opus")), nil},
 		"renamed in a library":           {split, files{"lib.gft": with(library, renames...), "a.gft": with(rest, renames...)}, nil},
 		"moved into a library":           {one(flawed), split, nil},
 		"moved out of a library":         {split, one(flawed), nil},

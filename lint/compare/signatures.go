@@ -39,7 +39,7 @@ func (f *File) signatures() (all []*signature) {
 	for _, node := range f.Program.Nodes {
 		decl, fields := node.Decl, slices.Collect(node.Decl.Fields.Names())
 		add(signature{kind: "node", name: node.Name, imported: node.Imported(), output: decl.Output.Name, members: fields},
-			decl.Model.Name, decl.In.Value, decl.Out.Value, len(decl.Reads), len(decl.Tools), fields)
+			decl.In.Value, decl.Out.Value, len(decl.Reads), len(decl.Tools), fields)
 	}
 	for _, graph := range f.Program.Graphs {
 		s, steps := signature{kind: "graph", name: graph.Name}, sha256.New()
