@@ -21,28 +21,53 @@ const baseWork, workPerByte = 1_000_000, 2
 
 // An Analysis says what has run at each point of a program's graphs.
 type Analysis struct {
-	// Complete is false if the flows were too entangled to follow. All else is then empty.
+	// Complete is false if the flows were too entangled to follow. It then finds nothing.
 	Complete bool
 	Gaps     []Gap    // the most serious one for each use
 	Repeats  []Repeat // one for each place
+	Bodies   []Body   // one for each time that the flow comes to a loop that can repeat
+	// Loops holds what the analysis has worked out about loops, for others to reuse. It is nil only
+	// for a program that has no graph or is not Valid.
+	Loops *Loops
 
 	nodes []nodeInfo
 	ends  []graphEnd
+}
+
+// A Body is what one pass of a loop can run, fallbacks and called graphs included.
+type Body struct {
+	Loop  *check.Step
+	Nodes []*check.Node
 }
 
 type nodeInfo struct {
 	routing     *Routing
 	lastRun     nodeRun
 	mayBeResult bool
+	idleEdges   []*check.Edge
 }
 
-// A graphEnd says whether a graph can end with its output, and whether it can end without.
-type graphEnd struct{ with, without bool }
+type graphEnd struct {
+	with, without bool // it can end with its output; without it
+	nullResult    *Gap
+}
 
 // LacksOutput reports whether a graph runs, and always ends without its declared output.
 func (a *Analysis) LacksOutput(g *check.Graph) bool {
-	return a.Complete && a.ends[g.Index] == graphEnd{without: true}
+	return a.Complete && a.ends[g.Index].without && !a.ends[g.Index].with
 }
+
+// NullResult says why a run of a graph can end with neither its output nor one that StandsIn. It
+// returns nil if none can, and for a graph that another calls, whose result nobody gets.
+func (a *Analysis) NullResult(g *check.Graph) *Gap {
+	if !a.Complete {
+		return nil
+	}
+	return a.ends[g.Index].nullResult
+}
+
+// IdleEdges returns the direct edges into node whose source it never runs after.
+func (a *Analysis) IdleEdges(node *check.Node) []*check.Edge { return a.nodes[node.Index].idleEdges }
 
 // Starts reports whether a step or a feasible branch can start node.
 func (a *Analysis) Starts(node *check.Node) bool {
@@ -66,10 +91,13 @@ type analyzer struct {
 	state
 	history
 	program *check.Program
+	root    *check.Graph
+	depth   int // of loops
 	work    int // what is left
 
 	met       map[Use]bool         // uses whose output is there at some point; see use
 	last      []*check.Node        // those that the latest step of each open block can run
+	inLoops   []*check.Node        // all that have run in a loop so far
 	writes    []memoryWrite        // all so far
 	conflicts map[memoryWrite]bool // those reported, by memory and block
 	inCycle   map[Use]bool
@@ -83,18 +111,20 @@ func Check(p *check.Program) *Analysis {
 	if a.Complete = !p.BrokenFlow; p.BrokenFlow || len(p.Graphs) == 0 {
 		return &a.Analysis
 	}
-	a.state, a.versions = newState(p.NumSymbols()), make([]version, p.NumSymbols())
+	a.state, a.changed = newState(p.NumSymbols()+1), make([]int32, p.NumSymbols())
+	if a.Loops = checkLoops(p); a.Loops == nil {
+		return &Analysis{nodes: a.nodes}
+	}
+	for i, node := range p.Nodes {
+		a.nodes[i].idleEdges = node.In
+	}
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
-			firstGap := len(a.Gaps)
-			a.scope, a.last = a.tick(), a.last[:0]
-			a.graph(Root(graph))
-			a.explainGaps(firstGap, RunsLater)
-			a.rollBack(0)
+			a.start(graph)
 		}
 	}
 	if a.work < 0 {
-		return &Analysis{nodes: a.nodes}
+		return &Analysis{Loops: a.Loops, nodes: a.nodes}
 	}
 	a.settleGaps()
 	return &a.Analysis
@@ -104,6 +134,24 @@ func (a *analyzer) spend(work int) bool {
 	a.work -= work
 	return a.work >= 0
 }
+
+func (a *analyzer) start(root *check.Graph) {
+	firstGap := len(a.Gaps)
+	a.root, a.scope, a.last = root, a.tick(), a.last[:0]
+	a.graph(Root(root))
+	a.explainGaps(firstGap, RunsLater)
+	if !a.hasOutput() && !a.facts[a.standIn()].must {
+		output := a.facts[root.Output.Index]
+		a.ends[root.Index].nullResult = &Gap{Cause: output.doubt, Producer: output.producer}
+	}
+	a.rollBack(0)
+}
+
+// hasOutput reports whether the root graph's output must be there, or it declares none.
+func (a *analyzer) hasOutput() bool { return a.root.Output == nil || a.facts[a.root.Output.Index].must }
+
+// standIn is the index of one more fact: the root graph's output is there, or else the latest output has its shape.
+func (a *analyzer) standIn() int { return len(a.facts) - 1 }
 
 func (a *analyzer) graph(frame *Frame) {
 	graph, firstLast := frame.Graph, len(a.last)
@@ -159,44 +207,57 @@ func (a *analyzer) call(frame *Frame, step *check.Step) {
 
 func (a *analyzer) parallel(frame *Frame, step *check.Step) {
 	fork, firstGap, firstWrite := a.mark(), len(a.Gaps), len(a.writes)
-	paths := make([]path, len(step.Branches))
+	paths, standIn := make([]path, len(step.Branches)), fact{}
 	for i, branch := range step.Branches {
 		branchGap, branchWrite := len(a.Gaps), len(a.writes)
 		a.steps(frame, branch)
 		a.explainGaps(branchGap, RunsLater)
-		paths[i] = a.pathSince(fork)
+		paths[i], standIn = a.pathSince(fork), a.facts[a.standIn()]
 		a.rollBack(fork)
 		for j := branchWrite; j < len(a.writes); j++ {
 			a.writes[j].branch = &branch[0]
 		}
 	}
 	a.join(paths, 1, SomePaths)
+	a.set(a.standIn(), fact{must: standIn.must || a.hasOutput()}) // the last branch's output counts as the latest
 	a.explainGaps(firstGap, RunsBeside)
 	a.checkWrites(step, a.writes[firstWrite:])
 }
 
 func (a *analyzer) loop(frame *Frame, step *check.Step) {
 	source, repeats := frame.Node(step.Ref), step.Decl.Loop.Max.Value != 1
-	before, firstGap := a.mark(), len(a.Gaps)
+	before, firstGap, firstNode := a.mark(), len(a.Gaps), len(a.inLoops)
 	// The body runs only if the source has an output.
 	for _, symbol := range source.Symbols {
-		a.set(symbol.Index, fact{producer: source, must: true})
+		a.set(symbol.Index, fact{producer: source, loop: a.facts[symbol.Index].loop, must: true})
 	}
-	entry, outerScope, outerLoop, began := a.mark(), a.scope, a.loopStart, a.tick()
-	a.scope, a.loopStart = began, began
+	entry, outer := a.mark(), a.scope
+	a.scope, a.depth = a.tick(), a.depth+1
 	a.steps(frame, step.Body)
-	a.scope, a.loopStart = outerScope, outerLoop
+	a.scope, a.depth = outer, a.depth-1
 	if repeats {
-		a.excuseGaps(firstGap) // an earlier pass has produced what is there now
+		// The next pass comes after this one. Whatever the body needs too early, it carries.
+		a.excuseGaps(firstGap)
+		a.followEdges(a.inLoops[firstNode:]...)
+		a.Bodies = append(a.Bodies, Body{step, a.inLoops[firstNode:]})
 	}
 	a.explainGaps(firstGap, RunsLater)
 	body := a.pathSince(entry)
 	a.rollBack(before)
-	// Where a pass builds on the one before, only the last output is wanted.
-	if repeats && !slices.ContainsFunc(body.changes, func(c change) bool { return a.versions[c.symbol].carried >= began }) {
-		for i := range body.changes {
-			body.changes[i].loop = step
-		}
-	}
 	a.joinAlternatives([]path{body, {}}, EmptyLoop)
+	for _, symbol := range a.Loops.Collected(frame, step) {
+		// A read always gets a list. The doubt stays for expressions, which get the last pass.
+		list := a.facts[symbol.Index]
+		if list.must {
+			list.doubt = excused
+		}
+		if repeats || list.loop == nil {
+			list.loop = step
+		}
+		list.must = list.may()
+		a.set(symbol.Index, list)
+	}
+	if a.hasOutput() {
+		a.set(a.standIn(), fact{must: true})
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +37,7 @@ func TestAnalysisAgreesWithRuns(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		cycles := rapid.Bool().Draw(t, "cycles")
 		source := gfttest.Draw(t, gfttest.Shape{Cycles: cycles}).String()
+		source = strings.ReplaceAll(source, "produces Out1 {", "produces Out1 { extra: Int") // so that it cannot stand in
 		p := gfttest.Program(t, source)
 		analysis := gfttest.Analysis(p)
 		// With several graphs or branches, a read may have a gap at one step and none at another.
@@ -59,6 +61,11 @@ func TestAnalysisAgreesWithRuns(t *testing.T) {
 					t.Fatalf("%s lacked %s, with no gap:\n%s", call.Node.Name, input.Read.Name.Name, source)
 				}
 			}
+		}
+		// A fallback of another shape has a rule of its own.
+		fellBack := slices.ContainsFunc(result.Calls, func(call *run.Record) bool { return call.Replaces != nil })
+		if !cycles && !fellBack && result.Err == nil && result.Output == nil && analysis.NullResult(p.Graphs[0]) == nil {
+			t.Fatalf("the result is null, with no warning:\n%s", source)
 		}
 		if graph := p.Graphs[0]; analysis.LacksOutput(graph) {
 			for _, call := range result.Calls {

@@ -18,9 +18,8 @@ type arrival struct {
 // chain analyzes a step that runs a node, and all that routing can lead to from there. It visits
 // each node once, with the paths that arrive there joined.
 func (a *analyzer) chain(start *check.Node, at diag.Span) {
-	if start.Route == nil {
+	if start.Route == nil && !Skips(start) {
 		a.run(start, arrival{at: at})
-		a.skip(start)
 		return
 	}
 	type entry struct {
@@ -39,7 +38,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 		}
 		infeasible := !slices.ContainsFunc(incoming, func(p path) bool { return !p.infeasible })
 		a.joinAlternatives(incoming, SomePaths)
-		began := a.tick()
+		began, entered := a.tick(), a.mark()
 		how.ignored = a.run(node, how)
 		if i == 0 {
 			firstRoutedGap = len(a.Gaps)
@@ -67,7 +66,9 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 		ends = ends || !a.Routing(node).NoMatch().Verdict.Never()
 		exits = append(exits, path{changes, infeasible || !ends})
 		a.explainGapsOnPath(firstRoutedGap, began)
-		if a.skip(node) {
+		if Skips(node) {
+			a.rollBack(entered)
+			a.skip(node)
 			exits = append(exits, path{a.pathSince(fork).changes, infeasible})
 		}
 		a.rollBack(fork)
@@ -89,35 +90,57 @@ func (a *analyzer) run(node *check.Node, how arrival) bool {
 			a.use(Use{Reader: attempt, Read: &attempt.Reads[i], Symbol: attempt.Reads[i].Symbol})
 		}
 		a.last = append(a.last, attempt)
+		if a.depth > 0 {
+			a.inLoops = append(a.inLoops, attempt)
+		}
 	}
+	a.followEdges(node)
 	ignored := how.ignored || a.recordRun(node, how)
+	a.recordWrites(node)
 	for fallback := range Attempts(node.Fallback) {
 		a.produce(fallback, false, AsFallback)
 	}
 	a.produce(node, true, 0)
-	a.recordWrites(node)
+	standsIn := true
+	for attempt := range Attempts(node) {
+		standsIn = standsIn && (a.hasOutput() || StandsIn(attempt, a.root))
+		if attempt != node {
+			a.followEdges(attempt) // a fallback runs after the nodes that have failed
+		}
+	}
+	if a.facts[a.standIn()].must != standsIn {
+		a.set(a.standIn(), fact{must: standsIn})
+	}
 	return ignored
+}
+
+// followEdges notes that some nodes run here, and so after whatever may have run by now.
+func (a *analyzer) followEdges(nodes ...*check.Node) {
+	hasRun := func(edge *check.Edge) bool { return a.facts[edge.From.Symbols[0].Index].may() }
+	for _, node := range nodes {
+		idle := &a.nodes[node.Index].idleEdges
+		if a.spend(1+len(*idle)) && slices.ContainsFunc(*idle, hasRun) {
+			*idle = slices.DeleteFunc(slices.Clone(*idle), hasRun)
+		}
+	}
 }
 
 func (a *analyzer) produce(node *check.Node, must bool, doubt Cause) {
 	for _, symbol := range node.Symbols {
 		a.set(symbol.Index, fact{producer: node, must: must || a.facts[symbol.Index].must, doubt: doubt})
-		a.versions[symbol.Index].changed = a.tick()
+		a.changed[symbol.Index] = a.tick()
 	}
 }
 
-// skip reports whether a node that has just run can be skipped, and if so puts its names in doubt:
-// a skip also forgets what they held before.
-func (a *analyzer) skip(node *check.Node) bool {
-	if a.work < 0 || !Skips(node) {
-		return false
-	}
+// skip follows the path on which a node and its fallbacks all fail. That path produces nothing, and
+// forgets their earlier outputs. An output of the same name from another node stays.
+func (a *analyzer) skip(node *check.Node) {
 	for failed := range Attempts(node) {
+		ranBefore := a.depth > 0 || a.facts[failed.Symbols[0].Index].may()
 		for _, symbol := range failed.Symbols {
-			if failed == node || a.facts[symbol.Index].must {
+			if must := a.facts[symbol.Index].must; must && ranBefore || !must && failed == node {
 				a.set(symbol.Index, fact{producer: failed, doubt: Skipped})
 			}
 		}
 	}
-	return true
 }

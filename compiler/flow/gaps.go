@@ -58,7 +58,7 @@ const (
 	AsFallback // its producer runs only when another node fails
 	EmptyLoop  // its producer is in a loop, which may have no items
 
-	LastPass // only what a loop's last pass produced is there
+	LastPass // a loop has collected it, and an expression sees only the last pass
 
 	// Nothing can have produced it.
 	NeverRuns
@@ -80,16 +80,15 @@ func (a *analyzer) use(use Use) {
 	if symbol == nil || symbol.Context != nil || symbol.Memory != nil {
 		return
 	}
-	if version := &a.versions[symbol.Index]; version.changed < a.loopStart {
-		version.carried = a.clock
-	}
 	fact := a.facts[symbol.Index]
 	gap := Gap{Use: use, Cause: fact.doubt, Producer: fact.producer, After: fact.loop}
 	switch {
 	case !fact.may():
 		gap.Cause, gap.Producer = NeverRuns, symbol.Nodes[0]
-	case fact.loop != nil:
-		gap.Cause = LastPass
+	case fact.loop != nil && use.Expr != nil:
+		if fact.loop.Decl.Loop.Max.Value != 1 {
+			gap.Cause = LastPass
+		}
 	case fact.must:
 		gap.Cause = excused
 	}
@@ -134,7 +133,7 @@ func (a *analyzer) explainGaps(first int, cause Cause) {
 // later than the readers on its own path only.
 func (a *analyzer) explainGapsOnPath(first int, began int32) {
 	for gap, producer := range a.filledGaps(first) {
-		if gap.Cause == NeverRuns && a.versions[gap.Symbol.Index].changed > began && a.facts[gap.Reader.Symbols[0].Index].may() {
+		if gap.Cause == NeverRuns && a.changed[gap.Symbol.Index] > began && a.facts[gap.Reader.Symbols[0].Index].may() {
 			gap.Cause, gap.Producer = RunsLater, producer
 		}
 	}
@@ -143,6 +142,7 @@ func (a *analyzer) explainGapsOnPath(first int, began int32) {
 // excuseCycle excuses the reads that a second round of a routing cycle would meet. The mistake is
 // the cycle, which has a finding of its own.
 func (a *analyzer) excuseCycle(cycle []*check.Node) {
+	a.followEdges(cycle...)
 	for _, node := range cycle {
 		a.spend(1 + len(node.Reads))
 		for i, read := range node.Reads {

@@ -14,8 +14,8 @@ type List struct {
 	Loops []*check.Step // those that collected it, outermost first
 }
 
-// longest returns the most elements that the list can have.
-func (l List) longest() float64 {
+// Longest returns the most elements that the list can have, which may be infinite.
+func (l List) Longest() float64 {
 	length := 1.0
 	for _, loop := range l.Loops {
 		if loop.Decl.Loop.Max.Value == 0 {
@@ -28,7 +28,7 @@ func (l List) longest() float64 {
 
 // outgrows reports whether l can be longer than other, or else is a list where other is one output.
 func (l List) outgrows(other List) bool {
-	return l.longest() > other.longest() || len(l.Loops) > 0 && len(other.Loops) == 0
+	return l.Longest() > other.Longest() || len(l.Loops) > 0 && len(other.Loops) == 0
 }
 
 // union returns the longest list of each node in a or b. It changes neither.

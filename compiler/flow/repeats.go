@@ -17,18 +17,14 @@ type Repeat struct {
 
 // history holds when things last happened, on any path. Unlike the state it is never rolled back.
 type history struct {
-	clock    int32
-	versions []version // by symbol
-	toolUse  int32     // of a tool that can change files
+	clock   int32
+	changed []int32 // by symbol
+	toolUse int32   // of a tool that can change files
 	// scope identifies the innermost loop, or call with arguments. A node that runs in two scopes is
 	// meant to do two things.
-	scope     int32
-	loopStart int32 // of the innermost loop
-	repeated  map[diag.Span]bool
+	scope    int32
+	repeated map[diag.Span]bool
 }
-
-// A version says when a name was last changed, and last read by a loop's body before that changed it.
-type version struct{ changed, carried int32 }
 
 type nodeRun struct {
 	arrival
@@ -60,6 +56,6 @@ func (a *analyzer) recordRun(node *check.Node, how arrival) bool {
 func (a *analyzer) inputChanged(node *check.Node, since int32) bool {
 	return len(node.Decl.Tools) > 0 && a.toolUse > since ||
 		slices.ContainsFunc(node.Reads, func(read check.Read) bool {
-			return read.Symbol != nil && a.versions[read.Symbol.Index].changed > since
+			return read.Symbol != nil && a.changed[read.Symbol.Index] > since
 		})
 }

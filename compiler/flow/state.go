@@ -10,7 +10,7 @@ import (
 // A fact is what is known of one name at one point of a flow.
 type fact struct {
 	producer *check.Node // the latest node that may have produced it
-	loop     *check.Step // the finished loop that it comes from, if any
+	loop     *check.Step // the finished loop that may have collected it
 	must     bool        // every path here produces it
 	doubt    Cause       // otherwise, why not
 }
@@ -86,7 +86,8 @@ func (a *analyzer) joinAlternatives(paths []path, doubt Cause) {
 func (a *analyzer) join(paths []path, enough int, doubt Cause) {
 	type tally struct {
 		fact
-		paths int // the feasible ones that must produce it
+		paths int  // the feasible ones that must produce it
+		lost  bool // on a feasible one
 	}
 	tallies := map[int]tally{}
 	for _, p := range paths {
@@ -95,9 +96,11 @@ func (a *analyzer) join(paths []path, enough int, doubt Cause) {
 		}
 		for _, c := range p.changes {
 			t := tallies[c.symbol]
-			if c.must && !p.infeasible {
+			if !p.infeasible && c.must {
 				t.paths++
 			}
+			t.lost = t.lost || !p.infeasible && !c.must
+			c.loop = cmp.Or(c.loop, t.loop)
 			// The last path names the producer, but a skip on any path is the one to explain.
 			if t.doubt != Skipped {
 				t.fact = c.fact
@@ -109,7 +112,10 @@ func (a *analyzer) join(paths []path, enough int, doubt Cause) {
 		if t.must {
 			t.doubt = doubt
 		}
-		t.must = t.paths >= enough || t.must && a.facts[symbol].must
+		if t.must = t.paths >= enough; !t.must {
+			before := a.facts[symbol]
+			t.must, t.loop = before.must && !t.lost, cmp.Or(t.loop, before.loop)
+		}
 		a.set(symbol, t.fact)
 	}
 }

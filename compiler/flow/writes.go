@@ -15,7 +15,7 @@ func (a *analyzer) recordWrites(node *check.Node) {
 	for attempt := range Attempts(node) {
 		for _, write := range attempt.Writes {
 			if write.Memory != nil {
-				a.versions[write.Memory.Symbol.Index].changed = a.tick()
+				a.changed[write.Memory.Symbol.Index] = a.tick()
 				a.writes = append(a.writes, memoryWrite{memory: write.Memory, node: attempt})
 			}
 		}

@@ -45,7 +45,7 @@ var graphCodes = []Entry{{
 	Why:     "A run that takes that branch ends with an error. Repeat work with `retry` or `foreach`.",
 	Example: task + writer + editor + `
 -edge Writer -> { when score < 0.5 -> Writer  else -> Editor }
-+edge Writer -> { when score < 0.5 -> done  else -> Editor }` + toArticle + `
++edge Writer -> { else -> Editor }` + toArticle + `
   Writer -> done
 }`,
 }, {

@@ -174,8 +174,12 @@ var typeCodes = []Entry{{
 	Code: diag.TypeVarCondition, Severity: diag.Error,
 	Summary: "A `when` asks whether a non-numeric variable is greater or less.",
 	Why:     "`<`, `<=`, `>` and `>=` have no meaning for it. A variable in scope hides a field of the same name.",
-	Example: task + writer + editor + `
-edge Writer -> { when effort > 1 -> Editor  else -> done }` + toArticle + `
+	Example: task + writer + `
+node Reviser(model: sonnet, budget: 2k/1k) {
+  reads: [Draft]
+  produces Draft { text: String }
+}
+edge Writer -> { when effort > 1 -> Reviser  else -> done }` + toDraft + `
 -  let effort = "high" -> Writer -> done
 +  let effort = 2 -> Writer -> done
 }`,

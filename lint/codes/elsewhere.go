@@ -31,7 +31,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 	Summary: "A graph fails when it is run with mock agents.",
 	Why:     "A real run that takes the same branches fails in the same way, after paying for the calls before it. The Action makes dry runs too; `graft check` does not.",
 	Example: task + writer + editor + `
-edge Writer -> { when score < 0.5 -> Editor  else -> done }
+edge Writer -> { else -> Editor }
 -edge Editor -> { when text == "" -> Writer  else -> done }` + toArticle + `
   Writer -> done
 }`,

@@ -6,11 +6,14 @@ import "github.com/graft-lang/graft-action/compiler/diag"
 const (
 	EdgeDropsReadField      diag.Code = "EDGE_DROPS_READ_FIELD"
 	EdgeNoEffect            diag.Code = "EDGE_NO_EFFECT"
+	EdgeRunsNothing         diag.Code = "EDGE_RUNS_NOTHING"
 	EdgeChainedSelect       diag.Code = "EDGE_CHAINED_SELECT"
 	EdgeInvalidFilter       diag.Code = "EDGE_INVALID_FILTER"
 	FallbackSchemaMismatch  diag.Code = "FALLBACK_SCHEMA_MISMATCH"
 	MemoryFieldNeverWritten diag.Code = "MEMORY_FIELD_NEVER_WRITTEN"
 	MemoryTypeMismatch      diag.Code = "MEMORY_TYPE_MISMATCH"
+	MemoryListOverwritten   diag.Code = "MEMORY_LIST_OVERWRITTEN"
+	MemoryOutgrowsWriter    diag.Code = "MEMORY_OUTGROWS_WRITER"
 	ExprUnknownField        diag.Code = "EXPR_UNKNOWN_FIELD"
 	EmptyRange              diag.Code = "TYPE_EMPTY_RANGE"
 	UnknownModel            diag.Code = "UNKNOWN_MODEL"
@@ -38,6 +41,24 @@ node Editor(model: sonnet, budget: 2k/1k) {
 -edge Writer -> Editor | select(text, score)
 +edge Writer -> Editor | select(text)`,
 }, {
+	Code: EdgeRunsNothing, Severity: diag.Warning,
+	Summary: "A direct edge leads to a node that never runs after the edge's source.",
+	Why:     "A direct edge only trims what its target reads. It does not run the target, so an edge back to an earlier node makes no loop. Only the steps of a graph and routing edges run nodes: to check again, add the step again.",
+	Example: task + writer + `
+node Checker(model: haiku, budget: 2k/200) {
+  reads: [Draft]
+  tools: [file_read]
+  produces Check { problems: List<String> }
+}
+node Fixer(model: sonnet, budget: 2k/1k) {
+  reads: [Draft, Check]
+  produces Draft { text: String  score: Float(0..1) }
+}
+edge Fixer -> Checker` + toDraft + `
+-  Writer -> Checker -> Fixer -> done
++  Writer -> Checker -> Fixer -> Checker -> done
+}`,
+}, {
 	Code: EdgeChainedSelect, Severity: diag.Warning,
 	Summary: "An edge has two or more `select`s in a row.",
 	Why:     "Here the target gets every field that any of them names. Upstream's runner narrows the data at each, until nothing is left. `--fix` joins them.",
@@ -64,7 +85,7 @@ node Fixer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: FallbackSchemaMismatch, Severity: diag.Warning,
 	Summary: "A fallback's output does not fit what later steps expect of the node that failed.",
-	Why:     "The fallback's output stands in for the failed node's, so readers, routes and loops get the wrong shape on just the runs where something has already gone wrong.",
+	Why:     "The fallback's output stands in for the failed node's, so readers, routes, loops and the result get the wrong shape on just the runs where something has already gone wrong.",
 	Example: `
 node Writer(model: sonnet, budget: 2k/1k) {
   on_failure: fallback(Backup)
@@ -100,6 +121,39 @@ node Agent(model: sonnet, budget: 4k/2k) {
   writes: [Chat]
 -  produces Reply { turns: String }
 +  produces Reply { turns: List<String> }
+}`,
+}, {
+	Code: MemoryListOverwritten, Severity: diag.Warning,
+	Summary: "A node in a loop writes a list or a map into a memory, and nothing in the loop reads it.",
+	Why:     "A write replaces a field and never appends, so only the last pass's items are left. No memory is needed for this: a node that reads the writer's output after the loop gets every pass's.",
+	Example: task + planner + `
+-memory Log(max_tokens: 1k) { notes: List<String> }
+node Worker(model: haiku, budget: 2k/300) {
+  reads: [Plan.steps]
+-  writes: [Log]
+  produces Work { notes: List<String> }
+}
+node Editor(model: sonnet, budget: 2k/1k) {
+-  reads: [Log]
++  reads: [Work]
+  produces Article { text: String }
+}` + toArticle + `
+  Planner
+  -> foreach(Planner.output.steps as step, max_iterations: 5) { Worker }
+  -> Editor -> done
+}`,
+}, {
+	Code: MemoryOutgrowsWriter, Severity: diag.Warning,
+	Summary: "A node reads and rewrites a list or a map in a memory that is larger than the node's output budget.",
+	Why:     "A write replaces a field, so the node must repeat every old item in its answer. Once those no longer fit, each call fails or drops some. Raise the output budget, or lower `max_tokens` and tell the node in its instructions what to drop. A `TokenBounded` field that fits the answer is left alone.",
+	Example: `
+-memory Chat(max_tokens: 4k) { turns: List<String> }
++memory Chat(max_tokens: 600) { turns: List<String> }
++/// Answer the user. Keep only the last six turns.
+node Agent(model: sonnet, budget: 5k/800) {
+  reads: [Chat]
+  writes: [Chat]
+  produces Reply { text: String  turns: List<String> }
 }`,
 }, {
 	Code: ExprUnknownField, Severity: diag.Warning,

@@ -7,6 +7,7 @@ const (
 	ReadBeforeProduced diag.Code = "FLOW_READ_BEFORE_PRODUCED"
 	ReadMaybeMissing   diag.Code = "FLOW_READ_MAYBE_MISSING"
 	OutputNotProduced  diag.Code = "FLOW_OUTPUT_NOT_PRODUCED"
+	OutputMaybeMissing diag.Code = "FLOW_OUTPUT_MAYBE_MISSING"
 	RunsTwice          diag.Code = "FLOW_RUNS_TWICE"
 	LoopOutputLost     diag.Code = "FLOW_LOOP_OUTPUT_LOST"
 	ResultUnused       diag.Code = "FLOW_RESULT_UNUSED"
@@ -20,7 +21,7 @@ const (
 var flowRules = []Entry{{
 	Code: ReadBeforeProduced, Severity: diag.Warning,
 	Summary: "A node, a loop or an expression needs an output that does not exist yet at that point of the flow.",
-	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous round of a loop left.",
+	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous pass of a loop left.",
 	Example: task + writer + editor + toArticle + `
 -  parallel { Writer  Editor } -> done
 +  Writer -> Editor -> done
@@ -28,7 +29,7 @@ var flowRules = []Entry{{
 }, {
 	Code: ReadMaybeMissing, Severity: diag.Note,
 	Summary: "A node, a loop or an expression needs an output that some runs lack.",
-	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. That is fine if the reader can do without the output; otherwise let every path produce it.",
+	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. In a loop, a pass that does not run the producer does not get what an earlier pass produced. That is fine if the reader can do without the output; otherwise let every path produce it.",
 	Example: task + `
 node Writer(model: sonnet, budget: 2k/1k) {
   reads: [Task]
@@ -41,40 +42,57 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: OutputNotProduced, Severity: diag.Warning,
 	Summary: "A graph declares an `output` that none of its runs can deliver.",
-	Why:     "The caller gets whatever was produced last, which has another shape. Usually a step is missing: an edge alone does not make its target run.",
+	Why:     "The run's result is null, unless its last output has the same fields. Usually a step is missing: an edge alone does not make its target run.",
 	Example: task + writer + editor + toArticle + `
 -  Writer -> done
 +  Writer -> Editor -> done
+}`,
+}, {
+	Code: OutputMaybeMissing, Severity: diag.Warning,
+	Summary: "Some runs of a graph end without its `output`.",
+	Why:     "The result of such a run is null. Its last output stands in only if that has the same fields, so one way to mend it is to end the other paths in a node that gives such an answer.",
+	Example: task + writer + editor + `
++node Refuser(model: haiku, budget: 2k/200) {
++  reads: [Task]
++  produces Article { text: String }
++}
+-edge Writer -> { when score > 0.5 -> Editor  else -> done }
++edge Writer -> { when score > 0.5 -> Editor  else -> Refuser }` + toArticle + `
+  Writer -> done
 }`,
 }, {
 	Code: RunsTwice, Severity: diag.Warning,
 	Summary: "A node is called again on the very same inputs.",
 	Why:     "The second call only replaces the first one's output. The usual cause is a node that is both a routing target and the next step: routing already runs it.",
 	Example: task + writer + editor + `
-edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
--  Writer -> Editor -> done
-+  Writer -> done
+-edge Writer -> { when score < 0.5 -> Editor  else -> done }` + toArticle + `
+  Writer -> Editor -> done
 }`,
 }, {
 	Code: LoopOutputLost, Severity: diag.Warning,
-	Summary: "A read or an expression after a loop gets one iteration's output, the last, and misses the rest.",
-	Why:     "Each iteration replaces the output of the one before, so all others are paid for and lost. Let the body add to a list in a memory, and read the memory after the loop.",
+	Summary: "An expression after a loop sees only the last pass of an output that the loop collects.",
+	Why:     "A `let` or an argument, and so any condition on it, misses the other passes. A node that reads the output gets them all, as a list: let it sum them up, and use its answer.",
 	Example: task + planner + `
-+memory Log(max_tokens: 1k) { notes: List<String> }
-node Worker(model: haiku, budget: 2k/1k) {
--  reads: [Plan.steps]
-+  reads: [Plan.steps, Log]
-+  writes: [Log]
-  produces Work { notes: List<String> }
+node Worker(model: haiku, budget: 2k/200) {
+  reads: [Plan.steps]
+  produces Work { problems: Int }
 }
++node Counter(model: haiku, budget: 2k/200) {
++  reads: [Work]
++  produces Total { problems: Int }
++}
 node Editor(model: sonnet, budget: 2k/1k) {
--  reads: [Work]
-+  reads: [Log]
+  reads: [Work]
   produces Article { text: String }
 }` + toArticle + `
   Planner
-  -> foreach(Planner.output.steps as step, max_iterations: 5) { Worker }
-  -> Editor -> done
+  -> foreach(Planner.output.steps as step, max_iterations: 3) { Worker }
+-  -> Report(problems: Worker.problems)
++  -> Counter -> Report(problems: Counter.problems)
+  -> done
+}
+graph Report(input: Task, output: Article, budget: 10k, problems: Int) {
+  Editor -> done
 }`,
 }, {
 	Code: ResultUnused, Severity: diag.Warning,

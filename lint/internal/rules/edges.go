@@ -51,6 +51,7 @@ var edgeNoEffect = rule{codes.EdgeNoEffect, func(p *pass) {
 		case len(transforms) == 0:
 		case p.reads(to, from):
 			p.checkNoOpTransforms(edge)
+		case p.runsNothing(edge): // which has a rule of its own
 		default:
 			d := p.report(edge.Decl.From.To(edge.Decl.To.Span), "`%s` does not read the output of `%s`, so this edge's transforms apply to nothing", to.Name, from.Name).
 				WithHelp("add `%s` to the reads of `%s`, or remove the edge", from.OutputName(), to.Name)
@@ -60,6 +61,38 @@ var edgeNoEffect = rule{codes.EdgeNoEffect, func(p *pass) {
 		}
 	}
 }}
+
+var edgeRunsNothing = rule{codes.EdgeRunsNothing, func(p *pass) {
+	for _, node := range p.Nodes {
+		for _, edge := range p.flow.IdleEdges(node) {
+			from, to := edge.From.Name, node.Name
+			if !p.runsNothing(edge) {
+				continue
+			}
+			d := p.report(edge.Decl.From.To(edge.Decl.To.Span), "`%s` never runs after `%s`: a direct edge runs nothing, and only trims what its target reads", to, from).
+				WithHelp("make `%s` a later step of the graph, or route to it with `edge %s -> { else -> %[1]s }`; or remove the edge", to, from)
+			if p.flow.Starts(node) {
+				d.WithHelp("remove the edge; to run `%s` again, make it a later step of the graph too, since routing cannot return to a node", to)
+			}
+		}
+	}
+}}
+
+func (p *pass) runsNothing(edge *check.Edge) bool {
+	idle := p.flow.IdleEdges(edge.To)
+	return p.flow.Starts(edge.From) && p.spend(len(idle)) && slices.Contains(idle, edge) && !p.explainsOrder(edge)
+}
+
+// explainsOrder reports whether another rule has a finding that comes from an edge's target not running after its source.
+func (p *pass) explainsOrder(edge *check.Edge) bool {
+	return !p.spend(len(p.flow.Gaps)+len(p.Graphs)) ||
+		slices.ContainsFunc(p.flow.Gaps, func(gap flow.Gap) bool {
+			return gap.Reader == edge.To && gap.Producer == edge.From && gap.Cause.Certain()
+		}) ||
+		slices.ContainsFunc(p.Graphs, func(graph *check.Graph) bool {
+			return p.flow.LacksOutput(graph) && slices.Contains(edge.To.Symbols[:], graph.Output)
+		})
+}
 
 func (p *pass) checkNoOpTransforms(edge *check.Edge) {
 	size := budget.Tokens(edge.From.Decl.Out.Value)

@@ -1,9 +1,6 @@
 package rules
 
 import (
-	"fmt"
-
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -35,24 +32,31 @@ var readBeforeProduced = rule{codes.ReadBeforeProduced, func(p *pass) {
 
 var readMaybeMissing = rule{codes.ReadMaybeMissing, func(p *pass) {
 	for i := range p.flow.Gaps {
-		gap, why := &p.flow.Gaps[i], ""
-		switch {
-		case gap.Cause == flow.SomePaths:
-			why = "runs on some paths only"
-		case gap.Cause == flow.Skipped:
-			why = "is skipped when it fails"
-		case gap.Cause == flow.AsFallback:
-			why = "runs only as a fallback"
-		case gap.Cause == flow.EmptyLoop:
-			why = "runs only if its loop has items"
-		case p.isFeedback(gap):
+		gap := &p.flow.Gaps[i]
+		why := doubt(gap.Cause)
+		if p.isFeedback(gap) {
 			why = "has not produced it the first time round"
-		default:
-			continue
 		}
-		p.reportGap(gap, "`"+gap.Producer.Name+"` "+why, outcome{"may run without it", "may be skipped", "may get null"})
+		if why != "" {
+			p.reportGap(gap, "`"+gap.Producer.Name+"` "+why, outcome{"may run without it", "may be skipped", "may get null"})
+		}
 	}
 }}
+
+// doubt says of a producer why some runs lack its output. For other causes it returns "".
+func doubt(cause flow.Cause) string {
+	switch cause {
+	case flow.SomePaths:
+		return "runs on some paths only"
+	case flow.Skipped:
+		return "is skipped when it fails"
+	case flow.AsFallback:
+		return "runs only as a fallback"
+	case flow.EmptyLoop:
+		return "runs only if its loop has items"
+	}
+	return ""
+}
 
 // isFeedback recognizes write, review, write again: the first round has no review on purpose.
 func (p *pass) isFeedback(gap *flow.Gap) bool {
@@ -87,10 +91,29 @@ var outputNotProduced = rule{codes.OutputNotProduced, func(p *pass) {
 		if !p.flow.LacksOutput(graph) {
 			continue
 		}
-		output, producer := graph.Decl.Output, graph.Output.Nodes[0]
-		p.report(output.Span, "graph `%s` never produces its output `%s`, so its result is whatever was produced last", graph.Name, output.Name).
+		output, producer, so := graph.Decl.Output, graph.Output.Nodes[0], ""
+		if p.flow.NullResult(graph) != nil {
+			so = ", so its result can be null"
+		}
+		p.report(output.Span, "graph `%s` never produces its output `%s`%s", graph.Name, output.Name, so).
 			WithRelated(producer.Local, "this node would produce it").
 			WithHelp("add `%s` to the flow, or name an output that the flow produces", producer.Name)
+	}
+}}
+
+var outputMaybeMissing = rule{codes.OutputMaybeMissing, func(p *pass) {
+	for _, graph := range p.Graphs {
+		gap, output := p.flow.NullResult(graph), graph.Decl.Output
+		if gap == nil || p.flow.LacksOutput(graph) {
+			continue
+		}
+		help := "let every path end in a node that produces `%s`, or an output with the same fields"
+		if gap.Cause == flow.Skipped {
+			help = "in place of `skip`, use a fallback that produces `%s`"
+		}
+		p.report(output.Span, "graph `%s` can end without its output `%s`, because `%s` %s; the result is then null", graph.Name, output.Name, gap.Producer.Name, doubt(gap.Cause)).
+			WithRelated(gap.Producer.Local, "the producer").
+			WithHelp(help, output.Name)
 	}
 }}
 
@@ -118,15 +141,9 @@ var loopOutputLost = rule{codes.LoopOutputLost, func(p *pass) {
 		if gap.Cause != flow.LastPass {
 			continue
 		}
-		loop, producer := gap.After.Decl.Loop, gap.Producer
-		call := p.estimate.Call(producer).Total()
-		lost := fmt.Sprintf("sees only the last iteration; each earlier one costs %s tokens", call)
-		if loop.Max.Value > 0 {
-			lost = fmt.Sprintf("sees only the last iteration; the others cost up to %s tokens", call.Times(budget.Tokens(loop.Max.Value-1)))
-		}
-		p.reportGap(gap, "`"+producer.Name+"` produces it in an earlier loop", outcome{lost, lost, lost}).
-			WithRelated(p.At(loop.Header), "each iteration replaces it").
-			WithHelp("collect the results in a memory: declare `memory Results(max_tokens: 2k) { items: List<String> }`, let `%s` read it, write it and produce `items` with its own item added, and read `Results` after the loop", producer.Name)
+		p.reportGap(gap, "`"+gap.Producer.Name+"` produces it in an earlier loop", outcome{expr: "sees only the last pass"}).
+			WithRelated(p.At(gap.After.Decl.Loop.Header), "the loop").
+			WithHelp("a node that reads `%s` after the loop gets every pass's result; let one sum them up, and use its output here", gap.Producer.OutputName())
 	}
 }}
 

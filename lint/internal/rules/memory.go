@@ -6,6 +6,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/codes"
 )
 
@@ -78,12 +79,19 @@ var memoryTypeMismatch = rule{codes.MemoryTypeMismatch, func(p *pass) {
 	}
 }}
 
+// savedField returns the field of the memory in which a write saves a field of the output, or nil.
+func savedField(write check.Write, name string) *syntax.Field {
+	if only := write.Decl.Field.Name; write.Memory == nil || only != "" && only != name {
+		return nil
+	}
+	return write.Memory.Decl.Fields.Find(name)
+}
+
 func (p *pass) checkWrittenTypes(node *check.Node, write check.Write) {
 	for i := range node.Decl.Fields.List {
-		field, only := &node.Decl.Fields.List[i], write.Decl.Field.Name
+		field := &node.Decl.Fields.List[i]
 		name := field.Name.Name
-		saved := write.Memory.Decl.Fields.Find(name)
-		if saved != nil && (only == "" || only == name) && !p.fits(field.Type, saved.Type) {
+		if saved := savedField(write, name); saved != nil && !p.fits(field.Type, saved.Type) {
 			p.reportIn(node, field.Name.Span, "`%s` writes `%s` as `%s`, but memory `%s` declares it as `%s`, so its readers get the wrong shape", node.Name, name, field.Type, write.Memory.Name, saved.Type).
 				WithRelated(p.At(saved.Name.Span), "the memory's field")
 		}

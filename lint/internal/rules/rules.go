@@ -20,13 +20,17 @@ type rule struct {
 	check func(*pass)
 }
 
+func (r *rule) needsFlow() bool {
+	return strings.HasPrefix(string(r.code), "FLOW_") || r.code == codes.EdgeRunsNothing || r.code == codes.MemoryListOverwritten
+}
+
 // all lists the rules in the order of their documentation.
 var all = [...]*rule{
-	&readBeforeProduced, &readMaybeMissing, &outputNotProduced, &runsTwice, &loopOutputLost, &resultUnused,
+	&readBeforeProduced, &readMaybeMissing, &outputNotProduced, &outputMaybeMissing, &runsTwice, &loopOutputLost, &resultUnused,
 	&foreachNotList, &foreachUnbounded,
 	&routeUnknownField, &routeUnreachable, &routeNotExhaustive,
-	&edgeDropsReadField, &edgeNoEffect, &edgeChainedSelect, &edgeInvalidFilter,
-	&fallbackSchemaMismatch, &memoryFieldNeverWritten, &memoryTypeMismatch,
+	&edgeDropsReadField, &edgeNoEffect, &edgeRunsNothing, &edgeChainedSelect, &edgeInvalidFilter,
+	&fallbackSchemaMismatch, &memoryFieldNeverWritten, &memoryTypeMismatch, &memoryListOverwritten, &memoryOutgrowsWriter,
 	&exprUnknownField, &emptyRange, &unknownModel, &unknownTool,
 	&unusedImport, &unusedDeclaration,
 }
@@ -59,8 +63,8 @@ func Run(program *check.Program, analysis *flow.Analysis, estimate *budget.Estim
 	for _, p.rule = range all {
 		before := p.work
 		p.rule.check(p)
-		if code := string(p.rule.code); p.work > max(before, maxWork) || !analysis.Complete && strings.HasPrefix(code, "FLOW_") {
-			unfinished = append(unfinished, code)
+		if p.work > max(before, maxWork) || !analysis.Complete && p.rule.needsFlow() {
+			unfinished = append(unfinished, string(p.rule.code))
 		}
 	}
 	if p.found.Partial = len(unfinished) > 0; p.found.Partial {

@@ -71,6 +71,11 @@ func (p *pass) userOf(node, fallback *check.Node, field string) (string, diag.Pl
 			}
 		}
 	}
+	for _, graph := range p.Graphs {
+		if p.spend(1) && !graph.Called && slices.Contains(node.Symbols[:], graph.Output) && !slices.Contains(fallback.Symbols[:], graph.Output) {
+			return "the result of `" + graph.Name + "`", p.At(graph.Decl.Output.Span)
+		}
+	}
 	for _, step := range p.loops {
 		sources, iterated := step.Ref.Nodes(), step.Decl.Loop.Field
 		if p.spend(len(sources)) && iterated.Name == field && slices.Contains(sources, node) {
