@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // A Message is the data of one call. It is sent as one JSON object, so that no value in it can pass
@@ -29,9 +30,9 @@ const (
 	openRetry                        = `,"retry":"Your last answer was refused: `
 
 	messageBytes = len(openReads + "}" + openAbsent + "]" + "}")
-	// nameBytes is the most that a name adds to its own length. The brackets are for a value that is
+	// entryBytes is the most that an entry adds to its name. The brackets are for a value that is
 	// empty, which even truncate(0) or a loop with no passes leaves.
-	nameBytes = len(`"":{},`)
+	entryBytes = len(`"":{},`)
 )
 
 // InputName is the name under which a graph with no header passes its input. Being a keyword, it
@@ -40,14 +41,17 @@ const InputName = "input"
 
 // The most bytes that the input of a graph with no header, and a retry, add to a call.
 const (
-	InputBytes = len(InputName) + nameBytes
+	InputBytes = len(InputName) + entryBytes
 	RetryBytes = 200
 )
+
+// ReadBytes returns the most bytes, besides the value, that the reads of one name add to a call.
+func ReadBytes(read *syntax.Read) int { return nameBytes(read.Name.Name) + entryBytes }
 
 // ItemBytes returns the most bytes, besides the item itself, that a loop adds to each call in it.
 // The item may have become null, and its name may have a number to tell it from an inner loop's.
 func ItemBytes(loop *check.Step) int {
-	return len(loop.Decl.Loop.Binding.Name) + len(openItems+`"#9999":null}`)
+	return nameBytes(loop.Decl.Loop.Binding.Name) + len(openItems+`"#9999":null}`)
 }
 
 func (m *Message) String() string {

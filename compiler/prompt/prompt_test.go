@@ -53,10 +53,19 @@ func TestInstructionsReachThePromptAcrossAnImport(t *testing.T) {
 	if !json.Valid([]byte(schema)) {
 		t.Error("the schema is not JSON")
 	}
-	const instructions = "Sort the ticket.\nSay \"unsure\" if you are." + "What the customer wrote." + "May hold markup." + "As they signed." +
-		"The latest reason." + `One \"short\" line.`
-	if got := prompt.Measure(node).Instructions; got != len(instructions) {
-		t.Errorf("%d bytes of instructions, want %d", got, len(instructions))
+}
+
+func TestMeasureTellsInstructionsFromTheRest(t *testing.T) {
+	measure := func(edit *strings.Replacer) prompt.Size {
+		files := map[string]string{"library.gft": edit.Replace(library), "main.gft": edit.Replace(importer)}
+		return prompt.Measure(gfttest.Load(t, files, "main.gft").Nodes[0])
+	}
+	with, without := measure(strings.NewReplacer()), measure(strings.NewReplacer("///", "//"))
+	if without.Instructions != 0 || with.Instructions != with.Bytes-without.Bytes || with.Schema != without.Schema {
+		t.Errorf("%+v with instructions, %+v without", with, without)
+	}
+	if renamed := measure(strings.NewReplacer("Sorter", "S", "Ticket", "CustomerTicket", "Log", "Journal", "/200", "/2k")); renamed != with {
+		t.Errorf("renaming turns %+v into %+v", with, renamed)
 	}
 }
 

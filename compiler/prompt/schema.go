@@ -57,28 +57,29 @@ func (w *writer) typeSchema(t *syntax.Type, doc string) {
 		w.put(`},{"type":"null"}]`)
 	}
 
-	// The description holds the author's text, and what no keyword can say.
-	const first, further = `,"description":"`, `\n`
-	separator := first
-	if doc != "" {
-		w.put(separator)
-		w.doc(escaped(doc))
-		separator = further
-	}
+	// The description holds the author's text, and then what no keyword can say.
+	const open, lineEnd = `,"description":"`, `\n`
+	note, hasLimit := "", limited && !base.IsString()
 	if base.Kind == syntax.MapType && base.Key.Kind != syntax.StringType {
-		w.put(separator, "keys are ", base.Key.String())
-		separator = further
+		note = "keys are " + base.Key.String()
 	} else if base.IsString() && base.Kind != syntax.StringType {
-		w.put(separator, base.String())
-		separator = further
+		note = base.String()
 	}
-	if limited && !base.IsString() {
-		w.put(separator, "at most ")
-		w.tokens(limit)
-		separator = further
-	}
-	if separator != first {
+	switch {
+	case note != "" || hasLimit:
+		if w.put(open); doc != "" {
+			w.doc(escaped(doc), lineEnd)
+		}
+		if w.put(note); hasLimit {
+			if note != "" {
+				w.put(lineEnd)
+			}
+			w.put("at most ")
+			w.tokens(limit)
+		}
 		w.put(`"`)
+	case doc != "":
+		w.doc(open, escaped(doc), `"`)
 	}
 	w.put("}")
 }

@@ -18,21 +18,29 @@ const Allowance = 800
 // A Size is the text that is written around the values of a call.
 type Size struct {
 	Bytes        int
-	Instructions int // the part of Bytes that comes from /// comments
+	Instructions int // the part of Bytes that is there because of /// comments
+	Schema       int // the part of Bytes that is the schema, without its share of Instructions
 }
 
-// Measure returns the size of a node's system part and schema, plus the most that its message can
-// have besides the values. Loops and retries add ItemBytes and RetryBytes.
+// Measure returns the most bytes of a node's system part, its schema and an empty message. Each name
+// that it reads adds ReadBytes, each loop around it ItemBytes, and a retry RetryBytes.
 func Measure(node *check.Node) Size {
 	var w writer
-	w.system(node)
 	w.schema(&node.Decl.Fields)
+	w.Schema = w.Bytes - w.Instructions
+	w.system(node)
 	w.Bytes += messageBytes
-	for _, read := range node.Reads {
-		w.Bytes += len(read.Decl.Name.Name) + nameBytes
-	}
 	return w.Size
 }
+
+// Declared names and token counts are measured as at least this long, so that renaming something, or
+// going from 900 tokens to 1k, does not change the size of a prompt.
+const (
+	leastNameBytes  = 32
+	leastCountBytes = len("1000000 tokens")
+)
+
+func nameBytes(name string) int { return max(len(name), leastNameBytes) }
 
 // NumberBytes is the most JSON of an Int or a Float. Every float64 fits in it.
 const NumberBytes = len("-0.0000012345678901234567")
@@ -111,16 +119,25 @@ func (w *writer) float(n float64) {
 	w.put(string(strconv.AppendFloat(digits[:0], n, 'f', -1, 64)))
 }
 
+func (w *writer) name(name string) {
+	w.put(name)
+	w.Bytes += nameBytes(name) - len(name)
+}
+
 func (w *writer) tokens(n int64) {
+	before := w.Bytes
 	w.integer(n)
 	if w.put(" token"); n != 1 {
 		w.put("s")
 	}
+	w.Bytes = max(w.Bytes, before+leastCountBytes)
 }
 
-func (w *writer) doc(text string) {
-	w.Instructions += len(text)
-	w.put(text)
+// doc writes text that is there because of a /// comment.
+func (w *writer) doc(parts ...string) {
+	before := w.Bytes
+	w.put(parts...)
+	w.Instructions += w.Bytes - before
 }
 
 // escaped returns a text as it stands between the quotes of a JSON string.

@@ -49,7 +49,7 @@ func newFiller(p *check.Program, seed uint64) *filler {
 
 // options returns those of a run in which every context is full.
 func (f *filler) options(p *check.Program, graph *check.Graph, memory run.Memory) run.Options {
-	options := run.Options{Program: p, Graph: graph, Agent: f, Memory: memory, Parallel: run.Sequential, MaxSteps: 2000, Contexts: map[string]run.Object{}}
+	options := run.Options{Program: p, Graph: graph, Agent: f, Memory: memory, Parallel: run.Sequential, MaxSteps: 600, Contexts: map[string]run.Object{}}
 	for _, context := range p.Contexts {
 		options.Contexts[context.Name] = f.store(context)
 	}

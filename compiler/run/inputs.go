@@ -166,7 +166,7 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	var loops []int
 	for i, loop := range slices.Backward(call.Iterations) {
 		field := loop.field()
-		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return prompt.Names(r, field) }) {
+		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return names(r, field) }) {
 			continue
 		}
 		d, supplies := s.supplier(loop)
@@ -211,7 +211,7 @@ func (s *source) needsOriginal() bool {
 }
 
 func (s *source) namesItem(read *syntax.Read) bool {
-	return slices.ContainsFunc(s.iterated, func(field string) bool { return prompt.Names(read, field) })
+	return slices.ContainsFunc(s.iterated, func(field string) bool { return names(read, field) })
 }
 
 func (t *thread) transform(d delivery, value Object, reader *check.Node) (Object, error) {
@@ -267,6 +267,10 @@ func (s *source) value(each func(Object) Object) any {
 		list[i] = each(object)
 	}
 	return list
+}
+
+func names(read *syntax.Read, field string) bool {
+	return slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
 }
 
 func isWhole(read *syntax.Read) bool { return len(read.Fields) == 0 }

@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -77,10 +78,14 @@ func TestKeysNumberTheCallsOfEachBranch(t *testing.T) {
 	}
 }
 
+var declaredName = regexp.MustCompile(`\b(M|(N|Out|C|item|outeritem)\d+)\b`)
+
 // The worst case has slack that would hide a few bytes, so the text around the values is checked alone.
 func TestMeasureCoversAllButTheValues(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
-		p := gfttest.Program(t, gfttest.Draw(t, gfttest.Shape{Sizes: true}).String())
+		// Short names are measured as longer than they are, which would hide a few bytes too.
+		source := declaredName.ReplaceAllString(gfttest.Draw(t, gfttest.Shape{Sizes: true}).String(), "${0}_"+strings.Repeat("x", 32))
+		p := gfttest.Program(t, source)
 		agent := newFiller(p, 1)
 		options := agent.options(p, p.Graphs[0], new(run.Scratch))
 		options.MaxSteps = 100
@@ -97,6 +102,13 @@ func TestMeasureCoversAllButTheValues(t *testing.T) {
 				}
 			}
 			counted := prompt.Measure(call.Node).Bytes
+			perName := map[string]int{}
+			for _, read := range call.Node.Reads {
+				perName[read.Decl.Name.Name] = prompt.ReadBytes(read.Decl)
+			}
+			for _, bytes := range perName {
+				counted += bytes
+			}
 			for _, iteration := range call.Iterations {
 				counted += prompt.ItemBytes(iteration.Loop)
 			}
@@ -106,7 +118,7 @@ func TestMeasureCoversAllButTheValues(t *testing.T) {
 			if message.Reads[prompt.InputName] != nil {
 				counted += prompt.InputBytes
 			}
-			if around > counted || counted-around > 40*(1+len(call.Inputs)+len(call.Iterations)) {
+			if around > counted || counted-around > 80*(1+len(call.Inputs)+len(call.Iterations)) {
 				t.Fatalf("%d bytes are written and %d counted, for %s", around, counted, text)
 			}
 		}
