@@ -10,9 +10,11 @@ package flow
 // calls can multiply the work, and past a fixed amount the analysis gives up.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -58,7 +60,7 @@ func (a *Analysis) LacksOutput(g *check.Graph) bool {
 }
 
 // NullResult says why a run of a graph can end with neither its output nor one that StandsIn. It
-// returns nil if none can, and for a graph that another calls, whose result nobody gets.
+// returns nil if none can, and for a graph that another calls, since a caller gets no result.
 func (a *Analysis) NullResult(g *check.Graph) *Gap {
 	if !a.Complete {
 		return nil
@@ -87,8 +89,8 @@ func (a *Analysis) Routing(node *check.Node) *Routing {
 }
 
 type analyzer struct {
-	Analysis
-	state
+	*Analysis
+	*state
 	history
 	program *check.Program
 	root    *check.Graph
@@ -106,28 +108,50 @@ type analyzer struct {
 // Check analyzes a program, and adds to its Diagnostics those that depend on what has run:
 // SCOPE_VAR_ORDER and SCOPE_PARALLEL_WRITES. Call it once, before asking whether the program is Valid.
 func Check(p *check.Program) *Analysis {
-	a := &analyzer{program: p, work: baseWork + workPerByte*len(p.File.Source.Text)}
-	a.nodes, a.ends = make([]nodeInfo, len(p.Nodes)), make([]graphEnd, len(p.Graphs))
-	if a.Complete = !p.BrokenFlow; p.BrokenFlow || len(p.Graphs) == 0 {
-		return &a.Analysis
-	}
-	a.state, a.changed = newState(p.NumSymbols()+1), make([]int32, p.NumSymbols())
-	if a.Loops = checkLoops(p); a.Loops == nil {
-		return &Analysis{nodes: a.nodes}
+	result := &Analysis{Complete: !p.BrokenFlow, nodes: make([]nodeInfo, len(p.Nodes)), ends: make([]graphEnd, len(p.Graphs))}
+	if p.BrokenFlow || len(p.Graphs) == 0 {
+		return result
 	}
 	for i, node := range p.Nodes {
-		a.nodes[i].idleEdges = node.In
+		result.nodes[i].idleEdges = node.In
 	}
+	limit := baseWork + workPerByte*len(p.File.Source.Text)
+	result.Loops = NewLoops(p)
+	result.Loops.work = 3 * limit
+	a := analyzer{Analysis: result, program: p, work: limit, state: newState(p.NumSymbols() + 1)}
+	defer a.state.release()
+	a.changed, a.last = make([]int32, p.NumSymbols()), make([]*check.Node, 0, 8)
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
 			a.start(graph)
 		}
 	}
-	if a.work < 0 {
-		return &Analysis{Loops: a.Loops, nodes: a.nodes}
+	// Summarizing loops takes about the square of this analysis's work at most.
+	if limit-a.work > 1000 {
+		a.checkLoops()
+	}
+	if result.Loops.work = math.MaxInt; a.work < 0 {
+		return &Analysis{Loops: result.Loops, nodes: result.nodes}
 	}
 	a.settleGaps()
-	return &a.Analysis
+	return result
+}
+
+// checkLoops works out every effect that the estimator or the interpreter can ask for, and reports an
+// error if that takes too long. So Loops never has to give up on a program that is Valid.
+func (a *analyzer) checkLoops() {
+	p, loops := a.program, a.Loops
+	for _, graph := range p.Graphs {
+		if !loops.any || !graph.Standalone() {
+			continue
+		}
+		if loops.graph(Root(graph)); loops.work < 0 {
+			p.Diagnostics.Errorf(diag.InputLimit, p.At(graph.Decl.Name.Span), "the calls and routes of this file are too entangled to tell what its loops collect").
+				WithHelp("split the file, or pass fewer combinations of nodes to its graphs")
+			a.work = -1
+			return
+		}
+	}
 }
 
 func (a *analyzer) spend(work int) bool {

@@ -18,7 +18,6 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -29,7 +28,7 @@ type Loops struct {
 	mutex  sync.Mutex
 	graphs map[FrameKey]effect
 	loops  map[loopKey]*loop
-	work   int // what is left; only checkLoops sets a limit
+	work   int // what is left; only Check sets a limit
 }
 
 type loopKey struct {
@@ -62,28 +61,6 @@ func NewLoops(p *check.Program) *Loops {
 		}
 	}
 	return new(Loops)
-}
-
-// The work that a program's loops may take: so much for any, and so much more for each byte of its file.
-const baseLoopWork, loopWorkPerByte = 3_000_000, 4
-
-// checkLoops works out every effect that a caller can ask for. If that takes too long it adds an error
-// and returns nil. So Loops never has to give up on a program that is Valid.
-func checkLoops(p *check.Program) *Loops {
-	l := NewLoops(p)
-	l.work = baseLoopWork + loopWorkPerByte*len(p.File.Source.Text)
-	for _, graph := range p.Graphs {
-		if !l.any || !graph.Standalone() {
-			continue
-		}
-		if l.graph(Root(graph)); l.work < 0 {
-			p.Diagnostics.Errorf(diag.InputLimit, p.At(graph.Decl.Name.Span), "the calls and routes of this file are too entangled to tell what its loops collect").
-				WithHelp("split the file, or pass fewer combinations of nodes to its graphs")
-			return nil
-		}
-	}
-	l.work = math.MaxInt
-	return l
 }
 
 // Collected returns the names that a foreach step collects, in order of Index. It carries all others

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 )
@@ -28,9 +29,17 @@ type change struct {
 	fact
 }
 
-func newState(symbols int) state {
-	return state{facts: make([]fact, symbols), undo: make([]change, 0, symbols)}
+// spareStates saves each file of a repository from growing a state of its own.
+var spareStates = sync.Pool{New: func() any { return new(state) }}
+
+func newState(symbols int) *state {
+	s := spareStates.Get().(*state)
+	s.facts = append(s.facts[:0], make([]fact, symbols)...)
+	return s
 }
+
+// release hands back a state that has been rolled back to its start.
+func (s *state) release() { spareStates.Put(s) }
 
 func (s *state) set(symbol int, f fact) {
 	s.undo = append(s.undo, change{symbol, s.facts[symbol]})
@@ -65,6 +74,12 @@ func (a *analyzer) pathSince(mark int) path {
 
 // joinAlternatives joins paths of which a run takes one.
 func (a *analyzer) joinAlternatives(paths []path, doubt Cause) {
+	if len(paths) == 1 && a.spend(len(paths[0].changes)) {
+		for _, c := range paths[0].changes {
+			a.set(c.symbol, c.fact)
+		}
+		return
+	}
 	feasible := 0
 	for _, p := range paths {
 		if !p.infeasible {

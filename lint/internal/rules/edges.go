@@ -70,7 +70,7 @@ var edgeRunsNothing = rule{codes.EdgeRunsNothing, func(p *pass) {
 				continue
 			}
 			d := p.report(edge.Decl.From.To(edge.Decl.To.Span), "`%s` never runs after `%s`: a direct edge runs nothing, and only trims what its target reads", to, from).
-				WithHelp("make `%s` a later step of the graph, or route to it with `edge %s -> { else -> %[1]s }`; or remove the edge", to, from)
+				WithHelp("make `%s` a later step of the graph, or the target of a routing edge from `%s`; or remove the edge", to, from)
 			if p.flow.Starts(node) {
 				d.WithHelp("remove the edge; to run `%s` again, make it a later step of the graph too, since routing cannot return to a node", to)
 			}
