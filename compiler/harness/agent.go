@@ -10,6 +10,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/compiler/tools"
 )
 
 type frontMatter struct {
@@ -53,7 +54,8 @@ func (h *Harness) agent(graph *check.Graph, node *check.Node) string {
 func (h *Harness) frontMatter(graph *check.Graph, node *check.Node) frontMatter {
 	// Every agent needs Read and Write for its own two files. The guard keeps it to those, except
 	// with a tool that the node declares.
-	tools := prompt.Tools(node.Decl)
+	access, _ := tools.Of(node.Decl, nil)
+	tools := access.Tools
 	guard := h.hookCommand("guard") + " " + node.Name
 	for _, needed := range []string{"Read", "Write"} {
 		if slices.Contains(tools, needed) {

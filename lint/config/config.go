@@ -6,6 +6,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/tools"
 )
 
 // FileName is the configuration file that is read at the root, if it is there.
@@ -16,6 +17,7 @@ const FileName = ".graft.yml"
 type Config struct {
 	FailOn FailOn
 	Prices budget.Prices
+	Tools  tools.Commands
 
 	include, exclude globs
 	everywhere       section

@@ -24,6 +24,7 @@ func Parse(name, text string, codes Codes) (*Config, error) {
 		field{"budget", func(v value) { c.everywhere.budget = p.budget(v) }},
 		field{"overrides", func(v value) { c.overrides = p.overrides(v) }},
 		field{"models", func(v value) { p.models(v, c.Prices) }},
+		field{"tools", func(v value) { c.Tools = p.commands(v) }},
 	)
 	if p.err != nil {
 		return nil, p.err

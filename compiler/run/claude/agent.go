@@ -14,6 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/compiler/tools"
 )
 
 // An Agent starts the claude program once for each call.
@@ -72,7 +73,8 @@ func (a *Agent) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 }
 
 func arguments(node *syntax.Node) []string {
-	tools := prompt.Tools(node)
+	access, _ := tools.Of(node, nil)
+	tools := access.Tools
 	args := []string{
 		"-p", "--output-format", "json", "--model", node.Model.Name, "--json-schema", prompt.Schema(&node.Fields),
 		"--tools", strings.Join(tools, ","),

@@ -2,19 +2,43 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-func memoryFile(name string) string { return memoryDir + "/" + strings.ToLower(name) + ".json" }
+// WithMemoryKey returns the same working folder with the memories of one user or thread. The empty
+// key stands for the memories of runs that have none.
+//
+// A key can be any text, so its folder is named by a hash. The key's first letters and digits are
+// there only to help people find it.
+func (d *Dir) WithMemoryKey(key string) *Dir {
+	if key == "" {
+		return &Dir{root: d.root}
+	}
+	words := strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	hash := sha256.Sum256([]byte(key))
+	return &Dir{root: d.root, key: fmt.Sprintf("key-%.24s-%x", strings.Join(words, "-"), hash[:16])}
+}
+
+func (d *Dir) memoryFile(name string) string {
+	return path.Join(memoryDir, d.key, strings.ToLower(name)+".json")
+}
+
+func (d *Dir) memoryLock(name string) string {
+	return path.Join(d.key, "memory-"+strings.ToLower(name))
+}
 
 // ReadMemory returns what a memory holds, with numbers as json.Number. One that was never written
 // is empty. Writes are atomic, so reading needs no lock and creates nothing.
@@ -36,13 +60,13 @@ func (d *Dir) CheckMemories(p *check.Program) error {
 		}
 	}
 	if slices.ContainsFunc(p.Nodes, func(n *check.Node) bool { return len(n.Writes) > 0 }) {
-		return d.Probe(memoryDir)
+		return d.Probe(path.Join(memoryDir, d.key))
 	}
 	return nil
 }
 
 func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
-	file := memoryFile(name)
+	file := d.memoryFile(name)
 	data, err := d.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return new(jsonobject.Object), nil
@@ -62,18 +86,64 @@ func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
 
 // MergeMemory replaces some fields of a memory. All the others keep their place and their text.
 func (d *Dir) MergeMemory(ctx context.Context, name string, fields map[string]any) error {
-	return d.WithLock(ctx, "memory-"+strings.ToLower(name), func() error {
-		stored, err := d.readMemory(name)
+	lock, err := d.LockMemories(ctx, []string{name}, nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(lock.Merge(name, fields), lock.Unlock())
+}
+
+// A MemoryLock keeps all other writers away from some memories.
+type MemoryLock struct {
+	dir   *Dir
+	locks []*flock.Flock
+}
+
+// LockMemories waits until no other run holds any of the memories, and calls waiting, if set, for
+// each that it has to wait for. Locks are taken in order of name, so callers cannot deadlock as
+// long as each holds one MemoryLock at a time.
+func (d *Dir) LockMemories(ctx context.Context, names []string, waiting func(name string)) (*MemoryLock, error) {
+	held := &MemoryLock{dir: d}
+	byFile := func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+	for _, name := range slices.CompactFunc(slices.SortedFunc(slices.Values(names), byFile), strings.EqualFold) {
+		lock, err := d.TryLock(d.memoryLock(name))
+		if lock == nil && err == nil {
+			if waiting != nil {
+				waiting(name)
+			}
+			lock, err = d.lock(ctx, d.memoryLock(name))
+		}
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot lock memory %s: %w", name, err), held.Unlock())
+		}
+		held.locks = append(held.locks, lock)
+	}
+	return held, nil
+}
+
+// Merge is MergeMemory for a memory that l holds.
+func (l *MemoryLock) Merge(name string, fields map[string]any) error {
+	stored, err := l.dir.readMemory(name)
+	if err != nil {
+		return err
+	}
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		value, err := layout.Inner().Value(fields[field])
 		if err != nil {
 			return err
 		}
-		for _, field := range slices.Sorted(maps.Keys(fields)) {
-			value, err := layout.Inner().Value(fields[field])
-			if err != nil {
-				return err
-			}
-			stored.Set(field, value)
-		}
-		return d.Write(memoryFile(name), append(layout.Object(stored), '\n'))
-	})
+		stored.Set(field, value)
+	}
+	if err := l.dir.Write(l.dir.memoryFile(name), append(layout.Object(stored), '\n')); err != nil {
+		return fmt.Errorf("cannot save memory %s: %w", name, err)
+	}
+	return nil
+}
+
+// Unlock releases the memories.
+func (l *MemoryLock) Unlock() (err error) {
+	for _, lock := range l.locks {
+		err = errors.Join(err, lock.Unlock())
+	}
+	return err
 }

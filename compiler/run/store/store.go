@@ -4,7 +4,6 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,9 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/graft-lang/graft-action/compiler/atomicfile"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
@@ -31,12 +27,15 @@ const (
 var layout = jsonobject.Layout{Indent: "  "}
 
 // A Dir is an open working folder. Names in it have forward slashes. It is safe for concurrent use.
-type Dir struct{ root *os.Root }
+type Dir struct {
+	root *os.Root
+	key  string // the folder of a memory key, or ""
+}
 
 // Open opens a working folder. It creates nothing.
 func Open(dir string) (*Dir, error) {
 	root, err := os.OpenRoot(dir)
-	return &Dir{root}, err
+	return &Dir{root: root}, err
 }
 
 // Close releases the folder.
@@ -178,29 +177,3 @@ func (d *Dir) Clear(folder string) error {
 
 // Path returns the path of a file, for messages and for other programs.
 func (d *Dir) Path(name string) string { return filepath.Join(d.root.Name(), name) }
-
-// WithLock calls do while no other goroutine or process holds the named lock. The system releases
-// the locks of a process that dies.
-func (d *Dir) WithLock(ctx context.Context, name string, do func() error) error {
-	lock, err := d.newLock(name)
-	if err != nil {
-		return err
-	}
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return err
-	}
-	return errors.Join(do(), lock.Unlock())
-}
-
-func (d *Dir) newLock(name string) (*flock.Flock, error) {
-	if err := d.mkdir(lockDir); err != nil {
-		return nil, err
-	}
-	// flock follows any link, so open the file through the root first, which refuses links that escape.
-	name = path.Join(lockDir, name+".lock")
-	file, err := d.root.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	return flock.New(d.Path(name)), file.Close()
-}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/tools"
 	"github.com/graft-lang/graft-action/lint/codes"
 )
 
@@ -36,14 +36,14 @@ var unknownTool = rule{codes.UnknownTool, func(p *pass) {
 // toolMeant returns the known tool that name misspells, or "". It is stricter than other guesses,
 // because any name may be a real tool: `file_edit` and `list` are no slips.
 func (p *pass) toolMeant(name string) string {
-	if prompt.Translate(name) != nil {
+	if tools.IsKnown(name) {
 		return ""
 	}
 	folded := strings.ToLower(name)
-	if verb, noun, ok := strings.Cut(folded, "_"); ok && prompt.Translate(noun+"_"+verb) != nil {
+	if verb, noun, ok := strings.Cut(folded, "_"); ok && tools.IsKnown(noun+"_"+verb) {
 		return noun + "_" + verb
 	}
-	meant := p.speller.Nearest(name, prompt.KnownTools)
+	meant := p.speller.Nearest(name, tools.Known)
 	if meant == "" {
 		return ""
 	}

@@ -1,0 +1,26 @@
+package meter
+
+// Usage is the token counts of the Messages API.
+type Usage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.CacheWrite + v.CacheWrite, u.CacheRead + v.CacheRead, u.Output + v.Output}
+}
+
+// Max returns the greater of each count.
+func (u Usage) Max(v Usage) Usage {
+	return Usage{max(u.Input, v.Input), max(u.CacheWrite, v.CacheWrite), max(u.CacheRead, v.CacheRead), max(u.Output, v.Output)}
+}
+
+// MeteredInput returns the input that counts against a budget. A cache read counts as a tenth of a
+// token, since no model charges more than that for one.
+func (u Usage) MeteredInput() int64 { return u.Input + u.CacheWrite + (u.CacheRead+9)/10 }
+
+// Total returns all that counts against a budget.
+func (u Usage) Total() int64 { return u.MeteredInput() + u.Output }
