@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"io"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -18,6 +19,7 @@ type jsonRun struct {
 	Output     any        `json:"output"`
 	Errors     []string   `json:"errors"`
 	Warnings   []string   `json:"warnings"`
+	Resume     *string    `json:"resume"`
 }
 
 type jsonTokens struct {
@@ -27,17 +29,22 @@ type jsonTokens struct {
 
 type jsonUsage struct {
 	jsonTokens
-	Total  *budget.Tokens `json:"total"`
-	Budget *int64         `json:"budget"`
+	CacheRead int64          `json:"cache_read"`
+	Total     *budget.Tokens `json:"total"`
+	Budget    *int64         `json:"budget"`
+	USD       *json.Number   `json:"usd"`
 }
 
 // RunJSON writes a run for programs. Its keys are a public contract.
-func RunJSON(w io.Writer, ran *run.Result, dryRun bool) error {
-	in, out := spent(ran)
+func RunJSON(w io.Writer, ran Run) error {
+	spent := ran.Spent
 	doc := jsonRun{
-		Version: jsonVersion, Success: ran.Err == nil, Graph: ran.Graph.Name, DryRun: dryRun, DurationMS: ran.Duration.Milliseconds(),
-		Nodes: mapped(ran.Calls, callJSON), Output: ran.Output, Errors: []string{}, Warnings: orEmpty(ran.Warnings),
-		Usage: jsonUsage{jsonTokens{tokensJSON(in), tokensJSON(out)}, tokensJSON(in.Plus(out)), orNull(ran.Graph.Decl.Budget.Value, ran.Graph.Decl.HasHeader)},
+		Version: jsonVersion, Success: ran.Err == nil, Graph: ran.Graph.Name, DryRun: ran.DryRun, DurationMS: ran.Duration.Milliseconds(),
+		Nodes: mapped(ran.Calls, ran.callJSON), Output: ran.Output, Errors: []string{}, Warnings: orEmpty(ran.Warnings),
+		Usage: jsonUsage{
+			countsJSON(spent.Input, spent.Output), spent.CacheRead, tokensJSON(ran.total()), orNull(ran.Limit, ran.Limit > 0), ran.dollarsJSON(spent.Dollars),
+		},
+		Resume: orNull(ran.Resume, ran.Resume != ""),
 	}
 	if ran.Err != nil {
 		doc.Errors = append(doc.Errors, runError(ran.Err))
@@ -46,21 +53,35 @@ func RunJSON(w io.Writer, ran *run.Result, dryRun bool) error {
 }
 
 type jsonCall struct {
-	Node       string     `json:"node"`
-	Success    bool       `json:"success"`
-	DurationMS int64      `json:"duration_ms"`
-	Tokens     jsonTokens `json:"tokens"`
-	Error      *string    `json:"error"`
-	Attempt    int64      `json:"attempt"`
-	Iterations []int      `json:"iterations"`
-	Output     any        `json:"output"`
+	Node       string       `json:"node"`
+	Success    bool         `json:"success"`
+	DurationMS int64        `json:"duration_ms"`
+	Tokens     jsonTokens   `json:"tokens"`
+	Error      *string      `json:"error"`
+	Attempt    int64        `json:"attempt"`
+	Iterations []int        `json:"iterations"`
+	Output     any          `json:"output"`
+	USD        *json.Number `json:"usd"`
+	Replayed   bool         `json:"replayed"`
 }
 
-func callJSON(record **run.Record) jsonCall {
+func countsJSON(input, output int64) jsonTokens {
+	return jsonTokens{tokensJSON(budget.Tokens(input)), tokensJSON(budget.Tokens(output))}
+}
+
+// dollarsJSON is null in a dry run, which spends nothing.
+func (r Run) dollarsJSON(dollars float64) *json.Number {
+	if r.DryRun {
+		return nil
+	}
+	return dollarsJSON(budget.Dollars(dollars))
+}
+
+func (r Run) callJSON(record **run.Record) jsonCall {
 	call := *record
 	out := jsonCall{
 		Node: call.Node.Name, Success: call.Err == nil, DurationMS: call.Duration.Milliseconds(), Attempt: call.Attempt, Output: call.Output,
-		Tokens:     jsonTokens{tokensJSON(budget.Tokens(call.Tokens.Input)), tokensJSON(budget.Tokens(call.Tokens.Output))},
+		Tokens: countsJSON(call.Tokens.Input, call.Tokens.Output), USD: r.dollarsJSON(call.Dollars), Replayed: call.Replayed,
 		Iterations: mapped(call.Iterations, func(loop *run.Iteration) int { return loop.Number }),
 	}
 	if call.Err != nil {

@@ -10,12 +10,25 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/session"
 )
+
+// A Run is a run that has ended.
+type Run struct {
+	*session.Outcome
+	DryRun bool
+	Resume string // the command that goes on with it, if one can
+}
+
+func (r Run) total() budget.Tokens {
+	return budget.Tokens(r.Spent.Input).Plus(budget.Tokens(r.Spent.Output))
+}
 
 // A Trace writes a run for people, line by line as it happens.
 type Trace struct {
 	Estimate *budget.Estimate
 	DryRun   bool
+	Resumed  bool
 	Verbose  bool // also show each call's inputs and output
 
 	terminal  *terminal
@@ -26,9 +39,12 @@ type Trace struct {
 // Begin starts the trace of a graph on w.
 func (r *Trace) Begin(w io.Writer, graph string) {
 	r.terminal = newTerminal(w)
-	if r.DryRun {
+	switch {
+	case r.DryRun:
 		r.terminal.Line(bold, "Dry run of ", graph, ": agents are mocked, tokens are estimates, and nothing is written.")
-	} else {
+	case r.Resumed:
+		r.terminal.Line(bold, "Resuming ", graph, ".")
+	default:
 		r.terminal.Line(bold, "Running ", graph, ".")
 	}
 	r.terminal.Gap()
@@ -84,7 +100,10 @@ func (r *Trace) call(call *run.Record) {
 		t.Print(plain, ", attempt ", diag.Thousands(call.Attempt))
 	}
 	t.Print(plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
-	if estimated := r.Estimate.Call(node); !r.DryRun {
+	if estimated := r.Estimate.Call(node); call.Replayed {
+		t.Print(faint, ", from the earlier run")
+	} else if !r.DryRun {
+		t.Print(plain, ", ", money(budget.Dollars(call.Dollars)))
 		t.Print(faint, " (estimated ", estimated.In.String(), " + ", estimated.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
 	}
 	t.Line(plain)
@@ -131,35 +150,46 @@ func (r *Trace) loop(loop run.LoopStarted) {
 }
 
 // End writes the run's result, or its error, and what it spent.
-func (r *Trace) End(ran *run.Result) error {
+func (r *Trace) End(ran Run) error {
 	t := r.terminal
 	t.Gap()
 	if ran.Err == nil {
-		t.Line(bold, "Result:")
-		for line := range strings.SplitSeq(run.IndentedJSON(ran.Output), "\n") {
-			t.Line(plain, line)
-		}
-		t.Gap()
+		r.value("Result:", ran.Output)
 		t.Print(green, ran.Graph.Name, " succeeded")
 	} else {
+		for _, call := range ran.Calls {
+			if ran.Unsaved && call.Err == nil && !call.Replayed { // this may be the only copy
+				r.value("Answer of "+call.Node.Name+":", call.Output)
+			}
+		}
 		t.Line(red, runError(ran.Err))
 		t.Gap()
-		t.Print(red, ran.Graph.Name, " failed")
+		verdict := " failed"
+		if ran.OverBudget() != nil {
+			verdict = " was stopped at its budget"
+		}
+		t.Print(red, ran.Graph.Name, verdict)
 	}
-	in, out := spent(ran)
-	t.Print(plain, " after ", diag.Plural(len(ran.Calls), "call"), ": ", in.Plus(out).String(), " tokens")
-	if decl := ran.Graph.Decl; decl.HasHeader {
-		t.Print(plain, " of a budget of ", tokenCount(decl.Budget.Value))
+	t.Print(plain, " after ", diag.Plural(len(ran.Calls), "call"), ": ", ran.total().String(), " tokens")
+	if ran.Limit > 0 {
+		t.Print(plain, " of a budget of ", tokenCount(ran.Limit))
+	}
+	if !ran.DryRun {
+		t.Print(plain, ", ", money(budget.Dollars(ran.Spent.Dollars)))
 	}
 	t.Line(plain, ".")
+	if ran.Resume != "" {
+		t.Line(plain, "To go on from here: ", ran.Resume)
+	}
 	return t.Flush()
 }
 
-func spent(ran *run.Result) (in, out budget.Tokens) {
-	for _, call := range ran.Calls {
-		in, out = in.Plus(budget.Tokens(call.Tokens.Input)), out.Plus(budget.Tokens(call.Tokens.Output))
+func (r *Trace) value(heading string, value any) {
+	r.terminal.Line(bold, heading)
+	for line := range strings.SplitSeq(run.IndentedJSON(value), "\n") {
+		r.terminal.Line(plain, line)
 	}
-	return in, out
+	r.terminal.Gap()
 }
 
 func runError(err *run.Error) string {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,13 +26,14 @@ func useStandIn(ts *testscript.TestScript, _ bool, _ []string) {
 
 // standInClaude answers the nth call of a node with answers/NODE.n, or else answers/NODE, and
 // notes what it was given in seen/NODE.n. An answer may start with a line `exit N`, `wait`,
-// or `hang`, which waits in a child.
+// which prints the rest and never exits, or `hang`, which waits in a child.
 func standInClaude() {
 	if len(os.Args) == 2 && os.Args[1] == "child" {
 		holdForEver()
 	}
 	prompt, _ := io.ReadAll(os.Stdin)
-	node, _, _ := strings.Cut(strings.TrimPrefix(string(prompt), "You are "), ",")
+	system := os.Args[slices.Index(os.Args, "--system-prompt")+1]
+	node, _, _ := strings.Cut(strings.TrimPrefix(system, "You are "), ",")
 	_ = os.Mkdir("seen", 0o777)
 	earlier, _ := filepath.Glob("seen/" + node + ".*")
 	call := node + "." + strconv.Itoa(len(earlier)+1)
@@ -44,6 +46,7 @@ func standInClaude() {
 	}
 	switch first, rest, _ := strings.Cut(string(answer), "\n"); {
 	case first == "wait":
+		fmt.Print(rest)
 		holdForEver()
 	case first == "hang":
 		child := exec.Command("claude", "child")

@@ -4,29 +4,39 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
 type runCommand struct {
-	input    string
-	contexts []string
-	graph    string
-	workDir  string
-	timeout  time.Duration // of one call
-	jobs     int
-	dryRun   bool
-	json     bool
-	verbose  bool
+	input     string
+	contexts  []string
+	graph     string
+	workDir   string
+	timeout   time.Duration // of one call
+	jobs      int
+	budget    int64 // 0 for the graph's own
+	memoryKey string
+	resume    bool
+	dryRun    bool
+	json      bool
+	verbose   bool
+
+	unfinished *session.Unfinished // the run that --resume goes on with
 }
 
 func newRunCommand() *cobra.Command {
@@ -35,7 +45,8 @@ func newRunCommand() *cobra.Command {
 		Use:   "run FILE",
 		Short: "Execute a graph, or with --dry-run trace it on mock agents",
 		Example: `  graft run hello.gft --input '{"title": "Caching", "audience": "students"}' --dry-run
-  graft run review.gft --input pr.json --context Style=style.json --json`,
+  graft run review.gft --input pr.json --context Style=style.json --json
+  graft run review.gft --resume --budget 200k`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
@@ -44,6 +55,9 @@ func newRunCommand() *cobra.Command {
 	flags.StringVar(&c.input, "input", "", "the graph's input, as `JSON|FILE`")
 	flags.StringArrayVar(&c.contexts, "context", nil, "another context, as `NAME=JSON|FILE`; may be repeated")
 	flags.StringVar(&c.graph, "graph", "", "the graph to run, by `name` (default: the file's first)")
+	flags.Func("budget", "stop the run when it has spent these `tokens`, such as 50k (default: the graph's budget)", c.setBudget)
+	flags.BoolVar(&c.resume, "resume", false, "go on with FILE's last run that failed, was stopped or was killed")
+	flags.Func("memory-key", "use the memories of this `key`, such as a user or a thread", c.setMemoryKey)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "use mock agents, and write nothing")
 	flags.BoolVar(&c.json, "json", false, "print the result as JSON")
 	flags.Func("timeout", "the longest `time` for one call, in seconds or such as 10m (default 300)", c.setTimeout)
@@ -63,12 +77,49 @@ func (c *runCommand) setTimeout(text string) (err error) {
 	return nil
 }
 
+func (c *runCommand) setBudget(text string) error {
+	digits, thousands := strings.CutSuffix(text, "k")
+	tokens, err := strconv.ParseUint(digits, 10, 48)
+	if c.budget = int64(tokens); thousands {
+		c.budget *= 1000
+	}
+	if err != nil || tokens == 0 {
+		return errors.New("want tokens above zero, such as 50000 or 50k")
+	}
+	return nil
+}
+
+func (c *runCommand) setMemoryKey(text string) error {
+	if c.memoryKey = text; text == "" || !utf8.ValidString(text) { // an unset variable must not open the shared memories
+		return errors.New("want some text, such as a user's name")
+	}
+	return nil
+}
+
 func (c *runCommand) run(cmd *cobra.Command, file string) error {
+	if c.jobs < 1 {
+		return errors.New("--jobs must be at least 1")
+	} else if c.resume && c.dryRun {
+		return errors.New("a dry run cannot be resumed; leave out --resume or --dry-run")
+	}
 	w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: []string{file}})
 	if err != nil {
 		return err
 	}
 	defer w.Close()
+	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
+	dir, err := store.Open(c.workDir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	request, err := c.request(dir, file)
+	if c.unfinished != nil {
+		defer c.unfinished.Close()
+	}
+	if err != nil {
+		return err
+	}
 	entry, err := findEntry(cmd, w, file, c.graph)
 	if err != nil {
 		return err
@@ -76,59 +127,65 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	if !entry.Graph.Standalone() {
 		return fmt.Errorf("graph `%s` has a Node parameter with no default, so only another graph can run it", entry.Graph.Name)
 	}
-	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
-	options := run.Options{Program: entry.Program, Graph: entry.Graph}
-	warnings, err := c.readInputs(&options)
+	options := session.Options{Run: run.Options{Program: entry.Program, Graph: entry.Graph}, Request: request, Estimate: entry.Estimate}
+	warnings, err := c.readInputs(&options.Run)
 	if !c.dryRun {
-		err = errors.Join(err, c.findAgent(&options))
+		err = errors.Join(err, c.realOptions(cmd, &options, w.Config))
 	}
 	if err != nil {
 		return err
+	}
+	if !c.dryRun && c.budget == 0 && !entry.Graph.Decl.HasHeader {
+		warnings = append(warnings, fmt.Sprintf("graph `%s` has no budget, so the run may spend %s; --budget sets another limit", entry.Graph.Name, diag.Plural(options.Limit, "token")))
 	}
 	warn(cmd, warnings)
-	return c.runAndReport(cmd, options, entry.Estimate, warnings)
+	return c.runAndReport(cmd, file, dir, options, warnings)
 }
 
-// runAndReport runs a graph whose inputs are ready. warnings are those about the inputs.
-func (c *runCommand) runAndReport(cmd *cobra.Command, options run.Options, estimate *budget.Estimate, warnings []string) error {
-	trace := report.Trace{Estimate: estimate, DryRun: c.dryRun, Verbose: c.verbose}
-	traced, traceTo := !c.json || c.verbose, cmd.OutOrStdout()
-	if c.json {
+// runAndReport runs a graph whose inputs are ready. warnings are those that have been shown so far.
+func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Dir, options session.Options, warnings []string) (err error) {
+	trace := report.Trace{Estimate: options.Estimate, DryRun: c.dryRun, Resumed: c.resume, Verbose: c.verbose}
+	traceTo := cmd.OutOrStdout()
+	if c.json && c.verbose {
 		traceTo = cmd.ErrOrStderr()
+	} else if c.json {
+		traceTo = io.Discard
 	}
-	if traced {
-		trace.Begin(traceTo, options.Graph.Name)
-		options.Observe = trace.Observe
-	}
-	execute := c.execute
+	options.Run.Observe = trace.Observe
+	var ran report.Run
 	if c.dryRun {
-		execute = c.executeDry
+		trace.Begin(traceTo, options.Run.Graph.Name)
+		ran.Outcome, ran.DryRun = c.executeDry(cmd, dir, options), true
+	} else {
+		s, err := c.prepare(cmd, dir, options)
+		if err != nil {
+			return err
+		}
+		trace.Begin(traceTo, options.Run.Graph.Name)
+		ran.Outcome = execute(cmd.Context(), s)
+		ran.Resume = c.resumeCommand(cmd, file, ran.Outcome)
 	}
-	ran, err := execute(cmd, options, estimate)
-	if err != nil {
-		return err
-	}
-	if traced {
-		err = trace.End(ran)
-	}
+	err = trace.End(ran)
 	warn(cmd, ran.Warnings)
 	if c.json {
 		ran.Warnings = append(warnings, ran.Warnings...)
-		err = report.RunJSON(cmd.OutOrStdout(), ran, c.dryRun)
+		err = report.RunJSON(cmd.OutOrStdout(), ran)
 	}
 	return outcome(err, ran.Err != nil)
 }
 
-// executeDry makes a dry run, which reads stored memory but saves nothing.
-func (c *runCommand) executeDry(cmd *cobra.Command, options run.Options, estimate *budget.Estimate) (*run.Result, error) {
-	dir, err := store.Open(c.workDir)
-	if err != nil {
-		return nil, err
+// executeDry makes a dry run, which reads stored memory but saves nothing. No budget stops it.
+func (c *runCommand) executeDry(cmd *cobra.Command, dir *store.Dir, options session.Options) *session.Outcome {
+	dry := options.Run
+	dry.Agent, dry.Memory = &run.Mock{Estimate: options.Estimate}, &run.Scratch{Stored: dir.WithMemoryKey(c.memoryKey).ReadMemory}
+	dry.Parallel, dry.MaxSteps, dry.MaxRetries = run.Sequential, run.MaxDrySteps, run.MaxDryRetries
+	ran := &session.Outcome{Result: run.Run(cmd.Context(), dry), Limit: cmp.Or(c.budget, dry.Graph.Decl.Budget.Value)}
+	var in, out budget.Tokens // these cannot overflow
+	for _, call := range ran.Calls {
+		in, out = in.Plus(budget.Tokens(call.Tokens.Input)), out.Plus(budget.Tokens(call.Tokens.Output))
 	}
-	defer dir.Close()
-	options.Agent, options.Memory = &run.Mock{Estimate: estimate}, &run.Scratch{Stored: dir.ReadMemory}
-	options.Parallel, options.MaxSteps, options.MaxRetries = run.Sequential, run.MaxDrySteps, run.MaxDryRetries
-	return run.Run(cmd.Context(), options), nil
+	ran.Spent = session.Spent{Input: int64(in), Output: int64(out)}
+	return ran
 }
 
 func warn(cmd *cobra.Command, warnings []string) {

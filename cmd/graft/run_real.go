@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,76 +12,55 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude"
+	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/report"
 )
 
-// findAgent gives a real run its agent.
-func (c *runCommand) findAgent(options *run.Options) (err error) {
-	if options.Agent, err = claude.Find(c.workDir, c.timeout); err != nil {
-		return fmt.Errorf("a real run needs Claude Code's `claude` program; install it, or use --dry-run: %w", err)
+// realOptions completes the options of a real run. It reports at once all that keeps the run from starting.
+func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, settings *config.Config) error {
+	client := &claude.Client{Dir: c.workDir, Timeout: c.timeout, Commands: settings.Tools}
+	var missing error
+	if client.Program, missing = claude.Find(); missing != nil {
+		missing = fmt.Errorf("a real run needs Claude Code's `claude` program; install it, or use --dry-run: %w", missing)
 	}
-	return nil
+	graph := options.Run.Graph
+	options.Client, options.Prices, options.Limit = client, settings.Prices, cmp.Or(c.budget, meter.Limit(graph))
+	options.Request.Graph, options.Run.Concurrency = graph.Name, c.jobs
+	options.Waiting = func(memory string) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for another run that uses the memory %s.\n", memory)
+	}
+	return errors.Join(client.CheckTools(session.Nodes(options.Run.Program, graph)), missing)
 }
 
-// execute makes a real run.
-func (c *runCommand) execute(cmd *cobra.Command, options run.Options, estimate *budget.Estimate) (_ *run.Result, err error) {
-	if c.jobs < 1 {
-		return nil, errors.New("--jobs must be at least 1")
-	}
-	dir, err := store.Open(c.workDir)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	if err := dir.CheckMemories(options.Program); err != nil {
-		return nil, err
-	}
-	session, err := dir.NewSession()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, session.Close()) }()
-
-	ctx, stop := untilSignal(cmd.Context())
-	defer stop()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var unsaved error
-	trace, progress := options.Observe, isatty.IsTerminal(os.Stderr.Fd())
-	options.Observe = func(event run.Event) {
-		if trace != nil {
+// prepare returns a new session, or with --resume the rest of an earlier one.
+func (c *runCommand) prepare(cmd *cobra.Command, dir *store.Dir, options session.Options) (*session.Session, error) {
+	if trace := options.Run.Observe; isatty.IsTerminal(os.Stderr.Fd()) {
+		options.Run.Observe = func(event run.Event) {
 			trace(event)
-		}
-		switch event := event.(type) {
-		case *run.Call:
-			if progress {
-				report.CallStarted(cmd.ErrOrStderr(), event)
-			}
-		case *run.Record:
-			if err := session.Record(event, estimate.Call(event.Node)); err != nil {
-				unsaved = fmt.Errorf("cannot save the session: %w", err)
-				cancel(unsaved) // further answers could not be saved either
+			if call, started := event.(*run.Call); started {
+				report.CallStarted(cmd.ErrOrStderr(), call)
 			}
 		}
 	}
-	options.Memory, options.Concurrency, options.MaxSteps = dir, c.jobs, run.MaxRealSteps
-	ran := run.Run(ctx, options)
-	if unsaved != nil && ran.Err == nil {
-		ran.Warnings = append(ran.Warnings, unsaved.Error())
+	if c.unfinished != nil {
+		return c.unfinished.Resume(cmd.Context(), dir, options)
 	}
-	return ran, nil
+	return session.New(dir, options)
 }
 
-// untilSignal returns a context that ends when the user or the system ends the program. Calls run
-// in process groups of their own, which a terminal's signals do not reach.
-func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+// execute makes a real run, until it ends or the user or the system ends the program. Calls run in
+// process groups of their own, which a terminal's signals do not reach.
+func execute(ctx context.Context, s *session.Session) *session.Outcome {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	return signal.NotifyContext(ctx, signals...)
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	defer stop()
+	return s.Execute(ctx)
 }

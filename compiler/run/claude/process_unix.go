@@ -13,8 +13,8 @@ func runTree(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	defer endWithParent(cmd.SysProcAttr)()
 	signal := func(sig syscall.Signal) error { return syscall.Kill(-cmd.Process.Pid, sig) }
-	// SIGTERM comes first, so that claude can end the commands that it put in other groups.
-	cmd.Cancel = func() error { return signal(syscall.SIGTERM) }
+	// On SIGINT, claude ends the commands that it put in other groups, and reports what it has spent.
+	cmd.Cancel = func() error { return signal(syscall.SIGINT) }
 	if err := cmd.Start(); err != nil {
 		return err
 	}

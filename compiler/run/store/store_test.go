@@ -188,7 +188,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 		if err := os.Symlink(filepath.FromSlash(target), dir.Path(link)); err != nil {
 			t.Skip(err)
 		}
-		session, err := dir.NewSession()
+		session, err := dir.NewCallLog()
 		if (err != nil) != (link == SessionDir) {
 			t.Errorf("%s: error is %v", link, err)
 		} else if err == nil {
@@ -206,7 +206,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 func TestSessionsAtOnceStayApart(t *testing.T) {
 	dir := open(t, map[string]string{SessionDir + "/calls/0007-old.json": "{}"})
 	for _, node := range []string{"First", "Second"} {
-		session := must(dir.NewSession())
+		session := must(dir.NewCallLog())
 		defer session.Close()
 		for _, name := range []string{node, strings.ToUpper(node)} {
 			if err := session.Record(callOf(name), new(budget.Call)); err != nil {
@@ -238,5 +238,45 @@ func TestProbeFindsAReadOnlyFolder(t *testing.T) {
 	}
 	if err := dir.Probe("a/b"); !errors.Is(err, os.ErrPermission) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryKeyHasAFolderOfItsOwn(t *testing.T) {
+	dir := open(t, map[string]string{notes: `{"key": "none"}`})
+	keys := []string{"ann", "Ann", "ann ", "a/b", "a-b", "..", "../..", "/", `C:\con`, "é", "e\u0301", "\x00", strings.Repeat("long", 999)}
+	for _, key := range keys {
+		if err := dir.WithMemoryKey(key).MergeMemory(t.Context(), "Notes", map[string]any{"key": key}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	folded := map[string]bool{}
+	for _, name := range must(fs.Glob(dir.root.FS(), memoryDir+"/key-*/notes.json")) {
+		folded[strings.ToLower(name)] = true
+	}
+	if got := must(dir.ReadMemory("Notes"))["key"]; len(folded) != len(keys) || got != "none" {
+		t.Errorf("the shared memory holds %q, beside %v", got, folded)
+	}
+	// Users' memories are stored under this name, so it must never change.
+	if want := memoryDir + "/key-ann-49915e0d7d4b402e3017d010bc1c0e83/notes.json"; !folded[want] {
+		t.Errorf("no %s in %v", want, folded)
+	}
+}
+
+func TestOldJournalsAreRemoved(t *testing.T) {
+	dir := open(t, nil)
+	for i := range keptUnfinished + 5 {
+		err := errors.Join(dir.Create(fmt.Sprintf("%s/%03d.jsonl", unfinishedDir, i), nil), dir.Create(fmt.Sprintf("%s/1%03d.jsonl", finishedDir, i), nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	running := must(dir.OpenJournal("000.jsonl"))
+	defer running.Close(false)
+	if err := must(dir.NewJournal()).Close(true); err != nil {
+		t.Fatal(err)
+	}
+	unfinished, finished := dir.UnfinishedJournals(), dir.journals(finishedDir)
+	if got := fmt.Sprint(unfinished[99:], finished[20:]); got != "[005.jsonl 000.jsonl] [1085.jsonl]" {
+		t.Errorf("the oldest that are left: %s", got)
 	}
 }

@@ -20,8 +20,8 @@ const (
 	callDir   = "calls"        // every call
 )
 
-// A Session records the calls of one run.
-type Session struct {
+// A CallLog shows the calls of the latest run to people, in a file for each and a line for each.
+type CallLog struct {
 	dir    *Dir
 	folder string
 	lock   *flock.Flock
@@ -37,6 +37,7 @@ type savedCall struct {
 	Model      string     `json:"model"`
 	Iteration  string     `json:"iteration,omitempty"`
 	Actual     tokens     `json:"tokens"`
+	Dollars    float64    `json:"usd"`
 	Estimated  tokens     `json:"estimated"`
 	DurationMS int64      `json:"duration_ms"`
 	Output     run.Object `json:"output"`
@@ -48,70 +49,66 @@ type tokens struct {
 	Output int64 `json:"output"`
 }
 
-// NewSession replaces the last run's session with a new one, which must be closed. If that run is
-// still going, the new session gets a numbered folder and log instead.
-func (d *Dir) NewSession() (*Session, error) {
+// NewCallLog replaces the last run's log with a new one, which must be closed. If that run is still
+// going, the new log gets a numbered folder and file instead.
+func (d *Dir) NewCallLog() (*CallLog, error) {
 	if err := d.Prepare(); err != nil {
 		return nil, err
 	}
-	s := &Session{dir: d, folder: SessionDir, nodes: make(map[string]string)}
+	l := &CallLog{dir: d, folder: SessionDir, nodes: make(map[string]string)}
 	suffix := ""
-	for n := 2; s.lock == nil; n++ {
-		lock, err := d.newLock("session" + suffix)
-		if err != nil {
+	for n := 2; l.lock == nil; n++ {
+		var err error
+		if l.lock, err = d.TryLock("session" + suffix); err != nil {
 			return nil, err
-		}
-		if free, err := lock.TryLock(); err != nil {
-			return nil, err
-		} else if free {
-			s.lock = lock
-		} else {
+		} else if l.lock == nil {
 			suffix = "-" + strconv.Itoa(n)
-			s.folder = path.Join(SessionDir, "run"+suffix)
+			l.folder = path.Join(SessionDir, "run"+suffix)
 		}
 	}
 	log := ".graft/token_log" + suffix + ".txt"
-	err := errors.Join(d.Remove(log), d.Clear(path.Join(s.folder, outputDir)), d.Clear(path.Join(s.folder, callDir)))
+	err := errors.Join(d.Remove(log), d.Clear(path.Join(l.folder, outputDir)), d.Clear(path.Join(l.folder, callDir)))
 	if err == nil {
-		s.log, err = d.root.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		l.log, err = d.root.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.lock.Unlock())
+		return nil, errors.Join(err, l.lock.Unlock())
 	}
-	return s, nil
+	return l, nil
 }
 
 // Record saves a finished call, and logs its tokens against the estimate.
-func (s *Session) Record(record *run.Record, estimate *budget.Call) error {
+func (l *CallLog) Record(record *run.Record, estimate *budget.Call) error {
 	call := savedCall{
 		Node: record.Node.Name, Model: record.Node.Decl.Model.Name, Iteration: record.Iterations.String(),
-		Actual: tokens{record.Tokens.Input, record.Tokens.Output}, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
+		Actual: tokens{record.Tokens.Input, record.Tokens.Output}, Dollars: record.Dollars, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
 		DurationMS: record.Duration.Milliseconds(), Output: record.Output,
 	}
-	s.calls++
+	l.calls++
 	label, outcome := strings.TrimSpace(call.Node+" "+call.Iteration), "ok"
 	if record.Err != nil {
 		call.Error, outcome = record.Err.Error(), "failed"
 	}
-	_, logErr := fmt.Fprintf(s.log, "%04d %s: input %d (estimated %d), output %d (estimated %d), %s\n", s.calls, label,
+	_, logErr := fmt.Fprintf(l.log, "%04d %s: input %d (estimated %d), output %d (estimated %d), %s\n", l.calls, label,
 		call.Actual.Input, call.Estimated.Input, call.Actual.Output, call.Estimated.Output, outcome)
-	name := s.fileName(call.Node)
-	err := errors.Join(logErr, s.dir.WriteJSON(path.Join(s.folder, callDir, fmt.Sprintf("%04d-%s", s.calls, name)), call))
+	name := l.fileName(call.Node)
+	data, err := layout.Value(call)
+	err = errors.Join(err, logErr, l.dir.Create(path.Join(l.folder, callDir, fmt.Sprintf("%04d-%s", l.calls, name)), append(data, '\n')))
 	if err != nil || record.Err != nil {
 		return err
 	}
-	return s.dir.WriteJSON(path.Join(s.folder, outputDir, name), call.Output)
+	return l.dir.WriteJSON(path.Join(l.folder, outputDir, name), call.Output)
 }
 
 // fileName returns a node's file name, numbered if another node's name differs only by case.
-func (s *Session) fileName(node string) string {
+func (l *CallLog) fileName(node string) string {
 	stem := strings.ToLower(node)
-	for n := 2; s.nodes[stem] != "" && s.nodes[stem] != node; n++ {
+	for n := 2; l.nodes[stem] != "" && l.nodes[stem] != node; n++ {
 		stem = strings.ToLower(node) + "-" + strconv.Itoa(n)
 	}
-	s.nodes[stem] = node
+	l.nodes[stem] = node
 	return stem + ".json"
 }
 
-// Close ends the session, and leaves its files.
-func (s *Session) Close() error { return errors.Join(s.log.Close(), s.lock.Unlock()) }
+// Close releases the log, and leaves its files.
+func (l *CallLog) Close() error { return errors.Join(l.log.Close(), l.lock.Unlock()) }

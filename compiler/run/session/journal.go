@@ -1,0 +1,132 @@
+package session
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
+	"github.com/graft-lang/graft-action/compiler/run"
+)
+
+const journalVersion = 1
+
+// An entry is one line of a journal, and sets one or two of these fields.
+type entry struct {
+	Version int      `json:"version,omitempty"`
+	Request *Request `json:"request,omitempty"` // the first line, and again when the run is resumed
+
+	Spent  *Spent      `json:"spent,omitempty"` // by the whole run so far
+	Call   *savedCall  `json:"call,omitempty"`
+	Forget []string    `json:"forget,omitempty"` // the keys of failed calls that a resumed run makes again
+	Memory *memoryNote `json:"memory,omitempty"`
+}
+
+// A savedCall is a call that ran to its end, with an answer or an error.
+type savedCall struct {
+	Key    string     `json:"key"` // run.Call.Key
+	Node   string     `json:"node"`
+	Digest string     `json:"digest"` // of all that the call was asked, but memory
+	Output run.Object `json:"output"`
+	Held   bool       `json:"held,omitempty"`
+	Error  string     `json:"error,omitempty"`
+	Misfit bool       `json:"misfit,omitempty"` // Error is a run.Misfit
+	Spent  Spent      `json:"spent"`
+}
+
+// A memoryNote says what the run has seen in a memory, by reading it or by writing it.
+type memoryNote struct {
+	Name   string            `json:"name"`
+	Fields map[string]string `json:"fields"`          // a digest of each value
+	Write  string            `json:"write,omitempty"` // for a write, its digest
+}
+
+// A history is what a journal says of its run.
+type history struct {
+	request Request
+	spent   Spent
+	calls   map[string]*savedCall
+	seen    map[string]map[string]string // by memory that the run has read, then by field
+	writes  map[string]int               // how often each write was made, by digest
+}
+
+func newHistory() *history {
+	return &history{calls: map[string]*savedCall{}, seen: map[string]map[string]string{}, writes: map[string]int{}}
+}
+
+// parseJournal returns a journal's history. With an error, it holds the lines before the bad one.
+func parseJournal(data []byte) (*history, error) {
+	h, number := newHistory(), 0
+	for line := range bytes.Lines(data) {
+		number++
+		var e entry
+		decoder := json.NewDecoder(bytes.NewReader(line))
+		decoder.UseNumber()
+		if err := decoder.Decode(&e); err != nil {
+			return h, fmt.Errorf("line %d is damaged: %w", number, err)
+		}
+		h.apply(&e)
+		if e.Version > journalVersion {
+			return h, errors.New("a newer version of graft wrote it")
+		}
+	}
+	return h, nil
+}
+
+func (h *history) apply(e *entry) {
+	if e.Request != nil {
+		h.request = *e.Request
+	}
+	if e.Spent != nil {
+		h.spent = *e.Spent
+	}
+	if e.Call != nil {
+		h.calls[e.Call.Key] = e.Call
+	}
+	for _, key := range e.Forget {
+		delete(h.calls, key)
+	}
+	if e.Memory != nil {
+		h.see(e.Memory)
+		if e.Memory.Write != "" {
+			h.writes[e.Memory.Write]++
+		}
+	}
+}
+
+func (h *history) see(note *memoryNote) {
+	if note.Write == "" {
+		h.seen[note.Name] = map[string]string{}
+	}
+	if seen := h.seen[note.Name]; seen != nil {
+		maps.Copy(seen, note.Fields)
+	}
+}
+
+// save adds an entry to the journal. After a failure it adds nothing more, since the journal may
+// then end in part of a line. The caller holds s.mutex.
+func (s *Session) save(e entry) {
+	if s.journalErr != nil {
+		return
+	}
+	line, err := jsonobject.Layout{}.Value(e)
+	if err == nil {
+		err = s.journal.Append(line)
+	}
+	if err == nil && e.Call != nil { // an answer must reach the disk before the memory that is written from it
+		err = s.journal.Sync()
+	}
+	if err != nil {
+		s.journalErr = err
+		s.cannotSave(err)
+	}
+}
+
+func digest(values ...any) string {
+	sum := sha256.Sum256([]byte(run.JSON(values)))
+	return hex.EncodeToString(sum[:16])
+}
