@@ -141,6 +141,9 @@ func contextFor(reads []*syntax.Read, context Object, declared *syntax.Fields) O
 
 // deliver takes an output along its edges.
 func (t *thread) deliver(s *source, call *Call) error {
+	if err := t.spend(len(s.deliveries)*len(s.reads)/partsPerStep, call.Node.Local.Span); err != nil {
+		return err
+	}
 	if err := t.deliverItems(s, call); err != nil {
 		return err
 	}
@@ -156,7 +159,7 @@ func (t *thread) deliver(s *source, call *Call) error {
 		s.objects = append(s.objects, object)
 		t.warnOfGaps(d.output, call.Node, s.reads)
 	}
-	return t.spend(len(s.deliveries)*len(s.reads)/partsPerStep, call.Node.Local.Span)
+	return nil
 }
 
 // deliverItems handles reads that name a field which a loop iterates. The edge's transforms see a

@@ -154,6 +154,8 @@ func TestShapes(t *testing.T) {
 			"graph G { A let v = true" + strings.Repeat(" && A == A", 2000) + "}", "INPUT_LIMIT", 1},
 		{"many lists of a large output's keys", node("A", "", wide) +
 			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
+		{"many reads of a long collected list", node("A", "", "l: list") + node("B", "", "l: list") + node("C", "reads: [B.l]", "") + "graph G { A " +
+			repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "INPUT_LIMIT", 1},
 		{"strings that double", "graph G { let s0 = \"ab\" " + repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
