@@ -141,6 +141,11 @@ func (w *writer) memoryDuties(node *check.Node) {
 	}
 }
 
+// Names reports whether a read takes a field by its name.
+func Names(read *syntax.Read, field string) bool {
+	return slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
+}
+
 // Saves reports whether a write copies a field of an output into its memory.
 func Saves(write check.Write, field string) bool {
 	if named := write.Decl.Field.Name; named != "" {

@@ -169,7 +169,7 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	var loops []int
 	for i, loop := range slices.Backward(call.Iterations) {
 		field := loop.field()
-		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return names(r, field) }) {
+		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return prompt.Names(r, field) }) {
 			continue
 		}
 		d, supplies := s.supplier(loop)
@@ -214,7 +214,7 @@ func (s *source) needsOriginal() bool {
 }
 
 func (s *source) namesItem(read *syntax.Read) bool {
-	return slices.ContainsFunc(s.iterated, func(field string) bool { return names(read, field) })
+	return slices.ContainsFunc(s.iterated, func(field string) bool { return prompt.Names(read, field) })
 }
 
 func (t *thread) transform(d delivery, value Object, reader *check.Node) (Object, error) {
@@ -270,10 +270,6 @@ func (s *source) value(each func(Object) Object) any {
 		list[i] = each(object)
 	}
 	return list
-}
-
-func names(read *syntax.Read, field string) bool {
-	return slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
 }
 
 func isWhole(read *syntax.Read) bool { return len(read.Fields) == 0 }
