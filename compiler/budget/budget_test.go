@@ -116,7 +116,7 @@ func TestFindings(t *testing.T) {
 // routing returns a graph that starts A, which routes to N0. Node Ni costs cost(i).
 func routing(nodes int, cost func(i int) int, routes func(from, to int) bool) string {
 	var source strings.Builder
-	source.WriteString("A haiku 0:\n edge A -> { else -> N0 }\n graph G { A -> done }\n")
+	source.WriteString("A haiku 1:\n edge A -> { else -> N0 }\n graph G { A -> done }\n")
 	for from := range nodes {
 		fmt.Fprintf(&source, "N%d haiku %d:\nedge N%d -> {", from, cost(from), from)
 		for to := range nodes {
@@ -130,7 +130,7 @@ func routing(nodes int, cost func(i int) int, routes func(from, to int) bool) st
 }
 
 func TestLargeRouting(t *testing.T) {
-	one, rising := func(int) int { return 1 }, func(i int) int { return i }
+	one, rising := func(int) int { return 1 }, func(i int) int { return i + 1 }
 	next, all := func(from, to int) bool { return to == from+1 }, func(from, to int) bool { return from != to }
 	for name, test := range map[string]struct {
 		source string
@@ -138,13 +138,13 @@ func TestLargeRouting(t *testing.T) {
 		exact  bool
 		codes  string
 	}{
-		"ten hops":        {routing(10, one, next), 10, true, "[]"},
-		"eleven hops":     {routing(11, one, next), 10, true, "[BUDGET_CHAIN_DEPTH]"},
-		"a ring too long": {routing(12, one, func(from, to int) bool { return to == (from+1)%12 }), 10, true, "[BUDGET_CHAIN_DEPTH]"},
-		"wide and deep":   {routing(120, rising, func(from, to int) bool { return to/12 == from/12+1 }), 639, true, "[]"},
-		"12 all to all":   {routing(12, rising, all), 63, true, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
-		"30 equal nodes":  {routing(30, one, all), 10, true, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
-		"30 all to all":   {routing(30, rising, all), 225, false, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
+		"ten hops":        {routing(10, one, next), 11, true, "[]"},
+		"eleven hops":     {routing(11, one, next), 11, true, "[BUDGET_CHAIN_DEPTH]"},
+		"a ring too long": {routing(12, one, func(from, to int) bool { return to == (from+1)%12 }), 11, true, "[BUDGET_CHAIN_DEPTH]"},
+		"wide and deep":   {routing(120, rising, func(from, to int) bool { return to/12 == from/12+1 }), 650, true, "[]"},
+		"12 all to all":   {routing(12, rising, all), 74, true, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
+		"30 equal nodes":  {routing(30, one, all), 11, true, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
+		"30 all to all":   {routing(30, rising, all), 236, false, "[BUDGET_CHAIN_CYCLE BUDGET_CHAIN_DEPTH]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := estimate(t, test.source)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -65,6 +66,12 @@ func (c *checker) bindArg(step *Step, decl *syntax.Arg, param *Var) Arg {
 		if known := c.typeOf(step, value); isLiteral(value) {
 			c.checkLiteral(param, value.Span, known)
 		}
+		for value.Kind == syntax.ParenExpr || value.Kind == syntax.UnaryExpr {
+			value = &value.Operands[0]
+		}
+		if value.Kind == syntax.LiteralExpr {
+			c.checkWhole(param, value.Value)
+		}
 		return arg
 	}
 	if value.Kind == syntax.RefExpr && len(value.Path) == 1 {
@@ -90,6 +97,12 @@ func (c *checker) checkLiteral(param *Var, at diag.Span, known knownType) {
 	wanted := [...]knownType{syntax.IntParam: number, syntax.StringParam: text, syntax.BoolParam: boolean, syntax.NodeParam: unknown}
 	if known != wanted[param.Param.Type] {
 		c.errorf(diag.ScopeGraphParamType, at, "parameter `%s` has type `%s`, but this is %s", param.Name.Name, param.Param.Type, known)
+	}
+}
+
+func (c *checker) checkWhole(param *Var, value *syntax.Value) {
+	if param.Param.Type == syntax.IntParam && value.Number != math.Trunc(value.Number) {
+		c.errorf(diag.ScopeGraphParamType, value.Span, "parameter `%s` has type `Int`, but `%s` is not a whole number", param.Name.Name, value)
 	}
 }
 

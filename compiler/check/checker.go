@@ -62,6 +62,7 @@ func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program
 	c.breakFallbackCycles()
 	c.bindEdges()
 	c.bindGraphs()
+	c.explainVariableReads()
 	return p
 }
 
@@ -79,6 +80,7 @@ type checker struct {
 	*Program
 	shared  *Checker
 	speller diag.Speller
+	unbound []unboundRead
 
 	lostImport bool // an import failed, so any output name may be one that it would have brought
 	lostStep   bool // a step or a branch is unbound, so the order of the flow is not known

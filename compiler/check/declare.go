@@ -166,6 +166,20 @@ func (c *checker) checkType(t *syntax.Type) {
 		if t.Kind == syntax.StructType {
 			c.checkFields(&t.Fields)
 		}
+		if len(Distinct(t.Values)) < len(t.Values) {
+			c.repeatedValues(t.Values)
+		}
+	}
+}
+
+func (c *checker) repeatedValues(values []syntax.Ident) {
+	seen := map[string]diag.Span{}
+	for _, value := range values {
+		if first, repeated := seen[value.Name]; repeated {
+			c.duplicate(value.Span, c.At(first), "the enum lists `%s` twice", value.Name)
+		} else {
+			seen[value.Name] = value.Span
+		}
 	}
 }
 

@@ -15,6 +15,9 @@ func (c *checker) bindNode(node *Node) {
 	if !node.Imported() {
 		if decl.In.Span == decl.Out.Span {
 			c.checkMaxTokens(decl.Name, decl.In)
+		} else if decl.Out.Value == 0 {
+			c.errorf(diag.ScopeMaxTokensInvalid, decl.Out.Span, "the output budget of `%s` must be above 0", node.Name).
+				WithHelp("it caps the node's answer, and every answer takes some tokens")
 		}
 		c.checkFields(&decl.Fields)
 	}
@@ -35,9 +38,10 @@ func (c *checker) bindNode(node *Node) {
 func (c *checker) bindRead(node *Node, i int) Read {
 	read := Read{Decl: &node.Decl.Reads[i]}
 	n := need{node, read.Decl.Name, "reads", node.Imported() && node.inLibrary.Reads[i].Symbol == nil}
-	sym := c.lookup(n.name.Name)
+	sym, before := c.lookup(n.name.Name), len(c.Diagnostics)
 	if !sym.readable() && !sym.unsure && !c.lostImport {
 		c.unmet(n, diag.ScopeUndefinedRef, "something to read", either(storeNames(c.Contexts), storeNames(c.Memories), outputNames(c.Nodes)))
+		c.unbound = append(c.unbound, unboundRead{node, i, c.Diagnostics[before:]})
 		return read
 	}
 	c.met(n)
@@ -50,6 +54,54 @@ func (c *checker) bindRead(node *Node, i int) Read {
 		}
 	}
 	return read
+}
+
+// An unboundRead is a read of an undeclared name, with the findings about it.
+type unboundRead struct {
+	node  *Node
+	index int
+	found diag.List
+}
+
+// explainVariableReads rewords the findings about reads that name a variable of some graph.
+func (c *checker) explainVariableReads() {
+	if len(c.unbound) == 0 {
+		return
+	}
+	vars := map[string]*Var{}
+	for _, graph := range c.Graphs {
+		for _, param := range graph.Params {
+			vars[param.Name.Name] = param
+		}
+		for step := range Walk(graph.Steps) {
+			if step.Var != nil {
+				vars[step.Var.Name.Name] = step.Var
+			}
+		}
+	}
+	for _, read := range c.unbound {
+		reads := read.node.Decl.Reads
+		v := vars[reads[read.index].Name.Name]
+		if v == nil || len(read.found) == 0 {
+			continue
+		}
+		d := read.found[0].WithRelated(c.At(v.Name.Span), "declared here")
+		if d.Fix = nil; v.Step == nil || v.Step.Decl.Kind != syntax.ForeachStep {
+			d.Message = "node `" + read.node.Name + "` reads `" + v.Name.Name + "`, which is a variable"
+			d.WithHelp("variables serve only conditions, expressions and arguments; read the output that the value comes from")
+			continue
+		}
+		d.Message = "node `" + read.node.Name + "` reads `" + v.Name.Name + "`, which is a loop's item"
+		d.WithHelp("every node in a loop is given the item, so leave it out of `reads`")
+		if gone := reads[read.index].Span; !read.node.Imported() {
+			if read.index > 0 {
+				gone.Start = reads[read.index-1].End
+			} else if len(reads) > 1 {
+				gone.End = reads[1].Start
+			}
+			d.WithFix("remove the read", diag.Edit{Span: gone}).Fix.Safe = false
+		}
+	}
 }
 
 func (c *checker) bindWrite(node *Node, i int) Write {

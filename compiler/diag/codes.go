@@ -9,6 +9,7 @@ const (
 	ParseUnexpectedToken Code = "PARSE_UNEXPECTED_TOKEN"
 	ParseMissingField    Code = "PARSE_MISSING_FIELD"
 	InputLimit           Code = "INPUT_LIMIT"
+	SyntaxDocUnattached  Code = "SYNTAX_DOC_UNATTACHED"
 	SyntaxNonportable    Code = "SYNTAX_NONPORTABLE"
 )
 

@@ -45,3 +45,20 @@ func (p *parser) doc(after int32) string {
 	slices.Reverse(lines)
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }
+
+// unattachedDocs warns once of each run of doc comments that belongs to nothing. Its author may
+// believe that a model reads it.
+func (p *parser) unattachedDocs() (warnings diag.List) {
+	file := p.log.file
+	for i, doc := range p.log.docs {
+		if i == 0 || strings.TrimSpace(p.src[p.log.docs[i-1].End:doc.Start]) != "" {
+			d := warnings.Warnf(diag.SyntaxDocUnattached, file.At(doc), "this `///` comment reaches no model: it is not directly above a node, a context, a memory or a field").
+				WithHelp("move it there, on a line of its own with no empty line below, or start it with `//`").
+				WithFix("make it a plain comment")
+			d.Fix.Safe = false // it may have been meant as instructions
+		}
+		fix := warnings[len(warnings)-1].Fix
+		fix.Edits = append(fix.Edits, diag.Edit{Span: diag.Span{Start: doc.Start, End: doc.Start + 1}})
+	}
+	return warnings
+}

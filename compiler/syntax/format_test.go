@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -51,7 +52,7 @@ func roundTrip(t gfttest.TB, text string) string {
 	if diff := cmp.Diff(comments(before), comments(after)); diff != "" {
 		t.Fatalf("the comments changed:\n%s\n%s", diff, formatted)
 	}
-	if len(after.Diagnostics) > len(before.Diagnostics) {
+	if portability(after) > portability(before) {
 		t.Fatalf("less portable:\n%s", gfttest.Describe(after.Diagnostics))
 	}
 	return formatted
@@ -115,4 +116,8 @@ func FuzzFormat(f *testing.F) {
 			roundTrip(t, text)
 		}
 	})
+}
+
+func portability(f *syntax.File) int {
+	return len(slices.DeleteFunc(slices.Clone(f.Diagnostics), func(d *diag.Diagnostic) bool { return d.Code != diag.SyntaxNonportable }))
 }

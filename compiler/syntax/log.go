@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/graft-lang/graft-action/compiler/diag"
+import (
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
 
 // Reading a file stops after this many errors, since the rest would be mostly noise.
 const (
@@ -10,14 +14,15 @@ const (
 
 // A log collects what scanning and parsing find beside the tree. A nil log drops errors.
 type log struct {
-	file     *diag.File
-	errors   diag.List
-	comments listStack[diag.Span]
-	docs     []diag.Span // the doc comments that no declaration has taken
-	dropped  int
-	muted    bool // the parser is skipping text that an earlier error accounts for
-	stopped  bool // the file is not worth reading further
-	garbled  bool // the file is not text, and the only error says so
+	file      *diag.File
+	errors    diag.List
+	comments  listStack[diag.Span]
+	docs      []diag.Span // the doc comments that no declaration has taken
+	dropped   int
+	muted     bool // the parser is skipping text that an earlier error accounts for
+	stopped   bool // the file is not worth reading further
+	separated bool // a line separator has been reported
+	garbled   bool // the file is not text, and the only error says so
 }
 
 // errorf records an error unless it would be noise. Either way the result can be added to.
@@ -55,10 +60,10 @@ func (l *log) notText(at diag.Span, message string) {
 // longestQuote bounds the source text that a message repeats.
 const longestQuote = 40
 
-// quoted returns an ASCII token in backticks, cut short if it is long.
+// quoted returns a token in backticks, cut short if it is long.
 func quoted(text string) string {
 	if len(text) > longestQuote {
-		text = text[:longestQuote] + "…"
+		text = strings.ToValidUTF8(text[:longestQuote], "") + "…"
 	}
 	return "`" + text + "`"
 }

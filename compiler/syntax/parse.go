@@ -34,7 +34,9 @@ func ParseIn(scratch *arena.Arena, src *diag.File) *File {
 		Diagnostics: p.log.errors,
 	})
 	if file.Diagnostics == nil {
-		file.Diagnostics = p.portabilityWarnings()
+		file.Diagnostics = append(p.portabilityWarnings(), p.unattachedDocs()...)
+	} else if d := wrapping(file); d != nil && !p.log.garbled {
+		file.Diagnostics = diag.List{d}
 	}
 	return file
 }
@@ -67,6 +69,7 @@ type progress struct {
 	pastImports bool
 	looseFlow   bool // in a graph without a header, where arrows are optional
 	inLoop      bool
+	inFunction  bool // among a function's arguments, where `1,000` is two numbers
 	spellings   [spellingCount]spellingUses
 
 	held       token // the real token while tok is tBroken
@@ -164,6 +167,7 @@ func (p *parser) ident() Ident {
 
 // name consumes a Name. what says in an error which name belongs here.
 func (p *parser) name(what string) Ident {
+	p.joinHyphens()
 	if p.tok != tName {
 		return p.missingName(what)
 	}
@@ -172,6 +176,12 @@ func (p *parser) name(what string) Ident {
 
 // word consumes a Name or a keyword.
 func (p *parser) word(what string) Ident {
+	p.joinHyphens()
+	return p.bareWord(what)
+}
+
+// bareWord is word for an expression, where a `-` after it subtracts.
+func (p *parser) bareWord(what string) Ident {
 	if !p.tok.isWord() {
 		return p.missingName(what)
 	}
@@ -181,9 +191,12 @@ func (p *parser) word(what string) Ident {
 // count consumes a Count.
 func (p *parser) count() Count {
 	if p.tok != tInt && p.tok != tKilo {
-		p.expected("a whole number such as `500` or `4k`")
+		if d := p.expected("a whole number such as `500` or `4k`"); p.held == tFloat && p.at(int(p.span.End)-4) == '.' {
+			d.WithHelp("digits are not grouped with `.`")
+		}
 		return Count{}
 	}
+	p.joinDigitGroups()
 	value := p.whole
 	return Count{value, p.advance()}
 }

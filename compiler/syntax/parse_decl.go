@@ -44,6 +44,7 @@ func (p *parser) importDecl() {
 	if p.pastImports {
 		p.errorf(p.span, "an import must come before all declarations").WithHelp("move it to the top of the file")
 	}
+	defer p.helpFrom(len(p.log.errors), "write `import { Name, … } from \"./file.gft\"`")
 	start := p.advance()
 	open := p.open(tLBrace)
 	mark := p.idents.mark()
@@ -110,21 +111,23 @@ func (p *parser) node() Node {
 	if p.tok == tLBrace {
 		p.retired("node Name(model: sonnet, budget: 2k/1k) { … }")
 	}
+	errors := len(p.log.errors)
 	open := p.open(tLParen)
 	p.label(tModel)
-	n.Model = p.name("a model's name")
+	n.Model = p.model()
 	if p.tok == tRParen {
 		p.expected("`,` and the node's budget").WithHelp(budgetHelp)
 	}
 	p.expect(tComma)
 	p.nodeBudget(&n)
 	p.closeHeader(open)
+	p.helpFrom(errors, nodeHeaderHelp)
 	p.salvage(tLBrace)
 
 	var seen [tProduces - tReads + 1]diag.Span
 	for body := p.openBlock(); p.inBlock(body, startsClause); {
 		if !p.tok.isClause() && !p.misspelt("a clause", tReads, tProduces) {
-			p.expected("`reads`, `tools`, `writes`, `on_failure` or `produces`")
+			p.foreignClause()
 			continue
 		}
 		if first := &seen[p.tok-tReads]; first.End == 0 {
@@ -154,7 +157,10 @@ func (p *parser) strayComma(items string) {
 	}
 }
 
-const budgetHelp = "a node's budget is `input/output`, such as `budget: 4k/1k`"
+const (
+	budgetHelp     = "a node's budget is `input/output`, such as `budget: 4k/1k`"
+	nodeHeaderHelp = "a node's header has two settings, in this order: `(model: sonnet, budget: 4k/1k)`"
+)
 
 func (p *parser) nodeBudget(n *Node) {
 	if p.tok == tMaxTokens {
@@ -190,6 +196,9 @@ func (p *parser) clause(n *Node) {
 	if kind == tOnFailure {
 		n.Failure = p.failure()
 		return
+	}
+	if p.tok.isWord() && !p.startsLine() {
+		p.expected("`[`").WithHelp("even one name stands in a list: `%s: [Name]`", kind)
 	}
 	open := p.open(tLBracket)
 	if p.got(tRBracket) {
@@ -235,6 +244,9 @@ func (p *parser) read() Read {
 			read.Fields = p.words(p.open(tLBrace), "a field's name")
 		} else {
 			read.Fields = listOf(p, p.word("a field's name"))
+			if p.tok == tDot {
+				p.failf(p.span, "a read names only top-level fields").WithHelp("write `Name.field`, with no `output` between the two")
+			}
 		}
 	}
 	read.Span = p.from(read.Name.Span)
@@ -264,7 +276,9 @@ func (p *parser) failure() Failure {
 	p.misspelt(what, tRetry, tAbort)
 	switch p.tok {
 	case tRetry:
-		p.next()
+		if p.next(); p.tok != tLParen {
+			p.expected("`(`").WithHelp("say how often: `retry(2)`")
+		}
 		open := p.open(tLParen)
 		failure.Retries = p.integer()
 		if p.tok == tComma && p.peek() != tRParen {

@@ -10,6 +10,9 @@ func (p *parser) edge() Edge {
 	start := p.advance()
 	e := Edge{From: p.name("a node's name")}
 	p.expect(tArrow)
+	if p.tok == tDone {
+		p.failf(p.span, "a direct edge cannot lead to `done`: it only trims what a node reads").WithHelp("remove the edge; a graph's flow ends with `-> done`")
+	}
 	if p.tok != tLBrace {
 		e.To = p.name("a node's name or `{`")
 	}
@@ -21,6 +24,8 @@ func (p *parser) edge() Edge {
 		}
 		if tSelect <= p.tok && p.tok <= tTruncate {
 			p.expected("`|` before the transform")
+		} else if p.tok == tArrow && p.peek().isWord() {
+			p.failf(p.span, "an edge joins only two nodes").WithHelp("write one edge for each pair; the order in which nodes run is a graph's flow")
 		}
 		e.Transforms = p.transforms.take(p, 0)
 	}
@@ -48,6 +53,9 @@ func (p *parser) transform() Transform {
 		open := p.open(tLParen)
 		t.Fields = listOf(p, p.word("a field's name"))
 		if t.Kind == Filter {
+			if p.tok.isOperator() || p.tok == tDot {
+				p.failf(t.Fields[0].Span, "`filter` takes a list field first, and then a condition on its items").WithHelp("write `filter(items, score > 3)`")
+			}
 			p.expect(tComma)
 			t.Where = p.condition(p.word("a field's name"))
 		} else if p.tok == tComma && p.peek().isWord() {
@@ -104,12 +112,13 @@ func (p *parser) branch(source Ident) Branch {
 	start := p.advance()
 	if isWhen && p.tok == tLParen {
 		b.When = p.postCondition(source)
+	} else if isWhen && p.tok == tBang {
+		p.failf(p.span, "a `when` takes no `!`").WithHelp("write `when name == false`")
 	} else if isWhen {
 		b.When = p.condition(p.word("the name of a field or a variable"))
 	}
-	if p.tok == tAnd || p.tok == tOr {
-		p.failf(p.span, "a `when` makes one comparison, so %s is not allowed", p.found()).
-			WithHelp("combine the comparisons in a `let`, and test that variable")
+	if isWhen && (p.tok == tAnd || p.tok == tOr || p.text() == "and" || p.text() == "or") && b.When != nil {
+		p.secondComparison(b.When)
 	}
 	if p.tok == tColon {
 		p.nonportable(postRouting, p.span, p.padded(p.span, "->"))
@@ -164,6 +173,8 @@ func (p *parser) condition(name Ident) *Condition {
 		p.next()
 	case p.tok == tDot:
 		p.expected("a comparison").WithHelp("name the field alone, without its node")
+	case p.tok == tArrow:
+		p.expected("a comparison").WithHelp("even a Bool is compared: `%s == true`", name.Name).WithFix("add `== true`", insertion(p.prevEnd, " == true"))
 	default:
 		p.expected("a comparison (`==`, `!=`, `<`, `<=`, `>` or `>=`)")
 	}

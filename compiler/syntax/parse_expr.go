@@ -71,9 +71,12 @@ func (p *parser) unary() Expr {
 	case tName:
 		e.Kind, e.Path = CallExpr, listOf(p, p.ident())
 		open := p.open(tLParen)
+		outer := p.inFunction
+		p.inFunction = true
 		for more := !p.got(tRParen); more; more = p.more(open) {
 			p.operands.push(p.expr())
 		}
+		p.inFunction = outer
 	case tStringHead:
 		e.Kind = TemplateExpr
 		p.template()
@@ -95,7 +98,7 @@ func (p *parser) path() Expr {
 	start, mark := p.span, p.idents.mark()
 	p.idents.push(p.ident())
 	for p.got(tDot) {
-		p.idents.push(p.word("a field's name"))
+		p.idents.push(p.bareWord("a field's name"))
 	}
 	return Expr{Span: p.from(start), Kind: RefExpr, Path: p.idents.take(p, mark)}
 }
@@ -124,6 +127,9 @@ func (p *parser) template() {
 
 // value parses a literal: a number, a string, a Bool or a bare word.
 func (p *parser) value() Value {
+	if !p.inFunction {
+		p.joinDigitGroups()
+	}
 	v := Value{Span: p.span}
 	switch {
 	case p.tok == tString:
@@ -133,7 +139,8 @@ func (p *parser) value() Value {
 	case p.tok == tTrue || p.tok == tFalse:
 		v.Kind, v.Bool = BoolValue, p.tok == tTrue
 	case p.tok.isWord():
-		v.Kind, v.Text = WordValue, p.text()
+		p.joinHyphens()
+		v = Value{Span: p.span, Kind: WordValue, Text: p.text()}
 	default:
 		p.expectedLiteral("a value")
 		return v

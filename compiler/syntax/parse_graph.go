@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -48,6 +49,7 @@ func (p *parser) missingDone(last *Step) {
 
 // (input: NAME, output: NAME, budget: COUNT, PARAM, …)
 func (p *parser) graphHeader(g *Graph) {
+	defer p.helpFrom(len(p.log.errors), "a graph's header is `(input: Context, output: Output, budget: 20k, parameter: Type, …)`, with the budget in tokens")
 	open := p.open(tLParen)
 	p.label(tInput)
 	g.Input = p.name("a context's name")
@@ -110,7 +112,10 @@ func (p *parser) closeFlow(open bracket) {
 	switch {
 	case p.got(tRBrace):
 	case p.tok == tDone:
-		p.failf(p.span, "`done` ends only a graph, not a block inside it")
+		d := p.failf(p.span, "`done` ends only a graph, not a block inside it").WithHelp("a block ends with its last step")
+		if before, ok := strings.CutSuffix(p.src[:p.prevEnd], "->"); ok {
+			d.WithFix("remove `-> done`", diag.Edit{Span: spanOf(len(strings.TrimRight(before, " \t")), int(p.span.End))})
+		}
 	case p.tok == tArrow:
 		p.failf(p.span, "nothing can follow `done`")
 	case p.startsStep() && p.closerFollows(open):
@@ -128,12 +133,15 @@ func (p *parser) closeFlow(open bracket) {
 func (p *parser) step() Step {
 	start := p.span
 	var step Step
+	if p.tok.isWord() {
+		p.foreignStep()
+	}
 	if p.tok == tName {
 		p.misspeltStep()
 	}
 	switch p.tok {
 	case tName:
-		step.Name = p.ident()
+		step.Name = p.name("a step")
 		if p.tok == tLParen {
 			step.Kind, step.Args = CallStep, p.arguments()
 		}
@@ -220,12 +228,12 @@ func (p *parser) parallel() Step {
 
 // foreach(NAME.output.WORD as WORD, max_iterations: INTEGER) { FLOW }
 func (p *parser) foreach() Step {
-	keyword := p.expect(tForeach)
+	keyword, errors := p.expect(tForeach), len(p.log.errors)
 	open := p.open(tLParen)
 	step := Step{Kind: ForeachStep, Name: p.name("a node's name"), Loop: new(Loop)}
 	loop := step.Loop
 	p.expect(tDot)
-	if p.tok.isWord() && p.peek() == tAs {
+	if p.tok.isWord() && p.tok != tOutput && p.peek() != tDot || p.tok == tOutput && p.peek() == tAs {
 		p.errorf(p.span, "expected `output.` before the field's name").
 			WithHelp("a loop's source is `Node.output.field`").WithFix("add `output.`", insertion(p.span.Start, "output."))
 	} else {
@@ -245,6 +253,7 @@ func (p *parser) foreach() Step {
 		p.nonportable(unboundedLoop, keyword)
 	}
 	p.closeHeader(open)
+	p.helpFrom(errors, loopHelp)
 	loop.Header = p.from(keyword)
 
 	open = p.open(tLBrace)

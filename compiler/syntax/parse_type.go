@@ -77,6 +77,8 @@ func (p *parser) typ() *Type {
 		switch d := p.expected("a type"); p.held {
 		case tLBracket:
 			d.WithHelp("a list is `List<Type>`")
+		case tString:
+			d.WithHelp("a choice of words is `enum(a, b)`")
 		case tLBrace:
 			d.WithHelp("a struct needs a name: `Name { field: Type }`")
 		}
@@ -89,6 +91,7 @@ func (p *parser) typ() *Type {
 	p.next()
 	switch {
 	case kind == EnumType:
+		defer p.helpFrom(len(p.log.errors), "write `enum(a, b)`")
 		return box(p, Type{Kind: EnumType, Values: p.words(p.open(tLParen), "a value of the enum")})
 	case kind == FloatType && p.tok == tLParen:
 		return box(p, Type{Kind: FloatType, Range: p.floatRange()})

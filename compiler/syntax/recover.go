@@ -69,10 +69,10 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 	d := p.failf(p.span, "expected %s, found %s", what, p.found())
 	if p.span.Start > 0 {
 		switch before, after := p.src[p.span.Start-1], p.at(int(p.span.End)); {
-		case p.held == tComma && isDigit(before) && isDigit(after):
-			d.WithHelp("digits are not grouped with commas")
-		case (p.held == tMinus || p.held == tDot) && p.tables.inName[before] && p.tables.inName[after]:
-			d.WithHelp(nameHelp)
+		case p.held == tLBracket && after == ']' && p.tables.inName[before]:
+			d.WithHelp("a list is `List<Type>`")
+		case p.held == tDotDot && after == '.':
+			d.WithHelp(ellipsisHelp)
 		case p.text() == "k" && p.prevEnd > 0 && isDigit(p.src[p.prevEnd-1]):
 			d.WithHelp("no space comes before the `k` of a number")
 		}
@@ -88,9 +88,14 @@ func (p *parser) found() string {
 	return quoted(p.text())
 }
 
-// misspelt reports whether the current token is a typo for one of the keywords first to last. If
-// so it records the error and makes the token that keyword.
+// misspelt reports whether the current token is a typo or a synonym for one of the keywords first to
+// last. If so it records the error and makes the token that keyword.
 func (p *parser) misspelt(what string, first, last token) bool {
+	if meant := synonym(p.text()); first <= meant && meant <= last && p.tok != tBroken {
+		replace(p.errorf(p.span, "the keyword is `%s`, not %s", meant, p.found()), meant.String())
+		p.tok = meant
+		return true
+	}
 	if p.tok != tName {
 		return false
 	}

@@ -172,6 +172,9 @@ func (s *scanner) scanOther(i int) (token, int) {
 	case '.':
 		return s.either(i, '.', tDotDot, tDot)
 	case '-':
+		if s.at(i+1) == '-' && s.at(i+2) == '>' {
+			return s.scanMistake(i)
+		}
 		return s.either(i, '>', tArrow, tMinus)
 	case '!':
 		if s.at(i+1) == '=' {
@@ -216,6 +219,7 @@ func (s *scanner) scanComment(start int) (token, int) {
 	var end int
 	if s.src[start+1] == '/' {
 		end = s.lineEnd(start)
+		s.checkLineComment(start, end)
 	} else if length := strings.Index(s.src[start+2:], "*/"); length >= 0 {
 		end = start + length + len("/**/")
 	} else {

@@ -9,7 +9,7 @@ graph Polish(input: Task, output: Draft, budget: 10k, rounds: Int) {
 
 var scopeCodes = []Entry{{
 	Code: diag.ScopeDuplicateName, Severity: diag.Error,
-	Summary: "Two declarations, fields, parameters or edges have a name that must be unique.",
+	Summary: "Two declarations, fields, enum values, parameters or edges have a name that must be unique.",
 	Why:     "One would silently replace the other. A memory's name must differ from that of every context, node and output. Two nodes with the same output name are fine.",
 	Example: task + `
 -context Task(max_tokens: 200) { tone: String }
@@ -45,8 +45,8 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }`,
 }, {
 	Code: diag.ScopeMaxTokensInvalid, Severity: diag.Error,
-	Summary: "`max_tokens` is 0.",
-	Why:     "Every read of it would count as free, so the estimate would be no bound.",
+	Summary: "`max_tokens`, or a node's output budget, is 0.",
+	Why:     "The answer and every read of it would count as free, so the estimate would be no bound.",
 	Example: `
 -context Task(max_tokens: 0) { text: String }
 +context Task(max_tokens: 500) { text: String }`,
@@ -141,7 +141,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeGraphParamType, Severity: diag.Error,
 	Summary: "An argument matches no parameter, or has the wrong type for it.",
-	Why:     "Values are never converted. A `Node` parameter takes the name of a node, not an expression.",
+	Why:     "Values are never converted, so `1.5` is no `Int`. A `Node` parameter takes the name of a node, not an expression.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: "two") -> done
 +  Polish(rounds: 2) -> done

@@ -9,7 +9,7 @@ const (
 
 var syntaxCodes = []Entry{{
 	Code: diag.ParseInvalidToken, Severity: diag.Error,
-	Summary: "The text has a stray character, an unclosed string or comment, a malformed or huge number, or bytes that are not text.",
+	Summary: "The text has a stray character, an unclosed string or comment, a malformed or huge number, a Markdown fence, or bytes that are not text.",
 	Why:     "A file that does not parse gets no figures, and neither do its importers. Counts are whole numbers, with an optional lower-case `k`.",
 	Example: `
 -context Task(max_tokens: 1.5k) { text: String }
@@ -29,6 +29,16 @@ var syntaxCodes = []Entry{{
 node Tester(model: haiku, budget: 2k/500) {
   tools: [test_run]
 +  produces Verdict { passed: Bool }
+}`,
+}, {
+	Code: diag.SyntaxDocUnattached, Severity: diag.Warning,
+	Summary: "A `///` comment is not directly above a node, a context, a memory or a field.",
+	Why:     "Only there does it reach a model. An empty line below it cuts it off, and so does code before it on its line. Start other comments with `//`.",
+	Example: `
++/// Write two short paragraphs.
+node Writer(model: sonnet, budget: 2k/1k) {
+-  /// Write two short paragraphs.
+  produces Draft { text: String }
 }`,
 }, {
 	Code: diag.InputLimit, Severity: diag.Error,

@@ -55,6 +55,8 @@ func (p *pass) reportImports(decl *syntax.Import, unused []unusedName) {
 		default:
 			d.WithFix("remove `"+name.Name+"`", p.replacement(diag.Span{Start: decl.Names[entry.index-1].End, End: name.End}, ""))
 		}
+		// Without the import, a stray `///` comment beside it could become a node's instructions.
+		d.Fix.Safe = !slices.ContainsFunc(p.File.Diagnostics, func(d *diag.Diagnostic) bool { return d.Code == diag.SyntaxDocUnattached })
 		if p.completesLibrary(entry) {
 			d.Fix.Safe = false
 			d.WithHelp("its library leaves a name in it to importers, and has an error if none declares that name")

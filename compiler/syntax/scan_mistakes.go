@@ -18,6 +18,7 @@ const (
 
 	nameHelp       = "a name is made of ASCII letters, digits and `_`, and does not start with a digit"
 	retype         = "it often comes with pasted text; type a space instead, here and wherever else it stands"
+	ellipsisHelp   = "it stands for text that was left out; write that text, or remove the dots"
 	noEscapedQuote = "a backslash does not escape a quote: a string cannot hold `\"`"
 )
 
@@ -34,6 +35,14 @@ func replace(d *diag.Diagnostic, text string) {
 func (s *scanner) scanMistake(i int) (token, int) {
 	r, size := utf8.DecodeRuneInString(s.src[i:])
 	at := spanOf(i, i+size)
+	if tok, length := lookalike(s.src[i:]); length > 0 {
+		what := "the sign"
+		if tok == tArrow {
+			what = "an arrow"
+		}
+		replace(s.invalid(spanOf(i, i+length), "%s is `%s`, not `%s`", what, tok, s.src[i:i+length]), tok.String())
+		return tok, i + length
+	}
 	switch {
 	case r == utf8.RuneError:
 		s.notUTF8(at)
@@ -48,14 +57,15 @@ func (s *scanner) scanMistake(i int) (token, int) {
 	case r == ';':
 		s.invalid(at, "Graft has no semicolons").WithHelp("remove the `;`").WithFix("remove `;`", s.removal(at))
 		return noToken, i + size
-	case r == '=' || r == '→' || r == '⇒':
-		if r == '=' {
-			at.End++
-		}
-		replace(s.invalid(at, "an arrow is `->`, not `%s`", s.src[i:at.End]), "->")
-		return tArrow, int(at.End)
+	case r == '…':
+		s.invalid(at, "stray character `…`").WithHelp(ellipsisHelp)
+	case r == '$':
+		s.invalid(at, "stray character `$`").WithHelp("budgets are in tokens, and `${…}` stands only inside a string")
 	case strings.ContainsRune(quotes, r):
 		return s.misquoted(at)
+	case isLineSeparator(r):
+		s.lineSeparator(i, r)
+		return noToken, i + size
 	case isOddSpace(r):
 		return noToken, s.oddSpace(i, r)
 	case unicode.IsLetter(r):
@@ -73,6 +83,63 @@ func (s *scanner) scanMistake(i int) (token, int) {
 		s.invalid(at, "stray character `%c` (%[1]U)", r)
 	}
 	return tInvalid, i + size
+}
+
+// lookalike returns the token that the start of text resembles, and its length there.
+func lookalike(text string) (token, int) {
+	for _, l := range [...]struct {
+		text string
+		tok  token
+	}{
+		{"=>", tArrow}, {"-->", tArrow}, {"–>", tArrow}, {"—>", tArrow}, {"→", tArrow}, {"⇒", tArrow}, {"⟶", tArrow},
+		{"≥", tGe}, {"≤", tLe}, {"≠", tNe}, {"−", tMinus}, {"–", tMinus}, {"×", tStar},
+		{"：", tColon}, {"，", tComma}, {"（", tLParen}, {"）", tRParen}, {"｜", tPipe},
+	} {
+		if strings.HasPrefix(text, l.text) {
+			return l.tok, len(l.text)
+		}
+	}
+	return tEOF, 0
+}
+
+// isLineSeparator reports whether some programs end a line at r, although Graft does not.
+func isLineSeparator(r rune) bool {
+	return r == '\v' || r == '\f' || r == '\u0085' || r == '\u2028' || r == '\u2029'
+}
+
+// checkLineComment reports text that looks like the next line but is part of the comment. Other
+// bytes in a comment do no harm, unless it is a doc comment and so goes to a model.
+func (s *scanner) checkLineComment(start, end int) {
+	comment := s.src[start:end]
+	for i := range len(comment) {
+		if c := comment[i]; c >= ' ' && c < utf8.RuneSelf || !utf8.RuneStart(c) {
+			continue
+		}
+		if r, _ := utf8.DecodeRuneInString(comment[i:]); isLineSeparator(r) && strings.TrimSpace(comment[i:]) != "" {
+			s.lineSeparator(start+i, r)
+			break
+		}
+	}
+	if IsDoc(comment) && !utf8.ValidString(comment) {
+		s.notUTF8(spanOf(start, end))
+	}
+}
+
+// lineSeparator reports the first such character in a file, with a fix for all of them.
+func (s *scanner) lineSeparator(start int, r rune) {
+	if s.log == nil || s.log.separated {
+		return
+	}
+	s.log.separated = true
+	var edits []diag.Edit
+	lineEnd := lineEndOf(s.src)
+	for i, r := range s.src[start:] {
+		if isLineSeparator(r) {
+			edits = append(edits, diag.Edit{Span: spanOf(start+i, start+i+utf8.RuneLen(r)), Text: lineEnd})
+		}
+	}
+	s.invalid(edits[0].Span, "%U looks like a line end, but ends neither a line nor a `//` comment", r).
+		WithHelp("save the file with LF or CRLF line ends").WithFix("use ordinary line ends", edits...)
 }
 
 // removal returns the edit that takes out a separator without joining its neighbours.
