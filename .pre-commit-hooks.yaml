@@ -4,6 +4,8 @@
   entry: graft check --staged
   args: [--]
   language: golang
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   files: \.gft$
   # Deleted files are never passed, yet deleting a library breaks its importers.
   always_run: true
@@ -13,6 +15,8 @@
   description: Show what a commit does to the token budgets. It never blocks.
   entry: graft diff --hook
   language: golang
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   pass_filenames: false
   always_run: true
   # pre-commit hides the output of a hook that passes.
@@ -23,6 +27,8 @@
   entry: graft fmt --write --skip-excluded
   args: [--]
   language: golang
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   files: \.gft$
   require_serial: true
 - id: graft-compile
@@ -30,6 +36,8 @@
   description: Check that each committed Claude Code harness still matches its Graft source.
   entry: graft compile --check --staged
   language: golang
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   # A harness goes stale when a library changes or its source is deleted, too.
   always_run: true
   pass_filenames: false
@@ -39,6 +47,8 @@
   entry: graft test --staged
   args: [--]
   language: golang
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   files: \.gft$
   always_run: true
   require_serial: true

@@ -36,6 +36,15 @@ func (a *Analyzer) DryRun(ctx context.Context, selection workspace.Selection) (*
 	return &result.Test{Files: checked.Files, Findings: findings, Graphs: slices.Concat(graphs...), Withheld: checked.Withheld}, nil
 }
 
+// Failures returns only the findings of DryRun.
+func (a *Analyzer) Failures(ctx context.Context, selection workspace.Selection) ([]result.Finding, error) {
+	tested, err := a.DryRun(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	return tested.Findings, nil
+}
+
 // dryRunFindings applies a file's ignore comments to its failures, and reports the unused comments
 // that name DRY_RUN_FAILED, which a check cannot tell.
 func (a *Analyzer) dryRunFindings(file *syntax.File, graphs []result.TestedGraph, found diag.List) []result.Finding {

@@ -19,8 +19,10 @@ import (
 const maxFixRounds = 20
 
 // Fix makes the safe fixes of the selected files' findings, again and again until none is left, and
-// saves the files. It returns the check of the fixed text.
+// saves the files. It leaves alone those that a sparse checkout keeps off the disk.
+// It returns the check of the fixed text.
 func Fix(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
+	rewrite.ClearUp(w.Root, selection.Files)
 	originals, texts, made := map[string]string{}, map[string]string{}, 0
 	for round := 0; ; round++ {
 		checked, err := Analyze(ctx, w.WithOverlay(texts), selection)
@@ -32,7 +34,7 @@ func Fix(ctx context.Context, w *workspace.Workspace, selection workspace.Select
 			return checked, save(ctx, w, originals, texts)
 		}
 		for name, fixes := range safeFixes(checked.Findings) {
-			if fixed, count := rewrite.Apply(fixes.text, fixes.edits); fixed != fixes.text && parses(fixed) {
+			if fixed, count := rewrite.Apply(fixes.text, fixes.edits); fixed != fixes.text && !w.LeftOut(name) && parses(fixed) {
 				originals[name], texts[name] = cmp.Or(originals[name], fixes.text), fixed
 				made += count
 			}

@@ -21,7 +21,7 @@ type FormatMode uint8
 const (
 	FormatReturn  FormatMode = iota // it is returned
 	FormatCompare                   // it is only compared with the file
-	FormatSave                      // it replaces the file
+	FormatSave                      // it replaces the file, unless a sparse checkout keeps that off the disk
 )
 
 // Formatted is what formatting made of one file.
@@ -35,6 +35,10 @@ type Formatted struct {
 
 // Format formats the selected files. Those that do not parse are left alone, and give errors instead.
 func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Selection, mode FormatMode) ([]Formatted, []result.Finding, error) {
+	if mode == FormatSave {
+		selection.Files = slices.DeleteFunc(slices.Clone(selection.Files), w.LeftOut)
+		rewrite.ClearUp(w.Root, selection.Files)
+	}
 	files := make([]Formatted, len(selection.Files))
 	err := parallel.For(ctx, len(files), func(i int) error {
 		files[i] = format(w, selection.Files[i], mode)

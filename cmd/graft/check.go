@@ -9,6 +9,7 @@ import (
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
@@ -42,24 +43,27 @@ current folder is checked. Paths narrow what is reported, never what is imported
 	return cmd
 }
 
-func (c *checkCommand) run(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) error {
-	checked, err := c.analyze(cmd.Context(), w, selection)
+func (c *checkCommand) run(cmd *cobra.Command, t *target) error {
+	checked, err := c.analyze(cmd.Context(), t)
 	if err != nil {
 		return err
 	}
-	unstagedFixes := c.options.Staged && checked.Fixed > 0 // the index still has those findings
-	failed := unstagedFixes || anyFails(cmp.Or(c.failOn, w.Config.FailOn), checked.Findings)
-	return outcome(c.write(cmd.OutOrStdout(), checked), failed)
-}
-
-func (c *checkCommand) analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Selection) (*result.Check, error) {
-	if c.fix {
-		return lint.Fix(ctx, w, selection)
+	failOn := func(settings *config.Config) config.FailOn { return cmp.Or(c.failOn, settings.FailOn) }
+	if checked.Findings, err = t.withoutOld(cmd, checked.Findings, compare.Hook{FailOn: failOn, Find: (*lint.Analyzer).Findings}); err != nil {
+		return err
 	}
-	return lint.Analyze(ctx, w, selection)
+	unstagedFixes := c.options.Staged && checked.Fixed > 0 // the index still has those findings
+	return outcome(c.write(cmd.OutOrStdout(), checked, t.Path), unstagedFixes || anyFails(failOn(t.Config), checked.Findings))
 }
 
-func (c *checkCommand) write(out io.Writer, checked *result.Check) error {
+func (c *checkCommand) analyze(ctx context.Context, t *target) (*result.Check, error) {
+	if c.fix {
+		return lint.Fix(ctx, t.Workspace, t.selection)
+	}
+	return t.Check(ctx, t.selection)
+}
+
+func (c *checkCommand) write(out io.Writer, checked *result.Check, paths result.PathFunc) error {
 	switch c.format.value {
 	case "json":
 		return report.CheckJSON(out, checked)
@@ -68,5 +72,5 @@ func (c *checkCommand) write(out io.Writer, checked *result.Check) error {
 	case "github":
 		return github.Check(out, checked)
 	}
-	return report.CheckText(out, checked)
+	return report.CheckText(out, paths.Check(checked))
 }

@@ -85,7 +85,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	}
 	findings := slices.Concat(compiled.Findings, checked.Findings)
 	if anyFails(config.FailOnError, findings) {
-		return refuse(cmd, findings)
+		return refuse(cmd, w, findings)
 	}
 	if c.check {
 		stale := harness.Stale(compiled.Changes)
@@ -94,7 +94,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err := harness.Apply(compiled.Dir, compiled.Changes); err != nil {
 		return err
 	}
-	if err := report.CheckText(cmd.OutOrStdout(), &result.Check{Files: 1, Findings: findings, Graphs: checked.Graphs}); err != nil {
+	if err := report.CheckText(cmd.OutOrStdout(), result.PathFunc(w.Path).Check(&result.Check{Files: 1, Findings: findings, Graphs: checked.Graphs})); err != nil {
 		return err
 	}
 	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes)
@@ -105,5 +105,6 @@ func checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
+	harnesses.Findings = result.PathFunc(w.Path).Findings(harnesses.Findings)
 	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(w.Config.FailOn, harnesses.Findings))
 }

@@ -97,10 +97,10 @@ func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	d.ReportOnly = d.ReportOnly || c.noFail
-	return outcome(c.write(out, d), d.Blocks())
+	return outcome(c.write(out, d, head.Path), d.Blocks())
 }
 
-func (c *diffCommand) write(out io.Writer, d *result.Diff) error {
+func (c *diffCommand) write(out io.Writer, d *result.Diff, paths result.PathFunc) error {
 	switch c.format.value {
 	case "json":
 		return report.DiffJSON(out, d)
@@ -108,5 +108,5 @@ func (c *diffCommand) write(out io.Writer, d *result.Diff) error {
 		_, err := io.WriteString(out, report.Markdown(d, report.MarkdownOptions{Limit: report.CommentLimit}))
 		return err
 	}
-	return report.DiffText(out, d)
+	return report.DiffText(out, paths.Diff(d))
 }

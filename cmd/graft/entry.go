@@ -16,10 +16,10 @@ func findEntry(cmd *cobra.Command, w *workspace.Workspace, file, graph string) (
 	if err != nil || entry.Graph != nil {
 		return entry, err
 	}
-	return nil, refuse(cmd, entry.Findings)
+	return nil, refuse(cmd, w, entry.Findings)
 }
 
 // refuse prints the findings that keep a command from its work, and returns errFindings.
-func refuse(cmd *cobra.Command, findings []result.Finding) error {
-	return outcome(report.FindingsText(cmd.ErrOrStderr(), findings), true)
+func refuse(cmd *cobra.Command, w *workspace.Workspace, findings []result.Finding) error {
+	return outcome(report.FindingsText(cmd.ErrOrStderr(), result.PathFunc(w.Path).Findings(findings)), true)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -63,6 +64,7 @@ func (c *fmtCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	warnOfUnusedConfiguration(cmd, w, selection)
 	if c.skipExcluded {
 		selection = w.Included(selection)
 	}
@@ -73,19 +75,19 @@ func (c *fmtCommand) run(cmd *cobra.Command) error {
 	if len(files)+len(findings) == 0 {
 		cmd.PrintErrln("No .gft files to format.")
 	}
-	changed, err := c.print(cmd.OutOrStdout(), files)
-	return outcome(errors.Join(err, report.FindingsText(cmd.ErrOrStderr(), findings)), len(findings) > 0 || c.check && changed)
+	changed, err := c.print(cmd.OutOrStdout(), files, w.Path)
+	return outcome(errors.Join(err, report.FindingsText(cmd.ErrOrStderr(), result.PathFunc(w.Path).Findings(findings))), len(findings) > 0 || c.check && changed)
 }
 
 // print writes the files' text, or the names of those that differ, and returns all their errors.
-func (c *fmtCommand) print(out io.Writer, files []lint.Formatted) (changed bool, err error) {
+func (c *fmtCommand) print(out io.Writer, files []lint.Formatted, path result.PathFunc) (changed bool, err error) {
 	var failures []error
 	for _, file := range files {
 		text := file.Text
 		if file.Err != nil {
 			failures = append(failures, file.Err)
 		} else if file.Changed && c.mode() != lint.FormatReturn {
-			text, changed = report.Inert(file.File)+"\n", true
+			text, changed = report.Inert(path(file.File))+"\n", true
 		}
 		if text == "" {
 			continue

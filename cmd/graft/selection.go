@@ -1,19 +1,27 @@
 package main
 
 import (
-	"context"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/compare"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
+	"github.com/graft-lang/graft-action/report"
 )
 
-// A selectionJob is the work of a command on the files that it was given.
-type selectionJob func(*cobra.Command, *workspace.Workspace, workspace.Selection) error
+// A target is the files that a command was given.
+type target struct {
+	*lint.Analyzer
+	selection workspace.Selection
+	commit    *workspace.Commit // with --staged
+}
 
 // runOnSelection gives a command the flags that say which files it reads, and makes it run a job on them.
-func runOnSelection(cmd *cobra.Command, options *workspace.Options, job selectionJob) {
+func runOnSelection(cmd *cobra.Command, options *workspace.Options, job func(*cobra.Command, *target) error) {
 	cmd.Flags().BoolVar(&options.Staged, "staged", false, cmd.Name()+" the git index: the paths, the staged changes and all that imports them")
 	addConfigFlag(cmd, &options.Config)
 	cmd.ValidArgsFunction = completeSources
@@ -24,26 +32,44 @@ func runOnSelection(cmd *cobra.Command, options *workspace.Options, job selectio
 			return err
 		}
 		defer w.Close()
-		selection, err := selectFiles(cmd.Context(), w, *options)
+		t := &target{Analyzer: lint.NewAnalyzer(w)}
+		if options.Staged {
+			// pre-commit names the changed files that its own settings do not exclude, but no deleted ones.
+			// A hook that is passed no names at all has no `--` either.
+			allNamed := underPreCommit() && (len(paths) > 0 || cmd.ArgsLenAtDash() >= 0)
+			t.selection, t.commit, err = w.SelectStaged(cmd.Context(), paths, hookRange(), allNamed)
+		} else {
+			t.selection, err = w.Select(cmd.Context(), paths)
+		}
 		if err != nil {
 			return err
 		}
-		return job(cmd, w, selection)
+		warnOfUnusedConfiguration(cmd, w, t.selection)
+		return job(cmd, t)
 	}
+}
+
+func warnOfUnusedConfiguration(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) {
+	for _, line := range w.UnusedConfiguration(selection.Files) {
+		cmd.PrintErrln("graft: warning:", report.LogLine(line))
+	}
+}
+
+// withoutOld drops the findings that a hook does not hold against a commit, and says so.
+func (t *target) withoutOld(cmd *cobra.Command, findings []result.Finding, hook compare.Hook) ([]result.Finding, error) {
+	if hook.Commit = t.commit; t.commit == nil {
+		return findings, nil
+	}
+	kept, err := hook.WithoutOld(cmd.Context(), t.Analyzer, findings)
+	if old := len(findings) - len(kept); old > 0 && err == nil {
+		cmd.PrintErrf("graft: not counted: %s in files that the commit leaves alone; `graft %s` shows all.\n", diag.Plural(old, "old finding"), cmd.Name())
+	}
+	return kept, err
 }
 
 // underPreCommit reports whether a hook should read the disk. For a commit, pre-commit makes that
 // the same as the index; for --all-files it leaves the user's edits there, and means those.
 func underPreCommit() bool { return os.Getenv("PRE_COMMIT") == "1" }
-
-// selectFiles returns the files that a command's paths and its --staged flag stand for.
-func selectFiles(ctx context.Context, w *workspace.Workspace, options workspace.Options) (workspace.Selection, error) {
-	if !options.Staged {
-		return w.Select(ctx, options.Paths)
-	}
-	// For a range of commits pre-commit names the changed files, but not the deleted ones.
-	return w.SelectStaged(ctx, options.Paths, hookRange())
-}
 
 // hookRange returns the commits that pre-commit was told to run on, if any.
 func hookRange() workspace.Range {

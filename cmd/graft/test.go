@@ -4,7 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -31,16 +33,25 @@ Paths are as for graft check.`,
 	return cmd
 }
 
-func (c *testCommand) run(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) error {
-	tested, err := lint.NewAnalyzer(w).DryRun(cmd.Context(), selection)
+func (c *testCommand) run(cmd *cobra.Command, t *target) error {
+	tested, err := t.DryRun(cmd.Context(), t.selection)
 	if err != nil {
 		return err
 	}
-	write := report.TestText
-	if c.format.value == "json" {
-		write = report.TestJSON
+	if tested.Findings, err = t.withoutOld(cmd, tested.Findings, compare.Hook{FailOn: dryRunFailOn, Find: (*lint.Analyzer).Failures}); err != nil {
+		return err
 	}
-	// A failed dry run fails the command even under `fail-on: never`.
-	failed := anyFails(config.FailOnError, tested.Findings) || anyFails(w.Config.FailOn, tested.Findings)
-	return outcome(write(cmd.OutOrStdout(), tested), failed)
+	failed := anyFails(dryRunFailOn(t.Config), tested.Findings)
+	if c.format.value == "json" {
+		return outcome(report.TestJSON(cmd.OutOrStdout(), tested), failed)
+	}
+	return outcome(report.TestText(cmd.OutOrStdout(), result.PathFunc(t.Path).Test(tested)), failed)
+}
+
+// dryRunFailOn lets a failed dry run fail the command even under `fail-on: never`.
+func dryRunFailOn(settings *config.Config) config.FailOn {
+	if settings.FailOn == config.FailNever {
+		return config.FailOnError
+	}
+	return settings.FailOn
 }

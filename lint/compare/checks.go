@@ -13,9 +13,12 @@ import (
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
+// A Finder is the method that gives one kind of finding.
+type Finder func(*lint.Analyzer, context.Context, workspace.Selection) ([]result.Finding, error)
+
 // newAmong returns those of the head's findings that find does not give at the base. Any outside
 // the affected files is old, unless the configuration changed.
-func (c *run) newAmong(findings []result.Finding, find func(workspace.Selection) ([]result.Finding, error)) ([]result.Finding, error) {
+func (c *run) newAmong(ctx context.Context, findings []result.Finding, find Finder) ([]result.Finding, error) {
 	var candidates []result.Finding
 	for _, finding := range findings {
 		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.affected, finding.File) {
@@ -30,7 +33,7 @@ func (c *run) newAmong(findings []result.Finding, find func(workspace.Selection)
 	for i := range candidates {
 		files = append(files, candidates[i].File)
 	}
-	before, err := find(c.atBase.Among(sorted.Set(files)))
+	before, err := find(c.base, ctx, c.atBase.Among(sorted.Set(files)))
 	if err != nil {
 		return nil, err
 	}
@@ -62,28 +65,23 @@ func (c *run) dryRun(ctx context.Context) (err error) {
 	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
 		return f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
 	})
-	fresh, err := c.newAmong(failures, func(files workspace.Selection) ([]result.Finding, error) {
-		before, err := c.base.DryRun(ctx, files)
-		if err != nil {
-			return nil, err
-		}
-		return before.Findings, nil
-	})
+	fresh, err := c.newAmong(ctx, failures, (*lint.Analyzer).Failures)
 	c.addFindings(failures, fresh)
 	return err
 }
 
 // addFindings adds findings that the check does not make, and those of them that are new.
 func (c *run) addFindings(all, fresh []result.Finding) {
-	merged := func(findings, more []result.Finding) []result.Finding {
-		if len(more) == 0 {
-			return findings
-		}
-		return slices.SortedStableFunc(slices.Values(slices.Concat(findings, more)), func(a, b result.Finding) int {
-			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-		})
+	c.diff.Head.Findings, c.diff.NewFindings = mergeFindings(c.diff.Head.Findings, all), mergeFindings(c.diff.NewFindings, fresh)
+}
+
+func mergeFindings(findings, more []result.Finding) []result.Finding {
+	if len(more) == 0 {
+		return findings
 	}
-	c.diff.Head.Findings, c.diff.NewFindings = merged(c.diff.Head.Findings, all), merged(c.diff.NewFindings, fresh)
+	return slices.SortedStableFunc(slices.Values(slices.Concat(findings, more)), func(a, b result.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
 }
 
 // checksHarnessOf reports whether the harness of a source is part of the comparison.

@@ -56,6 +56,7 @@ func Run(ctx context.Context, options Options) (*result.Diff, error) {
 	if err := c.compare(ctx, runs); err != nil {
 		return nil, err
 	}
+	c.diff.Notices = append(c.diff.Notices, c.Head.UnusedConfiguration(c.reported.Files)...)
 	c.judge()
 	return c.diff, c.trees.Draw(c.diff.Graphs)
 }
@@ -143,9 +144,7 @@ func (c *run) explain(ctx context.Context) (err error) {
 		}
 	}
 	c.affected = sorted.Set(append(reached, c.imported()...))
-	c.diff.NewFindings, err = c.newAmong(c.diff.Head.Findings, func(files workspace.Selection) ([]result.Finding, error) {
-		return c.base.Findings(ctx, files)
-	})
+	c.diff.NewFindings, err = c.newAmong(ctx, c.diff.Head.Findings, (*lint.Analyzer).Findings)
 	return err
 }
 

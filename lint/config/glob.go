@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,4 +71,22 @@ func (g glob) match(file string) bool {
 
 func (gs globs) match(file string) bool {
 	return slices.ContainsFunc(gs, func(g glob) bool { return g.match(file) })
+}
+
+// GlobsMeantFor returns the globs that match none of some files, but would if they started at a folder.
+func (c *Config) GlobsMeantFor(folder string, files []string) (texts []string) {
+	all := slices.Concat(c.include, c.exclude)
+	for i := range c.overrides {
+		all = append(all, c.overrides[i].paths...)
+	}
+	for _, g := range all {
+		matchesBelow := func(file string) bool {
+			rest, below := strings.CutPrefix(file, folder+"/")
+			return below && g.match(rest)
+		}
+		if text := cmp.Or(g.pattern, g.prefix); !slices.ContainsFunc(files, g.match) && slices.ContainsFunc(files, matchesBelow) && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -21,17 +19,15 @@ func (r *Repo) With(env ...string) *Repo {
 // WithConfig returns r with a setting, as `git -c` gives one. It travels in the environment, so a
 // secret shows in no argument list.
 func (r *Repo) WithConfig(key, value string) *Repo {
-	count := 0
+	const variable = "GIT_CONFIG_PARAMETERS=" // what -c sets; GIT_CONFIG_COUNT would need git 2.31
+	earlier := ""
 	for _, setting := range r.env {
-		if text, ok := strings.CutPrefix(setting, "GIT_CONFIG_COUNT="); ok {
-			count, _ = strconv.Atoi(text)
+		if text, ok := strings.CutPrefix(setting, variable); ok {
+			earlier = text
 		}
 	}
-	return r.With(
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
-		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value),
-		fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1),
-	)
+	quoted := "'" + strings.ReplaceAll(key+"="+value, "'", `'\''`) + "'"
+	return r.With(variable + strings.TrimSpace(earlier+" "+quoted))
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -44,14 +40,23 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Run runs a git command at the root, and returns its output without the last line end.
 func (r *Repo) Run(ctx context.Context, args ...string) (string, error) {
+	out, err := r.feed(ctx, "", args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// feed runs a git command with some input, and returns all of its output.
+func (r *Repo) feed(ctx context.Context, input string, args ...string) (string, error) {
 	var stdout strings.Builder
 	var stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	if err := cmd.Run(); err != nil {
 		return "", &commandError{args[0], stderr.String(), err}
 	}
-	return strings.TrimSuffix(stdout.String(), "\n"), nil
+	return stdout.String(), nil
 }
 
 // records runs a command that ends each record with a NUL.

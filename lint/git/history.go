@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +17,16 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 		return "", nil
 	}
 	return r.query(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+}
+
+// BranchOrCommit is Commit, but a branch wins over a tag of the same name. Git prefers the tag.
+func (r *Repo) BranchOrCommit(ctx context.Context, revision string) (id string, err error) {
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/", ""} {
+		if id, err = r.Commit(ctx, prefix+revision); id != "" {
+			break
+		}
+	}
+	return id, err
 }
 
 // MergeBase returns the best common ancestor of the first commit and a merge of the others, or ""
@@ -66,7 +78,23 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 // untracked files aside. Refreshing the index would write to it, so a file that was only touched
 // is listed too. Here and below, a renamed file is listed under both names, and a submodule as one.
 func (r *Repo) ChangedInWorkTree(ctx context.Context, commit string) ([]string, error) {
-	return r.changed(ctx, "diff-index", commit)
+	names, err := r.changed(ctx, "diff-index", commit)
+	if err != nil {
+		return nil, err
+	}
+	// Git does not look at a file that is marked assume-unchanged (h, s) or skip-worktree (S).
+	entries, err := r.records(ctx, "ls-files", "-z", "-v")
+	for _, entry := range entries {
+		switch tag, name, _ := strings.Cut(entry, " "); tag {
+		case "h":
+			names = append(names, name)
+		case "S", "s":
+			if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return sorted.Set(names), err
 }
 
 // ChangedInIndex returns the sorted names that differ between a commit and the index. With no
@@ -85,7 +113,7 @@ func (r *Repo) ChangedBetween(ctx context.Context, from, to string) ([]string, e
 }
 
 func (r *Repo) changed(ctx context.Context, command string, args ...string) ([]string, error) {
-	options := []string{command, "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}
+	options := []string{command, "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}
 	names, err := r.records(ctx, slices.Concat(options, args, []string{"--"})...)
 	return sorted.Set(names), err
 }

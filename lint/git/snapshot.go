@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,7 +22,18 @@ type Snapshot struct {
 	ids        map[string]string // of files and links; empty for one with a merge conflict
 	names      []string          // the keys of ids, in git's order
 	submodules []*submodule
-	objects    *objects
+	skipped    map[string]bool // the files that a sparse checkout leaves off the disk, and their folders
+
+	ctx      context.Context
+	repo     *Repo
+	commit   string // for the index, HEAD
+	objects  *objects
+	settings func() (readSettings, error)
+	filtered sync.Map // name → func() ([]byte, error)
+
+	mu       sync.Mutex
+	prepared map[string]bool // by name
+	missing  map[string]bool // by id: the commit's objects that a partial clone lacks
 }
 
 // A submodule is read from its own repository, once a name leads into it.
@@ -40,50 +52,52 @@ func (r *Repo) Revision(ctx context.Context, commit string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := r.newSnapshot(ctx, len(records))
+	s := r.newSnapshot(ctx, commit, len(records))
 	for _, record := range records { // mode type id, a tab, the name
 		about, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(about)
-		s.add(ctx, r, name, fields[0], fields[2])
+		s.add(name, fields[0], fields[2])
 	}
 	return s, nil
 }
 
 // Index returns the files that a commit made now would have.
-func (r *Repo) Index(ctx context.Context) (*Snapshot, error) { return r.index(ctx, "") }
-
-// index returns the entries of the index that `ls-files -t` gives that tag, or all of them.
-func (r *Repo) index(ctx context.Context, tag string) (*Snapshot, error) {
+func (r *Repo) Index(ctx context.Context) (*Snapshot, error) {
 	records, err := r.records(ctx, "ls-files", "-z", "--stage", "-t")
 	if err != nil {
 		return nil, err
 	}
-	s := r.newSnapshot(ctx, len(records))
+	s := r.newSnapshot(ctx, "HEAD", len(records))
 	for _, record := range records { // tag mode id stage, a tab, the name
 		about, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(about)
 		if fields[3] != "0" {
 			fields[2] = ""
 		}
-		if tag == "" || fields[0] == tag {
-			s.add(ctx, r, name, fields[1], fields[2])
+		if s.add(name, fields[1], fields[2]); fields[0] == "S" {
+			for ; name != "." && !s.skipped[name]; name = path.Dir(name) {
+				s.skipped[name] = true
+			}
 		}
 	}
 	return s, nil
 }
 
-func (r *Repo) newSnapshot(ctx context.Context, size int) *Snapshot {
-	return &Snapshot{ids: make(map[string]string, size), objects: r.objects(ctx)}
+func (r *Repo) newSnapshot(ctx context.Context, commit string, size int) *Snapshot {
+	return &Snapshot{
+		ids: make(map[string]string, size), skipped: map[string]bool{}, ctx: ctx, repo: r, commit: commit, objects: r.objects(ctx),
+		settings: sync.OnceValues(func() (readSettings, error) { return r.readSettings(ctx) }),
+	}
 }
 
-func (s *Snapshot) add(ctx context.Context, r *Repo, name, mode, id string) {
+func (s *Snapshot) add(name, mode, id string) {
 	if _, known := s.ids[name]; known || !fs.ValidPath(strings.ToValidUTF8(name, "?")) {
 		return
 	}
 	switch mode {
 	case "160000":
 		s.listing.Add(name, fs.ModeDir)
-		s.submodules = append(s.submodules, r.submodule(ctx, name, id))
+		s.submodules = append(s.submodules, s.repo.submodule(s.ctx, name, id))
 		return
 	case "120000":
 		s.listing.Add(name, fs.ModeSymlink)
@@ -126,17 +140,6 @@ func (s *Snapshot) owner(name string) (*Snapshot, string, error) {
 // Files returns the sorted names of the wanted files and links.
 func (s *Snapshot) Files(wanted func(name string) bool) []string { return only(s.names, wanted) }
 
-// Prefetch reads files in bulk, several times as fast as Read gets them one by one.
-func (s *Snapshot) Prefetch(names []string) {
-	var ids []string
-	for _, name := range names {
-		if id := s.ids[name]; id != "" {
-			ids = append(ids, id)
-		}
-	}
-	s.objects.prefetch(ids)
-}
-
 // Matches reports whether a file has exactly these bytes, without reading it.
 func (s *Snapshot) Matches(name string, data []byte) bool {
 	id, sum := s.ids[name], sha1.New()
@@ -171,24 +174,6 @@ func (s *Snapshot) ReadLink(name string) (string, error) {
 	target, err := s.Read(name)
 	return string(target), err
 }
-
-// Read returns the bytes of a file, which the caller must not change.
-func (s *Snapshot) Read(name string) ([]byte, error) {
-	s, name, err := s.owner(name)
-	if err != nil {
-		return nil, err
-	}
-	switch id, known := s.ids[name]; {
-	case !known:
-		return nil, load.ErrMissing
-	case id == "":
-		return nil, errUnmerged
-	default:
-		return s.objects.read(id)
-	}
-}
-
-var errUnmerged = errors.New("its merge conflict is not resolved in the index")
 
 // Close ends the git processes that s started.
 func (s *Snapshot) Close() {

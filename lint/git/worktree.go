@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -28,46 +29,74 @@ func (r *Repo) Overlooks(ctx context.Context, folder string) (bool, error) {
 	return ignored != "" && folder != ".", err
 }
 
-// A WorkTree is the files on disk, as a load.Tree. Those that a sparse checkout leaves out are not
-// deleted, so it takes them from the index. It must be closed.
+// A WorkTree is the files on disk, as a load.Tree. It must be closed.
+//
+// In two kinds of checkout the disk does not tell all, and the index is asked too. The files that a
+// sparse checkout leaves out are not deleted. Without core.symlinks, a link looks like a plain file.
 type WorkTree struct {
 	load.Tree
-	absent func() (*Snapshot, error) // nil unless the checkout is sparse
-	opened *Snapshot
+	sparse, symlinksOff bool
+	index               func() (*Snapshot, error)
+	opened              *Snapshot
 }
 
-// WorkTree returns the files on disk. It starts git only for what a sparse checkout lacks.
+// WorkTree returns the files on disk. In an ordinary checkout it starts no git.
 func (r *Repo) WorkTree(ctx context.Context) *WorkTree {
-	w := &WorkTree{Tree: load.DiskTree(r.Root)}
-	if _, err := os.Stat(filepath.Join(r.gitDir, "info", "sparse-checkout")); err == nil {
-		w.absent = sync.OnceValues(func() (_ *Snapshot, err error) {
-			w.opened, err = r.index(ctx, "S")
-			return w.opened, err
-		})
-	}
+	_, err := os.Stat(filepath.Join(r.gitDir, "info", "sparse-checkout"))
+	w := &WorkTree{Tree: load.DiskTree(r.Root), sparse: err == nil, symlinksOff: r.symlinksOff(ctx)}
+	w.index = sync.OnceValues(func() (_ *Snapshot, err error) {
+		w.opened, err = r.Index(ctx)
+		return w.opened, err
+	})
 	return w
 }
 
 // Type returns the type bits of an entry's mode.
-func (w *WorkTree) Type(name string) (fs.FileMode, error) { return either(w, load.Tree.Type, name) }
+func (w *WorkTree) Type(name string) (fs.FileMode, error) {
+	mode, err := either(w, load.Tree.Type, name)
+	if err != nil || !w.symlinksOff || !mode.IsRegular() {
+		return mode, err
+	}
+	index, err := w.index()
+	if err == nil && index.isLink(name) {
+		mode = fs.ModeSymlink
+	}
+	return mode, err
+}
 
 // ReadLink returns the target of a symbolic link.
-func (w *WorkTree) ReadLink(name string) (string, error) { return either(w, load.Tree.ReadLink, name) }
+func (w *WorkTree) ReadLink(name string) (string, error) {
+	if mode, err := w.Tree.Type(name); err == nil && mode.IsRegular() {
+		target, err := w.Tree.Read(name)
+		return string(target), err
+	}
+	return either(w, load.Tree.ReadLink, name)
+}
 
 // Read returns the bytes of a file.
 func (w *WorkTree) Read(name string) ([]byte, error) { return either(w, load.Tree.Read, name) }
 
-// either asks the disk and then, for a name that is not there, what the checkout left out.
+// LeftOut reports whether a file is off the disk because the checkout is sparse.
+func (w *WorkTree) LeftOut(name string) bool {
+	if !w.sparse {
+		return false
+	}
+	_, err := w.Tree.Type(name)
+	index, indexErr := w.index()
+	return err != nil && indexErr == nil && index.skipped[name]
+}
+
+// either asks the disk and then, for a name that a sparse checkout left out, the index.
 func either[T any](w *WorkTree, get func(load.Tree, string) (T, error), name string) (T, error) {
 	value, err := get(w.Tree, name)
-	if w.absent == nil || !errors.Is(err, load.ErrMissing) && !errors.Is(err, fs.ErrNotExist) {
+	if !w.sparse || !errors.Is(err, load.ErrMissing) && !errors.Is(err, fs.ErrNotExist) {
 		return value, err
 	}
-	absent, err := w.absent()
-	if err != nil {
-		return value, err
+	index, indexErr := w.index()
+	if indexErr != nil || !index.skipped[name] {
+		return value, cmp.Or(indexErr, err)
 	}
-	return get(absent, name)
+	return get(index, name)
 }
 
 // Close ends the git processes that w started.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,7 +27,7 @@ func (w *Workspace) ForkFrom(ctx context.Context, revision string) (Baseline, er
 			return Baseline{}, errors.New("cannot tell which branch is the default; name a base, as in `graft diff origin/main`, and fetch it if need be")
 		}
 	}
-	tip, err := w.Repo.Commit(ctx, revision)
+	tip, err := w.Repo.BranchOrCommit(ctx, revision)
 	switch {
 	case err != nil:
 		return Baseline{}, err
@@ -66,7 +68,14 @@ func (w *Workspace) Parents(ctx context.Context) (base Baseline, err error) {
 		return Baseline{NoBase: "this is the first commit", First: true}, nil
 	}
 	base.Name = "the last commit"
-	base.Merged, err = w.Repo.Commit(ctx, "MERGE_HEAD")
+	merged := "MERGE_HEAD"
+	// Git runs the pre-merge-commit hook before it writes that ref, with the commit in a variable's name.
+	for _, setting := range os.Environ() {
+		if id, ok := strings.CutPrefix(setting, "GITHEAD_"); ok {
+			merged, _, _ = strings.Cut(id, "=")
+		}
+	}
+	base.Merged, err = w.Repo.Commit(ctx, merged)
 	return base, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // indexed is a tree in which only the names of the index exist.
@@ -27,48 +28,71 @@ func (t indexed) Type(name string) (fs.FileMode, error) {
 // A Range is the commits that To has and From lacks. The zero value holds none.
 type Range struct{ From, To string }
 
-// SelectStaged returns what a hook reports on: the named files, the staged changes, the changes in
-// a range of commits, and all that imports any of these. A hook's runner names every file that it
-// has, so here the configuration applies to named files too, and other kinds of file are passed over.
-func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Range) (Selection, error) {
-	changed, err := w.stagedChanges(ctx, commits)
-	if err != nil {
-		return Selection{}, err
-	}
-	touched := slices.DeleteFunc(slices.Clone(changed), w.isOtherFile)
-	for _, arg := range paths {
-		found, _, err := w.expand(ctx, arg)
-		if errors.Is(err, load.ErrMissing) {
-			if name, _ := w.Name(arg); slices.Contains(changed, name) {
-				continue // it is being deleted
-			}
-		}
-		if err != nil && !errors.Is(err, errNotSource) {
-			return Selection{}, err
-		}
-		touched = append(touched, found...)
-	}
-	importers, err := w.Importers(ctx, touched)
-	if err != nil {
-		return Selection{}, err
-	}
-	return w.Resolve(ctx, slices.DeleteFunc(append(touched, importers...), func(name string) bool {
-		return !IsSource(name) || !w.Config.Includes(name)
-	}))
+// A Commit is the change that a hook looks at.
+type Commit struct {
+	Base    Baseline
+	Changed []string // the sorted names that it adds, edits or deletes
+	Own     []string // the sorted files that the hook reports on for their own sake, not as importers
 }
 
-func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string, error) {
-	head, err := w.Repo.Commit(ctx, "HEAD")
+// SelectStaged returns what a hook reports on: the named files, the staged changes, the changes in
+// a range of commits, and all that imports any of these. If the configuration changed, that is every
+// file. A hook's runner names every file that it has, so the configuration applies to named files
+// too, and other kinds of file are passed over.
+//
+// With allNamed, the runner has named each changed file that is to be reported on, and the others
+// are those that its own settings exclude. Their importers are still reported on.
+func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Range, allNamed bool) (Selection, *Commit, error) {
+	commit, err := w.stagedCommit(ctx, commits)
+	if err != nil {
+		return Selection{}, nil, err
+	}
+	var named []string
+	for _, arg := range paths {
+		found, _, err := w.expand(ctx, arg)
+		if name, _ := w.Name(arg); errors.Is(err, load.ErrMissing) && sorted.Has(commit.Changed, name) {
+			continue // it is being deleted
+		} else if err != nil && !errors.Is(err, errNotSource) {
+			return Selection{}, nil, err
+		}
+		named = append(named, found...)
+	}
+	touched := slices.DeleteFunc(slices.Concat(commit.Changed, named), w.isOtherFile)
+	var others []string
+	if w.ConfigName != "" && slices.ContainsFunc(w.Source.Trail(w.ConfigName), func(name string) bool { return sorted.Has(commit.Changed, name) }) {
+		others, err = w.Files()
+	} else {
+		others, err = w.Importers(ctx, touched)
+	}
+	if err != nil {
+		return Selection{}, nil, err
+	}
+	if !allNamed {
+		named = touched
+	}
+	excluded := func(name string) bool { return !IsSource(name) || !w.Config.Includes(name) }
+	own, err := w.Resolve(ctx, slices.DeleteFunc(named, excluded))
+	if err != nil {
+		return Selection{}, nil, err
+	}
+	commit.Own = slices.Concat(own.Files, own.Outside)
+	slices.Sort(commit.Own)
+	rest, err := w.Resolve(ctx, slices.DeleteFunc(sorted.Without(others, commit.Changed), excluded))
+	return own.Plus(rest), commit, err
+}
+
+func (w *Workspace) stagedCommit(ctx context.Context, commits Range) (*Commit, error) {
+	parents, err := w.Parents(ctx)
 	if err != nil {
 		return nil, err
 	}
-	staged, err := w.Repo.ChangedInIndex(ctx, head)
+	staged, err := w.Repo.ChangedInIndex(ctx, parents.Commit)
 	if err != nil || commits.From == "" || commits.To == "" {
-		return staged, err
+		return &Commit{Base: parents, Changed: staged}, err
 	}
 	var ends [2]string
 	for i, revision := range []string{commits.From, commits.To} {
-		if ends[i], err = w.Repo.Commit(ctx, revision); err != nil {
+		if ends[i], err = w.Repo.BranchOrCommit(ctx, revision); err != nil {
 			return nil, err
 		} else if ends[i] == "" {
 			return nil, fmt.Errorf("%s: no such commit", revision)
@@ -78,8 +102,9 @@ func (w *Workspace) stagedChanges(ctx context.Context, commits Range) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	committed, err := w.Repo.ChangedBetween(ctx, cmp.Or(fork, ends[0]), ends[1])
-	return append(staged, committed...), err
+	base := Baseline{Commit: cmp.Or(fork, ends[0])}
+	committed, err := w.Repo.ChangedBetween(ctx, base.Commit, ends[1])
+	return &Commit{Base: base, Changed: sorted.Set(append(staged, committed...))}, err
 }
 
 // isOtherFile reports whether a name is a plain file that is not a source. Nothing imports those,

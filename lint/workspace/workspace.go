@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,7 @@ type Workspace struct {
 	dir      string // where paths start; absolute and free of links
 	staged   bool
 	commit   string                   // of a revision
+	disk     *git.WorkTree            // nil outside git
 	snapshot *git.Snapshot            // nil on disk
 	list     func() ([]string, error) // the sources, and what may be part of a harness
 	files    func() ([]string, error) // the sources
@@ -136,6 +138,19 @@ func realName(name string) string {
 	return filepath.Join(folder, rest)
 }
 
+// Path returns the path of a file from the current folder, given its name. No name gives no path.
+func (w *Workspace) Path(name string) string {
+	if w.dir == w.Root || name == "" {
+		return name
+	}
+	absolute := filepath.Join(w.Root, name)
+	relative, _ := filepath.Rel(w.dir, absolute) // it fails between two drives
+	return filepath.ToSlash(cmp.Or(relative, absolute))
+}
+
+// LeftOut reports whether a file is off the disk because the checkout is sparse.
+func (w *Workspace) LeftOut(name string) bool { return w.disk != nil && w.disk.LeftOut(name) }
+
 // RealPath returns the absolute form of a path as a user gives it, free of links as far as it exists.
 func (w *Workspace) RealPath(arg string) string { return realName(absolute(w.dir, arg)) }
 
@@ -160,8 +175,8 @@ func (w *Workspace) useDisk(ctx context.Context) {
 		w.listWith(func() ([]string, error) { return walk(w.Root, ".") })
 		return
 	}
-	tree := w.Repo.WorkTree(ctx)
-	w.Source, w.release = load.Confined(tree, w.Root), tree.Close
+	w.disk = w.Repo.WorkTree(ctx)
+	w.Source, w.release = load.Confined(w.disk, w.Root), w.disk.Close
 	w.listWith(func() ([]string, error) { return w.Repo.Files(ctx, listed) })
 }
 
@@ -202,10 +217,10 @@ func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, err
 		return nil, err
 	}
 	at := w.at(snapshot, true)
+	at.disk = w.Repo.WorkTree(ctx)
+	at.release = func() { at.disk.Close(); snapshot.Close() }
 	if unstaged {
-		tree := w.Repo.WorkTree(ctx)
-		at.Source, at.snapshot = load.Confined(indexed{tree, snapshot}, w.Root), nil
-		at.release = func() { tree.Close(); snapshot.Close() }
+		at.Source, at.snapshot = load.Confined(indexed{at.disk, snapshot}, w.Root), nil
 	}
 	return at, nil
 }

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"golang.org/x/text/encoding"
@@ -14,11 +16,13 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/atomicfile"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 var (
-	errLossy = errors.New("it holds bytes that are not valid UTF-16, which rewriting would lose")
-	errStale = errors.New("it has changes on disk that were not checked")
+	errLossy    = errors.New("it holds bytes that are not valid UTF-16, which rewriting would lose")
+	errReadOnly = errors.New("it is read-only")
+	errStale    = errors.New("it has changes on disk that were not checked")
 )
 
 // Save atomically replaces the text old of a file with text, in the same encoding and mode. It
@@ -56,7 +60,33 @@ func save(folder, name, old, text string) error {
 	} else if len(data) > load.MaxFileSize {
 		return fmt.Errorf("it would be %w", load.ErrTooLarge)
 	}
+	if readOnly(root, name) {
+		return errReadOnly
+	}
 	return atomicfile.Write(root, name, data)
+}
+
+// readOnly reports whether a file is marked so, or is not this user's to write. Replacing it would
+// work all the same, as that needs only the folder.
+func readOnly(root *os.Root, name string) bool {
+	file, err := root.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return errors.Is(err, fs.ErrPermission)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	return err == nil && info.Mode()&0o222 == 0 // root may open anything
+}
+
+// ClearUp removes what a run that was killed while saving left beside some files.
+func ClearUp(root string, names []string) {
+	folders := make([]string, len(names))
+	for i, name := range names {
+		folders[i] = path.Dir(name)
+	}
+	for _, folder := range sorted.Set(folders) {
+		atomicfile.RemoveTemporaries(filepath.Join(root, folder))
+	}
 }
 
 // encode undoes load.Decode: it gives text the byte order mark of like, and the encoding that it names.

@@ -1,0 +1,16 @@
+//go:build unix
+
+package atomicfile
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// keepOwner gives a new file the group and the owner of an old one, as far as this user may.
+func keepOwner(file *os.File, old fs.FileInfo) {
+	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
+		_, _ = file.Chown(-1, int(stat.Gid)), file.Chown(int(stat.Uid), -1)
+	}
+}
