@@ -9,7 +9,9 @@ import (
 
 // Inert makes a user's text safe to show on one line. Control characters, invisible formatting
 // such as bidirectional overrides, and bytes that are not UTF-8 become escapes such as \x1b.
+// `##[`, which starts a command anywhere in the log of a GitHub runner, gets a space.
 func Inert(text string) string {
+	text = strings.ReplaceAll(text, "##[", "## [")
 	if printableASCII(text) {
 		return text
 	}
@@ -29,14 +31,14 @@ func Inert(text string) string {
 	return out.String()
 }
 
-// LogLine is Inert for a line that may reach the log of a GitHub runner, which takes `::` at the
-// start of a line, and `##[` anywhere, for a command.
-func LogLine(text string) string {
-	line := strings.ReplaceAll(Inert(text), "##[", "## [")
+// LogLine is Inert for a whole line, since a runner also takes `::` at the start of one for a command.
+func LogLine(text string) string { return withoutCommands(Inert(text)) }
+
+func withoutCommands(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
-		return strings.Replace(line, ":", `\x3a`, 1)
+		line = strings.Replace(line, ":", `\x3a`, 1)
 	}
-	return line
+	return strings.ReplaceAll(line, "##[", "## [")
 }
 
 // active reports whether r does something to the text around it instead of being shown.

@@ -22,13 +22,16 @@ func writeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// inertJSON escapes each character of a JSON text that a terminal would act on. An encoder writes
-// a value in one piece, so no character is split between writes.
+// inertJSON escapes each character of a JSON text that a terminal would act on, and the bracket of
+// `##[`, which a GitHub runner would. An encoder writes a value in one piece, so no character is split between writes.
 type inertJSON struct{ out io.Writer }
 
 func (w inertJSON) Write(text []byte) (int, error) {
 	var escaped []byte
 	rest := text
+	if command := []byte("##["); bytes.Contains(rest, command) { // else ReplaceAll would copy it all
+		rest = bytes.ReplaceAll(rest, command, []byte(`##\u005b`))
+	}
 	for {
 		i := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && active(r) })
 		if i < 0 {

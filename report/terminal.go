@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"os"
 	"strconv"
@@ -30,6 +31,7 @@ const outputBuffer = 32 << 10
 // included, so only Line and Gap end a line. Flush reports the first error.
 type terminal struct {
 	out     *bufio.Writer
+	line    []byte // kept until it ends, as its parts could spell a runner's command together
 	colored bool
 	spaced  bool // nothing has been written since the start or the last Gap
 }
@@ -55,19 +57,30 @@ func (t *terminal) Print(style textStyle, texts ...string) {
 // Line adds texts to the current line and ends it.
 func (t *terminal) Line(style textStyle, texts ...string) {
 	t.Print(style, texts...)
-	t.write(plain, "\n")
+	t.endLine("\n")
 }
 
 // Gap leaves an empty line, but never two and never at the start.
 func (t *terminal) Gap() {
 	if !t.spaced {
-		t.write(plain, "\n")
+		t.endLine("\n")
 	}
 	t.spaced = true
 }
 
 // Flush writes what is buffered.
-func (t *terminal) Flush() error { return t.out.Flush() }
+func (t *terminal) Flush() error {
+	t.endLine("")
+	return t.out.Flush()
+}
+
+func (t *terminal) endLine(end string) {
+	if bytes.Contains(t.line, []byte("::")) || bytes.Contains(t.line, []byte("##[")) {
+		t.line = []byte(withoutCommands(string(t.line)))
+	}
+	_, _ = t.out.Write(append(t.line, end...)) // the writer keeps its error for Flush
+	t.line = t.line[:0]
+}
 
 // write adds text that is already inert.
 func (t *terminal) write(style textStyle, text string) {
@@ -76,11 +89,11 @@ func (t *terminal) write(style textStyle, text string) {
 		paint.EnableColor()
 		text = paint.Sprint(text)
 	}
-	_, _ = t.out.WriteString(text) // the writer keeps its error for Flush
+	t.line = append(t.line, text...)
 }
 
 func (t *terminal) number(n int) {
-	_, _ = t.out.Write(strconv.AppendInt(t.out.AvailableBuffer(), int64(n), 10))
+	t.line = strconv.AppendInt(t.line, int64(n), 10)
 }
 
 func (t *terminal) pad(columns int) {

@@ -87,7 +87,7 @@ func (c *fmtCommand) print(out io.Writer, files []lint.Formatted, path result.Pa
 		if file.Err != nil {
 			failures = append(failures, file.Err)
 		} else if file.Changed && c.mode() != lint.FormatReturn {
-			text, changed = report.Inert(path(file.File))+"\n", true
+			text, changed = report.LogLine(path(file.File))+"\n", true
 		}
 		if text == "" {
 			continue
