@@ -69,7 +69,7 @@ func resultSARIF(f *result.Finding, seen map[uint64]int) sarifResult {
 		Message:   messageSARIF(f.Message),
 		Locations: []sarifLocation{{Physical: placeSARIF(f.Place)}},
 	}
-	r.Fingerprints.Line = fingerprint(f, seen)
+	r.Fingerprints.Finding = fingerprint(f, seen)
 	if f.Help != "" {
 		r.Message.Text += "\nHelp: " + messageSARIF(f.Help).Text
 	}

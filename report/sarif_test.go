@@ -53,7 +53,7 @@ func TestSARIFWithoutFindings(t *testing.T) {
 func TestFingerprints(t *testing.T) {
 	prints := func(findings ...result.Finding) []string {
 		run, _ := sarifOf(t, findings...)
-		return mapped(run.Results, func(r *sarifResult) string { return r.Fingerprints.Line })
+		return mapped(run.Results, func(r *sarifResult) string { return r.Fingerprints.Finding })
 	}
 	first, moved, elsewhere := sampleFinding("a.gft"), sampleFinding("a.gft"), sampleFinding("a.gft")
 	moved.Place, moved.Excerpt.Before, moved.Message = at("a.gft", 99), "\treads : [", "another figure"

@@ -56,7 +56,8 @@ type sarifResult struct {
 	Related      []sarifLocation `json:"relatedLocations,omitempty"`
 	Fixes        []sarifFix      `json:"fixes,omitempty"`
 	Fingerprints struct {
-		Line string `json:"primaryLocationLineHash"`
+		// Not primaryLocationLineHash: upload-sarif works that out, and warns where ours differs.
+		Finding string `json:"graftFinding/v1"`
 	} `json:"partialFingerprints"`
 }
 
