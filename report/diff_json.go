@@ -13,6 +13,7 @@ type jsonDiff struct {
 	Base           *string           `json:"base"`
 	Passed         bool              `json:"passed"`
 	ReportOnly     bool              `json:"report_only"`
+	ApprovedBy     []string          `json:"approved_by,omitempty"`
 	Headline       string            `json:"headline"`
 	Notices        []string          `json:"notices"`
 	Files          int               `json:"files"`
@@ -31,7 +32,7 @@ type jsonDiff struct {
 func DiffJSON(w io.Writer, d *result.Diff) error {
 	v := judge(d)
 	out := jsonDiff{
-		Version: jsonVersion, Base: orNull(d.Base, d.Base != ""), Passed: d.Passed(), ReportOnly: d.ReportOnly,
+		Version: jsonVersion, Base: orNull(d.Base, d.Base != ""), Passed: d.Passed(), ReportOnly: d.ReportOnly, ApprovedBy: d.ApprovedBy,
 		Headline: v.title + v.detail(), Notices: orEmpty(caveats(d)), Files: d.Files, WorstDelta: tokensJSON(d.WorstDelta),
 		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
 		Causes: mapped(Reasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),

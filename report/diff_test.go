@@ -63,7 +63,7 @@ func TestHeadline(t *testing.T) {
 
 func TestABrokenPipelineWithNoFindingHasItsOwnRemedy(t *testing.T) {
 	d := &result.Diff{Failures: []result.Failure{{Gate: result.GateLostFigures}}}
-	if got := remedies(d, ""); strings.Contains(got, "findings") {
+	if got := remedies(d, "", ""); strings.Contains(got, "findings") {
 		t.Errorf("got %q, but there are no findings", got)
 	}
 }

@@ -39,7 +39,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 		t.Line(plain, testSummary(d.Test), ".")
 	}
 	if d.Blocks() {
-		t.Line(plain, "To pass: ", remedies(d, ""))
+		t.Line(plain, "To pass: ", remedies(d, "", ""))
 	}
 	for _, note := range footnotes(d) {
 		t.Line(faint, note)

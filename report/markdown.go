@@ -28,6 +28,8 @@ type MarkdownOptions struct {
 	Limit int
 	// ApprovalLabel is the label that waives budget gates, if there is one.
 	ApprovalLabel string
+	// Approver says who must put the label on, with names in `backticks`. It is empty if anyone may.
+	Approver string
 	// Notices are shown below the verdict. They are plain text; names stand in `backticks`.
 	Notices []string
 }

@@ -30,7 +30,7 @@ func (c *comment) render(rows int) string {
 	c.failures()
 	c.advice()
 	if c.diff.Blocks() {
-		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel)))
+		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel, c.Approver)))
 	}
 	c.findings()
 	c.byNode()

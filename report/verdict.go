@@ -53,10 +53,10 @@ func judge(d *result.Diff) *verdict {
 		}
 		v.level, v.title = failed, strings.Join(reasons, ", ")
 		if waived != "" {
-			remarks = append(remarks, "approved: "+waived)
+			remarks = append(remarks, approvedBy(d)+": "+waived)
 		}
 	case waived != "":
-		v.level, v.title = approved, "approved, with "+waived
+		v.level, v.title = approved, approvedBy(d)+", with "+waived
 	case len(remarks) > 0:
 		v.level, v.title, remarks = notice, "passed, but "+someOf(remarks, len(remarks)), nil
 	case d.Base == "":
@@ -74,6 +74,13 @@ func judge(d *result.Diff) *verdict {
 		v.details = append(v.details, "report only")
 	}
 	return v
+}
+
+func approvedBy(d *result.Diff) string {
+	if len(d.ApprovedBy) == 0 {
+		return "approved"
+	}
+	return "approved by `" + strings.Join(d.ApprovedBy, "` and `") + "`"
 }
 
 // detail returns what follows the title in the headline.
@@ -237,7 +244,8 @@ func costLost(g *result.GraphChange) bool {
 }
 
 // remedies says how to get past a failed gate. label, if not empty, approves budget gates.
-func remedies(d *result.Diff, label string) string {
+// approver, if not empty, is who must put it on.
+func remedies(d *result.Diff, label, approver string) string {
 	var steps []string
 	if failsOnFindings(d) {
 		steps = append(steps, "fix the findings that this change brings")
@@ -253,7 +261,10 @@ func remedies(d *result.Diff, label string) string {
 	}
 	text := strings.Join(steps, "; ") + "."
 	if label != "" && waivable {
-		text += " To accept these figures as they are, add the label `" + label + "`."
+		if approver != "" {
+			approver += " must "
+		}
+		text += " To accept these figures as they are, " + approver + "add the label `" + label + "`."
 		if failsOnFindings(d) {
 			text += " It never waives findings."
 		}

@@ -33,6 +33,9 @@ func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, 
 	c.base = lint.NewAnalyzer(base)
 	c.base.Keep, c.base.NoAdvice = keepAll, true
 	if err = c.configureBase(); err == nil {
+		err = c.configureGate(ctx)
+	}
+	if err == nil {
 		err = c.selectFiles(ctx)
 	}
 	if err != nil {
@@ -62,6 +65,16 @@ func (c *run) configureBase() (err error) {
 	return nil
 }
 
+// configureGate takes the gates' settings from the tip of the base branch, if that is known and has any.
+func (c *run) configureGate(ctx context.Context) error {
+	if c.Base.Tip == "" || c.Base.Tip == c.Base.Commit {
+		return nil
+	}
+	settings, err := c.Head.ConfigAt(ctx, c.Base.Tip)
+	c.gate = cmp.Or(settings, c.gate)
+	return err
+}
+
 func (c *run) selectFiles(ctx context.Context) error {
 	asBefore := *c.Head
 	asBefore.Config = c.gate
@@ -73,7 +86,7 @@ func (c *run) selectFiles(ctx context.Context) error {
 		atBase, baseErr := c.base.Select(ctx, []string{arg})
 		reported, err := c.Head.Select(ctx, []string{arg})
 		gated := reported
-		if err == nil && len(c.diff.Config) > 0 {
+		if err == nil && (len(c.diff.Config) > 0 || c.Base.Tip != "") {
 			gated, err = asBefore.Select(ctx, []string{arg})
 		}
 		// What one side lacks was added or deleted; only what both lack is mistyped.

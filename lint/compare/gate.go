@@ -15,6 +15,7 @@ func (c *run) judge() {
 	// `fail-on: never` lifts the budget gates only once the base has it too.
 	d.ReportOnly = failOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
 	d.OldFindings, d.Unmeasured = len(d.Head.Findings)-len(d.NewFindings), c.unmeasured()
+	d.Approvers = c.gate.Approvers
 	failures := map[*result.GraphChange][]result.Failure{}
 	graphs := pointers(d.Graphs)
 	for _, g := range graphs {

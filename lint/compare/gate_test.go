@@ -188,8 +188,8 @@ func TestTotalsCountACalledGraphOnce(t *testing.T) {
 
 func TestApprovals(t *testing.T) {
 	base := configured("budget: {max-cost-increase: 10%}", pipeline)
-	stored, err := json.Marshal(compare(t, base, one(sized("6k"))).Figures())
-	var approvals []result.Approval
+	stored, err := json.Marshal(compare(t, base, one(sized("6k"))).Approval())
+	var approvals result.Approval
 	if err != nil || json.Unmarshal(stored, &approvals) != nil {
 		t.Fatal("approvals do not survive JSON: ", err)
 	}
@@ -206,12 +206,12 @@ func TestApprovals(t *testing.T) {
 		"a new error":      {files{"a.gft": sized("6k"), "b.gft": "}"}, false},
 	} {
 		d := compare(t, base, test.head)
-		if d.Waive(approvals); d.Passed() != test.passed {
+		if d.Waive(approvals, 0); d.Passed() != test.passed {
 			t.Errorf("%s: %s", name, summary(d))
 		}
 	}
 	d := compare(t, base, one(pipeline+"}"))
-	if d.Waive(d.Figures()); !strings.HasSuffix(summary(d), "a.gft:9; FAIL findings") {
+	if d.Waive(d.Approval(), 0); !strings.HasSuffix(summary(d), "a.gft:9; FAIL findings") {
 		t.Errorf("approving a broken graph must leave its error alone: %s", summary(d))
 	}
 }

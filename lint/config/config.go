@@ -18,6 +18,8 @@ type Config struct {
 	FailOn FailOn
 	Prices budget.Prices
 	Tools  tools.Commands
+	// Approvers are the GitHub logins whose approval counts. If there are none, anyone's does.
+	Approvers []string
 
 	include, exclude globs
 	everywhere       section

@@ -22,6 +22,7 @@ func Parse(name, text string, codes Codes) (*Config, error) {
 		field{"fail-on", func(v value) { p.scalar(v, c.FailOn.Set) }},
 		field{"rules", func(v value) { c.everywhere.rules = p.rules(v) }},
 		field{"budget", func(v value) { c.everywhere.budget = p.budget(v) }},
+		field{"approvers", func(v value) { c.Approvers = p.approvers(v) }},
 		field{"overrides", func(v value) { c.overrides = p.overrides(v) }},
 		field{"models", func(v value) { p.models(v, c.Prices) }},
 		field{"tools", func(v value) { c.Tools = p.commands(v) }},

@@ -215,7 +215,7 @@ func within(path string) string {
 
 // unknown says that text is none of the choices, and offers the nearest.
 func unknown(kind, text string, choices []string) error {
-	const fewChoices = 8
+	const fewChoices = 16
 	advice := "`graft explain` lists them"
 	if len(choices) <= fewChoices {
 		advice = "expected one of " + strings.Join(choices, ", ")

@@ -1,82 +1,114 @@
 package result
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 )
 
-// An Approval accepts one graph up to the figures that a reviewer saw. It can be stored as JSON.
+// An Approval is what a change asks for, and so what a reviewer accepts by approving it. It holds the
+// change's own growth, not the totals, which other changes move. It can be stored as JSON.
 type Approval struct {
-	File      string        `json:"file"`
-	Graph     string        `json:"graph"`
-	Worst     budget.Tokens `json:"worst"`
-	MicroUSD  int64         `json:"micro_usd"` // the largest int64 for a cost that is unknown or unbounded
-	NoBudget  bool          `json:"no_budget,omitempty"`
-	NoFigures bool          `json:"no_figures,omitempty"`
+	Growth map[string]Growth        `json:"growth,omitempty"` // by graph
+	Gates  map[string]budget.Tokens `json:"gates,omitempty"`  // the Amount of each failure that is not mere growth
 }
 
-// Figures returns the approvals that would waive every budget gate that the change trips.
-func (d *Diff) Figures() []Approval {
-	heads := d.heads()
-	var approvals []Approval
-	for _, failure := range d.Failures {
-		id := failure.GraphID()
-		if head, ok := heads[id]; ok {
-			approvals = append(approvals, head)
-			delete(heads, id)
-		}
-	}
-	return approvals
+// Growth is how much a change adds to a graph's figures. A new graph counts whole, a saving counts as
+// zero, and a figure that became unbounded or unknown counts as math.MaxFloat64.
+type Growth struct {
+	Worst    float64 `json:"worst,omitempty"`
+	Best     float64 `json:"best,omitempty"`
+	MicroUSD float64 `json:"micro_usd,omitempty"` // in the worst case
 }
 
-// Waive lifts the budget gates of each graph that is within its approval. It never lifts GateFindings.
-func (d *Diff) Waive(approvals []Approval) {
-	approved := map[GraphID]Approval{}
-	for _, approval := range approvals {
-		approved[GraphID{approval.File, approval.Graph}] = approval
-	}
-	heads := d.heads()
+// Approval returns the approval that waives every budget gate that the change trips, and no more.
+func (d *Diff) Approval() Approval {
+	a := Approval{map[string]Growth{}, map[string]budget.Tokens{}}
+	failing := map[GraphID]bool{}
 	for i := range d.Failures {
-		failure := &d.Failures[i]
-		id := failure.GraphID()
-		if approval, ok := approved[id]; ok && approval.covers(failure.Gate, heads[id]) {
-			failure.Waived = true
+		f := &d.Failures[i]
+		if failing[f.GraphID()] = true; f.Gate != GateFindings && !f.isGrowth() {
+			a.Gates[f.key()] = f.Amount
 		}
 	}
-}
-
-func (a Approval) covers(gate Gate, head Approval) bool {
-	switch gate {
-	case GateFindings:
-		return false
-	case GateLostFigures:
-		return a.NoFigures
-	case GateLostBudget:
-		return a.NoBudget && head.Worst <= a.Worst
-	case GateCostIncrease:
-		return head.MicroUSD <= a.MicroUSD && head.Worst <= a.Worst
-	default:
-		return head.Worst <= a.Worst
+	for i := range d.Graphs {
+		if g := &d.Graphs[i]; failing[g.ID()] || g.growth() != (Growth{}) {
+			a.Growth[g.key()] = g.growth()
+		}
 	}
+	return a
 }
 
-// heads returns the figures at the head, in the form of approvals.
-func (d *Diff) heads() map[GraphID]Approval {
-	heads := map[GraphID]Approval{}
+// Waive lifts the budget gates that an approval covers, and reports whether there were any. Growth may
+// exceed what was approved by margin, a ratio such as 0.1. GateFindings is never lifted.
+func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
+	// By graph. The zero ID stands for all graphs, and is for a failure that is about several.
+	tokens, cost := map[GraphID]bool{{}: len(a.Growth) > 0}, map[GraphID]bool{{}: len(a.Growth) > 0}
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
-		if g.Status == Removed {
+		approved, seen := a.Growth[g.key()]
+		growth, id := g.growth(), g.ID()
+		if !seen && growth == (Growth{}) {
 			continue
 		}
-		head := Approval{File: g.File, Graph: g.Name, NoFigures: g.Head == nil}
-		if g.Head != nil {
-			head.Worst, head.NoBudget, head.MicroUSD = g.Head.Worst, !g.Head.HasBudget, math.MaxInt64
-			if micro := math.Round(float64(g.Head.WorstUSD) * 1e6); micro < math.MaxInt64 {
-				head.MicroUSD = int64(micro)
-			}
-		}
-		heads[g.ID()] = head
+		tokens[id] = seen && growth.Worst <= approved.Worst*(1+margin) && growth.Best <= approved.Best*(1+margin)
+		cost[id] = tokens[id] && growth.MicroUSD <= approved.MicroUSD*(1+margin)+1 // one for rounding
+		tokens[GraphID{}], cost[GraphID{}] = tokens[GraphID{}] && tokens[id], cost[GraphID{}] && cost[id]
 	}
-	return heads
+	for i := range d.Failures {
+		f := &d.Failures[i]
+		amount, seen := a.Gates[f.key()]
+		covered := f.isGrowth() || seen && f.Amount <= amount
+		switch {
+		case f.Subject != "":
+		case f.Gate == GateCostIncrease:
+			covered = covered && cost[f.GraphID()]
+		default:
+			covered = covered && tokens[f.GraphID()]
+		}
+		if covered {
+			f.Waived, waived = true, true
+		}
+	}
+	return waived
+}
+
+// isGrowth reports whether a gate is tripped by growth alone. Which of these gates some growth trips
+// depends on the base, so an approval of the growth covers them all.
+func (f *Failure) isGrowth() bool {
+	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease
+}
+
+func (f *Failure) key() string { return fmt.Sprintf("%s %q %q %q", f.Gate, f.File, f.Graph, f.Subject) }
+
+// key names both sides, since growth from nothing is no licence to grow as much from something.
+func (g *GraphChange) key() string {
+	return fmt.Sprintf("%q %q %t %q %q", g.File, g.Name, g.Base != nil, g.OldFile, g.OldName)
+}
+
+func (g *GraphChange) growth() Growth {
+	if g.Head == nil {
+		return Growth{}
+	}
+	var base Figures
+	if g.Base != nil {
+		base = *g.Base
+	}
+	rise := func(from, to float64, wasFinite, isFinite bool) float64 {
+		switch {
+		case !wasFinite:
+			return 0
+		case !isFinite:
+			return math.MaxFloat64
+		}
+		return max(0, math.Round(to-from))
+	}
+	tokens := func(from, to budget.Tokens) float64 {
+		return rise(float64(from), float64(to), from.Bounded(), to.Bounded())
+	}
+	return Growth{
+		tokens(base.Worst, g.Head.Worst), tokens(base.Best, g.Head.Best),
+		rise(float64(base.WorstUSD)*1e6, float64(g.Head.WorstUSD)*1e6, base.WorstUSD.Finite(), g.Head.WorstUSD.Finite()),
+	}
 }

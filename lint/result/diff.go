@@ -33,7 +33,9 @@ type Diff struct {
 	CostDelta   budget.Dollars
 
 	Failures   []Failure
-	ReportOnly bool // failures are shown, but block nothing
+	ReportOnly bool     // failures are shown, but block nothing
+	Approvers  []string // the logins that may approve, by the base's configuration; empty if anyone may
+	ApprovedBy []string // who approved the failures that are waived, as far as is known
 }
 
 // Blocks reports whether the change must be stopped.
@@ -140,7 +142,11 @@ type Failure struct {
 	Base, Head  Figures             // of the graph; zero on a side that has none
 	Limit       string              // the threshold that was passed, as it is configured
 	Findings    [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
-	Waived      bool
+	// Subject names exactly what a failure is about, where that is not a figure's growth: a node and its
+	// new tool, say. An approval covers the same Subject, up to the same Amount, such as a raised budget.
+	Subject string
+	Amount  budget.Tokens
+	Waived  bool
 }
 
 // GraphID identifies the graph that failed.

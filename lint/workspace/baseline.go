@@ -85,6 +85,8 @@ type Baseline struct {
 	Name   string // what the user knows it as; may be empty
 	NoBase string // why there is none
 	First  bool   // there is none because nothing came before, so every graph is new
+	// Tip is the newest commit of the base branch, if Commit may be older. Its configuration sets the gates.
+	Tip string
 	// Merged is the other parent of a merge that is being made. What comes from it unchanged is not
 	// the merge's doing.
 	Merged string

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -60,6 +61,23 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
 	return config.Parse(w.ConfigName, file.Text, codes.Latitudes())
+}
+
+// ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.
+func (w *Workspace) ConfigAt(ctx context.Context, commit string) (*config.Config, error) {
+	other, err := w.atRevision(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	defer other.Close()
+	if _, err := other.Source.Resolve(other.ConfigName); errors.Is(err, load.ErrMissing) {
+		return nil, nil
+	}
+	settings, err := other.ReadConfig()
+	if mistake := new(config.Error); errors.As(err, &mistake) {
+		return nil, nil
+	}
+	return settings, err
 }
 
 // unreadableConfig tells a fault of the repository from a failure to read it.

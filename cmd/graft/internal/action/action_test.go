@@ -161,6 +161,9 @@ func TestTheManifestTheManualAndTheCodeAgree(t *testing.T) {
 		}
 		env[variable] = strings.Replace(input.Default, "${{ github.token }}", "", 1)
 	}
+	if in, _ := readInputs(github.Runner{LookupEnv: lookupIn(with{"INPUT_COMMENT_KEY": "api"})}); in.key != "api" {
+		t.Error("an input whose variable has an underscore is not read")
+	}
 	if defaults, err := readInputs(runner); err != nil || defaults != unset {
 		t.Errorf("the manifest's defaults give %+v, %v; no inputs give %+v", defaults, err, unset)
 	}

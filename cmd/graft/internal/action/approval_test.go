@@ -1,12 +1,10 @@
 package action
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github/githubtest"
-	"github.com/graft-lang/graft-action/lint/result"
 )
 
 func overBudget(t *testing.T) (*fixture, *githubtest.Pull) {
@@ -18,17 +16,17 @@ func TestTheLabelWorksOnARerunAndNeverWaivesAnError(t *testing.T) {
 	f, p := overBudget(t)
 	first := f.onPull(p, "opened").clone()
 	has(t, first.run(nil).exits(1).summary, label)
-	p.SetLabel(label, true)
+	p.SetLabel(reviewer, label, true)
 	has(t, first.run(nil).exits(0).outputs["passed"], "true")
 	first.run(with{"approval-label": ""}).exits(1)
 	first.run(with{"approval-label": "another"}).exits(1)
 
 	labelled := f.onPull(p, "labeled").clone()
-	p.SetLabel(label, false)
+	p.SetLabel(reviewer, label, false)
 	labelled.run(nil).exits(1)
 
 	p.Push(files{"triage.gft": misspelt("Triage")})
-	p.SetLabel(label, true)
+	p.SetLabel(reviewer, label, true)
 	f.onPull(p, "labeled").clone().run(nil).exits(1)
 }
 
@@ -36,19 +34,19 @@ func TestFurtherGrowthNeedsTheLabelAgain(t *testing.T) {
 	for name, renew := range map[string]func(*fixture, *githubtest.Pull){
 		"the job for putting it on runs": func(f *fixture, p *githubtest.Pull) {
 			f.Inject(fault{Request: "GET /events", Status: http.StatusNotFound})
-			p.SetLabel(label, true)
+			p.SetLabel(reviewer, label, true)
 			f.onPull(p, "labeled").clone().run(nil).exits(0)
 		},
 		"the job for taking it off runs": func(f *fixture, p *githubtest.Pull) {
 			f.Inject(fault{Request: "GET /events", Status: http.StatusNotFound})
 			f.onPull(p, "unlabeled").clone().run(nil).exits(1)
-			p.SetLabel(label, true)
+			p.SetLabel(reviewer, label, true)
 		},
-		"neither runs": func(_ *fixture, p *githubtest.Pull) { p.SetLabel(label, true) },
+		"neither runs": func(_ *fixture, p *githubtest.Pull) { p.SetLabel(reviewer, label, true) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, p := overBudget(t)
-			p.SetLabel(label, true)
+			p.SetLabel(reviewer, label, true)
 			labelled := f.onPull(p, "labeled").clone()
 			labelled.run(nil).exits(0)
 			p.Push(files{"shared.gft": library("11k")})
@@ -58,7 +56,7 @@ func TestFurtherGrowthNeedsTheLabelAgain(t *testing.T) {
 			labelled.run(nil)
 			f.judge(p, nil).exits(1)
 
-			p.SetLabel(label, false)
+			p.SetLabel(reviewer, label, false)
 			renew(f, p)
 			f.judge(p, nil).exits(0)
 		})
@@ -66,26 +64,24 @@ func TestFurtherGrowthNeedsTheLabelAgain(t *testing.T) {
 }
 
 // withAndWithoutDates runs a test where GitHub tells when a label was put on, and where it does not.
-func withAndWithoutDates(t *testing.T, test func(t *testing.T, f *fixture, dated bool)) {
+func withAndWithoutDates(t *testing.T, test func(t *testing.T, f *fixture)) {
 	for name, dated := range map[string]bool{"dated": true, "undated": false} {
 		t.Run(name, func(t *testing.T) {
 			f := setup(t, project())
 			if !dated {
 				f.Inject(fault{Request: "GET /events", Status: http.StatusNotFound})
 			}
-			test(t, f, dated)
+			test(t, f)
 		})
 	}
 }
 
 func TestALabelPutOnEarlyCoversNoLaterGrowth(t *testing.T) {
-	withAndWithoutDates(t, func(t *testing.T, f *fixture, dated bool) {
+	withAndWithoutDates(t, func(t *testing.T, f *fixture) {
 		p := f.openPull(files{"README.md": "Reworded\n"})
-		p.SetLabel(label, true)
+		p.SetLabel(reviewer, label, true)
 		f.onPull(p, "labeled").clone().run(nil).exits(0)
-		if dated {
-			count(t, p.Comments, 0)
-		}
+		count(t, p.Comments, 0)
 		p.Push(files{"shared.gft": library("12k")})
 		for range 2 { // the second time there is a comment
 			has(t, f.judge(p, nil).exits(1).summary, "put it on again")
@@ -93,8 +89,8 @@ func TestALabelPutOnEarlyCoversNoLaterGrowth(t *testing.T) {
 		f.Inject(fault{Request: "GET /issues/1/comments", Status: http.StatusUnprocessableEntity, Times: 1})
 		f.judge(p, nil).exits(1)
 
-		p.SetLabel(label, false)
-		p.SetLabel(label, true)
+		p.SetLabel(reviewer, label, false)
+		p.SetLabel(reviewer, label, true)
 		f.onPull(p, "labeled").clone().run(nil).exits(0)
 	})
 }
@@ -102,7 +98,7 @@ func TestALabelPutOnEarlyCoversNoLaterGrowth(t *testing.T) {
 func TestALabelThatNoJobHasSeenCoversTheNextPush(t *testing.T) {
 	f, p := overBudget(t)
 	f.judge(p, nil).exits(1)
-	p.SetLabel(label, true)
+	p.SetLabel(reviewer, label, true)
 	p.Push(files{"README.md": "Reworded\n"})
 	f.judge(p, nil).exits(0)
 	p.Push(files{"shared.gft": library("13k")})
@@ -119,14 +115,14 @@ func TestWhereNoFiguresCanBeKeptTheLabelCoversNoLaterPush(t *testing.T) {
 		"comments are off":     {inputs: with{"comment": "never"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withAndWithoutDates(t, func(t *testing.T, f *fixture, _ bool) {
+			withAndWithoutDates(t, func(t *testing.T, f *fixture) {
 				p := f.openPull(files{"shared.gft": library("12k")})
 				if job.commented {
 					f.judge(p, nil)
 				}
 				f.ReadOnly = job.readOnly
 				first := f.onPull(p, "synchronize").clone()
-				p.SetLabel(label, true)
+				p.SetLabel(reviewer, label, true)
 				first.run(job.inputs).exits(0)
 				f.onPull(p, "labeled").clone().run(job.inputs).exits(0)
 				p.Push(files{"shared.gft": library("13k")})
@@ -146,7 +142,7 @@ func TestTheLabelFollowsIntoTheQueueAndOntoTheBranch(t *testing.T) {
 		return f.on("merge_group", p.GetMergeCommitSHA(), payload{"merge_group": group}).clone().run(nil)
 	}
 	queue().exits(1).grew("11000")
-	p.SetLabel(label, true)
+	p.SetLabel(reviewer, label, true)
 	f.judge(p, nil).exits(0)
 	queue().exits(0)
 	count(t, f.Writes(), 0)
@@ -163,23 +159,4 @@ func TestTheLabelFollowsIntoTheQueueAndOntoTheBranch(t *testing.T) {
 	f.Inject(fault{Request: "GET /pulls", Status: http.StatusNotFound})
 	push(before, merged).exits(0)
 	push(before, f.Repo.Commit("main", nil)).exits(1) // its message alone proves nothing
-}
-
-func TestFiguresTooManyToKeepStillCoverThemselves(t *testing.T) {
-	change := func(more int) *result.Diff {
-		d := new(result.Diff)
-		for i := range 3000 + more {
-			file := digest([]result.Approval{{Graph: fmt.Sprint(i)}})
-			d.Graphs = append(d.Graphs, result.GraphChange{File: file, Head: &result.Figures{Worst: 1}})
-			d.Failures = append(d.Failures, result.Failure{Gate: result.GateOverBudget, File: file})
-		}
-		return d
-	}
-	state := (&approval{Figures: change(0).Figures()}).encode()
-	same, larger := change(0), change(1)
-	decodeApproval(state).waive(same)
-	decodeApproval(state).waive(larger)
-	if len(state) > maxApprovalSize || !same.Passed() || larger.Passed() {
-		t.Errorf("%d bytes; the same change passes: %t; a larger one: %t", len(state), same.Passed(), larger.Passed())
-	}
 }

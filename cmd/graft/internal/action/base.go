@@ -3,10 +3,12 @@ package action
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/fetch"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -20,6 +22,12 @@ type change struct {
 // findChange works out from the event what to compare, and fetches it.
 func (j *job) findChange(ctx context.Context) (err error) {
 	j.head = j.history.Head
+	if run := j.event.WorkflowRun; run != nil && run.HeadSHA != j.head { // by default the checkout is the default branch
+		j.head, j.fromGit = run.HeadSHA, true
+		if err := j.history.Commit(ctx, j.head); err != nil {
+			return cannotGet("the commit that the workflow ran for", err)
+		}
+	}
 	// With no checkout at all there would be no files, and so no findings.
 	if files, _ := os.ReadDir(j.checkout.root); len(files) == 0 && j.event.Commit != "" && j.event.Pull == nil {
 		if err := j.ensureHead(ctx); err != nil {
@@ -34,10 +42,9 @@ func (j *job) findChange(ctx context.Context) (err error) {
 	case j.event.MergeGroup != nil:
 		return cannotGet("the merge queue's base", j.useBase(ctx, j.event.MergeGroup.BaseSHA))
 	case j.event.Name == "push":
-		j.findPushChange(ctx)
-	default:
-		j.base.NoBase = "the event names no base, and the input `base` is not set"
+		return j.findPushChange(ctx)
 	}
+	j.base.NoBase = "the event names no base, and the input `base` is not set"
 	return nil
 }
 
@@ -84,71 +91,111 @@ func (j *job) useNamedBase(ctx context.Context) error {
 	return cannotGet("the base `"+j.baseName+"`", err)
 }
 
-// findPushChange compares a push with what it replaced. Without that the files are still checked.
-func (j *job) findPushChange(ctx context.Context) {
+// findPushChange compares a push with what it replaced. If there is no such commit, the files are still checked.
+func (j *job) findPushChange(ctx context.Context) error {
 	before := j.event.Before
 	if after := j.event.After; after != "" && strings.Trim(after, "0") == "" && j.head != "" {
-		j.notices = append(j.notices, "This push deleted a branch or a tag, so it changes no file.")
+		j.notice("This push deleted a branch or a tag, so it changes no file.")
 		before = j.head
 	}
 	if strings.Trim(before, "0") == "" {
 		j.base.NoBase = "this push made a new branch or tag"
-	} else if err := j.useBase(ctx, before); err != nil {
-		j.base.NoBase = fmt.Sprintf("the commit before this push, %.12s, cannot be fetched", before)
-		j.log("No baseline: " + err.Error())
+		return nil
 	}
+	err := j.history.Commit(ctx, before)
+	if errors.Is(err, fetch.ErrGone) {
+		j.base.NoBase = fmt.Sprintf("the commit before this push, %.12s, no longer exists", before)
+		return nil
+	} else if err == nil {
+		err = j.useBase(ctx, before)
+	}
+	return cannotGet("the commit before this push", err)
 }
 
 // findPullChange compares the test merge with its first parent, or else the pull request's head with
 // its merge base. The base in the payload can be older, and would add other people's commits to the change.
 func (j *job) findPullChange(ctx context.Context) (err error) {
-	pull := j.event.Pull
-	var parents []string
-	if j.head != "" && j.head != pull.Head.SHA {
-		if parents, err = j.history.Parents(ctx, j.head); err != nil {
+	pull, checkedOut := j.event.Pull, j.head
+	var mergedInto string
+	if checkedOut != pull.Head.SHA {
+		if mergedInto, err = j.mergedInto(ctx, checkedOut); err != nil {
 			return err
 		}
-	}
-	testMerge := len(parents) == 2 && parents[1] == pull.Head.SHA
-	if !testMerge && j.head != pull.Head.SHA { // the checkout is the base branch, a stale merge, or nothing
-		j.head, j.fromGit = pull.Head.SHA, true
-		if err := j.fetchPullHead(ctx); err != nil {
-			return cannotGet("the pull request's head, to compare it with its base", err)
+		// The checkout is of something else, such as the default branch.
+		merge := pull.MergeCommit
+		if mergedInto == "" && merge != checkedOut && j.history.Commit(ctx, merge, fmt.Sprintf("refs/pull/%d/merge", pull.Number)) == nil {
+			j.head = merge
+			if mergedInto, err = j.mergedInto(ctx, merge); err != nil {
+				return err
+			}
 		}
+		if mergedInto == "" {
+			j.head = pull.Head.SHA
+			if err := j.fetchPullHead(ctx); err != nil {
+				return cannotGet("the pull request's head, to compare it with its base", err)
+			}
+		}
+		j.fromGit = j.head != checkedOut
 	}
 	switch {
 	case j.baseName != "":
 		return j.useNamedBase(ctx)
-	case testMerge:
-		err = j.useBase(ctx, parents[0], "refs/heads/"+pull.Base.Ref)
+	case mergedInto != "":
+		err = j.useBase(ctx, mergedInto, "refs/heads/"+pull.Base.Ref)
 	default:
-		j.base.Commit, err = j.pullMergeBase(ctx)
+		err = j.useMergeBase(ctx)
 	}
 	return cannotGet("the pull request's base", err)
+}
+
+// mergedInto returns the first parent of a commit that is the pull request's test merge, and "" for any
+// other. After a change of the base branch, GitHub keeps the merge into the old one until the next push.
+func (j *job) mergedInto(ctx context.Context, commit string) (string, error) {
+	if commit == "" {
+		return "", nil
+	}
+	pull := j.event.Pull
+	parents, err := j.history.Parents(ctx, commit)
+	if err != nil || len(parents) != 2 || parents[1] != pull.Head.SHA {
+		return "", err
+	}
+	if j.event.Changes.Base != nil || j.readTimeline(ctx, pull.Number).Retargeted {
+		if tip, err := j.history.Branch(ctx, pull.Base.Ref); tip != parents[0] {
+			return "", cannotGet("the pull request's base", err)
+		}
+	}
+	return parents[0], nil
 }
 
 func (j *job) fetchPullHead(ctx context.Context) error {
 	return j.history.Commit(ctx, j.event.Pull.Head.SHA, fmt.Sprintf("refs/pull/%d/head", j.event.Pull.Number))
 }
 
-// pullMergeBase returns the merge base of the pull request's head and its base branch. Once the pull
-// request is merged, that is the head itself, so the base in the payload takes the branch's place.
-func (j *job) pullMergeBase(ctx context.Context) (string, error) {
+// useMergeBase takes the merge base of the pull request's head and its base branch. The branch's newest
+// configuration judges the change, so that starting from an old commit escapes no threshold.
+func (j *job) useMergeBase(ctx context.Context) error {
 	pull := j.event.Pull
-	if j.client != nil { // one request spares fetching the history
-		base := j.client.MergeBase(ctx, pull.Base.Ref, pull.Head.SHA)
-		if base != pull.Head.SHA && j.history.Commit(ctx, base) == nil {
-			return base, nil
-		}
-	}
 	tip, err := j.history.Branch(ctx, pull.Base.Ref)
+	if err != nil && !errors.Is(err, fetch.ErrGone) {
+		return err
+	}
 	if err == nil {
-		if base, err := j.history.MergeBase(ctx, tip, pull.Head.SHA); base != pull.Head.SHA {
-			return base, err
+		var base string
+		if j.client != nil { // one request spares fetching the history
+			base = j.client.MergeBase(ctx, pull.Base.Ref, pull.Head.SHA)
+		}
+		if j.history.Commit(ctx, base) != nil {
+			base, err = j.history.MergeBase(ctx, tip, pull.Head.SHA)
+		}
+		if base != pull.Head.SHA {
+			j.base = workspace.Baseline{Commit: base, Tip: tip}
+			return err
 		}
 	}
+	// The branch is deleted, or has merged the head by now. The payload still says where it was.
 	if missing := j.history.Commit(ctx, pull.Base.SHA); missing != nil {
-		return "", cmp.Or(err, missing)
+		return cmp.Or(err, missing)
 	}
-	return j.history.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
+	j.base.Commit, err = j.history.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
+	return err
 }

@@ -1,19 +1,19 @@
 package action
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // A checkout is where the job's files are. All its names are absolute.
 type checkout struct {
 	workspace string    // free of links
-	named     string    // the workspace as the runner names it, which may be through links
+	aliases   []string  // the runner's names for the workspace
 	dir       string    // where the paths in inputs start; it need not exist on disk
 	root      string    // of the repository
 	repo      *git.Repo // nil if the files came as an archive
@@ -24,7 +24,8 @@ const maxCheckoutDepth = 3
 
 // findCheckout finds the repository that the input `working-directory` lies in. If that is none, the
 // workflow may have checked out into a folder of the workspace.
-func findCheckout(named, input string) (*checkout, error) {
+func findCheckout(runner github.Runner, input string) (*checkout, error) {
+	named := runner.Env("GITHUB_WORKSPACE")
 	workspace, err := filepath.Abs(named)
 	if err == nil {
 		workspace, err = filepath.EvalSymlinks(workspace)
@@ -32,7 +33,11 @@ func findCheckout(named, input string) (*checkout, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the workspace: %w", err)
 	}
-	c := &checkout{workspace: workspace, named: cmp.Or(named, workspace), dir: workspace, root: workspace}
+	c := &checkout{workspace: workspace, aliases: []string{named}, dir: workspace, root: workspace}
+	// In a container, the runner rewrites the host's name for the workspace only at the start of an input.
+	if parent := runner.Env("RUNNER_WORKSPACE"); parent != "" {
+		c.aliases = append(c.aliases, filepath.Join(parent, filepath.Base(parent)))
+	}
 	c.dir = c.absolute(input)
 	if !git.Holds(workspace, c.dir) && filepath.IsAbs(input) {
 		c.root = c.dir
@@ -72,8 +77,10 @@ func (c *checkout) absolute(path string) string {
 	if !filepath.IsAbs(path) {
 		return filepath.Join(c.dir, path)
 	}
-	if rest, err := filepath.Rel(c.named, path); err == nil && filepath.IsLocal(rest) {
-		return filepath.Join(c.workspace, rest)
+	for _, alias := range c.aliases {
+		if rest, err := filepath.Rel(alias, path); err == nil && filepath.IsLocal(rest) {
+			return filepath.Join(c.workspace, rest)
+		}
 	}
 	return filepath.Clean(path)
 }

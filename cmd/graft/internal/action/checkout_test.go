@@ -1,6 +1,7 @@
 package action
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -151,4 +152,22 @@ func TestASubmoduleBumpIsChargedToItsImporters(t *testing.T) {
 	}
 	judge().exits(1).grew("11000")
 	has(t, judge("--depth=1").exits(2).problem, "submodule lib")
+}
+
+func TestPathsInAContainerMayNameTheHostsWorkspace(t *testing.T) {
+	all := under("a", project())
+	maps.Copy(all, under("b", project()))
+	f := setup(t, all)
+	job := f.onPull(f.openPull(files{"a/shared.gft": library("2k"), "b/shared.gft": library("3k")}), "opened")
+	mounts := filepath.Join(job.workspace, "github")
+	job.workspace = filepath.Join(mounts, "workspace")
+	job.clone().run(with{
+		"RUNNER_WORKSPACE": "/home/runner/work/pipelines",
+		"paths":            job.workspace + "/a\n/home/runner/work/pipelines/pipelines/b", // the runner has rewritten the first
+		"json-file":        filepath.Join(mounts, "runner_temp", "graft.json"),
+	}).exits(0).grew("3000")
+	has(t, read(filepath.Join(mounts, "runner_temp", "graft.json")), "worst_delta")
+	for _, lost := range []string{"../graft.json", filepath.Join(t.TempDir(), "graft.json")} {
+		has(t, job.run(with{"json-file": lost}).exits(2).problem, "json-file", "would be lost")
+	}
 }

@@ -39,7 +39,7 @@ func TestAHugeReportFitsInAComment(t *testing.T) {
 	}
 	f := setup(t, all)
 	p := f.openPull(files{"shared.gft": library("12k")})
-	p.SetLabel(label, true)
+	p.SetLabel(reviewer, label, true)
 
 	f.judge(p, nil).exits(0)
 	body := only(t, p.Comments).GetBody()
@@ -114,7 +114,7 @@ func TestAPastedMarkerIsNotOurComment(t *testing.T) {
 			if comments[0].GetBody() != forged || comments[1].GetBody() != forged {
 				t.Errorf("%s edited another's comment", f.Login)
 			}
-			has(t, comments[2].GetBody(), "1k → 3k", "<!-- graft-action: -->")
+			has(t, comments[2].GetBody(), "1k → 3k", "<!-- graft-action: ")
 		}
 	}
 }
@@ -213,4 +213,35 @@ func TestAnEarlierVerdictDoesNotOutliveAFailureToJudge(t *testing.T) {
 	p.Push(files{".graft.yml": "fail-no: never\n"})
 	f.judge(p, nil).exits(2)
 	has(t, only(t, p.Comments).GetBody(), "could not judge", ".graft.yml:1")
+}
+
+func TestARetiredVersionOfTheAPIIsNotAskedForAgain(t *testing.T) {
+	f, p := overBudget(t)
+	f.RetiredVersion = true
+	count(t, f.judge(p, nil).exits(1).commands("::notice"), 0)
+	count(t, p.Comments, 1)
+	count(t, p.Inline, 1)
+}
+
+func TestARefusalIsShownWithItsReasons(t *testing.T) {
+	f, p := overBudget(t)
+	reasons := []any{"Line could not be resolved", payload{"field": "path", "code": "invalid"}, payload{"message": "Body is too long"}}
+	f.Inject(fault{Request: "POST /reviews", Status: http.StatusUnprocessableEntity, Errors: reasons})
+	has(t, f.judge(p, nil).summary, "Line could not be resolved; path invalid; Body is too long")
+}
+
+func TestTheFirstReleasesCommentIsStillOurs(t *testing.T) {
+	f, p := overBudget(t)
+	p.SetLabel(reviewer, label, true)
+	labeled := f.onPull(p, "labeled").clone()
+	old := p.Comment(f.Login, read("testdata/first_release_comment.md"))
+	has(t, old.GetBody(), "approved")
+	p.Push(files{"shared.gft": library("13k")})
+	has(t, f.judge(p, nil).exits(1).summary, "put it on again")
+	p.Push(files{"shared.gft": library("12k")})
+	labeled.run(nil).exits(0)
+	if only(t, p.Comments) != old {
+		t.Error("the comment was replaced")
+	}
+	has(t, old.GetBody(), "approved by `reviewer`")
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/lint/git"
@@ -17,6 +18,9 @@ import (
 func (c *checkout) writeFile(path string, data []byte) error {
 	name, top := c.absolute(path), c.workspace
 	if !git.Holds(top, name) {
+		if c.lostWithContainer(name) {
+			return fmt.Errorf("%s would be lost with the Action's container; name a file in the workspace or in `runner.temp`", path)
+		}
 		top = filepath.Dir(name)
 		for !isFolder(top) && top != filepath.Dir(top) {
 			top = filepath.Dir(top)
@@ -54,4 +58,13 @@ func (c *checkout) writeFile(path string, data []byte) error {
 		}
 	}
 	return nil
+}
+
+// lostWithContainer reports whether the job runs in a container, and a file is in none of the folders
+// that the runner shares with it.
+func (c *checkout) lostWithContainer(name string) bool {
+	mounts, inContainer := strings.CutSuffix(c.workspace, "/github/workspace")
+	return inContainer && !slices.ContainsFunc([]string{"workspace", "runner_temp", "home", "workflow"}, func(folder string) bool {
+		return git.Holds(mounts+"/github/"+folder, name)
+	})
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -62,6 +64,8 @@ func under(folder string, all files) files {
 	return moved
 }
 
+var gitFolder = flag.String("git", "", "the folder of another git for the Action to run")
+
 func TestMain(m *testing.M) {
 	for _, setting := range os.Environ() { // the tests may themselves run in a git hook
 		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "GIT_") {
@@ -75,6 +79,10 @@ func TestMain(m *testing.M) {
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	os.Setenv("TMPDIR", temp)
+	fetchPauses = []time.Duration{0, 0}
+	if flag.Parse(); *gitFolder != "" {
+		os.Setenv("PATH", *gitFolder+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	}
 	m.Run()
 	if err := os.Remove(temp); err != nil {
 		log.Fatal("files were left behind: ", err)
@@ -105,37 +113,41 @@ func (f *fixture) openPull(changes files) *githubtest.Pull {
 	return f.OpenPull(branch)
 }
 
-// A step is a job that is ready to run the Action, as often as is wanted.
-type step struct {
+// A testJob is ready to run the Action. Each run after the first is a re-run.
+type testJob struct {
 	*fixture
 	workspace, event, commit string
 	payload                  []byte
+	attempts                 int
 }
 
 // on returns a job for an event, with nothing checked out.
-func (f *fixture) on(event, commit string, about payload) *step {
+func (f *fixture) on(event, commit string, about payload) *testJob {
 	data, err := json.Marshal(about)
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	return &step{f, f.t.TempDir(), event, commit, data}
+	return &testJob{f, f.t.TempDir(), event, commit, data, 0}
 }
 
-func (f *fixture) onPull(p *githubtest.Pull, action string) *step {
-	return f.on("pull_request", p.GetMergeCommitSHA(), payload{"action": action, "pull_request": p.PullRequest, "label": payload{"name": label}})
+func (f *fixture) onPull(p *githubtest.Pull, action string) *testJob {
+	return f.on("pull_request", p.GetMergeCommitSHA(), payload{"action": action, "pull_request": p.PullRequest, "label": payload{"name": label}, "sender": payload{"login": p.Sender}})
 }
 
-const label = "budget-approved"
+const (
+	label    = "budget-approved"
+	reviewer = "reviewer"
+)
 
 // clone checks out the event's commit with all history. Tests that are about fetching use checkout.
-func (s *step) clone() *step {
+func (s *testJob) clone() *testJob {
 	s.Clone(s.workspace, s.commit)
 	return s
 }
 
-func (s *step) checkout() *step { return s.checkoutAt(s.commit) }
+func (s *testJob) checkout() *testJob { return s.checkoutAt(s.commit) }
 
-func (s *step) checkoutAt(commit string) *step {
+func (s *testJob) checkoutAt(commit string) *testJob {
 	s.Checkout(s.workspace, commit)
 	return s
 }
@@ -155,15 +167,17 @@ type outcome struct {
 }
 
 // run also checks what holds for every run: the token is not shown, and the checkout is not changed.
-func (s *step) run(inputs with) outcome {
+func (s *testJob) run(inputs with) outcome {
 	t := s.t
 	t.Helper()
 	temp := t.TempDir()
 	if err := os.WriteFile(filepath.Join(temp, "event"), s.payload, 0o644); err != nil {
 		t.Fatal(err)
 	}
+	s.attempts++
 	env := with{
-		"GITHUB_WORKSPACE": s.workspace, "GITHUB_EVENT_NAME": s.event, "GITHUB_SHA": s.commit, "GITHUB_REPOSITORY": githubtest.Repository,
+		"GITHUB_RUN_ATTEMPT": fmt.Sprint(s.attempts),
+		"GITHUB_WORKSPACE":   s.workspace, "GITHUB_EVENT_NAME": s.event, "GITHUB_SHA": s.commit, "GITHUB_REPOSITORY": githubtest.Repository,
 		"GITHUB_SERVER_URL": s.URL, "GITHUB_API_URL": s.URL, "GITHUB_GRAPHQL_URL": s.URL + "/graphql", "INPUT_GITHUB-TOKEN": githubtest.Token,
 		"GITHUB_EVENT_PATH": filepath.Join(temp, "event"), "GITHUB_OUTPUT": filepath.Join(temp, "output"),
 		"GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"),

@@ -24,7 +24,12 @@ func (j *job) openHead(ctx context.Context) (*workspace.Workspace, []string, err
 		}
 	}
 	// The head may have a folder that the disk lacks, in a sparse checkout or one of the base branch.
-	from := func(path string) string { return path }
+	from := func(path string) string {
+		if filepath.IsAbs(path) {
+			return j.checkout.absolute(path)
+		}
+		return path
+	}
 	if !isFolder(options.Dir) {
 		options.Dir, from = j.checkout.root, j.checkout.absolute
 		if options.Config != "" {

@@ -3,7 +3,6 @@ package action
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,65 +12,70 @@ import (
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
 
-// publish reports a diff everywhere that the job can.
-func (j *job) publish(ctx context.Context, d *result.Diff, source load.Source) error {
-	reviewed := j.pull == nil || !j.review
-	if j.pull != nil && j.pull.superseded() {
-		j.notices = append(j.notices, "The pull request has a newer commit, so its comments are left to that commit's job.")
-	} else if j.pull != nil {
-		if j.review {
-			reviewed = j.postReview(ctx, d, source)
-		}
-		if j.comment == commentNever || !j.postComment(ctx, d) {
-			j.withdrawWaiver(d)
-		}
+// publish writes the job's own results: annotations, the log, the summary, the outputs and the report
+// files. Its error, which is also annotated, says why there is no verdict or what could not be written.
+func (j *job) publish() error {
+	err := j.err
+	if d := j.diff; d == nil {
+		_ = cmp.Or(j.runner.SetOutput("passed", "false"), j.runner.AddSummary(j.markdown(report.SummaryLimit)))
+	} else {
+		err = errors.Join(
+			j.annotate(d),
+			j.logReport(d),
+			j.runner.AddSummary(j.markdown(report.SummaryLimit)),
+			j.writeReport("sarif-file", j.sarifFile, func(w io.Writer) error { return report.SARIF(w, d.Head.Findings, j.version) }),
+			j.writeReport("json-file", j.jsonFile, func(w io.Writer) error { return report.DiffJSON(w, d) }),
+			j.writeReport("markdown-file", j.markdownFile, func(w io.Writer) error {
+				_, err := io.WriteString(w, j.markdown(report.CommentLimit))
+				return err
+			}),
+		)
+		err = errors.Join(err, j.setOutputs(d, d.Passed() && err == nil))
 	}
-	return errors.Join(
-		j.annotate(d, !reviewed),
-		j.logReport(d),
-		j.runner.AddSummary(j.markdown(d, report.SummaryLimit)),
-		j.writeReport("sarif-file", j.sarifFile, func(w io.Writer) error { return report.SARIF(w, d.Head.Findings, j.version) }),
-		j.writeReport("json-file", j.jsonFile, func(w io.Writer) error { return report.DiffJSON(w, d) }),
-		j.writeReport("markdown-file", j.markdownFile, func(w io.Writer) error {
-			_, err := io.WriteString(w, j.markdown(d, report.CommentLimit))
-			return err
-		}),
-	)
+	if err != nil {
+		err = j.describe(err)
+		_ = j.runner.Annotate(github.Annotation{Level: github.Error, Title: "Graft could not do its job", Message: err.Error()})
+	}
+	return err
 }
 
-func (j *job) allNotices() []string {
-	if j.pull == nil {
-		return j.notices
-	}
-	return slices.Concat(j.notices, j.pull.notice())
-}
+func (j *job) allNotices() []string { return slices.Concat(j.notices, j.pull.notice()) }
 
-func (j *job) markdown(d *result.Diff, limit int) string {
+// markdown returns the report, or why there is none, in at most limit bytes.
+func (j *job) markdown(limit int) string {
+	if j.diff == nil {
+		return report.Unjudged(j.describe(j.err).Error())
+	}
 	options := report.MarkdownOptions{MapLine: j.lines, Limit: limit, Notices: j.allNotices()}
 	commit := j.head
-	if j.event.Pull != nil {
-		commit, options.ApprovalLabel = j.event.Pull.Head.SHA, j.label
+	if pull := j.event.Pull; pull != nil {
+		commit = pull.Head.SHA
+		if !j.pull.live.HasLabel(j.label) { // if it is on, a notice says why that is not enough
+			options.ApprovalLabel = j.label
+		}
+		if len(j.diff.Approvers) > 0 {
+			options.Approver = approversBut(j.diff.Approvers, pull.User.Login)
+		}
 	}
 	if address := j.event.RepositoryURL(); address != "" && commit != "" {
 		options.LinkBase = address + "/blob/" + commit
 	}
-	return j.redact(report.Markdown(d, options))
+	return j.redact(report.Markdown(j.diff, options))
 }
 
 // annotate marks only what is new, since the log has the rest. GitHub shows the
 // first few annotations of a level, so the job's own notices go first.
-func (j *job) annotate(d *result.Diff, withGrowth bool) error {
+func (j *job) annotate(d *result.Diff) error {
 	var annotations []github.Annotation
 	for _, notice := range j.allNotices() {
 		annotations = append(annotations, github.Annotation{Level: github.Notice, Title: "Graft", Message: j.redact(notice)})
 	}
 	annotations = append(annotations, github.GateAnnotations(d)...)
-	if withGrowth {
+	if j.pull != nil && j.review && !j.pull.reviewed {
 		annotations = append(annotations, github.GrowthAnnotations(d)...)
 	}
 	annotations = append(annotations, github.FindingAnnotations(d.NewFindings)...)

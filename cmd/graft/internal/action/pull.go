@@ -1,59 +1,151 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
-	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A pullRequest is the one that the job is about.
+// A pullRequest is what a job has read about the one that it judges.
 type pullRequest struct {
-	event  *github.Pull   // as it was when the job first ran
-	live   *github.Pull   // as it is now, or the same as event if that cannot be read
-	sticky *github.Sticky // nil if the comments cannot be read
-	// unposted is what could not be written, and problem is why.
-	unposted []string
-	problem  error
+	live     *github.Pull // as it is now, or the event's if that cannot be read
+	timeline github.Timeline
+	sticky   *github.Sticky // nil if the comments are off or cannot be read
+	saved    state          // from the comment; zero if there is none that can be trusted
+	approval *approval      // nil unless the label is on
 
-	needsComment  bool // only a comment can tell later jobs what the label was seen with
-	waivedOnTrust bool // the label is older than this change, and counts only if its figures can be kept
+	reviewed bool     // the inline review is up to date
+	unposted []string // what could not be written
+	problem  error    // why, or why the comments cannot be read
 }
 
-func (j *job) openPull(ctx context.Context) {
-	p := &pullRequest{event: j.event.Pull, live: j.event.Pull, problem: j.noClient}
-	j.pull = p
+// maxCatchUps is how often a job follows a pull request that keeps changing while it writes.
+const maxCatchUps = 2
+
+// updatePull applies the label, and brings the comment and the review up to date.
+//
+// GitHub has no conditional write, so this job's may land on top of a newer job's. It therefore looks at
+// the pull request again after writing. If that has changed, it judges the new state and writes once
+// more. Whichever job writes last thus leaves the newest report. The job's own verdict stays as it is.
+func (j *job) updatePull(ctx context.Context) {
+	j.pull = &pullRequest{live: j.event.Pull}
 	if j.client == nil {
+		j.post(ctx, nil)
 		return
 	}
-	if live, err := j.client.Pull(ctx, p.event.Number); err == nil {
-		p.live = live
-	} else if j.label != "" {
-		j.log("The labels are those of the event, since the present ones cannot be read: " + err.Error())
+	var earlier *pullRequest
+	for catchUps := maxCatchUps; ; catchUps-- {
+		writes := j.client.Writes
+		j.post(ctx, earlier)
+		earlier = j.pull
+		// A push right after the label must not keep this job from recording what was approved.
+		unsaved := j.superseded(earlier.live) && earlier.sticky != nil && earlier.approval.isNew(earlier.saved.Approval)
+		if catchUps == 0 || j.client.Writes == writes && !unsaved {
+			return
+		}
+		live, event := j.readLive(ctx), j.event
+		if j.superseded(live) {
+			event = event.About(live)
+		} else if live.HasLabel(j.label) == earlier.live.HasLabel(j.label) &&
+			(!live.HasLabel(j.label) || !j.readTimeline(ctx, live.Number).LabeledAt.After(earlier.timeline.LabeledAt)) {
+			return
+		}
+		j = &job{step: j.step, event: event, pull: &pullRequest{live: live}}
+		j.judge(ctx)
 	}
-	if j.comment != commentNever {
-		p.sticky, p.problem = j.client.Sticky(ctx, p.event.Number, j.key)
+}
+
+// post writes the review and then the comment, unless a newer job is there to do so.
+func (j *job) post(ctx context.Context, earlier *pullRequest) {
+	p := j.pull
+	if j.diff != nil && j.review && !j.superseded(j.readLive(ctx)) {
+		j.postReview(ctx)
+	}
+	// The review can take long, so the comment is decided on what is read after it.
+	p.live, p.timeline = j.readLive(ctx), j.readTimeline(ctx, p.live.Number)
+	unreadable := j.noClient
+	if j.client != nil && j.comment != commentNever {
+		p.sticky, unreadable = j.client.Sticky(ctx, p.live.Number, j.key)
+		p.saved = j.trustedState(p.sticky, p.live.Number)
+	}
+	next := state{Pull: p.live.Number, Base: j.base.Commit, EventAt: j.event.Pull.UpdatedAt, Report: j.scope(ctx)}
+	j.approvePull(next.Report, earlier)
+	next.Approval = p.approval
+	if j.superseded(p.live) || p.saved.isNewerThan(next) {
+		j.notice("The pull request has changed since this job started, so its comments are left to the newer job.")
+	} else if j.comment != commentNever {
+		j.postComment(ctx, next, unreadable)
 	}
 }
 
-// movedOn reports whether the pull request has another head by now.
-func (p *pullRequest) movedOn() bool {
-	return p.live.Head.SHA != "" && p.live.Head.SHA != p.event.Head.SHA
+func (j *job) readLive(ctx context.Context) *github.Pull {
+	if j.client == nil {
+		return j.event.Pull
+	}
+	live, err := j.client.Pull(ctx, j.event.Pull.Number)
+	if err != nil {
+		j.log("The pull request is taken as the event has it, since it cannot be read: " + err.Error())
+		return j.event.Pull
+	}
+	return live
 }
 
-// superseded reports whether a later push has its own job, whose report this one must not replace.
-func (p *pullRequest) superseded() bool {
-	return p.movedOn() && !p.event.UpdatedAt.IsZero() && p.live.UpdatedAt.After(p.event.UpdatedAt)
+func (s *step) readTimeline(ctx context.Context, number int) github.Timeline {
+	if s.client == nil {
+		return github.Timeline{}
+	}
+	timeline, err := s.client.Timeline(ctx, number, s.label)
+	if err != nil {
+		s.log("The pull request's events cannot be read: " + err.Error())
+	}
+	return timeline
 }
 
-// keep sets what the comment is to remember.
-func (p *pullRequest) keep(state string) {
-	if p.sticky != nil {
-		p.sticky.State = state
+// superseded reports whether the pull request has had a push or a new base branch since the event.
+func (j *job) superseded(live *github.Pull) bool {
+	judged := j.event.Pull
+	differs := cmp.Or(live.Head.SHA, judged.Head.SHA) != judged.Head.SHA || cmp.Or(live.Base.Ref, judged.Base.Ref) != judged.Base.Ref
+	return differs && !live.UpdatedAt.Before(judged.UpdatedAt) // the API can be behind the event
+}
+
+func (j *job) postReview(ctx context.Context) {
+	notices, err := []string(nil), j.noClient
+	if j.unmapped != nil {
+		err = fmt.Errorf("cannot match lines with the pull request's head: %w", j.unmapped)
+	} else if j.client != nil {
+		notices, err = j.client.Review(ctx, j.event.Pull, j.key, j.inline)
+	}
+	if j.pull.reviewed = err == nil; err == nil {
+		j.notices = append(j.notices, notices...)
+	} else if len(j.inline) > 0 {
+		j.pull.failed("the inline review", err)
+	}
+}
+
+// postComment writes the report. If there is none, it withdraws an earlier verdict, which must not
+// stand for a head that was not judged.
+func (j *job) postComment(ctx context.Context, next state, unreadable error) {
+	p := j.pull
+	wanted := j.diff != nil && (j.comment == commentAlways || report.Noteworthy(j.diff))
+	if p.sticky == nil && wanted {
+		p.failed("the comment", unreadable)
+	}
+	if p.sticky == nil || !wanted && !p.sticky.Exists() {
+		return
+	}
+	encoded := encode(next)
+	markdown := j.markdown(p.sticky.Room(encoded))
+	// A new base or event alone is not worth an edit.
+	if p.sticky.Says(markdown) && p.saved.Pull != 0 && reflect.DeepEqual(p.saved.content(), decodeState(encoded).content()) {
+		encoded = p.sticky.State
+	}
+	if err := p.sticky.Write(ctx, markdown, encoded); err != nil {
+		p.failed("the comment", err)
 	}
 }
 
@@ -63,7 +155,7 @@ func (p *pullRequest) failed(what string, err error) {
 
 // notice returns the one notice about all that could not be posted, if anything.
 func (p *pullRequest) notice() []string {
-	if len(p.unposted) == 0 {
+	if p == nil || len(p.unposted) == 0 {
 		return nil
 	}
 	text := fmt.Sprintf("Could not post %s: %s.", strings.Join(p.unposted, " or "), p.problem)
@@ -71,47 +163,4 @@ func (p *pullRequest) notice() []string {
 		text += " That needs the permission `pull-requests: write`, which a job for a fork or for Dependabot lacks by default."
 	}
 	return []string{text + " The job's summary has the whole report."}
-}
-
-// postReview brings the inline review up to date, and reports whether it did.
-func (j *job) postReview(ctx context.Context, d *result.Diff, source load.Source) bool {
-	candidates := github.Candidates(d, source, j.lines)
-	notices, err := []string(nil), j.noClient
-	if j.unmapped != nil {
-		err = fmt.Errorf("cannot match lines with the pull request's head: %w", j.unmapped)
-	} else if j.client != nil {
-		notices, err = j.client.Review(ctx, j.event.Pull, j.key, candidates)
-	}
-	if err == nil {
-		j.notices = append(j.notices, notices...)
-	} else if len(candidates) > 0 {
-		j.pull.failed("the inline review", err)
-	}
-	return err == nil
-}
-
-// postComment brings the sticky comment up to date, and reports whether the job may keep one.
-func (j *job) postComment(ctx context.Context, d *result.Diff) (allowed bool) {
-	p := j.pull
-	wanted := j.comment == commentAlways || report.Noteworthy(d)
-	var err error
-	if p.sticky == nil {
-		err = p.problem
-	} else if wanted = wanted || p.sticky.Exists() || p.needsComment; wanted {
-		err = p.sticky.Write(ctx, j.markdown(d, p.sticky.Room()))
-	}
-	if err != nil && wanted {
-		p.failed("the comment", err)
-	}
-	return j.client != nil && !github.Refused(err)
-}
-
-// withdrawComment replaces an earlier report, whose verdict must not stand for a head that was not judged.
-func (j *job) withdrawComment(ctx context.Context, markdown string) {
-	if j.event == nil || j.event.Pull == nil || j.pull != nil {
-		return
-	}
-	if j.openPull(ctx); j.pull.sticky != nil && j.pull.sticky.Exists() && !j.pull.superseded() {
-		_ = j.pull.sticky.Write(ctx, markdown) // the job fails either way, and says why
-	}
 }

@@ -69,7 +69,7 @@ func TestALargeReviewIsCappedAndNeverRepeated(t *testing.T) {
 	for range 2 {
 		job.run(nil).exits(1)
 		count(t, p.Inline, 30)
-		has(t, only(t, p.Reviews).GetBody(), "170 more")
+		count(t, p.Reviews, 1)
 		has(t, only(t, p.Comments).GetBody(), "170 more")
 	}
 	count(t, f.Writes(), 0)
@@ -132,4 +132,15 @@ func TestTheVerdictDoesNotNeedGitHubsDiff(t *testing.T) {
 	o := f.judge(p, nil).exits(0).grew("1000")
 	has(t, only(t, p.Comments).GetBody(), "Could not post the inline review")
 	count(t, o.commands("::notice file=shared.gft"), 1)
+}
+
+func TestAReviewHasNoTextUnlessGitHubInsists(t *testing.T) {
+	f := setup(t, project())
+	for _, f.ReviewsNeedBody = range []bool{false, true} {
+		p := f.openPull(files{"shared.gft": library("2k")})
+		count(t, f.judge(p, nil).commands("::notice"), 0)
+		if text := only(t, p.Reviews).Body; (text != nil) != f.ReviewsNeedBody {
+			t.Errorf("a body is needed: %t; the review has one: %t", f.ReviewsNeedBody, text != nil)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
@@ -51,4 +52,21 @@ func TestGitBehindAWrapperEndsAndIsNotToldTheTokenInAnArgument(t *testing.T) {
 	job.run(nil).exits(1)
 	has(t, read(bin+"/log"), "fetch", "cat-file --batch")
 	lacks(t, read(bin+"/log"), githubtest.Token, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+githubtest.Token)))
+}
+
+// Go reads SSL_CERT_FILE once, so no other test here may use TLS.
+func TestAPrivateAuthorityWorksAsTheManualSays(t *testing.T) {
+	f := setupSerial(t, project())
+	server := f.ServeTLS()
+	p := f.openPull(files{"shared.gft": library("12k")})
+	f.URL = server.URL
+	job := f.onPull(p, "opened").checkout()
+	bundle := filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SSL_CERT_FILE", bundle)
+	t.Setenv("GIT_SSL_CAINFO", bundle)
+	job.run(nil).exits(1).grew("11000")
+	count(t, p.Comments, 1)
 }

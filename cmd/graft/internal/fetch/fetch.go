@@ -10,15 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-const (
-	timeout  = 10 * time.Minute
-	maxTries = 3
-)
+const timeout = 10 * time.Minute
+
+// ErrGone says that the remote answered, and has no such commit or ref.
+var ErrGone = errors.New("no such commit")
 
 // Commit fetches a commit unless it is here. If the remote refuses to send a commit by its id, the
 // refs are tried, in case one of them points at it.
@@ -57,7 +55,7 @@ func (h *History) Resolve(ctx context.Context, revision, head string) (string, e
 		id, _ = h.temp.Commit(ctx, head+steps)
 	}
 	if id == "" {
-		return "", errors.New("no such commit")
+		return "", ErrGone
 	}
 	return id, nil
 }
@@ -69,7 +67,7 @@ func (h *History) tip(ctx context.Context, ref string, local ...string) (string,
 		if err = h.fetch(ctx, h.depth(1), ref); err == nil {
 			id, err := h.temp.Commit(ctx, "FETCH_HEAD")
 			if id == "" {
-				err = cmp.Or(err, errors.New("no such commit"))
+				err = cmp.Or(err, ErrGone)
 			}
 			return id, err
 		}
@@ -141,8 +139,9 @@ func (h *History) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// fetch tries each remote in turn, and returns the first one's error if all fail.
-func (h *History) fetch(ctx context.Context, options []string, names ...string) (failure error) {
+// fetch tries each remote in turn, and returns the first one's error if all fail. Git does not tell a
+// passing failure from a lasting one, so each is tried again, unless the remote lacks what was asked for.
+func (h *History) fetch(ctx context.Context, options []string, names ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if err := h.connect(ctx); err != nil {
@@ -154,20 +153,22 @@ func (h *History) fetch(ctx context.Context, options []string, names ...string) 
 		temp = temp.WithConfig("fetch.negotiationAlgorithm", "noop")
 	}
 	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, options, []string{"--", remoteName}, names)
-	for i, remote := range h.remotes {
-		repo := configure(temp, remote.settings).WithConfig("remote."+remoteName+".url", remote.url)
-		_, err := backoff.Retry(ctx, func() (string, error) {
-			out, err := repo.Run(ctx, args...)
-			if err != nil && !strings.Contains(err.Error(), "error: 5") && !strings.Contains(err.Error(), "HTTP 5") {
-				err = backoff.Permanent(err)
+	for {
+		var failure error
+		for i, remote := range h.remotes {
+			_, err := configure(temp, remote.settings).WithConfig("remote."+remoteName+".url", remote.url).Run(ctx, args...)
+			if err == nil {
+				h.remotes[0], h.remotes[i], h.failures = remote, h.remotes[0], 0
+				return nil
+			} else if said := err.Error(); strings.Contains(said, "not our ref") || strings.Contains(said, "find remote ref") {
+				return fmt.Errorf("%w: %w", ErrGone, err)
 			}
-			return out, err
-		}, backoff.WithMaxTries(maxTries))
-		if err == nil {
-			h.remotes[0], h.remotes[i] = remote, h.remotes[0]
-			return nil
+			failure = cmp.Or(failure, err)
 		}
-		failure = cmp.Or(failure, err)
+		if h.failures == len(h.origin.Pauses) || ctx.Err() != nil {
+			return failure
+		}
+		time.Sleep(h.origin.Pauses[h.failures])
+		h.failures++
 	}
-	return failure
 }

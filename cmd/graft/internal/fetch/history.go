@@ -23,6 +23,7 @@ type History struct {
 	dir      string
 	temp     *git.Repo
 	remotes  []remote // found at the first fetch; the one that last worked is first
+	failures int      // tries that failed since the last that worked
 	shallow  bool     // older commits are missing, so a fetch must say how far back to go
 	partial  bool     // the contents of files are fetched only when they are needed
 }
@@ -34,7 +35,8 @@ func Open(ctx context.Context, checkout *git.Repo, origin Origin) (*History, err
 		return nil, err
 	}
 	// Without GIT_NO_LAZY_FETCH, asking whether a commit is here would fetch it and all its ancestors.
-	temp := configure(git.At(dir), fetchSettings).With("GIT_DIR="+dir, "GIT_NO_LAZY_FETCH=1")
+	// LC_ALL keeps git's messages in English, for fetch to read.
+	temp := configure(git.At(dir), fetchSettings).With("GIT_DIR="+dir, "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
 	h := &History{checkout: checkout, origin: origin, dir: dir, temp: temp, shallow: true}
 	if checkout == nil {
 		_, err = temp.Run(ctx, "init", "--bare", "--template=")

@@ -7,12 +7,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // An Origin is the repository that the job runs for. The token is sent to its host alone.
-type Origin struct{ URL, Token string }
+type Origin struct {
+	URL, Token string
+	// Pauses are the waits before a fetch is tried again. Fetches that fail one after another share them.
+	Pauses []time.Duration
+}
 
 // A remote is one way to fetch: an address, and the git settings that go with it.
 type remote struct {

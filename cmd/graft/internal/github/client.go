@@ -16,11 +16,15 @@ import (
 
 // A Client calls the API about one repository. It is not safe for concurrent use.
 type Client struct {
+	// Writes counts the requests so far that asked for a change.
+	Writes int
+
 	repository    string // owner/name
 	rest, graphQL *url.URL
 	http          *http.Client
 	retries       retries
 	login         string // the token's, once known
+	unversioned   bool   // GitHub has retired the version of the API that go-github asks for
 }
 
 const (
@@ -79,7 +83,18 @@ func (c *Client) request(ctx context.Context, method, path string, body, answer 
 		if err != nil {
 			return nil, err
 		}
-		return api.Do(ctx, request, answer)
+		if method != http.MethodGet && path != c.graphQL.String() {
+			c.Writes++
+		}
+		if c.unversioned {
+			request.Header.Del("X-GitHub-Api-Version")
+		}
+		response, err := api.Do(ctx, request, answer)
+		if response != nil && response.StatusCode == http.StatusGone && !c.unversioned {
+			c.unversioned = true
+			return c.request(ctx, method, path, body, answer)()
+		}
+		return response, err
 	}
 }
 
@@ -103,9 +118,13 @@ func (c *Client) delete(ctx context.Context, kind string, id int64) error {
 
 // list reads every page of a list.
 func list[Item any](ctx context.Context, c *Client, path string) (all []Item, _ error) {
+	path, query, filtered := strings.Cut(path, "?")
+	if filtered {
+		query += "&"
+	}
 	for page := 1; ; page++ {
 		var items []Item
-		response, err := c.retries.do(ctx, c.request(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=%d&page=%d", path, pageSize, page), nil, &items))
+		response, err := c.retries.do(ctx, c.request(ctx, http.MethodGet, fmt.Sprintf("%s?%sper_page=%d&page=%d", path, query, pageSize, page), nil, &items))
 		if err != nil {
 			return nil, err
 		}

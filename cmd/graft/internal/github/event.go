@@ -1,14 +1,13 @@
 package github
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path"
 	"strings"
 	"time"
-
-	gh "github.com/google/go-github/v60/github"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 )
@@ -18,14 +17,19 @@ import (
 type Event struct {
 	Name       string `json:"-"`
 	Commit     string `json:"-"` // what is checked out by default
+	Rerun      bool   `json:"-"` // this is not the job's first attempt
 	Repository string `json:"-"` // owner/name
 	ServerURL  string `json:"-"`
 	APIURL     string `json:"-"`
 	GraphQLURL string `json:"-"`
 
 	Action        string
-	Label         struct{ Name string } // that was put on or taken off
-	Pull          *Pull                 `json:"pull_request"`
+	Sender        User
+	Changes       struct{ Base *struct{} } // of the action `edited`
+	WorkflowRun   *WorkflowRun             `json:"workflow_run"`
+	Ref           string                   // that was pushed to
+	Label         struct{ Name string }    // that was put on or taken off
+	Pull          *Pull                    `json:"pull_request"`
 	Before, After string
 	Commits       []Commit // of a push, the oldest first
 	HeadCommit    Commit   `json:"head_commit"`
@@ -38,39 +42,26 @@ type Event struct {
 // A Commit is one that was pushed.
 type Commit struct{ ID, Message string }
 
-// A Pull is a pull request, as an event or the API describes it.
-type Pull struct {
-	Number      int
-	State       string
-	Merged      bool
-	Head, Base  Branch
-	Labels      []gh.Label
-	UpdatedAt   time.Time `json:"updated_at"`
-	MergedAt    time.Time `json:"merged_at"`
-	MergeCommit string    `json:"merge_commit_sha"`
+// A WorkflowRun is the run of another workflow, which started this one.
+type WorkflowRun struct {
+	Event          string
+	HeadSHA        string     `json:"head_sha"`
+	HeadBranch     string     `json:"head_branch"`
+	HeadRepository Repository `json:"head_repository"`
+	CreatedAt      time.Time  `json:"created_at"`
 }
 
-// A Branch is one end of a pull request.
-type Branch struct{ Ref, SHA string }
-
-// HasLabel reports whether p carries a label. As on GitHub, case makes no difference.
-func (p *Pull) HasLabel(name string) bool {
-	for _, label := range p.Labels {
-		if strings.EqualFold(label.GetName(), name) {
-			return true
-		}
-	}
-	return false
+// About returns an event that says only that a pull request is as given.
+func (e *Event) About(pull *Pull) *Event {
+	return &Event{Name: e.Name, Repository: e.Repository, ServerURL: e.ServerURL, Pull: pull}
 }
-
-// Abandoned reports whether p was closed without being merged.
-func (p *Pull) Abandoned() bool { return p.State == "closed" && !p.Merged && p.MergedAt.IsZero() }
 
 // ReadEvent returns the event that the environment describes.
 func (r Runner) ReadEvent() (*Event, error) {
 	event := &Event{
 		Name:       r.Env("GITHUB_EVENT_NAME"),
 		Commit:     r.Env("GITHUB_SHA"),
+		Rerun:      cmp.Or(r.Env("GITHUB_RUN_ATTEMPT"), "1") != "1",
 		Repository: r.Env("GITHUB_REPOSITORY"),
 		ServerURL:  strings.TrimRight(r.Env("GITHUB_SERVER_URL"), "/"),
 		APIURL:     strings.TrimRight(r.Env("GITHUB_API_URL"), "/"),
@@ -86,6 +77,8 @@ func (r Runner) ReadEvent() (*Event, error) {
 		return nil, fmt.Errorf("the payload of the %s event describes no pull request", event.Name)
 	case event.Name == "merge_group" && event.MergeGroup == nil:
 		return nil, fmt.Errorf("the payload of the %s event describes no merge group", event.Name)
+	case event.Name == "workflow_run" && (event.WorkflowRun == nil || event.WorkflowRun.HeadSHA == ""):
+		return nil, fmt.Errorf("the payload of the %s event describes no run", event.Name)
 	}
 	return event, nil
 }

@@ -2,15 +2,52 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v60/github"
 )
+
+// A Pull is a pull request, as an event or the API describes it.
+type Pull struct {
+	Number      int
+	State       string
+	User        User // the author
+	Head, Base  Branch
+	Labels      []gh.Label
+	UpdatedAt   time.Time `json:"updated_at"`
+	Merged      bool
+	MergedAt    time.Time `json:"merged_at"`
+	MergeCommit string    `json:"merge_commit_sha"` // the test merge, until it is merged
+}
+
+// A Branch is one end of a pull request.
+type Branch struct {
+	Ref, SHA string
+	Repo     Repository
+}
+
+// A Repository has no name if it was deleted.
+type Repository struct {
+	FullName string `json:"full_name"`
+}
+
+// A User is a person or an app.
+type User struct{ Login string }
+
+// HasLabel reports whether p carries a label. As on GitHub, case makes no difference.
+func (p *Pull) HasLabel(name string) bool {
+	return slices.ContainsFunc(p.Labels, func(label gh.Label) bool { return strings.EqualFold(label.GetName(), name) })
+}
+
+// Abandoned reports whether p was closed without being merged.
+func (p *Pull) Abandoned() bool { return p.State == "closed" && !p.Merged && p.MergedAt.IsZero() }
 
 // Pull returns a pull request as it is now; an event's payload is as old as the job's first run.
 // If only its labels can be read, the rest is left empty.
@@ -22,16 +59,66 @@ func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
 	return pull, c.get(ctx, fmt.Sprintf("issues/%d/labels?per_page=%d", number, pageSize), &pull.Labels)
 }
 
-// LabelledAt returns when a label was last put on a pull request, or the zero time if GitHub does
-// not tell.
-func (c *Client) LabelledAt(ctx context.Context, number int, label string) (at time.Time) {
-	events, _ := list[*gh.IssueEvent](ctx, c, fmt.Sprintf("issues/%d/events", number))
-	for _, event := range events {
-		if event.GetEvent() == "labeled" && strings.EqualFold(event.GetLabel().GetName(), label) && event.GetCreatedAt().After(at) {
-			at = event.GetCreatedAt().Time
+// PullsOfRun returns the open pull requests from the branch that a workflow ran for or, if there are
+// none, a closed one that ended at its commit. The list in the event is of no use: it is empty for a
+// fork, and can name pull requests into other repositories.
+func (c *Client) PullsOfRun(ctx context.Context, run *WorkflowRun) ([]*Pull, error) {
+	query := "state=open" // a deleted fork has no owner to filter by
+	if owner, _, named := strings.Cut(run.HeadRepository.FullName, "/"); named {
+		query = "state=all&head=" + url.QueryEscape(owner+":"+run.HeadBranch)
+	}
+	pulls, err := list[*Pull](ctx, c, "pulls?"+query)
+	if err != nil {
+		return nil, err
+	}
+	var open, closed []*Pull
+	for _, p := range pulls {
+		sameCommit := p.Head.SHA == run.HeadSHA
+		switch name := p.Head.Repo.FullName; {
+		case p.Head.Ref != run.HeadBranch || !strings.EqualFold(name, run.HeadRepository.FullName) || name == "" && !sameCommit:
+		case p.State != "closed":
+			open = append(open, p)
+		case sameCommit:
+			closed = append(closed, p)
 		}
 	}
-	return at
+	if len(open) > 0 {
+		return open, nil
+	} else if len(closed) > 0 {
+		return closed[:1], nil
+	}
+	return nil, errors.New("none is open for the branch " + run.HeadBranch)
+}
+
+// A Timeline is what GitHub has recorded about a pull request. Nobody can edit it. What is not known is zero.
+type Timeline struct {
+	Labeler    string    // who last put the label on
+	LabeledAt  time.Time // and when
+	Retargeted bool      // the base branch was changed at some time
+	RewroteAt  time.Time // the last forced push or change of the base branch
+}
+
+// Timeline reads a pull request's events.
+func (c *Client) Timeline(ctx context.Context, number int, label string) (t Timeline, _ error) {
+	events, err := list[*gh.IssueEvent](ctx, c, fmt.Sprintf("issues/%d/events", number))
+	slices.SortStableFunc(events, func(a, b *gh.IssueEvent) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
+	for _, event := range events {
+		switch at, ours := event.GetCreatedAt().Time, strings.EqualFold(event.GetLabel().GetName(), label); event.GetEvent() {
+		case "labeled":
+			if ours {
+				t.Labeler, t.LabeledAt = event.GetActor().GetLogin(), at
+			}
+		case "unlabeled": // if the label is on all the same, the list is behind
+			if ours {
+				t.Labeler, t.LabeledAt = "", at
+			}
+		case "base_ref_changed", "automatic_base_change_succeeded":
+			t.Retargeted, t.RewroteAt = true, at
+		case "head_ref_force_pushed":
+			t.RewroteAt = at
+		}
+	}
+	return t, err
 }
 
 // PullsOf returns the pull requests that a commit came with. If GitHub will not list them, the

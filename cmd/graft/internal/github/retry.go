@@ -1,11 +1,13 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -41,7 +43,11 @@ func (e *apiError) Error() string {
 	case e.limited:
 		return fmt.Sprintf("GitHub's rate limit was reached (%d)", e.status)
 	case e.status >= http.StatusBadRequest && errors.As(e.cause, &response):
-		return fmt.Sprintf("GitHub answered %d %.200q", e.status, response.Message)
+		text := response.Message
+		for _, reason := range response.Errors {
+			text += "; " + cmp.Or(reason.Message, strings.TrimSpace(reason.Field+" "+reason.Code))
+		}
+		return fmt.Sprintf("GitHub answered %d %.400q", e.status, text)
 	}
 	return "GitHub gave no usable answer: " + e.cause.Error()
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -47,7 +46,13 @@ func (c *Client) Review(ctx context.Context, pull *Pull, key string, candidates 
 	}
 	err := r.compare(ctx)
 	if err == nil && len(r.missing) > 0 {
-		err = r.post(ctx, notices)
+		// A review cannot be deleted, but one with no text of its own goes when its comments do.
+		if err = r.post(ctx, nil); answered(err, http.StatusUnprocessableEntity) {
+			err = r.post(ctx, gh.String("Graft marked the lines that make pipelines cost more, and those that it can fix."))
+		}
+		if err == nil { // another job may have posted the same comments meanwhile, and then the later ones are stale
+			_ = r.compare(ctx)
+		}
 	}
 	for i := 0; err == nil && i < len(r.stale); i++ {
 		err = c.delete(ctx, "pulls", r.stale[i].GetID())
@@ -110,10 +115,9 @@ func (r *reviewer) match(comment *gh.PullRequestComment, line int) bool {
 	return i >= 0
 }
 
-func (r *reviewer) post(ctx context.Context, notices []string) error {
-	text := strings.Join(append([]string{"Graft marked the lines that make pipelines dearer, and those that it can fix."}, notices...), " ")
+func (r *reviewer) post(ctx context.Context, text *string) error {
 	return r.retries.create(ctx, func() (*gh.Response, error) {
-		review := &gh.PullRequestReviewRequest{CommitID: &r.pull.Head.SHA, Event: gh.String("COMMENT"), Body: &text}
+		review := &gh.PullRequestReviewRequest{CommitID: &r.pull.Head.SHA, Event: gh.String("COMMENT"), Body: text}
 		for _, comment := range r.missing {
 			draft := &gh.DraftReviewComment{Path: &comment.file, Line: &comment.endLine, Side: gh.String("RIGHT"), Body: &comment.body}
 			if comment.line < comment.endLine {

@@ -29,13 +29,16 @@ func (r Runner) Env(name string) string {
 }
 
 // Input returns the value of an input, or fallback if the runner gave none, not even an empty one.
-// The runner keeps hyphens in the variable's name.
+// The runner keeps hyphens in the variable's name. Some shells drop such variables, so a step that
+// runs the program itself may write underscores.
 func (r Runner) Input(name, fallback string) string {
-	value, given := r.LookupEnv("INPUT_" + strings.ToUpper(name))
-	if !given {
-		value = fallback
+	name = "INPUT_" + strings.ToUpper(name)
+	for _, variable := range []string{name, strings.ReplaceAll(name, "-", "_")} {
+		if value, given := r.LookupEnv(variable); given {
+			return strings.TrimSpace(value)
+		}
 	}
-	return strings.TrimSpace(value)
+	return fallback
 }
 
 // SetOutput sets an output of the step to one line of text.

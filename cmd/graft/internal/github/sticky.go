@@ -6,16 +6,22 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A Sticky is the one comment that a job keeps current on a pull request.
+// A Sticky is the one comment that a job keeps current on a pull request. Its fields describe the
+// comment as it was found, and are zero if there was none.
 type Sticky struct {
-	// State is text that is kept hidden in the comment, from one run to the next.
-	State string
+	State     string // text that is kept hidden in the comment, from one run to the next
+	UpdatedAt time.Time
+	// Anyone with write access can edit the comment, and so its state.
+	EditedBy      string // who edited it last, unless that was us
+	EditorUnknown bool   // it was edited, and GitHub does not tell by whom
 
 	client *Client
 	path   string // of the pull request's comments
@@ -26,18 +32,25 @@ type Sticky struct {
 // Sticky finds the comment with a key on a pull request, or prepares to post it.
 func (c *Client) Sticky(ctx context.Context, pull int, key string) (*Sticky, error) {
 	s := &Sticky{client: c, path: fmt.Sprintf("issues/%d/comments", pull), marker: marker{key}}
-	if err := s.find(ctx); err != nil {
-		return nil, err
+	err := s.find(ctx)
+	if err == nil && s.Exists() {
+		comment := s.ours()[0]
+		s.State, _ = s.marker.read(comment.GetBody())
+		if s.UpdatedAt = comment.GetUpdatedAt().Time; !s.UpdatedAt.Equal(comment.GetCreatedAt().Time) {
+			err = s.findEditor(ctx, comment)
+		}
 	}
-	if ours := s.ours(); len(ours) > 0 {
-		s.State, _ = s.marker.read(ours[0].GetBody())
+	if err != nil {
+		return nil, err
 	}
 	return s, nil
 }
 
 func (s *Sticky) find(ctx context.Context) error {
-	c := s.client
-	comments, err := list[*gh.IssueComment](ctx, c, s.path)
+	comments, err := list[*gh.IssueComment](ctx, s.client, s.path)
+	if err != nil {
+		return err
+	}
 	s.marked = nil
 	for _, comment := range comments {
 		if _, signed := s.marker.read(comment.GetBody()); signed {
@@ -45,9 +58,48 @@ func (s *Sticky) find(ctx context.Context) error {
 		}
 	}
 	if len(s.marked) > 0 {
-		return c.identify(ctx)
+		return s.client.identify(ctx)
 	}
-	return err
+	return nil
+}
+
+// findEditor asks GraphQL, since REST does not say who edited a comment.
+func (s *Sticky) findEditor(ctx context.Context, comment *gh.IssueComment) error {
+	var answer struct {
+		Data struct {
+			Node struct {
+				Body         *string
+				LastEditedAt *time.Time
+				Editor       *struct {
+					Login string
+					Type  string `json:"__typename"`
+				}
+			}
+		}
+		Errors []struct{}
+	}
+	const query = "query($id: ID!) { node(id: $id) { ... on IssueComment { body lastEditedAt editor { __typename login } } } }"
+	request := map[string]any{"query": query, "variables": map[string]string{"id": comment.GetNodeID()}}
+	err := s.client.send(ctx, http.MethodPost, s.client.graphQL.String(), request, &answer)
+	if err != nil && !Refused(err) {
+		return err
+	}
+	node := answer.Data.Node
+	if node.Body != nil { // the text that goes with this editor, should it have changed since it was listed
+		s.State, _ = s.marker.read(*node.Body)
+	}
+	if node.Editor == nil {
+		s.EditorUnknown = err != nil || len(answer.Errors) > 0 || node.LastEditedAt != nil
+		return nil
+	}
+	login := node.Editor.Login
+	if node.Editor.Type == "Bot" { // only REST writes an app's login with the suffix
+		login = strings.TrimSuffix(login, "[bot]") + "[bot]"
+	}
+	if !strings.EqualFold(login, s.client.login) {
+		s.EditedBy = login
+	}
+	return nil
 }
 
 // ours leaves out the comments of others, since anyone can paste a marker.
@@ -63,27 +115,48 @@ func (s *Sticky) ours() (ours []*gh.IssueComment) {
 // Exists reports whether the comment has been posted.
 func (s *Sticky) Exists() bool { return len(s.ours()) > 0 }
 
-// Room returns how many bytes of Markdown fit in the comment, beside its marker and its state.
-func (s *Sticky) Room() int { return report.CommentLimit - 1 - len(s.marker.sign("", s.State)) }
+// Room returns how many bytes of Markdown fit in the comment, beside its marker and a state.
+func (s *Sticky) Room(state string) int {
+	return report.CommentLimit - 1 - len(s.marker.sign("", state))
+}
 
-// Write makes the comment say markdown. If it does already, nothing is written.
-func (s *Sticky) Write(ctx context.Context, markdown string) error {
-	body := s.marker.sign(markdown, s.State)
-	if !s.Exists() {
-		return s.post(ctx, body)
-	}
-	c, first := s.client, s.ours()[0]
-	if !sameReport(first.GetBody(), body) {
-		err := c.send(ctx, http.MethodPatch, fmt.Sprintf("issues/comments/%d", first.GetID()), gh.IssueComment{Body: &body}, nil)
-		if answered(err, http.StatusNotFound) && s.find(ctx) == nil && !s.Exists() { // just deleted by someone
-			return s.post(ctx, body)
+// Says reports whether the comment has this text, whatever its state. Links to another commit make
+// no difference, as they still show the same lines.
+func (s *Sticky) Says(markdown string) bool {
+	commit := regexp.MustCompile(`/blob/[0-9a-f]{40,}/`)
+	plain := func(body string) string { return commit.ReplaceAllString(normalize(body), "") }
+	return s.Exists() && plain(s.ours()[0].GetBody()) == plain(s.marker.sign(markdown, s.State))
+}
+
+// Write makes the comment say markdown, and hold state. Jobs that run at once may each post a comment,
+// so it looks again after posting. All of them then keep the oldest, and delete the rest.
+func (s *Sticky) Write(ctx context.Context, markdown, state string) error {
+	body := s.marker.sign(markdown, state)
+	current := s.Says(markdown) && state == s.State && s.EditedBy == ""
+	for tries := 2; ; tries-- {
+		if !s.Exists() {
+			if err := s.post(ctx, body); err != nil {
+				return err
+			}
+			if s.find(ctx) != nil || !s.Exists() { // it is posted, and the next job deletes any copy
+				return nil
+			}
+			current = normalize(s.ours()[0].GetBody()) == normalize(body)
 		}
-		if err != nil {
-			return err
+		var err error
+		if !current {
+			err = s.client.send(ctx, http.MethodPatch, fmt.Sprintf("issues/comments/%d", s.ours()[0].GetID()), gh.IssueComment{Body: &body}, nil)
 		}
+		if tries > 0 && answered(err, http.StatusNotFound) && s.find(ctx) == nil { // someone has just deleted it
+			continue
+		}
+		if err == nil {
+			for _, duplicate := range s.ours()[1:] {
+				_ = s.client.delete(ctx, "issues", duplicate.GetID()) // or else the next job does
+			}
+		}
+		return err
 	}
-	s.remove(ctx, s.ours()[1:]) // from jobs that ran at the same moment
-	return nil
 }
 
 func (s *Sticky) post(ctx context.Context, body string) error {
@@ -91,29 +164,12 @@ func (s *Sticky) post(ctx context.Context, body string) error {
 	return c.retries.create(ctx, func() (*gh.Response, error) {
 		var posted gh.IssueComment
 		response, err := c.request(ctx, http.MethodPost, s.path, gh.IssueComment{Body: &body}, &posted)()
-		if err == nil {
-			// The answer says for certain who we are, and so may show an older comment to be ours.
-			c.login = cmp.Or(posted.GetUser().GetLogin(), c.login)
-			s.remove(ctx, s.ours())
-		}
+		// The answer says for certain who we are, and so may show an older comment to be ours.
+		c.login = cmp.Or(posted.GetUser().GetLogin(), c.login)
 		return response, err
 	}, func() (bool, error) {
 		known := len(s.marked)
 		err := s.find(ctx)
 		return s.Exists() || len(s.marked) > known && s.marked[len(s.marked)-1].GetBody() == body, err
 	})
-}
-
-// remove deletes surplus comments. One that stays is removed by the next run.
-func (s *Sticky) remove(ctx context.Context, comments []*gh.IssueComment) {
-	for _, comment := range comments {
-		_ = s.client.delete(ctx, "issues", comment.GetID())
-	}
-}
-
-// sameReport reports whether two comments differ at most in the commit that their links lead to.
-// The old links still show the same lines, so that is not worth an edit.
-func sameReport(a, b string) bool {
-	commit := regexp.MustCompile(`/blob/[0-9a-f]{40,}/`)
-	return commit.ReplaceAllString(normalize(a), "") == commit.ReplaceAllString(normalize(b), "")
 }

@@ -42,6 +42,7 @@ func (s *Server) routes() http.Handler {
 	handlePull("GET", "/issues/{pull}/events", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.events) })
 	handlePull("POST", "/issues/{pull}/comments", (*Pull).postComment)
 	handlePull("POST", "/pulls/{pull}/reviews", (*Pull).postReview)
+	handle("GET", "/pulls", s.listPulls)
 	handle("PATCH", "/issues/comments/{id}", s.editComment)
 	handle("DELETE", "/issues/comments/{id}", s.deleteComment)
 	handle("DELETE", "/pulls/comments/{id}", s.deleteComment)
@@ -52,13 +53,37 @@ func (s *Server) routes() http.Handler {
 	top := http.NewServeMux()
 	top.Handle("/", mux)
 	top.Handle("/api/v3/", http.StripPrefix("/api/v3", mux))
-	top.HandleFunc("POST /graphql", s.viewer)
-	top.HandleFunc("POST /api/graphql", s.viewer)
+	top.HandleFunc("POST /graphql", s.graphQL)
+	top.HandleFunc("POST /api/graphql", s.graphQL)
 	return top
 }
 
-func (s *Server) viewer(w http.ResponseWriter, _ *http.Request) {
-	answer(w, http.StatusOK, map[string]any{"data": map[string]any{"viewer": gh.User{Login: &s.Login}}})
+// graphQL answers the two queries that are made: for the token's login, and for a comment's editor.
+func (s *Server) graphQL(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Variables struct{ ID string } }
+	_ = json.NewDecoder(r.Body).Decode(&request)
+	data := map[string]any{"viewer": gh.User{Login: &s.Login}}
+	if id, err := strconv.ParseInt(request.Variables.ID, 10, 64); err == nil {
+		editor := map[string]string{"__typename": "User", "login": s.editors[id]}
+		if app, isApp := strings.CutSuffix(s.editors[id], "[bot]"); isApp {
+			editor = map[string]string{"__typename": "Bot", "login": app}
+		}
+		data = map[string]any{"node": map[string]any{"editor": editor}}
+	}
+	answer(w, http.StatusOK, map[string]any{"data": data})
+}
+
+func (s *Server) listPulls(w http.ResponseWriter, r *http.Request) {
+	var pulls []gh.PullRequest
+	for number := len(s.Pulls); number > 0; number-- {
+		p := s.Pulls[number]
+		owner, _, _ := strings.Cut(p.Head.Repo.GetFullName(), "/")
+		state, head := cmp.Or(r.FormValue("state"), "open"), r.FormValue("head")
+		if (state == "all" || state == p.GetState()) && (head == "" || head == owner+":"+p.Head.GetRef()) {
+			pulls = append(pulls, p.PullRequest)
+		}
+	}
+	answerPage(w, r, pulls)
 }
 
 func (s *Server) user(w http.ResponseWriter, _ *http.Request) {
@@ -77,7 +102,8 @@ func (s *Server) compare(w http.ResponseWriter, r *http.Request) {
 func (s *Server) pullsOf(w http.ResponseWriter, r *http.Request) {
 	var pulls []gh.PullRequest
 	for _, p := range s.Pulls {
-		if commit := r.PathValue("commit"); commit == p.Head.GetSHA() || commit == p.GetMergeCommitSHA() {
+		// A fork's commit is not in the repository until it is merged.
+		if commit := r.PathValue("commit"); commit == p.Head.GetSHA() && p.Head.Repo == p.Base.Repo || commit == p.GetMergeCommitSHA() {
 			pulls = append(pulls, p.PullRequest)
 		}
 	}
@@ -89,7 +115,7 @@ func acceptable(body string) bool { return body != "" && utf8.RuneCountInString(
 func readBody(w http.ResponseWriter, r *http.Request) (body string, ok bool) {
 	var comment gh.IssueComment
 	if ok = json.NewDecoder(r.Body).Decode(&comment) == nil && acceptable(comment.GetBody()); !ok {
-		refuse(w, http.StatusUnprocessableEntity, "Body is empty or too long (maximum is 65536 characters)")
+		refuse(w, http.StatusUnprocessableEntity, "Validation Failed", gh.Error{Field: "body", Message: "Body is empty or too long (maximum is 65536 characters)"})
 	}
 	return comment.GetBody(), ok
 }
@@ -106,7 +132,7 @@ func (s *Server) editComment(w http.ResponseWriter, r *http.Request) {
 		for _, comment := range p.Comments {
 			if strconv.FormatInt(comment.GetID(), 10) == r.PathValue("id") {
 				if body, ok := readBody(w, r); ok {
-					comment.Body = &body
+					p.Edit(comment, s.Login, body)
 					answer(w, http.StatusOK, comment)
 				}
 				return
@@ -128,7 +154,7 @@ func (s *Server) deleteComment(w http.ResponseWriter, r *http.Request) {
 func (p *Pull) postReview(w http.ResponseWriter, r *http.Request) {
 	review := new(gh.PullRequestReviewRequest)
 	ok := json.NewDecoder(r.Body).Decode(review) == nil &&
-		review.GetCommitID() == p.Head.GetSHA() && review.GetEvent() == "COMMENT" && acceptable(review.GetBody())
+		review.GetCommitID() == p.Head.GetSHA() && review.GetEvent() == "COMMENT" && (acceptable(review.GetBody()) || review.Body == nil && !p.server.ReviewsNeedBody)
 	files := p.files()
 	for _, c := range review.Comments {
 		ranged := c.StartLine == nil || c.GetStartLine() < c.GetLine() && c.GetStartSide() == "RIGHT"
@@ -136,7 +162,7 @@ func (p *Pull) postReview(w http.ResponseWriter, r *http.Request) {
 			inOneHunk(files, c.GetPath(), cmp.Or(c.GetStartLine(), c.GetLine()), c.GetLine())
 	}
 	if !ok {
-		refuse(w, http.StatusUnprocessableEntity, "Unprocessable Entity")
+		refuse(w, http.StatusUnprocessableEntity, "Unprocessable Entity", "The review has no body, or a comment that is not in the diff")
 		return
 	}
 	p.Reviews = append(p.Reviews, review)

@@ -8,12 +8,16 @@ import (
 	gh "github.com/google/go-github/v60/github"
 )
 
-// A Pull is a pull request from a branch into main.
+// Author is who opens pull requests.
+const Author = "author"
+
+// A Pull is a pull request. It is opened by Author, and into main.
 type Pull struct {
 	gh.PullRequest
 	Comments []*gh.IssueComment
 	Inline   []*gh.PullRequestComment
-	Reviews  []*gh.PullRequestReviewRequest
+	Reviews  []*gh.PullRequestReviewRequest // as they were posted
+	Sender   string                         // who last changed a label
 
 	server *Server
 	events []*gh.IssueEvent
@@ -25,6 +29,7 @@ func (s *Server) OpenPull(branch string) *Pull {
 	p := &Pull{server: s}
 	repo := &gh.Repository{FullName: gh.String(Repository)}
 	p.Number, p.State = gh.Int(len(s.Pulls)+1), gh.String("open")
+	p.User = &gh.User{Login: gh.String(Author)}
 	p.Head = &gh.PullRequestBranch{Ref: &branch, Repo: repo}
 	// Like the real one, this commit is not kept current.
 	p.Base = &gh.PullRequestBranch{Ref: gh.String("main"), SHA: gh.String(s.Repo.Git("merge-base", "main", branch)), Repo: repo}
@@ -37,7 +42,7 @@ func (s *Server) OpenPull(branch string) *Pull {
 func (p *Pull) Synchronize() {
 	repo := p.server.Repo
 	p.Head.SHA = gh.String(repo.Tip(p.Head.GetRef()))
-	p.MergeCommitSHA = gh.String(repo.Merge("main", p.Head.GetSHA(), "Test merge"))
+	p.MergeCommitSHA = gh.String(repo.Merge(p.Base.GetRef(), p.Head.GetSHA(), "Test merge"))
 	repo.write(fmt.Sprintf("refs/pull/%d/head", p.GetNumber()), p.Head.GetSHA())
 	repo.write(fmt.Sprintf("refs/pull/%d/merge", p.GetNumber()), p.GetMergeCommitSHA())
 	p.UpdatedAt, p.diff = &gh.Timestamp{Time: p.server.now()}, nil
@@ -58,22 +63,55 @@ func (p *Pull) Merge() string {
 	return commit
 }
 
-// SetLabel puts a label on, or takes it off.
-func (p *Pull) SetLabel(name string, on bool) {
+// ForcePush makes a commit the pull request's head.
+func (p *Pull) ForcePush(commit string) {
+	p.server.Repo.write("refs/heads/"+p.Head.GetRef(), commit)
+	p.record("head_ref_force_pushed", Author, nil)
+	p.Synchronize()
+}
+
+// Retarget changes the base branch. As on GitHub, the test merge stays as it is until the next push.
+func (p *Pull) Retarget(branch string) {
+	p.Base.Ref, p.diff = &branch, nil
+	p.record("base_ref_changed", Author, nil)
+}
+
+// FromFork makes the head a branch of a fork.
+func (p *Pull) FromFork() *Pull {
+	p.Head.Repo = &gh.Repository{FullName: gh.String(Author + "/pipelines")}
+	return p
+}
+
+// SetLabel has someone put a label on, or take it off.
+func (p *Pull) SetLabel(login, name string, on bool) {
 	p.Labels = slices.DeleteFunc(p.Labels, func(label *gh.Label) bool { return label.GetName() == name })
-	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
-	event := &gh.IssueEvent{Event: gh.String("unlabeled"), Label: &gh.Label{Name: &name}, CreatedAt: p.UpdatedAt}
-	if on {
-		p.Labels, event.Event = append(p.Labels, event.Label), gh.String("labeled")
+	label, event := &gh.Label{Name: &name}, "unlabeled"
+	if p.Sender = login; on {
+		p.Labels, event = append(p.Labels, label), "labeled"
 	}
-	p.events = append(p.events, event)
+	p.record(event, login, label)
+}
+
+func (p *Pull) record(event, login string, label *gh.Label) {
+	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
+	p.events = append(p.events, &gh.IssueEvent{Event: &event, Actor: &gh.User{Login: &login}, Label: label, CreatedAt: p.UpdatedAt})
 }
 
 // Comment adds someone's comment to the conversation.
 func (p *Pull) Comment(login, body string) *gh.IssueComment {
-	comment := &gh.IssueComment{ID: p.server.newID(), User: &gh.User{Login: &login}, Body: &body}
+	id := p.server.newID()
+	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
+	comment := &gh.IssueComment{
+		ID: id, NodeID: gh.String(fmt.Sprint(*id)), User: &gh.User{Login: &login}, Body: &body, CreatedAt: p.UpdatedAt, UpdatedAt: p.UpdatedAt,
+	}
 	p.Comments = append(p.Comments, comment)
 	return comment
+}
+
+// Edit has someone replace a comment's text, as anyone with write access can.
+func (p *Pull) Edit(comment *gh.IssueComment, login, body string) {
+	comment.Body, comment.UpdatedAt = &body, &gh.Timestamp{Time: p.server.now()}
+	p.server.editors[comment.GetID()] = login
 }
 
 // Reply adds someone's answer to an inline comment.
@@ -99,7 +137,7 @@ func (p *Pull) files() []*gh.CommitFile {
 		return p.diff
 	}
 	// Git prints a record and a name for each file, and then the patches.
-	records, text, _ := strings.Cut(p.server.Repo.Git("diff", "--no-renames", "-z", "--patch-with-raw", "main..."+p.Head.GetSHA()), "\x00\x00")
+	records, text, _ := strings.Cut(p.server.Repo.Git("diff", "--no-renames", "-z", "--patch-with-raw", p.Base.GetRef()+"..."+p.Head.GetSHA()), "\x00\x00")
 	fields, patches := strings.Split(records, "\x00"), strings.Split("\n"+text, "\ndiff --git ")[1:]
 	for i := range min(len(patches), maxFiles) {
 		file := &gh.CommitFile{Filename: &fields[2*i+1]}

@@ -11,6 +11,9 @@ import (
 	"testing"
 )
 
+// gitProgram is the server's git, which stays the same when a test puts another on the PATH.
+var gitProgram, _ = exec.LookPath("git")
+
 // A Repo is a real git repository. Starting git is what tests spend their time on, so its methods
 // write the simple files of a repository themselves.
 type Repo struct {
@@ -55,7 +58,7 @@ func (r *Repo) Git(args ...string) string {
 func (r *Repo) gitWithInput(input string, args ...string) string {
 	r.t.Helper()
 	settings := strings.Fields("-c user.name=test -c user.email=test@example.com -c maintenance.auto=false -c core.fsync=none -c protocol.file.allow=always")
-	cmd := exec.Command("git", append(settings, args...)...)
+	cmd := exec.Command(gitProgram, append(settings, args...)...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0"}

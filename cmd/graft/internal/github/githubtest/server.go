@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -33,11 +33,18 @@ type Server struct {
 	Pulls    map[int]*Pull
 	Login    string // whom the token acts as; only a personal token's lacks the suffix [bot]
 	ReadOnly bool   // as the token is for a fork
+	// RetiredVersion makes the API answer 410 to a request that names a version, as it will from March 2028.
+	RetiredVersion bool
+	// ReviewsNeedBody refuses a review with no text of its own, as GitHub's documentation says it does.
+	ReviewsNeedBody bool
 
 	t        testing.TB
+	handler  http.Handler
 	mu       sync.Mutex
 	requests []string
 	faults   []*Fault
+	delays   map[string]func() // by request
+	editors  map[int64]string  // who last edited a comment, by its id
 	lastID   int64
 	clock    time.Time
 }
@@ -47,23 +54,21 @@ type Fault struct {
 	Request string // a method, a space and how the path ends
 	Status  int
 	Header  http.Header
-	Times   int  // zero for always
-	Stored  bool // the request is carried out all the same
+	Errors  []any // the reasons of a 422: strings or objects
+	Times   int   // zero for always
+	Stored  bool  // the request is carried out all the same
 }
 
 // NewServer returns a server whose repository has no commit yet.
 func NewServer(t testing.TB) *Server {
-	s := &Server{Pulls: map[int]*Pull{}, Login: "github-actions[bot]", t: t, clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	s := &Server{Pulls: map[int]*Pull{}, Login: "github-actions[bot]", t: t, delays: map[string]func(){}, editors: map[int64]string{}, clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 	root := t.TempDir()
 	dir := filepath.Join(root, Repository)
 	s.Repo = initRepo(t, dir, dir, "ref: refs/heads/main", "[core]\nbare=true\n[uploadpack]\nallowFilter=true")
-	program, err := exec.LookPath("git")
-	if err != nil {
-		t.Fatal(err)
-	}
-	git := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard}
+	git := &cgi.Handler{Path: gitProgram, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard}
 	api := s.routes()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.takeDelay(r)()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.requests = append(s.requests, r.Method+" "+r.URL.Path)
@@ -74,13 +79,48 @@ func NewServer(t testing.TB) *Server {
 		}
 		if !admitted || len(r.Header.Values("Authorization")) != 1 {
 			refuse(w, http.StatusUnauthorized, "Bad credentials")
+		} else if s.RetiredVersion && r.Header.Get("X-GitHub-Api-Version") != "" {
+			refuse(w, http.StatusGone, "This version of the API is no longer supported")
 		} else if !s.injectFault(w, r, next) {
 			next.ServeHTTP(w, r)
 		}
-	}))
+	})
+	server := httptest.NewServer(s.handler)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// ServeTLS makes the server answer at an https address too, and returns that server.
+func (s *Server) ServeTLS() *httptest.Server {
+	server := httptest.NewUnstartedServer(s.handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0) // clients that do not trust it
+	server.StartTLS()
+	s.t.Cleanup(server.Close)
+	return server
+}
+
+// Delay holds up the next request of a kind, written as in a Fault, while something else happens.
+// Other requests are served meanwhile.
+func (s *Server) Delay(request string, meanwhile func()) {
+	s.locked(func() { s.delays[request] = meanwhile })
+}
+
+func (s *Server) takeDelay(r *http.Request) func() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for request, meanwhile := range s.delays {
+		if matches(r, request) {
+			delete(s.delays, request)
+			return meanwhile
+		}
+	}
+	return func() {}
+}
+
+func matches(r *http.Request, request string) bool {
+	method, end, _ := strings.Cut(request, " ")
+	return r.Method == method && strings.HasSuffix(r.URL.Path, end)
 }
 
 // Inject adds a fault, which lasts until ClearFaults.
@@ -93,8 +133,7 @@ func (s *Server) ClearFaults() { s.locked(func() { s.faults = nil }) }
 
 func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
 	for i, fault := range s.faults {
-		method, end, _ := strings.Cut(fault.Request, " ")
-		if r.Method != method || !strings.HasSuffix(r.URL.Path, end) {
+		if !matches(r, fault.Request) {
 			continue
 		}
 		if fault.Times--; fault.Times == 0 {
@@ -106,7 +145,7 @@ func (s *Server) injectFault(w http.ResponseWriter, r *http.Request, next http.H
 		for name, values := range fault.Header {
 			w.Header()[name] = values
 		}
-		refuse(w, fault.Status, http.StatusText(fault.Status))
+		refuse(w, fault.Status, http.StatusText(fault.Status), fault.Errors...)
 		return true
 	}
 	return false
@@ -147,8 +186,8 @@ func answer(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body)
 }
 
-func refuse(w http.ResponseWriter, status int, message string) {
-	answer(w, status, map[string]string{"message": message})
+func refuse(w http.ResponseWriter, status int, message string, reasons ...any) {
+	answer(w, status, map[string]any{"message": message, "errors": reasons})
 }
 
 // answerPage answers with the page of a list that was asked for.
