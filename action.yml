@@ -17,13 +17,13 @@ inputs:
   base:
     description: A branch, tag or commit to compare with, in place of the event's own base.
   fail-on:
-    description: The least new finding that fails the job, error or warning; with never, nothing does. Overrides the configuration.
+    description: The mildest new finding that fails the job, error or warning; with never, nothing does. Overrides the configuration.
   max-increase:
     description: Fail if a graph's worst case grows by more, such as 10% or 5k. Overrides the configuration.
   max-cost-increase:
     description: Fail if a graph's cost grows by more, such as 25% or $0.50. Overrides the configuration.
   approval-label:
-    description: The label that waives budget gates, up to the figures it is first seen with. Empty for none.
+    description: The label that waives budget gates, up to the growth that it was put on. Empty for none.
     default: budget-approved
   dry-run:
     description: Whether to dry-run every graph down every branch. No model is ever called.
@@ -56,4 +56,5 @@ outputs:
 runs:
   using: docker
   image: Dockerfile
+  entrypoint: /usr/local/bin/graft # some Kubernetes runners do not read the image's own
   args: [action]

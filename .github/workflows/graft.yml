@@ -3,11 +3,13 @@ name: Graft
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
 
 permissions:
   contents: read
   pull-requests: write
+
+concurrency: graft-${{ github.event.pull_request.number }}
 
 jobs:
   examples:

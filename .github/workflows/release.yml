@@ -1,4 +1,4 @@
-# Publishes a tag that .ci/tag made.
+# Publishes a tag that .ci/tag made. Every step can be run again.
 name: Release
 
 on:
@@ -18,6 +18,8 @@ jobs:
       GH_TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v7
+        with:
+          token: ${{ secrets.RELEASE_TOKEN || github.token }} # for moving the major tag
       - uses: actions/setup-go@v6
         with:
           go-version: stable
@@ -40,7 +42,12 @@ jobs:
       - name: Publish the archives
         run: |
           awk -v heading="## ${GITHUB_REF_NAME#v}" '/^## / { inside = $0 == heading; next } inside' CHANGELOG.md >"$RUNNER_TEMP/notes.md"
-          gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes-file "$RUNNER_TEMP/notes.md"
+          if gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1; then
+            gh release upload "$GITHUB_REF_NAME" dist/* --clobber
+            gh release edit "$GITHUB_REF_NAME" --draft=false
+          else
+            gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes-file "$RUNNER_TEMP/notes.md"
+          fi
       # Last, so that users of the major tag never meet an image that is not there yet.
       - name: Move the major tag
-        run: git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"
+        run: .ci/major-tag "$GITHUB_REF_NAME"
