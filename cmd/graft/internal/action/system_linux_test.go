@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 func TestAnUnreadableFileIsNeverAPass(t *testing.T) {
 	if os.Geteuid() == 0 { // root reads everything, so run this test again as nobody
 		again := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
-		again.Dir, again.Env = "/", []string{"PATH=" + os.Getenv("PATH")}
+		again.Dir, again.Env = "/", []string{"PATH=" + strings.TrimPrefix(os.Getenv("PATH"), *gitFolder+":")}
 		again.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 		if out, err := again.CombinedOutput(); again.ProcessState == nil {
 			t.Skip("cannot act as another user: ", err)
