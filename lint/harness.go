@@ -12,12 +12,65 @@ import (
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/codes"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
+
+// An installed harness, with the project that holds it.
+type installed struct {
+	harness.Installed
+	folder *harness.Folder
+	dir    string
+}
+
+func (h *installed) source() string { return path.Join(h.dir, h.Source) }
 
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
 // message does not depend on what is stale, so a diff counts it as old for as long as it lasts.
 func Harnesses(ctx context.Context, a *Analyzer, wanted func(source string) bool) (*result.Harnesses, error) {
+	all, err := findHarnesses(a)
+	if err != nil {
+		return nil, err
+	}
+	known := make(map[string]bool) // every harness of a project asks about settings.json
+	ignored := func(name string) bool {
+		if _, asked := known[name]; !asked {
+			known[name] = a.Ignores(ctx, name)
+		}
+		return known[name]
+	}
+	found := new(result.Harnesses)
+	for _, h := range all {
+		file := path.Join(h.dir, h.File)
+		severity := a.Config.Severity(file, codes.HarnessStale, diag.Error)
+		if severity == diag.Off || !wanted(h.source()) {
+			continue
+		}
+		found.Checked++
+		help, err := whyStale(a, &h, ignored)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		} else if help == "" {
+			continue
+		}
+		if a.Path(file) != file {
+			help += " (paths start at the repository's root)"
+		}
+		if target, err := a.Source.Resolve(file); err == nil {
+			file = target // git and GitHub know no file behind a link
+		}
+		found.Findings = append(found.Findings, result.Finding{
+			Code: codes.HarnessStale, Severity: severity, Help: help,
+			Message: "this harness is stale: it no longer matches `" + h.source() + "`",
+			Place:   result.Place{File: file, Line: h.Line, Column: 1, EndLine: h.Line, EndColumn: 1},
+		})
+	}
+	return found, nil
+}
+
+// findHarnesses follows links as compiling does. Two projects can so hold the same files, which
+// then belong to the one from which their source is found.
+func findHarnesses(a *Analyzer) ([]installed, error) {
 	listing, err := a.Listing()
 	if err != nil {
 		return nil, err
@@ -28,75 +81,82 @@ func Harnesses(ctx context.Context, a *Analyzer, wanted func(source string) bool
 			projects[dir] = append(projects[dir], name)
 		}
 	}
-	found := new(result.Harnesses)
+	var all []installed
+	index := make(map[string]int) // in all, by the canonical name of File
 	for _, dir := range slices.Sorted(maps.Keys(projects)) {
-		a.Prefetch(projects[dir])
-		folder, err := harness.ReadFolder(a.Source, dir, projects[dir])
+		names := sorted.Set(append(projects[dir], harness.Files(a.Source, dir)...))
+		a.Prefetch(names)
+		folder, err := harness.ReadFolder(a.Source, dir, names)
 		if err != nil {
 			return nil, err
 		}
-		for _, installed := range folder.Harnesses() {
-			source, file := path.Join(dir, installed.Source), path.Join(dir, installed.File)
-			severity := a.Config.Severity(file, codes.HarnessStale, diag.Error)
-			if severity == diag.Off || !wanted(source) {
-				continue
+		for _, found := range folder.Harnesses() {
+			file, _ := a.Source.Resolve(path.Join(dir, found.File)) // it has just been read
+			if i, seen := index[file]; !seen {
+				index[file], all = len(all), append(all, installed{found, folder, dir})
+			} else if _, err := a.Source.Resolve(all[i].source()); err != nil {
+				all[i] = installed{found, folder, dir}
 			}
-			found.Checked++
-			help, err := whyStale(a, folder, installed, dir)
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return nil, err
-			} else if help == "" {
-				continue
-			}
-			found.Findings = append(found.Findings, result.Finding{
-				Code: codes.HarnessStale, Severity: severity, Help: help,
-				Message: "this harness is stale: it no longer matches `" + source + "`",
-				Place:   result.Place{File: file, Line: installed.Line, Column: 1, EndLine: installed.Line, EndColumn: 1},
-			})
 		}
 	}
-	return found, nil
+	return all, nil
 }
 
-// whyStale says what is wrong with a harness in the project dir and what to do, or nothing.
-func whyStale(a *Analyzer, folder *harness.Folder, installed harness.Installed, dir string) (string, error) {
-	source := path.Join(dir, installed.Source)
-	name, err := a.Source.Resolve(source)
+// whyStale says what is wrong with a harness and what to do, or nothing. Files that git ignores
+// are the user's own to keep up, since no commit can mend them.
+func whyStale(a *Analyzer, h *installed, ignored func(name string) bool) (string, error) {
+	command := "graft compile " + harness.ShellWord(h.source())
+	if h.dir != "." {
+		command += " --out-dir " + harness.ShellWord(h.dir)
+	}
+	generated, err := generate(a, h)
+	var help string
 	switch {
 	case errors.Is(err, load.ErrOutside):
-		return "its source is outside the repository, where no other checkout has it: bring it in and compile it again", nil
+		help = "its source is outside the repository, where no other checkout has it: bring it in and compile it again"
 	case load.NoFile(err):
-		return "its source is gone: if it moved, compile it from there; if not, delete the files in `" + path.Join(dir, ".claude") + "` that name it, and its hook in `settings.json`", nil
+		help = "its source is gone: if it moved, compile it from there; if not, delete the files in `" + path.Join(h.dir, ".claude") + "` that name it, and its hooks in `settings.json`"
 	case err != nil:
 		return "", err
+	case generated == nil:
+		help = "its source does not compile; `" + command + "` says why"
+	default:
+		return commitAdvice(command, h.dir, harness.Stale(h.folder.Changes(generated)), ignored), nil
+	}
+	if !slices.ContainsFunc(h.Files, func(name string) bool { return !ignored(path.Join(h.dir, name)) }) {
+		return "", nil
+	}
+	return help, nil
+}
+
+// generate compiles a harness's source again. It returns nil if the source has errors.
+func generate(a *Analyzer, h *installed) (*harness.Harness, error) {
+	name, err := a.Source.Resolve(h.source())
+	if err != nil {
+		return nil, err
 	}
 	file, err := a.File(name)
-	if err != nil {
-		return "", err
+	if err != nil || !file.Program.Valid() || len(file.Program.Graphs) == 0 {
+		return nil, err
 	}
-	command := "graft compile " + harness.ShellWord(source)
-	if dir != "." {
-		command += " --out-dir " + harness.ShellWord(dir)
-	}
-	var generated *harness.Harness
-	program := file.Program
-	if program.Valid() && len(program.Graphs) > 0 {
-		generated, _ = harness.Generate(program, installed.Origin)
-	}
-	if generated == nil {
-		return "its source does not compile; `" + command + "` says why", nil
-	}
-	changes, err := folder.Changes(generated)
-	if changes = harness.Stale(changes); err != nil || len(changes) == 0 {
-		return "", err
-	}
-	const mostNamed = 10
+	generated, _ := harness.Generate(file.Program, h.Origin)
+	return generated, nil
+}
+
+// commitAdvice names the first few stale files that can be committed. It is empty if there is none.
+func commitAdvice(command, dir string, stale []harness.Change, ignored func(name string) bool) string {
+	const maxNamed = 10
 	var names []string
-	for _, change := range changes[:min(len(changes), mostNamed)] {
-		names = append(names, "`"+path.Join(dir, change.Name)+"`")
+	for i, change := range stale {
+		if len(names) == maxNamed {
+			names = append(names, diag.Plural(len(stale)-i, "other"))
+			break
+		} else if name := path.Join(dir, change.Name); !ignored(name) {
+			names = append(names, "`"+name+"`")
+		}
 	}
-	if len(changes) > mostNamed {
-		names = append(names, diag.Plural(len(changes)-mostNamed, "other"))
+	if names == nil {
+		return ""
 	}
-	return "run `" + command + "` and commit " + strings.Join(names, ", "), nil
+	return "run `" + command + "` and commit " + strings.Join(names, ", ")
 }

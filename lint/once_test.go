@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
@@ -58,9 +57,9 @@ func TestEachCommandDoesOnlyItsOwnWorkOnce(t *testing.T) {
 	}
 	entry, err := lint.FindEntry(ctx, open(), "user.gft", "")
 	must(err)
-	compiled, err := lint.Compile(open(), entry.Program, r.Root, "")
+	compiled, _, err := lint.Compile(open(), entry.Program, r.Root, "")
 	must(err)
-	must(harness.Apply(compiled.Dir, compiled.Changes))
+	must(compiled.Install(ctx))
 	base := r.Commit(nil)
 	r.Write(map[string]string{"lib.gft": strings.Replace(library, "9k/1k", "9k/2k", 1)})
 

@@ -2,14 +2,11 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/harness"
-	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -24,6 +21,8 @@ func CompiledFiles(w io.Writer, dir, graph string, changes []harness.Change) err
 	}
 	t.Gap()
 	t.Line(plain, "In a new Claude Code session, ask it to run the ", graph, " pipeline.")
+	t.Line(plain, "The main conversation adds 13,000 tokens or more (mostly cached) for each of its turns: three, and one for each round")
+	t.Line(plain, "of agents. Neither the figures above nor the budget count them. `graft run` has no such conversation.")
 	return t.Flush()
 }
 
@@ -51,25 +50,4 @@ func HarnessesText(w io.Writer, harnesses *result.Harnesses) error {
 		t.Line(plain, "Checked ", diag.Plural(harnesses.Checked, "compiled pipeline"), ": ", CountFindings(harnesses.Findings), ".")
 	}
 	return t.Flush()
-}
-
-// HarnessStatus tells the agent that drives a harness what to do next.
-func HarnessStatus(w io.Writer, status *harness.Status) error {
-	var text strings.Builder
-	switch {
-	case len(status.Due) > 0:
-		text.WriteString("Launch these agents at once. When all have returned, run this command again.\n")
-		for _, launch := range status.Due {
-			fmt.Fprintf(&text, "- %s, with the prompt: %s\n", launch.Agent, launch.Prompt)
-		}
-	case status.Failure != "":
-		fmt.Fprintf(&text, "The pipeline has failed: %s\n", status.Failure)
-	default:
-		for _, warning := range status.Warnings {
-			fmt.Fprintf(&text, "warning: %s\n", warning)
-		}
-		fmt.Fprintf(&text, "The pipeline has finished. Its result:\n%s\n", run.JSON(status.Result))
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }

@@ -29,7 +29,7 @@ func newCompileCommand() *cobra.Command {
 		Use:   "compile FILE",
 		Short: "Write the Claude Code harness of a pipeline",
 		Long: `Write the Claude Code harness of a file's first graph: an agent for each node,
-a plan and a hook. Files that this source did not generate are never replaced.
+a plan and hooks. Files that this source did not generate are never replaced.
 
 With --check and no file, every harness in the repository is compared with the
 source that it records.`,
@@ -75,7 +75,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	compiled, err := lint.Compile(w, entry.Program, c.outDir, c.command)
+	compiled, problems, err := lint.Compile(w, entry.Program, c.outDir, c.command)
 	if err != nil {
 		return err
 	}
@@ -83,15 +83,15 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	findings := slices.Concat(compiled.Findings, checked.Findings)
-	if anyFails(config.FailOnError, findings) {
+	findings := slices.Concat(problems, checked.Findings)
+	if compiled == nil || anyFails(config.FailOnError, findings) {
 		return refuse(cmd, w, findings)
 	}
 	if c.check {
 		stale := harness.Stale(compiled.Changes)
 		return outcome(report.StaleFiles(cmd.OutOrStdout(), c.outDir, stale), len(stale) > 0)
 	}
-	if err := harness.Apply(compiled.Dir, compiled.Changes); err != nil {
+	if err := compiled.Install(cmd.Context()); err != nil {
 		return err
 	}
 	if err := report.CheckText(cmd.OutOrStdout(), result.PathFunc(w.Path).Check(&result.Check{Files: 1, Findings: findings, Graphs: checked.Graphs})); err != nil {

@@ -1,129 +1,136 @@
 package main
 
 import (
-	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/harness"
+	"github.com/graft-lang/graft-action/compiler/harness/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/workspace"
-	"github.com/graft-lang/graft-action/report"
 )
 
-// hookCommand serves a compiled harness. Errors exit 2, which makes Claude Code block the action
-// and show the message to the model. Exit 1 only warns the user.
+// hookCommand serves a compiled harness.
 type hookCommand struct {
 	project  string
+	relaunch bool
 	pipeline harness.Pipeline
+	folder   *harness.Folder
 }
 
 func newHookCommand() *cobra.Command {
 	var c hookCommand
-	cmd := &cobra.Command{Use: "hook", Short: "Serve a compiled harness", Hidden: true}
+	cmd := &cobra.Command{Use: "hook", Short: "Serve a compiled harness", Hidden: true, RunE: unknownHook}
 	cmd.PersistentFlags().StringVar(&c.project, "project", "", "a `folder` in the project (default: the current one)")
-	add := func(use, short string, args cobra.PositionalArgs, do func(*cobra.Command, []string) error) {
-		cmd.AddCommand(&cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+	add := func(use, short string, do func(*cobra.Command) error) *cobra.Command {
+		action := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
 			c.pipeline = harness.Pipeline(strings.ToLower(args[0]))
-			return do(cmd, args[1:])
-		}})
+			return do(cmd)
+		}}
+		cmd.AddCommand(action)
+		return action
 	}
-	add("start GRAPH", "Check the harness and clear its last run", cobra.ExactArgs(1), c.start)
-	add("next GRAPH", "Name the agents that are due, or give the result", cobra.ExactArgs(1), c.next)
-	add("output GRAPH", "Take an agent's output, given a PostToolUse event", cobra.ExactArgs(1), c.output)
-	add("guard GRAPH NODE [TOOL...]", "Keep an agent to its own files, given a PreToolUse event", cobra.MinimumNArgs(2), c.guard)
+	add("start GRAPH", "Check the harness and begin a run", c.start)
+	add("next GRAPH", "Name the agents that are due, or give the result", c.next).
+		Flags().BoolVar(&c.relaunch, "relaunch", false, "launch again the agents that were refused, interrupted or stopped")
+	add("event GRAPH", "Serve the event that Claude Code gives on standard input", c.event)
 	return cmd
 }
 
-func (c *hookCommand) start(cmd *cobra.Command, _ []string) error {
-	return c.withSession(cmd, func(session *harness.Session) error {
-		if err := session.Start(cmd.Context()); err != nil {
-			return err
+// unknownHook exits 1, which Claude Code shows to the user. Exit 2 would block the user's own work.
+func unknownHook(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	cmd.PrintErrf("graft: there is no hook %q; if a harness calls it, compile that harness again\n", args[0])
+	return errFindings
+}
+
+func (c *hookCommand) start(cmd *cobra.Command) error {
+	return c.withSession(cmd, os.Getenv(session.IDVariable), func(s *session.Session) error {
+		message, err := s.Start(cmd.Context())
+		if err == nil {
+			_, err = io.WriteString(cmd.OutOrStdout(), message)
 		}
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), harness.Ready)
 		return err
 	})
 }
 
-func (c *hookCommand) next(cmd *cobra.Command, _ []string) error {
-	return c.withSession(cmd, func(session *harness.Session) error {
-		status, err := session.Next(cmd.Context())
+func (c *hookCommand) next(cmd *cobra.Command) error {
+	return c.withSession(cmd, os.Getenv(session.IDVariable), func(s *session.Session) error {
+		status, err := s.Next(cmd.Context(), c.relaunch)
 		if err != nil {
 			return err
 		}
-		return outcome(report.HarnessStatus(cmd.OutOrStdout(), status), len(status.Due) == 0 && status.Failure != "")
+		_, err = io.WriteString(cmd.OutOrStdout(), status.Message())
+		return outcome(err, status.Failed())
 	})
 }
 
-func (c *hookCommand) output(cmd *cobra.Command, _ []string) error {
-	event, err := c.readEvent(cmd)
-	if err != nil {
+// event reads no file for an event that cannot concern the pipeline, which is most of them.
+func (c *hookCommand) event(cmd *cobra.Command) error {
+	event, err := session.ReadEvent(cmd.InOrStdin())
+	if err != nil || !event.Narrow(c.pipeline.MayOwn) {
 		return err
 	}
-	node, ok := c.pipeline.OutputOf(event, c.project)
-	if !ok {
-		return nil
-	}
-	return c.withSession(cmd, func(session *harness.Session) error { return session.Accept(cmd.Context(), node) })
+	return c.withSession(cmd, event.Session, func(s *session.Session) error {
+		if !event.Narrow(func(agent string) bool { return c.folder.Owns(c.pipeline, agent) }) {
+			return nil
+		}
+		reply, err := s.Handle(cmd.Context(), event)
+		if reply == nil {
+			return err
+		}
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(reply)
+	})
 }
 
-func (c *hookCommand) guard(cmd *cobra.Command, args []string) error {
-	event, err := c.readEvent(cmd)
-	if err != nil {
+func (c *hookCommand) withSession(cmd *cobra.Command, id string, do func(*session.Session) error) (err error) {
+	if c.project, err = c.pipeline.FindProject(c.project); err != nil {
 		return err
 	}
-	approved, err := c.pipeline.Guard(event, c.project, args[0], args[1:])
-	if approved {
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), harness.Approval)
-	}
-	return err
-}
-
-// readEvent reads a hook's event and finds its project. Input that is no event blocks nothing.
-func (c *hookCommand) readEvent(cmd *cobra.Command) (*harness.Event, error) {
-	event, err := harness.ReadEvent(cmd.InOrStdin())
-	if err != nil {
-		cmd.PrintErrln("graft:", err)
-		return nil, errFindings
-	}
-	c.project, err = c.pipeline.FindProject(cmp.Or(c.project, event.Dir))
-	return event, err
-}
-
-// withSession loads the harness's source, and refuses a stale harness.
-func (c *hookCommand) withSession(cmd *cobra.Command, do func(*harness.Session) error) error {
-	project, err := c.pipeline.FindProject(c.project)
-	if err != nil {
+	if c.folder, err = harness.OpenFolder(c.project); err != nil {
 		return err
 	}
-	folder, err := harness.OpenFolder(project)
-	if err != nil {
-		return err
-	}
-	origin, ok := folder.PlanOrigin(c.pipeline)
-	if !ok {
-		return fmt.Errorf("no pipeline `%s` is compiled in %s or above it", c.pipeline, project)
-	}
-	source := filepath.Join(project, origin.Source)
-	w, err := workspace.Open(cmd.Context(), workspace.Options{Dir: project, Paths: []string{source}})
-	if err != nil {
-		return err
-	}
-	defer w.Close()
-	entry, err := findEntry(cmd, w, source, "")
-	if err != nil {
-		return err
-	}
-	if generated, _ := harness.Generate(entry.Program, origin); generated == nil || !folder.Holds(generated) {
-		return fmt.Errorf("the harness is stale: run `graft compile %s` in %s, and start a new session", harness.ShellWord(origin.Source), project)
-	}
-	dir, err := store.Open(project)
+	dir, err := store.Open(c.project)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	return do(harness.NewSession(entry.Program, dir))
+	return do(session.New(dir, c.pipeline, id, sync.OnceValues(func() (*session.Pipeline, error) { return c.load(cmd) })))
+}
+
+// load reads the harness's source, and refuses a stale harness.
+func (c *hookCommand) load(cmd *cobra.Command) (*session.Pipeline, error) {
+	origin, ok := c.folder.PlanOrigin(c.pipeline)
+	if !ok {
+		return nil, fmt.Errorf("no pipeline `%s` is compiled in %s or above it", c.pipeline, c.project)
+	}
+	source := filepath.Join(c.project, origin.Source)
+	w, err := workspace.Open(cmd.Context(), workspace.Options{Dir: c.project, Paths: []string{source}})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	entry, err := lint.FindEntry(cmd.Context(), w, source, "")
+	if err != nil {
+		return nil, err
+	}
+	compile := "`graft compile " + harness.ShellWord(origin.Source) + "` in " + c.project
+	if entry.Graph == nil {
+		return nil, fmt.Errorf("the harness's source has errors: %s lists them", compile)
+	}
+	generated, _ := harness.Generate(entry.Program, origin)
+	if generated == nil || len(harness.Stale(c.folder.Changes(generated))) > 0 {
+		return nil, fmt.Errorf("the harness is stale: run %s, and start a new session if that changes an agent or a hook", compile)
+	}
+	return &session.Pipeline{Harness: generated, Commands: w.Config.Tools}, nil
 }

@@ -1,20 +1,16 @@
 package harness
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // An Action is what installing a harness does to one file.
@@ -31,10 +27,10 @@ const (
 
 // A Change is an Action on a file, which is named relative to the project.
 type Change struct {
-	Name   string
-	Action Action
-	Why    string // the reason for Refuse, printed after Name
-	data   []byte
+	Name    string
+	Action  Action
+	Why     string        // the reason for Refuse, printed after Name
+	content func() []byte // for Create and Update; a check of many harnesses never needs it
 }
 
 // Stale returns the changes other than Keep.
@@ -43,53 +39,67 @@ func Stale(changes []Change) []Change {
 }
 
 // Changes lists the edits that install h and remove the outdated files of its source.
-func (f *Folder) Changes(h *Harness) ([]Change, error) {
+func (f *Folder) Changes(h *Harness) []Change {
 	var changes []Change
 	for _, folder := range []string{agentDir, ruleDir} {
 		if _, err := f.source.Resolve(path.Join(f.dir, folder)); !errors.Is(err, load.ErrFolder) && !errors.Is(err, load.ErrMissing) {
 			changes = append(changes, Change{Name: folder, Action: Refuse, Why: "is not a folder inside the project"})
 		}
 	}
-	wanted := make(map[string]bool, len(h.files))
-	onDisk := make(map[string]string, len(f.files))
-	for name := range f.files {
-		// Two names that differ by case are one file on macOS and Windows.
-		if folded := strings.ToLower(name); onDisk[folded] == "" || name != folded {
-			onDisk[folded] = name
-		}
-	}
+	wanted := make(map[*existing]bool, len(h.files))
 	for _, file := range h.files {
-		change := Change{Name: file.name, Action: Create, data: []byte(file.text)}
-		if name := onDisk[file.name]; name != "" {
-			switch old := f.files[name]; {
-			case old.marker.Source != h.marker.Source:
-				change = Change{Name: name, Action: Refuse, Why: "is in the way: " + old.owner()}
-			case old.text == file.text:
-				change.Action = Keep
-			default:
-				change.Action = Update
-			}
-			wanted[name] = true
-		}
-		changes = append(changes, change)
+		old := f.byName[file.name]
+		wanted[old] = true
+		changes = append(changes, h.change(file, old))
 	}
+	for _, node := range h.Nodes {
+		agent := h.Pipeline.Agent(node.Name)
+		for _, old := range f.byAgent[agent] {
+			if !wanted[old] && old.marker.Source != h.Source {
+				changes = append(changes, Change{Name: old.name, Action: Refuse, Why: fmt.Sprintf("already defines the agent `%s`: %s", agent, old.owner())})
+			}
+		}
+	}
+	pipelines := []Pipeline{h.Pipeline} // and the names that the graph had before
+	var removals []Change
+	for _, old := range f.bySource[h.Source] {
+		if !wanted[old] {
+			removals = append(removals, Change{Name: old.name, Action: Remove})
+		}
+		if !slices.Contains(pipelines, old.marker.Pipeline) {
+			pipelines = append(pipelines, old.marker.Pipeline)
+		}
+	}
+	// If the work is cut short, no new agent is without its hooks, and no old hook without the
+	// file that tells the next compile whose it is.
+	return slices.Concat([]Change{f.settingsChange(h, pipelines)}, changes, removals)
+}
 
-	pipelines := []Pipeline{h.marker.Pipeline}
-	for _, name := range slices.Sorted(maps.Keys(f.files)) {
-		switch old := f.files[name]; {
-		case wanted[name]:
-		case old.marker.Source == h.marker.Source:
-			changes = append(changes, Change{Name: name, Action: Remove})
-			if !slices.Contains(pipelines, old.marker.Pipeline) {
-				pipelines = append(pipelines, old.marker.Pipeline)
-			}
-		case h.agents[old.agentName()]:
-			why := fmt.Sprintf("already defines the agent `%s`: %s", old.agentName(), old.owner())
-			changes = append(changes, Change{Name: name, Action: Refuse, Why: why})
-		}
+func (h *Harness) change(want file, old *existing) Change {
+	change := Change{Name: want.name, Action: Update, content: func() []byte { return []byte(want.text) }}
+	switch {
+	case old == nil:
+		change.Action = Create
+	case old.blank: // there is nothing to lose, and a crash can leave one
+	case old.marker.Source != h.Source:
+		return Change{Name: old.name, Action: Refuse, Why: "is in the way: " + old.owner()}
+	case equivalent(old.text, want.text):
+		change.Action = Keep
 	}
-	settings, err := f.settingsChange(h, pipelines)
-	return append(changes, settings), err
+	return change
+}
+
+// equivalent reports whether two generated files differ only as a formatter makes them differ: in
+// the style of their YAML, and in white space.
+func equivalent(a, b string) bool {
+	if a == b {
+		return true
+	}
+	frontA, bodyA := splitFrontMatter(a)
+	frontB, bodyB := splitFrontMatter(b)
+	var valueA, valueB any
+	return slices.Equal(strings.Fields(bodyA), strings.Fields(bodyB)) &&
+		yaml.Unmarshal([]byte(frontA), &valueA) == nil && yaml.Unmarshal([]byte(frontB), &valueB) == nil && reflect.DeepEqual(valueA, valueB)
 }
 
 func (e *existing) owner() string {
@@ -99,74 +109,15 @@ func (e *existing) owner() string {
 	return fmt.Sprintf("it was generated from %q; rename one of the two graphs", e.marker.Source)
 }
 
-// agentName returns the name in the file's front matter, if it has one.
-func (e *existing) agentName() string {
-	var fields struct{ Name string }
-	front, _ := splitFrontMatter(e.text)
-	_ = yaml.Unmarshal([]byte(front), &fields) // Claude Code skips an agent that does not parse
-	return fields.Name
-}
-
-func (f *Folder) settingsChange(h *Harness, pipelines []Pipeline) (Change, error) {
-	change := Change{Name: settingsFile, Action: Update}
-	old, err := f.read(settingsFile)
+func (f *Folder) settingsChange(h *Harness, pipelines []Pipeline) Change {
+	change := Change{Name: settingsFile, Action: Update, content: func() []byte { return f.settings.with(h.hooks, pipelines) }}
 	switch {
-	case errors.Is(err, load.ErrMissing) && !f.lists(settingsFile):
-		old, change.Action = []byte("{}"), Create
-	case load.NoFile(err):
-		return Change{Name: settingsFile, Action: Refuse, Why: "cannot be read: " + err.Error()}, nil
-	case err != nil:
-		return change, err
-	}
-	if change.data, err = mergeSettings(old, h.outputHook(), pipelines); err != nil {
-		change.Action, change.Why = Refuse, "does not parse: "+err.Error()
-	} else if bytes.Equal(old, change.data) {
+	case f.settings == nil:
+		change.Action, change.Why = Refuse, f.settingsErr
+	case !f.hasSettings:
+		change.Action = Create
+	case f.settings.holds(h.hooks, pipelines):
 		change.Action = Keep
 	}
-	return change, nil
-}
-
-// Apply makes the changes in the project folder dir, or none if one is refused.
-func Apply(dir string, changes []Change) error {
-	var refusals []error
-	folders := make(map[string]bool)
-	for _, change := range Stale(changes) {
-		folders[path.Dir(change.Name)] = true
-		if change.Action == Refuse {
-			refusals = append(refusals, fmt.Errorf("%s %s", filepath.Join(dir, change.Name), change.Why))
-		}
-	}
-	if refusals != nil {
-		return fmt.Errorf("%w\nnothing was written", errors.Join(refusals...))
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	project, err := store.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer project.Close()
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		if err := project.Probe(folder); err != nil {
-			return fmt.Errorf("%w\nnothing was written", err)
-		}
-	}
-	if err := project.Prepare(); err != nil {
-		return err
-	}
-	for _, change := range changes {
-		switch change.Action {
-		case Create:
-			err = project.Create(change.Name, change.data)
-		case Update:
-			err = project.Write(change.Name, change.data)
-		case Remove:
-			err = project.Remove(change.Name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return change
 }

@@ -10,60 +10,114 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/check"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-// A Folder is the agents and plans that a project folder holds now.
+// A Folder is the agents, plans and settings that a project holds now. It is indexed, so that
+// comparing one harness with it does not depend on how many others it has.
 type Folder struct {
 	source load.Source
-	dir    string               // of the project, in source
-	files  map[string]*existing // by name relative to dir
+	dir    string // of the project, in source
+
+	byName   map[string]*existing   // in lower case: macOS and Windows ignore case
+	bySource map[string][]*existing // generated files, in order of name
+	byAgent  map[string][]*existing
+
+	settings    *settings // nil if settingsErr says why not
+	settingsErr string
+	hasSettings bool
 }
 
+// An existing file is an agent or a plan.
 type existing struct {
-	text   string // with LF line ends; empty if it cannot be read
+	name   string // relative to the project
+	text   string // with LF line ends
+	blank  bool   // a file with nothing in it
 	marker marker // zero unless it is generated
 	line   int    // of the marker
 }
 
-// ReadFolder reads the project at dir in source. names are its files for which Project gives dir.
+// Files returns the names of the agents and plans of the project at dir, through any links.
+func Files(source load.Source, dir string) []string {
+	var names []string
+	for _, folder := range [...]string{agentDir, ruleDir} {
+		folder = path.Join(dir, folder)
+		if canonical, err := source.Resolve(folder); errors.Is(err, load.ErrFolder) {
+			for _, base := range source.List(canonical) {
+				names = append(names, folder+"/"+base)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, ok := Project(name)
+		return !ok
+	})
+}
+
+// ReadFolder reads the project at dir in source, given the sorted names of its agents and plans.
 func ReadFolder(source load.Source, dir string, names []string) (*Folder, error) {
-	f := &Folder{source, dir, make(map[string]*existing, len(names))}
+	f := &Folder{source: source, dir: dir, byName: map[string]*existing{}, bySource: map[string][]*existing{}, byAgent: map[string][]*existing{}}
 	for _, name := range names {
+		if !strings.HasSuffix(name, ".md") {
+			continue
+		}
 		name = strings.TrimPrefix(name, dir+"/")
 		data, err := f.read(name)
 		if err != nil && !load.NoFile(err) {
 			return nil, err
+		} else if !f.absent(name, err) {
+			f.add(&existing{name: name, blank: err == nil && len(data) == 0}, data)
 		}
-		file := new(existing)
-		if text, err := load.Decode(data); err == nil {
-			file.text = strings.ReplaceAll(text, "\r\n", "\n")
-		}
-		if marker, line, ok := findMarker(file.text); ok && strings.EqualFold(name, marker.file()) {
-			file.marker, file.line = marker, line
-		}
-		f.files[name] = file
 	}
-	return f, nil
+	return f, f.readSettings()
 }
 
 // OpenFolder reads the project at dir on the disk, which need not exist. dir must be absolute and
 // free of links.
 func OpenFolder(dir string) (*Folder, error) {
-	var names []string
-	for _, folder := range []string{agentDir, ruleDir} {
-		entries, err := os.ReadDir(filepath.Join(dir, folder))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		for _, entry := range entries {
-			if _, ok := Project(folder + "/" + entry.Name()); ok {
-				names = append(names, folder+"/"+entry.Name())
-			}
-		}
+	source := load.Confined(load.DiskTree(dir), dir)
+	return ReadFolder(source, ".", Files(source, "."))
+}
+
+func (f *Folder) add(file *existing, data []byte) {
+	if text, err := load.Decode(data); err == nil {
+		file.text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
-	return ReadFolder(load.Confined(load.DiskTree(dir), dir), ".", names)
+	f.byName[strings.ToLower(file.name)] = file
+	var front struct{ Name string }
+	if marker, line, ok := findMarker(file.text); ok && strings.EqualFold(file.name, marker.file()) {
+		file.marker, file.line = marker, line
+		f.bySource[marker.Source] = append(f.bySource[marker.Source], file)
+		if marker.Node != "" {
+			front.Name = marker.Pipeline.Agent(marker.Node)
+		}
+	} else {
+		text, _ := splitFrontMatter(file.text)
+		_ = yaml.Unmarshal([]byte(text), &front) // Claude Code skips an agent that does not parse
+	}
+	f.byAgent[front.Name] = append(f.byAgent[front.Name], file)
+}
+
+func (f *Folder) readSettings() error {
+	data, err := f.read(settingsFile)
+	f.hasSettings = !f.absent(settingsFile, err)
+	switch {
+	case !f.hasSettings:
+		data = []byte("{}")
+	case load.NoFile(err):
+		f.settingsErr = "cannot be read: " + err.Error()
+		return nil
+	case err != nil:
+		return err
+	case len(data) == 0:
+		data = []byte("{}")
+	}
+	if f.settings, err = parseSettings(data); err != nil {
+		f.settingsErr = "does not parse: " + err.Error()
+	}
+	return nil
 }
 
 func (f *Folder) read(name string) ([]byte, error) {
@@ -74,67 +128,63 @@ func (f *Folder) read(name string) ([]byte, error) {
 	return f.source.Read(canonical)
 }
 
-// lists reports whether the name exists, even as a dangling link.
-func (f *Folder) lists(name string) bool {
-	folder, err := f.source.Resolve(path.Join(f.dir, path.Dir(name)))
-	return errors.Is(err, load.ErrFolder) && slices.Contains(f.source.List(folder), path.Base(name))
+// absent reports whether reading a file failed because nothing is there, not even a dangling link.
+func (f *Folder) absent(name string, err error) bool {
+	name = path.Join(f.dir, name)
+	return errors.Is(err, load.ErrMissing) && len(f.source.Trail(name)) <= len(f.source.Trail(path.Dir(name)))
 }
 
 // An Installed harness is the files of a Folder that record one source.
 type Installed struct {
 	Origin
-	File string // where Origin was read: the plan, if it is there; relative to the project
-	Line int
+	Files []string // relative to the project
+	File  string   // where Origin was read: the plan, if it is there
+	Line  int
 }
 
 // Harnesses returns the harnesses that the folder holds.
 func (f *Folder) Harnesses() []Installed {
 	var found []Installed
-	seen := map[string]bool{"": true}
-	// Plans sort after agents.
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(f.files))) {
-		if file := f.files[name]; !seen[file.marker.Source] {
-			seen[file.marker.Source] = true
-			found = append(found, Installed{file.marker.Origin, name, file.line})
+	for files := range maps.Values(f.bySource) {
+		last := files[len(files)-1] // plans sort after agents
+		installed := Installed{Origin: last.marker.Origin, File: last.name, Line: last.line}
+		for _, file := range files {
+			installed.Files = append(installed.Files, file.name)
 		}
+		found = append(found, installed)
 	}
-	slices.Reverse(found)
+	slices.SortFunc(found, func(a, b Installed) int { return strings.Compare(a.File, b.File) })
 	return found
 }
 
-// Adopt handles a renamed source: files of the same graph whose source is gone now belong to it.
-func (f *Folder) Adopt(source string, graph *check.Graph, gone func(source string) bool) {
-	pipeline := pipelineOf(graph)
-	for _, file := range f.files {
-		if old := &file.marker; old.Pipeline == pipeline && old.Source != source && gone(old.Source) {
-			old.Source = source
+// adopt handles a renamed source: the pipeline's files whose source is gone from the disk now
+// belong to this one. dir is the project's folder.
+func (f *Folder) adopt(dir, source string, pipeline Pipeline) {
+	for _, name := range slices.Sorted(maps.Keys(f.byName)) {
+		file := f.byName[name]
+		if old := &file.marker; old.Pipeline == pipeline && old.Source != source {
+			if _, err := os.Lstat(filepath.Join(dir, old.Source)); errors.Is(err, fs.ErrNotExist) {
+				old.Source, f.bySource[source] = source, append(f.bySource[source], file)
+			}
 		}
 	}
-}
-
-// OriginOf returns the origin that the harness of a source records, or else the default one.
-func (f *Folder) OriginOf(source string) Origin {
-	for _, installed := range f.Harnesses() {
-		if installed.Source == source {
-			return installed.Origin
-		}
-	}
-	return Origin{Source: source}
 }
 
 // PlanOrigin returns the origin that a pipeline's plan records.
 func (f *Folder) PlanOrigin(pipeline Pipeline) (Origin, bool) {
-	if plan := f.files[pipeline.planFile()]; plan != nil {
+	if plan := f.byName[pipeline.planFile()]; plan != nil {
 		return plan.marker.Origin, plan.marker.Pipeline == pipeline
 	}
 	return Origin{}, false
 }
 
-// Holds reports whether the folder has h's plan and agents, exactly.
-func (f *Folder) Holds(h *Harness) bool {
-	return !slices.ContainsFunc(h.files, func(want file) bool {
-		return f.files[want.name] == nil || f.files[want.name].text != want.text
-	})
+// Owns reports whether an agent was generated for the pipeline.
+func (f *Folder) Owns(pipeline Pipeline, agent string) bool {
+	files := f.byAgent[agent]
+	if files == nil {
+		files = f.byAgent[normalize(agent)]
+	}
+	return slices.ContainsFunc(files, func(file *existing) bool { return file.marker.Pipeline == pipeline })
 }
 
 // FindProject returns the nearest folder at or above dir that has the pipeline's plan, or else dir.
@@ -149,5 +199,5 @@ func (p Pipeline) FindProject(dir string) (string, error) {
 			return filepath.EvalSymlinks(above)
 		}
 	}
-	return dir, nil
+	return filepath.EvalSymlinks(dir)
 }

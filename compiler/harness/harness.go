@@ -1,26 +1,33 @@
-// Package harness compiles a program into files for Claude Code, installs them beside the user's
-// own, and serves the commands that those files call.
+// Package harness compiles a program into files for Claude Code, and installs them beside the
+// user's own.
 //
-// A harness is an agent for each node, a plan that tells a session how to run the pipeline, and a
-// hook in settings.json. Session makes all the decisions.
+// A harness is an agent for each node, a plan that tells a session how to start the pipeline, and
+// hooks in settings.json. None of them holds the flow: the hooks call graft, and package session
+// runs it from the source.
 package harness
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/tools"
 )
 
 // A Harness is the generated files of a program's first graph.
 type Harness struct {
-	marker marker
-	files  []file
-	size   int             // of all files
-	agents map[string]bool // their names
+	marker
+	Program *check.Program
+	Graph   *check.Graph
+	Nodes   []*check.Node // those that can run
+
+	files []file
+	size  int // of all files
+	hooks []hook
 }
 
 type file struct{ name, text string }
@@ -50,15 +57,36 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 			WithHelp("split it into pipelines, or execute it with `graft run`")
 		return nil, problems
 	}
-	if len(figures.Shares) > maxAgents {
-		return tooLarge("graph `%s` can run %s, and a harness holds at most %s", graph.Name, diag.Plural(len(figures.Shares), "node"), diag.Plural(maxAgents, "agent"))
-	}
-	pipeline := pipelineOf(graph)
-	h := &Harness{marker: marker{Origin: origin, Pipeline: pipeline}, agents: make(map[string]bool)}
-	owners := make(map[string]*check.Node)
+	h := &Harness{marker: marker{Origin: origin, Pipeline: pipelineOf(graph)}, Program: p, Graph: graph}
 	for _, share := range figures.Shares {
-		node := share.Node
-		name := pipeline.agentFile(node.Name)
+		h.Nodes = append(h.Nodes, share.Node)
+	}
+	if len(h.Nodes) > maxAgents {
+		return tooLarge("graph `%s` can run %s, and a harness holds at most %s", graph.Name, diag.Plural(len(h.Nodes), "node"), diag.Plural(maxAgents, "agent"))
+	}
+	if problems = h.checkNames(); problems != nil {
+		return nil, problems
+	}
+	var allTools []string
+	for _, node := range h.Nodes {
+		access, _ := tools.Of(node.Decl, nil) // a run checks the commands, which come from the configuration
+		allTools = append(allTools, access.Tools...)
+		if h.add(h.Pipeline.agentFile(node.Name), h.agent(node, access.Tools)); h.size > load.MaxFileSize {
+			break
+		}
+	}
+	if h.add(h.Pipeline.planFile(), h.plan(figures)); h.size > load.MaxFileSize {
+		return tooLarge("the harness of graph `%s` would be larger than %d MiB", graph.Name, load.MaxFileSize>>20)
+	}
+	h.hooks = h.hooksFor(allTools)
+	return h, nil
+}
+
+// checkNames reports the nodes that cannot have a file of their own.
+func (h *Harness) checkNames() (problems diag.List) {
+	owners := make(map[string]*check.Node)
+	for _, node := range h.Nodes {
+		name := h.Pipeline.agentFile(node.Name)
 		if other := owners[name]; other != nil {
 			problems.Errorf(diag.ScopeDuplicateName, node.Local, "nodes `%s` and `%s` would both be compiled to `%s`", other.Name, node.Name, name).
 				WithRelated(other.Local, "`%s` is declared here", other.Name).
@@ -67,18 +95,8 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 			problems.Errorf(diag.InputLimit, node.Local, "the names of this node and its graph are too long for a file name")
 		}
 		owners[name] = node
-		h.agents[pipeline.agentName(node.Name)] = true
-		if h.add(name, h.agent(graph, node)); h.size > load.MaxFileSize {
-			break
-		}
 	}
-	if h.add(pipeline.planFile(), h.plan(figures)); h.size > load.MaxFileSize {
-		return tooLarge("the harness of graph `%s` would be larger than %d MiB", graph.Name, load.MaxFileSize>>20)
-	}
-	if problems != nil {
-		return nil, problems
-	}
-	return h, nil
+	return problems
 }
 
 func (h *Harness) add(name, text string) {
@@ -88,28 +106,53 @@ func (h *Harness) add(name, text string) {
 
 func pipelineOf(graph *check.Graph) Pipeline { return Pipeline(strings.ToLower(graph.Name)) }
 
-func (h *Harness) hookCommand(action string) string {
-	return h.marker.program(projectVariable) + h.marker.Pipeline.hookArguments(action)
+// Node returns the node that an agent stands for, or nil.
+func (h *Harness) Node(agent string) *check.Node {
+	agent = normalize(agent)
+	if i := slices.IndexFunc(h.Nodes, func(n *check.Node) bool { return h.Pipeline.Agent(n.Name) == agent }); i >= 0 {
+		return h.Nodes[i]
+	}
+	return nil
 }
 
-func (h *Harness) outputHook() hookGroup { return commandGroup("Write|Edit", h.hookCommand("output")) }
+// Contexts returns the graph's input, if it has one, and then the other contexts that its nodes read.
+func (h *Harness) Contexts() []*check.Store {
+	var contexts []*check.Store
+	seen := map[*check.Store]bool{nil: true}
+	add := func(context *check.Store) {
+		if !seen[context] {
+			seen[context] = true
+			contexts = append(contexts, context)
+		}
+	}
+	add(h.Graph.Input)
+	for _, node := range h.Nodes {
+		for _, read := range node.Reads {
+			add(read.Symbol.Context)
+		}
+	}
+	return contexts
+}
 
-// A page builds Markdown. Users' text, other than names, goes inside a fenced block and never at the
-// start of a line, so that it cannot close the block or be read as an @import.
+// CommandLine returns the command line of `graft hook ACTION`, to be run in the project folder.
+func (h *Harness) CommandLine(action string) string {
+	return h.program("") + " hook " + action + " " + string(h.Pipeline)
+}
+
+// A page builds Markdown that formatters such as Prettier leave as it is. Names go in code spans,
+// and all other text of the user's in a block, where Claude Code does not take `@path` for an import.
 type page struct{ strings.Builder }
-
-const (
-	fenceStart = "```text"
-	fenceEnd   = "```"
-)
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-// joinMapped lists items, with commas between them.
-func joinMapped[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
+// block writes text in the shortest fence that the text cannot close.
+func (p *page) block(text string) {
+	longest, run := 0, 0
+	for _, char := range text {
+		if run++; char != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
 	}
-	return strings.Join(texts, ", ")
+	p.line("%[1]stext\n%[2]s\n%[1]s", strings.Repeat("`", max(3, longest+1)), strings.TrimSpace(text))
 }

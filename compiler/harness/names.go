@@ -3,15 +3,14 @@ package harness
 import (
 	"path"
 	"strings"
-
-	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // Where Claude Code looks, relative to the project folder.
 const (
-	agentDir     = ".claude/agents"
-	ruleDir      = ".claude/rules"
-	settingsFile = ".claude/settings.json"
+	claudeDir    = ".claude"
+	agentDir     = claudeDir + "/agents"
+	ruleDir      = claudeDir + "/rules"
+	settingsFile = claudeDir + "/settings.json"
 	planPrefix   = "graft-"
 )
 
@@ -25,38 +24,42 @@ func (p Pipeline) agentFile(node string) string {
 	return agentDir + "/" + string(p) + "-" + strings.ToLower(node) + ".md"
 }
 
-// agentName avoids underscores, which Claude Code does not promise to accept in a name.
-func (p Pipeline) agentName(node string) string {
-	return strings.ReplaceAll(string(p)+"-"+strings.ToLower(node), "_", "-")
+// Agent returns the name of a node's agent.
+func (p Pipeline) Agent(node string) string { return normalize(string(p) + "-" + node) }
+
+// MayOwn reports whether an agent's name starts like those of the pipeline. It reads no file.
+func (p Pipeline) MayOwn(agent string) bool { return strings.HasPrefix(normalize(agent), p.Agent("")) }
+
+// normalize returns an agent's name in lower case with hyphens, the form that Claude Code documents.
+// A launch of `Review_Lint` or `review lint` starts review-lint too.
+func normalize(agent string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == ' ' {
+			return '-'
+		}
+		return r
+	}, strings.ToLower(agent))
 }
 
-func (p Pipeline) lockName() string    { return "harness-" + string(p) }
-func (p Pipeline) sessionDir() string  { return store.SessionDir + "/harness/" + string(p) }
-func (p Pipeline) journalFile() string { return p.sessionDir() + "/journal.json" }
-
-func (p Pipeline) contextFile(context string) string {
-	return p.sessionDir() + "/contexts/" + context + ".json"
-}
-
-func (p Pipeline) inputFile(node string) string {
-	return p.sessionDir() + "/inputs/" + strings.ToLower(node) + ".json"
-}
-
-func (p Pipeline) outputFile(node string) string {
-	return p.sessionDir() + "/outputs/" + strings.ToLower(node) + ".json"
-}
-
-// Project returns the folder whose harness the named file may be part of: an agent or a plan.
+// Project returns the project whose harness a file may be part of. The file is an agent, a plan,
+// or a symbolic link in the place of one of their folders.
 func Project(name string) (dir string, ok bool) {
-	if !strings.HasSuffix(name, ".md") {
+	if !strings.Contains(name, claudeDir) {
 		return "", false
 	}
-	folder, base := path.Split("/" + name)
-	dir, ok = strings.CutSuffix(folder, "/"+agentDir+"/")
-	if !ok && strings.HasPrefix(base, planPrefix) {
-		dir, ok = strings.CutSuffix(folder, "/"+ruleDir+"/")
+	name = "/" + name
+	if strings.HasSuffix(name, ".md") {
+		folder, base := path.Split(name)
+		if strings.HasSuffix(folder, "/"+agentDir+"/") || strings.HasSuffix(folder, "/"+ruleDir+"/") && strings.HasPrefix(base, planPrefix) {
+			name = path.Clean(folder)
+		}
 	}
-	return path.Join(".", dir), ok
+	for _, folder := range [...]string{claudeDir, agentDir, ruleDir} {
+		if dir, ok = strings.CutSuffix(name, "/"+folder); ok {
+			return path.Join(".", dir), true
+		}
+	}
+	return "", false
 }
 
 // ShellWord returns text as one word for a POSIX shell, which is what Claude Code runs commands in.
@@ -78,12 +81,4 @@ func (o Origin) program(project string) string {
 		return project + "/" + word
 	}
 	return word
-}
-
-// projectVariable is how a hook's command finds the project, whatever the current folder.
-const projectVariable = `"$CLAUDE_PROJECT_DIR"`
-
-// hookArguments is what follows the program in a hook's command.
-func (p Pipeline) hookArguments(action string) string {
-	return " hook " + action + " --project " + projectVariable + " " + string(p)
 }

@@ -11,106 +11,132 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-// A hookGroup is an entry of an event's list, in settings.json and in an agent's front matter.
-type hookGroup struct {
-	Matcher string `json:"matcher" yaml:"matcher"`
-	Hooks   []hook `json:"hooks" yaml:"hooks"`
+// settings is a parsed settings.json.
+type settings struct {
+	top, events *jsonobject.Object
+	groups      map[string][]group  // by event
+	hooks       map[Pipeline][]hook // by owner
+	indent      string
+	crlf        bool
 }
 
-type hook struct {
-	Type    string `json:"type" yaml:"type"`
-	Command string `json:"command" yaml:"command"`
+// A group is an entry in an event's list: a matcher and its commands.
+type group struct {
+	raw     json.RawMessage
+	Matcher string            `json:"matcher,omitempty"`
+	Hooks   []json.RawMessage `json:"hooks"`
 }
 
-func commandGroup(matcher, command string) hookGroup {
-	return hookGroup{matcher, []hook{{"command", command}}}
+type groupEntry struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	If      string `json:"if,omitempty"`
+	Async   bool   `json:"async,omitempty"`
 }
 
-// outputEvent is when Claude Code runs the hook that takes an agent's output.
-const outputEvent = "PostToolUse"
-
-// mergeSettings returns settings.json with want as the only hook of the given pipelines. All else
-// keeps its text, and a file that needs no change is returned as it is.
-func mergeSettings(old []byte, want hookGroup, pipelines []Pipeline) ([]byte, error) {
-	text, err := load.Decode(old)
+func parseSettings(data []byte) (*settings, error) {
+	text, err := load.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	crlf := strings.Contains(text, "\r\n")
+	s := &settings{events: new(jsonobject.Object), groups: map[string][]group{}, hooks: map[Pipeline][]hook{}, crlf: strings.Contains(text, "\r\n")}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	settings, err := jsonobject.Parse([]byte(text))
-	if err != nil {
+	s.indent = indentOf(text)
+	if s.top, err = jsonobject.Parse([]byte(text)); err != nil {
 		return nil, err
 	}
-	events := new(jsonobject.Object)
-	if raw := settings.Get("hooks"); raw != nil {
-		if events, err = jsonobject.Parse(raw); err != nil {
+	if raw := s.top.Get("hooks"); raw != nil {
+		if s.events, err = jsonobject.Parse(raw); err != nil {
 			return nil, fmt.Errorf("`hooks`: %w", err)
 		}
 	}
-	var groups []json.RawMessage
-	if raw := events.Get(outputEvent); raw != nil && json.Unmarshal(raw, &groups) != nil {
-		return nil, fmt.Errorf("`hooks.%s` is not a list", outputEvent)
+	for _, event := range hookEvents {
+		var list []json.RawMessage
+		if raw := s.events.Get(event); raw != nil && json.Unmarshal(raw, &list) != nil {
+			return nil, fmt.Errorf("`hooks.%s` is not a list", event)
+		}
+		for _, raw := range list {
+			s.addGroup(event, raw)
+		}
 	}
-
-	top := jsonobject.Layout{Indent: indentOf(text)}
-	list := top.Inner().Inner()
-	merged, err := mergeGroups(groups, want, pipelines, list.Inner())
-	if err != nil {
-		return nil, err
-	}
-	if slices.EqualFunc(groups, merged, func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }) {
-		return old, nil
-	}
-	events.Set(outputEvent, list.List(merged))
-	settings.Set("hooks", top.Inner().Object(events))
-	data := append(top.Object(settings), '\n')
-	if crlf {
-		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
-	}
-	return data, nil
+	return s, nil
 }
 
-// mergeGroups keeps want's hook where it already stands, or else appends want, and removes the
-// pipelines' other hooks. The user's own hooks stay, even those added to one of our groups.
-func mergeGroups(groups []json.RawMessage, want hookGroup, pipelines []Pipeline, layout jsonobject.Layout) ([]json.RawMessage, error) {
-	var merged []json.RawMessage
+func (s *settings) addGroup(event string, raw json.RawMessage) {
+	g := group{raw: raw}
+	if json.Unmarshal(raw, &g) != nil {
+		g.Hooks = nil // not one of ours, so it is kept as it is
+	}
+	s.groups[event] = append(s.groups[event], g)
+	for _, entry := range g.Hooks {
+		if found, owner := g.hook(event, entry); owner != "" {
+			s.hooks[owner] = append(s.hooks[owner], found)
+		}
+	}
+}
+
+// hook reads one of a group's entries. One that was edited so that it may not run, or may not
+// block, keeps its owner but equals no hook that a harness wants.
+func (g group) hook(event string, raw json.RawMessage) (found hook, owner Pipeline) {
+	var entry groupEntry
+	_ = json.Unmarshal(raw, &entry) // an entry of another shape has no command, and so no owner
+	if entry == (groupEntry{Type: "command", Command: entry.Command}) {
+		found = hook{event, g.Matcher, entry.Command}
+	}
+	return found, ownerOf(entry.Command)
+}
+
+// holds reports whether want is exactly what the pipelines have.
+func (s *settings) holds(want []hook, pipelines []Pipeline) bool {
+	var have []hook
+	for _, pipeline := range pipelines {
+		have = append(have, s.hooks[pipeline]...)
+	}
+	return slices.Equal(have, want) // both are in the order of hookEvents
+}
+
+// with returns the file in which want is all that the pipelines have. Everything else keeps its
+// text and its order, even a hook that the user added to one of our groups.
+func (s *settings) with(want []hook, pipelines []Pipeline) []byte {
+	top := jsonobject.Layout{Indent: s.indent}
+	list := top.Inner().Inner()
+	for _, wanted := range want {
+		s.events.Set(wanted.event, list.List(s.merge(wanted, pipelines, list.Inner())))
+	}
+	s.top.Set("hooks", top.Inner().Object(s.events))
+	data := append(top.Object(s.top), '\n')
+	if s.crlf {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	return data
+}
+
+// merge returns the groups of want's event. It keeps want where it stands, or else appends it, and
+// removes the pipelines' other hooks.
+func (s *settings) merge(want hook, pipelines []Pipeline, layout jsonobject.Layout) (merged []json.RawMessage) {
 	present := false
-	for _, raw := range groups {
-		var group struct {
-			Matcher string
-			Hooks   []json.RawMessage
-		}
-		object, err := jsonobject.Parse(raw)
-		if err != nil || json.Unmarshal(raw, &group) != nil {
-			merged = append(merged, raw) // not one of ours
-			continue
-		}
-		kept := slices.DeleteFunc(slices.Clone(group.Hooks), func(raw json.RawMessage) bool {
-			var found hook
-			if json.Unmarshal(raw, &found) != nil {
-				return false
-			}
-			if !present && group.Matcher == want.Matcher && found == want.Hooks[0] {
+	for _, g := range s.groups[want.event] {
+		kept := slices.DeleteFunc(slices.Clone(g.Hooks), func(entry json.RawMessage) bool {
+			found, owner := g.hook(want.event, entry)
+			if found == want && !present {
 				present = true
 				return false
 			}
-			return slices.ContainsFunc(pipelines, func(pipeline Pipeline) bool {
-				return strings.HasSuffix(found.Command, pipeline.hookArguments("output"))
-			})
+			return slices.Contains(pipelines, owner)
 		})
-		if len(kept) == len(group.Hooks) {
-			merged = append(merged, raw)
-		} else if len(kept) > 0 {
+		if len(kept) == len(g.Hooks) {
+			merged = append(merged, g.raw)
+		} else if object, err := jsonobject.Parse(g.raw); err == nil && len(kept) > 0 {
 			object.Set("hooks", layout.Inner().List(kept))
 			merged = append(merged, layout.Object(object))
 		}
 	}
 	if present {
-		return merged, nil
+		return merged
 	}
-	raw, err := layout.Value(want)
-	return append(merged, raw), err
+	entry, _ := layout.Value(groupEntry{Type: "command", Command: want.command}) // strings always encode
+	added, _ := layout.Value(group{Matcher: want.matcher, Hooks: []json.RawMessage{entry}})
+	return append(merged, added)
 }
 
 // indentOf returns the indentation of the second line of text, or two spaces if it has none.

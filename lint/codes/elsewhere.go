@@ -38,7 +38,7 @@ edge Writer -> { else -> Editor }
 }, {
 	Code: HarnessStale, Severity: diag.Error, optional: true, Command: "compile --check",
 	Summary: "The generated Claude Code files are not what the source compiles to.",
-	Why:     "Claude Code runs the generated files, so an edit to the source has no effect until you run `graft compile` and commit the result. The Action reports this code for a harness that is committed.",
+	Why:     "Claude Code loads the generated files, so the pipeline refuses to start until you run `graft compile` and commit the result. The Action reports this code for a harness that is committed.",
 	Example: task + `
 // The harness was compiled with sonnet.
 -node Writer(model: opus, budget: 2k/1k) {

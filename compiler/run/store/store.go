@@ -85,7 +85,7 @@ func (d *Dir) Probe(folder string) error {
 	if err := d.Create(name, nil); err != nil {
 		return fmt.Errorf("cannot write to the folder %s: %w", d.Path(folder), cmp.Or(errors.Unwrap(err), err))
 	}
-	return d.root.Remove(name)
+	return d.Remove(name) // another process may have cleared it away
 }
 
 // read reads a regular file. Anything else, such as a named pipe, could block.

@@ -108,9 +108,9 @@ func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := lint.Compile(opened, entry.Program, clone.Dir, harness.DefaultCommand)
+	compiled, _, err := lint.Compile(opened, entry.Program, clone.Dir, harness.DefaultCommand)
 	if err == nil {
-		err = harness.Apply(compiled.Dir, compiled.Changes)
+		err = compiled.Install(t.Context())
 	}
 	if err != nil {
 		t.Fatal(err)

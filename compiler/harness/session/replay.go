@@ -1,0 +1,81 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/store"
+)
+
+// A replay answers the interpreter's calls from a journal. A call with no answer yet is due: its
+// branch stops there while the others go on.
+type replay struct {
+	*journal
+	dir      *store.Dir
+	memories map[string]run.Object
+	due      []*run.Call
+}
+
+var errWaiting = fmt.Errorf("%w: waiting for an agent", run.ErrNotStarted)
+
+// replay returns the calls that are due, or else the run's result.
+func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal) ([]*run.Call, *run.Result) {
+	r := &replay{journal: j, dir: s.dir, memories: make(map[string]run.Object)}
+	result := run.Run(ctx, run.Options{
+		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input,
+		Agent: r, Memory: r, Parallel: everyBranch, MaxSteps: run.MaxRealSteps,
+	})
+	if result.Err != nil && errors.Is(result.Err, errWaiting) {
+		return r.due, nil
+	}
+	return nil, result
+}
+
+// everyBranch runs each branch as far as the journal goes.
+func everyBranch(ctx context.Context, branches []func(context.Context) error) (waiting error) {
+	for _, branch := range branches {
+		if err := branch(ctx); errors.Is(err, errWaiting) {
+			waiting = err
+		} else if err != nil {
+			return err
+		}
+	}
+	return waiting
+}
+
+func (r *replay) Call(_ context.Context, asked *run.Call) (run.Reply, error) {
+	c := r.Calls[asked.Key]
+	switch {
+	case c != nil && c.Node != asked.Node.Name:
+		return run.Reply{}, run.Fatal(errors.New("the pipeline has changed since the run began; start it again"))
+	case c == nil && r.Abandoned != "":
+		return run.Reply{}, run.Fatal(errors.New(r.Abandoned))
+	case c == nil || c.State != answered:
+		r.due = append(r.due, asked)
+		return run.Reply{}, errWaiting
+	}
+	reply := run.Reply{Output: c.Output}
+	if a := r.Agents[c.Agent]; a != nil {
+		reply.Tokens = run.Tokens{Input: a.Usage.MeteredInput(), Output: a.Usage.Output, CacheRead: a.Usage.CacheRead}
+	}
+	switch {
+	case c.Misfit:
+		return reply, run.Misfit(c.Error)
+	case c.Error != "":
+		return reply, errors.New(c.Error)
+	}
+	return reply, nil
+}
+
+// ReadMemory returns the current value. Only due calls use it; answered ones ignore their input.
+func (r *replay) ReadMemory(name string) (fields run.Object, err error) {
+	if r.memories[name] == nil {
+		r.memories[name], err = r.dir.ReadMemory(name)
+	}
+	return r.memories[name], err
+}
+
+// MergeMemory does nothing: an answer is saved once, when its call is settled.
+func (r *replay) MergeMemory(context.Context, string, run.Object) error { return nil }

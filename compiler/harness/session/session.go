@@ -1,0 +1,174 @@
+// Package session runs a compiled harness inside a Claude Code session.
+//
+// The main conversation only launches agents. Hooks do the rest: one puts a call's input into a
+// launch, one takes the agent's last message, and one tells the conversation what to launch next.
+// Each hook is a new process, so a run is kept in a journal of its calls (journal.go), and the
+// interpreter is replayed over that journal to find the calls that are due (replay.go).
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/graft-lang/graft-action/compiler/harness"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/compiler/tools"
+)
+
+// IDVariable is the environment variable in which Claude Code gives commands their session's id.
+const IDVariable = "CLAUDE_CODE_SESSION_ID"
+
+// keepRuns is how long a run's files outlive its last change, whether or not it finished.
+const keepRuns = 7 * 24 * time.Hour
+
+// A Pipeline is a harness that matches its source, with the commands that its tools may run.
+type Pipeline struct {
+	*harness.Harness
+	Commands tools.Commands
+}
+
+// A Session is the run of one pipeline in one Claude Code session.
+type Session struct {
+	dir  *store.Dir
+	name harness.Pipeline
+	id   string
+	// load is called only when needed, so that an answer is kept even if the source is broken.
+	load func() (*Pipeline, error)
+}
+
+// New returns the session with that id in a project. load must cache its result.
+func New(project *store.Dir, name harness.Pipeline, id string, load func() (*Pipeline, error)) *Session {
+	return &Session{project, name, id, load}
+}
+
+func (s *Session) runsDir() string { return store.SessionDir + "/harness/" + string(s.name) }
+func (s *Session) runDir() string  { return s.runsDir() + "/run-" + url.QueryEscape(s.id) }
+
+// An inputFile is where the main conversation writes a context, or the input of a graph with no header.
+type inputFile struct {
+	name, context string
+	required      bool
+}
+
+func (s *Session) inputFiles(p *Pipeline) []inputFile {
+	var files []inputFile
+	if p.Graph.Input == nil {
+		files = append(files, inputFile{name: s.runDir() + "/input.json"})
+	}
+	for _, context := range p.Contexts() {
+		files = append(files, inputFile{s.runDir() + "/contexts/" + context.Name + ".json", context.Name, context == p.Graph.Input})
+	}
+	return files
+}
+
+// Start replaces the session's run with a new one, and returns the message that asks for its input.
+func (s *Session) Start(ctx context.Context) (string, error) {
+	p, err := s.load()
+	if err != nil {
+		return "", err
+	}
+	for _, node := range p.Nodes {
+		if _, err := tools.Of(node.Decl, p.Commands); err != nil {
+			return "", err
+		}
+	}
+	if err := errors.Join(s.dir.Prepare(), s.dir.CheckMemories(p.Program)); err != nil {
+		return "", err
+	}
+	err = s.locked(ctx, func(context.Context) error {
+		if err := errors.Join(s.dir.Clear(s.runDir()), s.prune()); err != nil {
+			return err
+		}
+		return errors.Join(s.dir.Probe(s.runDir()+"/contexts"), s.write(newJournal()))
+	})
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\nGraft: write these files, and run `%s`.\n", harness.Ready, p.CommandLine("next"))
+	for _, file := range s.inputFiles(p) {
+		need := "only if the user gave it"
+		if file.required {
+			need = "required"
+		} else if file.context == "" {
+			need = "any JSON object, only if the user gave an input"
+		}
+		fmt.Fprintf(&text, "- %s (%s)\n", s.dir.Path(file.name), need)
+	}
+	return text.String(), err
+}
+
+// prune removes the old runs of other sessions.
+func (s *Session) prune() error {
+	entries, _ := os.ReadDir(s.dir.Path(s.runsDir())) // with no folder there is nothing to remove
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepRuns {
+			if err := s.dir.Clear(s.runsDir() + "/" + entry.Name()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readInputs copies the input files into the journal, once: every replay must see the same values.
+func (s *Session) readInputs(p *Pipeline, j *journal) error {
+	if j.Contexts != nil {
+		return nil
+	}
+	given := run.Options{Program: p.Program, Graph: p.Graph, Contexts: map[string]run.Object{}}
+	for _, file := range s.inputFiles(p) {
+		var value run.Object
+		switch err := s.dir.ReadJSON(file.name, &value); {
+		case errors.Is(err, fs.ErrNotExist) && file.required:
+			return fmt.Errorf("the input is missing: write %s", s.dir.Path(file.name))
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case file.context == "":
+			given.Input = value
+		default:
+			given.Contexts[file.context] = value
+		}
+	}
+	if err := given.CheckInputs(); err != nil {
+		return err
+	}
+	j.Contexts, j.Input = given.Contexts, given.Input
+	return nil
+}
+
+// Next says where the run stands, and goes on after a pause. It never counts an agent that has not
+// reported as failed. With relaunch, the caller knows that such agents are gone, and their calls
+// are due again.
+func (s *Session) Next(ctx context.Context, relaunch bool) (status *Status, err error) {
+	p, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	err = s.update(ctx, func(ctx context.Context, j *journal) error {
+		j.Paused = ""
+		for _, key := range slices.Sorted(maps.Keys(j.Calls)) {
+			switch c := j.Calls[key]; {
+			case c.State != working:
+			case j.ended(c.Agent):
+				if err := s.settle(ctx, p, j, key); err != nil {
+					return err
+				}
+			case relaunch:
+				delete(j.Calls, key)
+			}
+		}
+		if status, err = s.status(ctx, p, j); err == nil {
+			status.announce(j)
+		}
+		return err
+	})
+	return status, err
+}

@@ -1,0 +1,308 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/harness"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// A client sends a session the events that Claude Code was seen to send; contract_test.go has the real one.
+type client struct {
+	t        *testing.T
+	dir      *store.Dir
+	id       string
+	pipeline *Pipeline
+}
+
+func newClient(t *testing.T, source string) *client {
+	dir := must(store.Open(t.TempDir()))
+	t.Cleanup(func() { dir.Close() })
+	return (&client{t: t, dir: dir}).compile(source).start("one")
+}
+
+func (c *client) compile(source string) *client {
+	generated, _ := harness.Generate(gfttest.Program(c.t, source), harness.Origin{Source: "p.gft"})
+	c.pipeline = &Pipeline{Harness: generated}
+	return c
+}
+
+// start begins a run of the same project in a session of its own.
+func (c *client) start(id string) *client {
+	other := &client{c.t, c.dir, id, c.pipeline}
+	must(other.session().Start(c.t.Context()))
+	if input := c.pipeline.Graph.Input; input != nil {
+		must(0, c.dir.WriteJSON(other.session().runDir()+"/contexts/"+input.Name+".json", run.Object{}))
+	}
+	return other
+}
+
+func (c *client) session() *Session {
+	return New(c.dir, "p", c.id, func() (*Pipeline, error) { return c.pipeline, nil })
+}
+
+func (c *client) next() string { return must(c.session().Next(c.t.Context(), false)).Message() }
+
+func (c *client) send(e Event) string {
+	e.Transcript = c.dir.Path("main.jsonl")
+	return run.JSON(must(c.session().Handle(c.t.Context(), &e)))
+}
+
+func launchEvent(name, node, id string) Event {
+	e := Event{Name: name, Tool: harness.LaunchTool, ToolUse: "use-" + id}
+	e.Input.Agent = "p-" + node
+	return e
+}
+
+func (c *client) launch(node, id string) string {
+	return c.send(launchEvent(harness.PreToolUse, node, id))
+}
+
+func (c *client) finish(node, id, answer string, tokens int64) string {
+	c.send(Event{Name: harness.SubagentStop, Agent: "p-" + node, AgentID: id, LastMessage: answer})
+	e := launchEvent(harness.PostToolUse, node, id)
+	e.Response = launchResponse{Status: completed, AgentID: id, Usage: meter.Usage{Input: tokens}}
+	return c.send(e)
+}
+
+func (c *client) expect(got string, parts ...string) {
+	c.t.Helper()
+	for _, part := range parts {
+		if unwanted, negated := strings.CutPrefix(part, "!"); strings.Contains(strings.ReplaceAll(got, `\"`, `"`), unwanted) == negated {
+			c.t.Errorf("want %q in %s", part, got)
+		}
+	}
+}
+
+const nodes = `context C(max_tokens: 10) { }
+memory Log(max_tokens: 100) { n: Int }
+node A(model: haiku, budget: 1k/100) { on_failure: skip  produces First { n: Int } }
+node B(model: haiku, budget: 1k/100) { produces Second { n: Int } }
+node Count(model: haiku, budget: 1k/100) { reads: [Log]  writes: [Log]  produces Counted { n: Int } }
+node Peek(model: haiku, budget: 1k/100) { reads: [Log]  produces Seen { n: Int } }
+node Save(model: haiku, budget: 1k/100) { reads: [Seen]  writes: [Log]  produces Saved { n: Int } }
+`
+
+func TestHooksAtOnce(t *testing.T) {
+	c := newClient(t, nodes+"graph P { parallel { A A A A A A } -> B }")
+	c.expect(c.next(), strings.Repeat("- p-a\n", 6))
+	replies := make([]string, 8)
+	var group sync.WaitGroup
+	for i := range replies {
+		group.Go(func() {
+			if replies[i] = c.launch("a", fmt.Sprint(i)); strings.Contains(replies[i], "updatedInput") {
+				replies[i] = c.finish("a", fmt.Sprint(i), `{"n": 1}`, 1)
+			}
+		})
+	}
+	group.Wait()
+	all := strings.Join(replies, "\n")
+	for text, want := range map[string]int{"is not due": 2, "the round goes on": 5, "- p-b": 1} {
+		if got := strings.Count(all, text); got != want {
+			t.Errorf("%q: %d times, want %d:\n%s", text, got, want, all)
+		}
+	}
+}
+
+func TestSessionsShareAMemory(t *testing.T) {
+	one := newClient(t, nodes+"graph P { Count }")
+	two := one.start("two")
+	one.launch("count", "1")
+	two.launch("count", "2")
+	one.expect(one.finish("count", "1", `{"n": 1}`, 10), "has finished")
+	two.expect(two.finish("count", "2", `{"n": 1}`, 10), "- p-count")
+	two.expect(two.launch("count", "3"), `"Log":{"n":1}`)
+	two.expect(two.finish("count", "3", `{"n": 2}`, 10), "has finished", "spent 20 tokens")
+	one.expect(run.JSON(must(one.dir.ReadMemory("Log"))), `{"n":2}`)
+
+	// A value that came through an earlier call cannot be made again.
+	three := one.compile(nodes + "graph P { Peek -> Save }").start("three")
+	three.launch("peek", "4")
+	three.finish("peek", "4", `{"n": 2}`, 10)
+	must(0, one.dir.MergeMemory(t.Context(), "Log", run.Object{"n": 7}))
+	three.launch("save", "5")
+	three.expect(three.finish("save", "5", `{"n": 3}`, 10), "has failed", "another run changed the memory `Log`")
+	one.expect(run.JSON(must(one.dir.ReadMemory("Log"))), `{"n":7}`)
+}
+
+func TestARunsOwnWriteIsNoConflict(t *testing.T) {
+	c := newClient(t, nodes+"graph P { Count -> Count }")
+	c.launch("count", "1")
+	c.finish("count", "1", `{"n": 1}`, 10)
+	c.launch("count", "2")
+	c.expect(c.finish("count", "2", `{"n": 2}`, 10), "has finished")
+}
+
+func TestADamagedMemoryKeepsTheAnswer(t *testing.T) {
+	c := newClient(t, nodes+"graph P { Count }")
+	c.launch("count", "1")
+	must(0, c.dir.Write(".graft/memory/log.json", []byte("{")))
+	c.expect(c.finish("count", "1", `{"n": 5}`, 10), "log.json is damaged")
+	must(0, c.dir.Remove(".graft/memory/log.json"))
+	c.expect(c.next(), "has finished", `{"n":5}`)
+}
+
+func TestBudget(t *testing.T) {
+	source := func(budget string) string {
+		return nodes + "graph P(input: C, output: Second, budget: " + budget + ") { parallel { A B } -> done }"
+	}
+	c := newClient(t, source("1500")) // each call needs about 1,000
+	c.expect(c.next(), "- p-a", "!- p-b")
+	c.launch("a", "1")
+	c.expect(c.launch("b", "2"), "deny")
+	c.expect(c.finish("a", "1", `{"n": 1}`, 900), "has stopped: `B`: the call needs", "600 of the budget of 1,500 are left")
+	c.expect(c.launch("b", "2"), "deny")
+	c.expect(c.compile(source("3k")).next(), "- p-b", "!- p-a")
+}
+
+func TestUsageComesFromTheTranscript(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }")
+	c.launch("b", "1")
+	entry := func(id, stop string, output int) string {
+		return fmt.Sprintf(`{"type":"assistant","message":{"id":%q,"stop_reason":%q,"usage":{"input_tokens":1000,"output_tokens":%d}}}`+"\n", id, stop, output)
+	}
+	transcript := `{"type":"system","message":"text"}` + "\n" + entry("m1", "", 1) + entry("m1", "tool_use", 30) + entry("m2", "end_turn", 5) + `{"type":"assi`
+	must(0, c.dir.Write("main/subagents/agent-1.jsonl", []byte(transcript)))
+	c.expect(c.finish("b", "1", `{"n": 1}`, 1000), "spent 2,035 tokens")
+}
+
+func TestWhatIsNotTheNodesFaultSkipsNothing(t *testing.T) {
+	for _, failure := range []Event{
+		{Error: "Agent type 'p-a' not found."},
+		{Error: "Agent terminated early due to an API error: You've hit your session limit"},
+		{Interrupted: true},
+	} {
+		c := newClient(t, nodes+"graph P { A -> B }")
+		c.launch("a", "1")
+		e := launchEvent(harness.PostToolUseFailure, "a", "1")
+		e.Error, e.Interrupted = failure.Error, failure.Interrupted
+		c.expect(c.send(e), "has stopped: `A`")
+		c.expect(c.launch("a", "2"), "deny")
+		c.expect(c.next(), "- p-a")
+	}
+}
+
+func TestAHandedBackAnswerOutlastsTheLastMessage(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }")
+	c.launch("b", "1")
+	e := Event{Name: harness.PreToolUse, Tool: harness.HandbackTool, Agent: "p-b", AgentID: "1"}
+	e.Input.Message = `{"n": 4}`
+	c.expect(c.send(e), "null")
+	c.expect(c.finish("b", "1", "Report delivered.", 10), `Result: {"n":4}`)
+}
+
+func TestANewRunIgnoresTheAgentsOfTheLast(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }")
+	c.launch("b", "1")
+	c = c.start(c.id)
+	c.launch("b", "2")
+	c.expect(c.finish("b", "1", `{"n": 1}`, 10), "!has finished")
+	c.expect(c.finish("b", "2", `{"n": 2}`, 10), `Result: {"n":2}`, "spent 10 tokens")
+}
+
+func TestAChangedFlowIsRefused(t *testing.T) {
+	c := newClient(t, nodes+"graph P { A -> B }")
+	c.launch("a", "1")
+	c.finish("a", "1", `{"n": 1}`, 10)
+	c.expect(c.compile(nodes+"graph P { B -> A }").next(), "has changed since the run began")
+}
+
+func TestRunsOfOtherSessions(t *testing.T) {
+	old := newClient(t, nodes+"graph P { B }")
+	recent := old.start("../../../memory")
+	past := time.Now().Add(-keepRuns - time.Hour)
+	must(0, os.Chtimes(old.dir.Path(old.session().runDir()), past, past))
+	old.start("new")
+	if _, err := old.session().Next(t.Context(), false); !errors.Is(err, errNoRun) {
+		t.Errorf("the old run: %v", err)
+	}
+	recent.expect(recent.next(), "- p-b")
+	if runs := must(filepath.Glob(old.dir.Path(old.session().runsDir()) + "/*")); len(runs) != 2 {
+		t.Error(runs)
+	}
+	old.start("") // as from a terminal
+	old.expect(old.launch("b", "1"), "updatedInput")
+}
+
+// A steady agent gives each node the same answer every time, and notes what it was asked.
+type steady struct {
+	fails map[string]bool
+	asked []string
+}
+
+func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
+	// The replay saves no memory here, so only other inputs are compared.
+	var inputs []any
+	for _, input := range call.Inputs {
+		if input.Store == nil {
+			inputs = append(inputs, input.Value)
+		}
+	}
+	a.asked = append(a.asked, call.Key+call.Node.Name+call.Iterations.String()+run.JSON(inputs))
+	if a.fails[call.Node.Name] {
+		return run.Reply{}, errors.New("failed")
+	}
+	return run.Reply{Output: new(run.Mock).Output(call.Node)}, nil
+}
+
+// In whatever order the answers arrive, replaying the journal makes the calls of a direct run.
+func TestReplayMakesTheCallsOfADirectRun(t *testing.T) {
+	s := &Session{dir: must(store.Open(t.TempDir()))}
+	defer s.dir.Close()
+	gfttest.Property(t, func(t *rapid.T) {
+		program := gfttest.Program(t, gfttest.Draw(t, gfttest.Shape{}).String())
+		fails := make(map[string]bool)
+		for _, node := range program.Nodes {
+			recovers := node.Fallback != nil || node.Decl.Failure.Skip
+			fails[node.Name] = recovers && rapid.Bool().Draw(t, "fails")
+		}
+		direct, replayed := &steady{fails: fails}, &steady{fails: fails}
+		p := &Pipeline{Harness: &harness.Harness{Program: program, Graph: program.Graphs[0]}}
+		want := run.Run(t.Context(), run.Options{
+			Program: program, Graph: p.Graph, Agent: direct, Memory: new(run.Scratch), Parallel: run.Sequential, MaxSteps: 300,
+		})
+		if want.Err != nil {
+			t.Skip("too long, or it fails")
+		}
+		j := newJournal()
+		due, got := s.replay(t.Context(), p, j)
+		for ; got == nil; due, got = s.replay(t.Context(), p, j) {
+			asked := due[rapid.IntRange(0, len(due)-1).Draw(t, "first to answer")]
+			reply, err := replayed.Call(t.Context(), asked)
+			j.Calls[asked.Key] = &call{Node: asked.Node.Name, State: answered, Output: reply.Output}
+			if err != nil {
+				j.Calls[asked.Key].Error = err.Error()
+			}
+		}
+		if got.Err != nil || !cmp.Equal(want.Output, got.Output) {
+			t.Fatalf("got %v, %v; want %v", got.Output, got.Err, want.Output)
+		}
+		slices.Sort(direct.asked)
+		slices.Sort(replayed.asked)
+		if diff := cmp.Diff(direct.asked, replayed.asked); diff != "" {
+			t.Fatalf("calls (-direct +replayed):\n%s", diff)
+		}
+	})
+}
