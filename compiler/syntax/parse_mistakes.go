@@ -150,14 +150,23 @@ func (p *parser) secondComparison(first *Condition) {
 	second := p.src[p.span.End:min(p.lineEnd(int(p.span.End)), int(p.span.End)+4*longestQuote)]
 	second, _, _ = strings.Cut(strings.ToValidUTF8(second, ""), "->")
 	second = strings.TrimSpace(second)
+	// Ruling out the first comparison ends the routing, which is right only if nothing else could match.
+	ahead := p.lookahead()
+	for ahead.tok != tRBrace && ahead.tok != tEOF && ahead.tok != tWhen && ahead.tok != tOr && ahead.text() != "or" {
+		ahead.next()
+	}
 	d := p.failf(p.span, "a `when` makes one comparison, so %s is not allowed", p.found())
 	if either {
 		d.WithHelp("write two branches with the same target: `when %s -> …` and `when %s -> …`", first, second)
 		return
 	}
+	if ahead.tok != tRBrace {
+		d.WithHelp("let the node produce one `Bool` field for the whole condition, describe it in a `///` comment, and test that field")
+		return
+	}
 	opposite := *first
 	opposite.Op = [...]Op{Eq: Ne, Ne: Eq, Lt: Ge, Le: Gt, Gt: Le, Ge: Lt}[first.Op]
-	d.WithHelp("the first branch that matches wins, so put `when %s -> …` first, with the target of `else`, and then `when %s -> …`", &opposite, second)
+	d.WithHelp("the first branch that matches wins, so put `when %s -> …` first, with the target of `else` (or `done`), and then `when %s -> …`", &opposite, second)
 }
 
 // helpFrom gives help to the error, if any, that was reported after the first count errors and
