@@ -75,8 +75,8 @@ func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
 	})
 }
 
-// onPhase lets tests count the work that is done on each file.
-var onPhase = func(w *workspace.Workspace, phase, name string) {}
+// onPhase is given each phase and the name of its file, so that tests can count the work.
+var onPhase = func(*workspace.Workspace, string, string) {}
 
 // Estimate returns the file's estimate, or nil if an error takes its figures away.
 func (f *File) Estimate() *budget.Estimate {

@@ -76,6 +76,7 @@ func TestMistakes(t *testing.T) {
 		{"models:\n  mine: {input: -1, output: 1}", 2, "is not a price"},
 		{"fail-on: error\n\nfail-on: never", 3, "`fail-on` is given twice, first on line 1"},
 		{"fail-on: error\n---\nfail-on: never", 2, "second YAML document"},
+		{"```yaml\nfail-on: never\n```", 1, "Markdown fence"},
 		{"rules:\n\tUNUSED_IMPORT: off", 2, "spaces, not tabs"},
 		{"# ours\nfail-on:\u00a0never\nrules: {}", 2, "no-break space"},
 		{"\n\nrules:\n  UNUSED_IMPORT: off\n BUDGET_EXCEEDED: off\n\n", 5, "not valid YAML"},

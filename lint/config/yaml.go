@@ -107,6 +107,8 @@ func (r *reader) failSyntax(err error, text string) {
 		message += "; a glob that starts with `*` needs quotes"
 	case strings.HasPrefix(strings.TrimLeft(blamed, " "), "\t"):
 		message += "; indent with spaces, not tabs"
+	case strings.HasPrefix(blamed, "```"):
+		message += "; remove the Markdown fence"
 	default:
 		// A key that runs into its value is noticed only on a later line.
 		if i := slices.IndexFunc(lines[:line], func(l string) bool { return strings.Contains(l, ":\u00a0") }); i >= 0 {

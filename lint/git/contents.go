@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // Prefetch reads files in bulk, several times as fast as Read gets them one by one.
@@ -55,8 +56,6 @@ func (s *Snapshot) Read(name string) ([]byte, error) {
 
 var errUnmerged = errors.New("its merge conflict is not resolved in the index")
 
-const attributesFile = ".gitattributes"
-
 // prepare fetches some files if need be, and finds their filters. The first call does that for all
 // the files that are likely to be read.
 func (s *Snapshot) prepare(names []string) error {
@@ -69,7 +68,7 @@ func (s *Snapshot) prepare(names []string) error {
 	if s.prepared == nil {
 		s.prepared = map[string]bool{}
 		names = slices.Concat(names, s.Files(func(name string) bool {
-			return strings.HasSuffix(name, load.Extension) || path.Base(name) == attributesFile || s.isLink(name)
+			return strings.HasSuffix(name, load.Extension) || s.isLink(name)
 		}))
 	}
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.prepared[name] || s.ids[name] == "" })
@@ -77,7 +76,7 @@ func (s *Snapshot) prepare(names []string) error {
 		return nil
 	}
 	if settings.partial {
-		s.fetch(names)
+		s.fetch(append(s.attributeFiles(names), names...))
 	}
 	if len(settings.filters) > 0 {
 		if err := s.findFilters(names, settings.filters); err != nil {
@@ -93,6 +92,16 @@ func (s *Snapshot) prepare(names []string) error {
 func (s *Snapshot) isLink(name string) bool {
 	mode, _ := s.Type(name)
 	return mode == fs.ModeSymlink
+}
+
+// attributeFiles returns the .gitattributes files that apply to some files.
+func (s *Snapshot) attributeFiles(names []string) (files []string) {
+	for _, folder := range sorted.Folders(names) {
+		if name := path.Join(folder, ".gitattributes"); s.ids[name] != "" && !s.isLink(name) {
+			files = append(files, name)
+		}
+	}
+	return files
 }
 
 // fetch gets, in one request, those of some files that a partial clone lacks. If that fails, reading
@@ -128,8 +137,8 @@ func (s *Snapshot) findFilters(names []string, configured map[string]bool) error
 	defer os.RemoveAll(dir)
 	tree := filepath.Join(dir, "tree")
 	err = os.Mkdir(tree, 0o700)
-	for _, name := range s.Files(func(name string) bool { return path.Base(name) == attributesFile && !s.isLink(name) }) {
-		if local, invalid := filepath.Localize(name); invalid == nil && s.ids[name] != "" {
+	for _, name := range s.attributeFiles(names) {
+		if local, invalid := filepath.Localize(name); invalid == nil {
 			data, readErr := s.objects.read(s.ids[name])
 			local = filepath.Join(tree, local)
 			err = cmp.Or(err, readErr, os.MkdirAll(filepath.Dir(local), 0o700), os.WriteFile(local, data, 0o600))

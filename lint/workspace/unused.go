@@ -2,11 +2,11 @@ package workspace
 
 import (
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // UnusedConfiguration describes the configuration that seems meant for some files, but has no
@@ -21,11 +21,19 @@ func (w *Workspace) UnusedConfiguration(files []string) (lines []string) {
 	if misspelt := ".graft.yaml"; w.ConfigName == config.FileName && exists(misspelt) {
 		lines = append(lines, "`"+misspelt+"` is not read: its name must be `"+config.FileName+"`.")
 	}
-	for _, folder := range foldersOf(append([]string{path.Join(here, config.FileName)}, files...)) {
+	var unread []string
+	for _, folder := range sorted.Folders(append([]string{path.Join(here, config.FileName)}, files...)) {
 		if name := path.Join(folder, config.FileName); folder != "." && exists(name) {
-			lines = append(lines, fmt.Sprintf("`%s` is not read: only the one at the root is. Move its settings there, under `overrides` if need be, "+
-				"or name it with `--config` or the Action's `config`.", name))
+			unread = append(unread, name)
 		}
+	}
+	if len(unread) > 0 {
+		others := ""
+		if len(unread) > 1 {
+			others = " The same goes for " + diag.Plural(len(unread)-1, "other") + "."
+		}
+		lines = append(lines, "`"+unread[0]+"` is not read: only the one at the root is. Move its settings there, under `overrides` if need be, "+
+			"or name it with `--config` or the Action's `config`."+others)
 	}
 	if folder := path.Dir(w.ConfigName); folder != "." {
 		all, _ := w.Files()
@@ -34,15 +42,4 @@ func (w *Workspace) UnusedConfiguration(files []string) (lines []string) {
 		}
 	}
 	return lines
-}
-
-// foldersOf returns the sorted folders that hold some files, directly or not, up to the root.
-func foldersOf(files []string) []string {
-	folders := map[string]bool{}
-	for _, file := range files {
-		for folder := path.Dir(file); !folders[folder] && path.Base(folder) != ".."; folder = path.Dir(folder) {
-			folders[folder] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(folders))
 }

@@ -1,7 +1,11 @@
 // Package sorted treats a sorted list of names as a set.
 package sorted
 
-import "slices"
+import (
+	"maps"
+	"path"
+	"slices"
+)
 
 // Set sorts names in place, and drops those that are empty or repeated.
 func Set(names []string) []string {
@@ -28,4 +32,15 @@ func Without(set, others []string) []string {
 		}
 	}
 	return rest
+}
+
+// Folders returns the set of folders that hold some files, directly or not, up to the root.
+func Folders(files []string) []string {
+	folders := map[string]bool{}
+	for _, file := range files {
+		for folder := path.Dir(file); !folders[folder] && path.Base(folder) != ".."; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(folders))
 }
