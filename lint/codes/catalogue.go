@@ -54,8 +54,8 @@ func (e *Entry) Listing(version func(Example) string) string {
 	return "// " + LibraryName + "\n" + version(e.Library) + "\n// main.gft\n" + version(e.Example)
 }
 
-// Latitude says how far configuration and ignore comments may change the code's level.
-func (e *Entry) Latitude() config.Latitude {
+// LevelRange says how far configuration and ignore comments may change the code's level.
+func (e *Entry) LevelRange() config.LevelRange {
 	switch {
 	case e.alsoWarns:
 		return config.WarningsOnly
@@ -71,7 +71,7 @@ func (e *Entry) Handling() string {
 		config.AlwaysError:  ". It cannot be lowered or silenced.",
 		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
 		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
-	}[e.Latitude()]
+	}[e.LevelRange()]
 	if e.Code == HarnessStale {
 		text = "Level: error, unless `.graft.yml` says otherwise."
 	}
@@ -112,11 +112,11 @@ func Names() []string {
 	return names
 }
 
-// Latitudes returns what a configuration may do with each code.
-func Latitudes() config.Codes {
-	latitudes := config.Codes{}
+// LevelRanges returns what a configuration may do with each code.
+func LevelRanges() config.Codes {
+	ranges := config.Codes{}
 	for _, entry := range Catalogue() {
-		latitudes[entry.Code] = entry.Latitude()
+		ranges[entry.Code] = entry.LevelRange()
 	}
-	return latitudes
+	return ranges
 }

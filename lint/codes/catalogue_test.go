@@ -29,15 +29,15 @@ func TestCatalogueHasEachOfTheCompilersCodesOnce(t *testing.T) {
 }
 
 func TestOnlyTheCompilersErrorsAreFixed(t *testing.T) {
-	for code, want := range map[diag.Code]config.Latitude{
+	for code, want := range map[diag.Code]config.LevelRange{
 		diag.ScopeUndefinedRef: config.AlwaysError,
 		diag.TypeExprMismatch:  config.WarningsOnly,
 		diag.BudgetExceeded:    config.Adjustable,
 		DryRunFailed:           config.Adjustable,
 		RunsTwice:              config.Adjustable,
 	} {
-		if got := Latitudes()[code]; got != want {
-			t.Errorf("%s has latitude %d, want %d", code, got, want)
+		if got := LevelRanges()[code]; got != want {
+			t.Errorf("%s has levelRange %d, want %d", code, got, want)
 		}
 	}
 }

@@ -73,14 +73,14 @@ func (c *Config) Budget(file string) Budget {
 }
 
 // Codes holds every code that a configuration may name.
-type Codes map[diag.Code]Latitude
+type Codes map[diag.Code]LevelRange
 
-// Latitude says how far a configuration may change the level of a code.
-type Latitude uint8
+// LevelRange says how far a configuration may change the level of a code.
+type LevelRange uint8
 
 // The compiler's errors are never lowered.
 const (
-	AlwaysError  Latitude = iota // the compiler reports it as an error only
-	WarningsOnly                 // the compiler reports it as an error in some places, and a warning in others
+	AlwaysError  LevelRange = iota // the compiler reports it as an error only
+	WarningsOnly                   // the compiler reports it as an error in some places, and a warning in others
 	Adjustable
 )

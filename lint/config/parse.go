@@ -56,7 +56,7 @@ func (p *parser) rules(v value) map[diag.Code]diag.Severity {
 	levels := map[diag.Code]diag.Severity{}
 	p.mapping(v, func(key *yaml.Node, entry value) {
 		code := diag.Code(key.Value)
-		latitude, known := p.codes[code]
+		levelRange, known := p.codes[code]
 		if !known {
 			p.check(value{key, v.path}, unknown("code", key.Value, p.codeNames()))
 		}
@@ -66,7 +66,7 @@ func (p *parser) rules(v value) map[diag.Code]diag.Severity {
 				return unknown("level", text, names)
 			}
 			levels[code] = diag.Severity(level)
-			if latitude == AlwaysError && levels[code] != diag.Error {
+			if levelRange == AlwaysError && levels[code] != diag.Error {
 				return errors.New("an error of the compiler cannot be lowered")
 			}
 			return nil

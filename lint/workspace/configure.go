@@ -39,7 +39,7 @@ func (w *Workspace) configureFromDisk(arg string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", arg, err)
 	}
-	w.Config, err = config.Parse(arg, text, codes.Latitudes())
+	w.Config, err = config.Parse(arg, text, codes.LevelRanges())
 	return err
 }
 
@@ -60,7 +60,7 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
-	return config.Parse(w.ConfigName, file.Text, codes.Latitudes())
+	return config.Parse(w.ConfigName, file.Text, codes.LevelRanges())
 }
 
 // ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.

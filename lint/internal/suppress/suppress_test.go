@@ -32,7 +32,7 @@ func TestFixtures(t *testing.T) {
 }
 
 func TestOnlyRulesThatRanAreJudged(t *testing.T) {
-	off, err := config.Parse(config.FileName, "rules: {UNKNOWN_TOOL: off}", codes.Latitudes())
+	off, err := config.Parse(config.FileName, "rules: {UNKNOWN_TOOL: off}", codes.LevelRanges())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,7 +28,7 @@ func (s *Set) Unused(ran Ran) diag.List {
 	if s == nil {
 		return nil
 	}
-	a := audit{Set: s, ran: ran, known: codes.Latitudes(), names: codes.Names()}
+	a := audit{Set: s, ran: ran, known: codes.LevelRanges(), names: codes.Names()}
 	for i := range s.comments {
 		a.judge(&s.comments[i])
 	}
@@ -76,13 +76,13 @@ func (a *audit) judge(c *comment) {
 
 func (a *audit) judgeCode(c *comment, span diag.Span) *diag.Diagnostic {
 	code := a.code(span)
-	latitude, known := a.known[code]
+	levelRange, known := a.known[code]
 	switch {
 	case !known:
 		return a.report(span, "there is no rule `%s`, so this silences nothing", code).
 			WithHelp("`graft explain` lists the codes").
 			WithGuess(a.speller.Nearest(string(code), slices.Values(a.names)))
-	case latitude == config.AlwaysError || code == codes.HarnessStale:
+	case levelRange == config.AlwaysError || code == codes.HarnessStale:
 		return a.report(span, "`%s` is an error that no comment can silence", code)
 	case code == codes.UnusedSuppression || !a.ran.includes(a.file.Name, code):
 		return nil
