@@ -22,7 +22,10 @@ type Shape struct {
 // failure policy. Its first graph is G0. Every output has the fields a, b, n, pick and items, and
 // branch k of a routing edge is taken when pick is k.
 type Random struct {
-	shape   Shape
+	shape Shape
+	// tight programs have no routing, and each node has one read of an earlier one, which has run.
+	// Little in their worst case is out of reach, so a small error in it shows.
+	tight   bool
 	outputs []int  // per node: which output name it has
 	takes   []bool // per graph: it has the Node parameter `worker`
 	decls   []decl
@@ -43,9 +46,12 @@ func Draw(t *rapid.T, shape Shape) *Random {
 	if shape.Cycles {
 		nodes = between(t, 1, 13)
 	}
+	if shape.Sizes { // among few nodes, reads often meet an output and an edge
+		nodes, r.tight = 2+nodes%3, !shape.Cycles && !chance(t, 3)
+	}
 	for i := range nodes {
 		r.outputs = append(r.outputs, i)
-		if chance(t, 5) {
+		if chance(t, 5) && !r.tight {
 			r.outputs[i] = r.outputs[between(t, 0, i)]
 		}
 	}
@@ -95,7 +101,7 @@ func oneOf(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choi
 
 func (r *Random) drawCount(t *rapid.T) string {
 	if r.shape.Sizes { // small, since tests fill them
-		return oneOf(t, "100", "333", "500", "1k")
+		return oneOf(t, "1k", "500", "333", "100")
 	}
 	return oneOf(t, "100", "333", "500", "1k", "1500", "2k", "4k", "7777")
 }
@@ -117,6 +123,12 @@ func (r *Random) drawNode(t *rapid.T, i int) string {
 		name := oneOf(t, fmt.Sprint("Out", r.outputs[source]), fmt.Sprint("N", source), fmt.Sprint("C", source%randomContexts), "M")
 		reads = append(reads, r.drawReads(t, name, source)...)
 	}
+	if source := max(i-1, 0); r.tight {
+		reads = r.drawReads(t, fmt.Sprint("Out", source), source)[:min(i, 1)]
+	} else if r.shape.Sizes {
+		source = r.anyNode(t)
+		reads = append(reads, r.drawReads(t, fmt.Sprint("Out", r.outputs[source]), source)...)
+	}
 	clauses := "  reads: [" + strings.Join(reads, ", ") + "]\n" +
 		oneOf(t, "", "", "  tools: [file_read]\n") + oneOf(t, "", "", "  writes: [M]\n", "  writes: [M.a]\n")
 	policies := []string{"", "", "skip", "abort", "retry(1)", "retry(2)"}
@@ -133,7 +145,11 @@ func (r *Random) drawNode(t *rapid.T, i int) string {
 
 func (r *Random) drawEdges(t *rapid.T, from int) string {
 	var edges []string
-	for _, to := range rapid.SliceOfNDistinct(rapid.IntRange(0, len(r.outputs)-1), 0, 3, rapid.ID).Draw(t, "") {
+	least := 0
+	if r.shape.Sizes {
+		least = len(r.outputs) - 1
+	}
+	for _, to := range rapid.SliceOfNDistinct(rapid.IntRange(0, len(r.outputs)-1), least, 3, rapid.ID).Draw(t, "") {
 		edge := fmt.Sprintf("edge N%d -> N%d\n", from, to)
 		for range between(t, 0, 3) {
 			edge += "  | " + r.drawTransform(t) + "\n"
@@ -145,7 +161,7 @@ func (r *Random) drawEdges(t *rapid.T, from int) string {
 
 func (r *Random) drawRoute(t *rapid.T, from int) string {
 	last := len(r.outputs) - 1
-	if r.shape.Cycles && chance(t, 8) || !r.shape.Cycles && !chance(t, 3) {
+	if r.tight || r.shape.Cycles && chance(t, 8) || !r.shape.Cycles && !chance(t, 3) {
 		return ""
 	}
 	target := func() string {
@@ -173,11 +189,17 @@ func (r *Random) drawGraph(t *rapid.T, i int) string {
 		params = ", worker: Node"
 	}
 	f := randomFlow{Random: r, t: t, graph: i}
+	first := ""
+	if r.tight {
+		for node := range r.outputs {
+			first += fmt.Sprint("N", node, " -> ")
+		}
+	}
 	if r.shape.Sizes && i == 0 && chance(t, 4) {
-		return "graph G0 {\n  " + f.steps(0) + "\n}\n"
+		return "graph G0 {\n  " + first + f.steps(0) + "\n}\n"
 	}
 	return fmt.Sprintf("graph G%d(input: C0, output: Out%d, budget: %s%s) {\n  %s\n  -> done\n}\n",
-		i, r.outputs[r.anyNode(t)], oneOf(t, "5k", "50k", "500k"), params, f.steps(0))
+		i, r.outputs[r.anyNode(t)], oneOf(t, "5k", "50k", "500k"), params, first+f.steps(0))
 }
 
 type randomFlow struct {

@@ -20,7 +20,7 @@ func (r *Random) drawDoc(t *rapid.T) string {
 func drawType(t *rapid.T, depth int) string {
 	switch kind := between(t, 0, 9); {
 	case kind < 5 || depth == 2:
-		return oneOf(t, "String", "String", "Int", "Float", "Float(0..1)", "Bool", "FilePath", "enum(low, considerable)", "TokenBounded<String, 20>", "list")
+		return oneOf(t, "String", "Int", "String", "Float", "Float(0..1)", "Bool", "FilePath", "enum(low, considerable)", "TokenBounded<String, 20>", "list")
 	case kind < 9:
 		return fmt.Sprintf(oneOf(t, "Optional<%s>", "Optional<%s>", "TokenBounded<%s, 40>", "List<%s>", "Map<String, %s>"), drawType(t, depth+1))
 	}
@@ -60,7 +60,7 @@ func (r *Random) drawReads(t *rapid.T, name string, node int) []string {
 		return []string{name + oneOf(t, "", "", ".a", ".{a, n}")}
 	}
 	fields := func() string {
-		return oneOf(t, "", "", ".a", ".n", ".{b, pick}", ".items", ".tags", ".{items, a}", ".{items, tags}")
+		return oneOf(t, "", ".a", "", ".n", ".{b, pick}", ".items", ".tags", ".{items, a}", ".{items, tags}")
 	}
 	reads := []string{name + fields()}
 	if chance(t, 3) {
@@ -70,8 +70,9 @@ func (r *Random) drawReads(t *rapid.T, name string, node int) []string {
 }
 
 func (r *Random) drawTransform(t *rapid.T) string {
-	if r.shape.Sizes && chance(t, 2) {
-		return oneOf(t, "select(n, pick)", "select(b)", "truncate(5)", "truncate(60)", "drop(a) | drop(items) | drop(tags)")
+	if r.shape.Sizes {
+		return oneOf(t, "filter(items, n > 0)", "compact", "drop(b)", "select(a)", "select(a, n, items)", "select(n, pick)",
+			"truncate(5)", "truncate(60)", "drop(a) | drop(items) | drop(tags)")
 	}
 	return oneOf(t, "select(a)", "select(a, n, items)", "drop(b)", "filter(items, n > 0)", "compact", "truncate(400)")
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/prompt"
@@ -23,7 +25,15 @@ type filler struct {
 	filters map[string][]*syntax.Condition // by the field that they test
 	loops   map[string]int                 // the greatest max_iterations, by the field that is iterated
 	answers map[[2]*check.Node]run.Object  // by the node and the one that it replaces; nil if it fails
-	spent   int64
+	bills   []budget.Tokens                // one for each call
+}
+
+var declaredName = regexp.MustCompile(`\b(M|(N|Out|C|item|outeritem)\d+)\b`)
+
+// withLongNames changes a random program. Short names are measured as longer than they are, which
+// would hide a small error elsewhere.
+func withLongNames(source string) string {
+	return declaredName.ReplaceAllString(source, "${0}_"+strings.Repeat("x", 30))
 }
 
 var errRefused = run.Misfit(strings.Repeat(`"wrong" `, 100))
@@ -49,7 +59,7 @@ func newFiller(p *check.Program, seed uint64) *filler {
 
 // options returns those of a run in which every context is full.
 func (f *filler) options(p *check.Program, graph *check.Graph, memory run.Memory) run.Options {
-	options := run.Options{Program: p, Graph: graph, Agent: f, Memory: memory, Parallel: run.Sequential, MaxSteps: 600, Contexts: map[string]run.Object{}}
+	options := run.Options{Program: p, Graph: graph, Agent: f, Memory: memory, Parallel: run.Sequential, MaxSteps: 300, Contexts: map[string]run.Object{}}
 	for _, context := range p.Contexts {
 		options.Contexts[context.Name] = f.store(context)
 	}
@@ -72,10 +82,16 @@ func (f *filler) fullMemory(p *check.Program) *run.Scratch {
 	return &run.Scratch{Stored: func(name string) (run.Object, error) { return stored[name], nil }}
 }
 
-func (f *filler) Call(_ context.Context, call *run.Call) (run.Reply, error) {
+// bill charges for all that a call sends, for what the client may add, and for the whole output budget.
+func bill(call *run.Call) budget.Tokens {
 	node := call.Node
 	sent := len(prompt.System(node)) + len(prompt.Schema(&node.Decl.Fields)) + len(call.Message())
-	f.spent += int64(sent+3)/4 + prompt.Allowance + node.Decl.Out.Value
+	return budget.Tokens((sent+3)/4+prompt.Allowance) + budget.Tokens(node.Decl.Out.Value)
+}
+
+func (f *filler) Call(_ context.Context, call *run.Call) (run.Reply, error) {
+	node := call.Node
+	f.bills = append(f.bills, bill(call))
 
 	key := [2]*check.Node{node, call.Replaces}
 	if _, decided := f.answers[key]; !decided {
@@ -85,6 +101,13 @@ func (f *filler) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 		return run.Reply{}, errRefused
 	}
 	return run.Reply{Output: f.answers[key]}, nil
+}
+
+func (f *filler) spent() (total budget.Tokens) {
+	for _, tokens := range f.bills {
+		total += tokens
+	}
+	return total
 }
 
 // answer returns a full answer that takes a random branch, or nil for a node that keeps failing.

@@ -31,8 +31,9 @@ type source struct {
 
 	objects []Object // after the edges' transforms; empty if the value is absent
 	// If reads name fields that loops iterate, current is the output with the current item in each.
-	iterated []string
-	current  Object
+	iterated  []string
+	current   Object
+	currentAt int // its index in deliveries
 }
 
 // A delivery is an output with the edge that takes it to the reader, if there is one.
@@ -165,25 +166,25 @@ func (t *thread) deliver(s *source, call *Call) error {
 // deliverItems handles reads that name a field which a loop iterates. The edge's transforms see a
 // list of the current item alone, and the reader gets what they leave of that item.
 func (t *thread) deliverItems(s *source, call *Call) (err error) {
-	var from delivery
 	var loops []int
 	for i, loop := range slices.Backward(call.Iterations) {
 		field := loop.field()
 		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return prompt.Names(r, field) }) {
 			continue
 		}
-		d, supplies := s.supplier(loop)
-		if !supplies {
+		at := slices.IndexFunc(s.deliveries, func(d delivery) bool { return d.answer == loop.from.answer || !s.isList && d.node == loop.Source })
+		if at < 0 {
 			continue
 		}
 		if s.current == nil {
-			from, s.current = d, d.answer.Output
+			s.current, s.currentAt = s.deliveries[at].answer.Output, at
 		}
 		s.current, s.iterated, loops = With(s.current, field, []any{loop.Item}), append(s.iterated, field), append(loops, i)
 	}
 	if s.current == nil {
 		return nil
 	}
+	from := s.deliveries[s.currentAt]
 	t.warnOfGaps(from.output, call.Node, s.reads)
 	if s.current, err = t.transform(from, s.current, call.Node); err != nil {
 		return err
@@ -195,16 +196,6 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 		}
 	}
 	return nil
-}
-
-// supplier returns the delivery of s that is the output of a loop's source, if there is one.
-func (s *source) supplier(loop Iteration) (delivery, bool) {
-	for _, d := range s.deliveries {
-		if d.answer == loop.from.answer || !s.isList && d.node == loop.Source {
-			return d, true
-		}
-	}
-	return delivery{}, false
 }
 
 // needsOriginal reports whether some read wants more than s.current has: the whole output, or all
@@ -249,7 +240,7 @@ func (s *source) valueFor(read *syntax.Read) any {
 	if s.namesItem(read) {
 		return selected(s.current, read.Fields)
 	}
-	return s.value(func(object Object) Object {
+	return s.value(func(_ int, object Object) Object {
 		if isWhole(read) {
 			return object
 		}
@@ -258,16 +249,16 @@ func (s *source) valueFor(read *syntax.Read) any {
 }
 
 // value returns the object or the list of objects, each passed through a function.
-func (s *source) value(each func(Object) Object) any {
+func (s *source) value(each func(index int, object Object) Object) any {
 	switch {
 	case s.absent():
 		return nil
 	case !s.isList:
-		return each(s.objects[0])
+		return each(0, s.objects[0])
 	}
 	list := make([]any, len(s.objects))
 	for i, object := range s.objects {
-		list[i] = each(object)
+		list[i] = each(i, object)
 	}
 	return list
 }

@@ -16,19 +16,26 @@ func (c *Call) Message() string {
 		message.Items = append(message.Items, prompt.Entry{Names: []string{c.itemName(i)}, JSON: JSON(item)})
 	}
 	for _, s := range c.sources {
-		whole := slices.ContainsFunc(s.reads, isWhole)
-		fields := slices.DeleteFunc(fieldsOf(s.reads), func(f syntax.Ident) bool { return slices.Contains(s.iterated, f.Name) })
 		var value any
 		switch {
 		case s.absent():
 			message.Absent = append(message.Absent, s.names...)
 			continue
-		case whole:
-			value = c.withoutItems(s, message.Items).value(func(object Object) Object { return object })
-		case len(fields) > 0:
-			value = s.value(func(object Object) Object { return selected(object, fields) })
-		default: // only items are read
-			continue
+		case slices.ContainsFunc(s.reads, isWhole):
+			value = c.withoutItems(s, message.Items).value(func(_ int, object Object) Object { return object })
+		default:
+			all := slices.DeleteFunc(fieldsOf(s.reads), func(f syntax.Ident) bool { return slices.Contains(s.iterated, f.Name) })
+			if len(all) == 0 { // only items are read
+				continue
+			}
+			// A read that names an item gets only the element of a list that the item is from.
+			ofEach := fieldsOf(slices.DeleteFunc(slices.Clone(s.reads), s.namesItem))
+			value = s.value(func(i int, object Object) Object {
+				if i == s.currentAt || !s.isList {
+					return selected(object, all)
+				}
+				return selected(object, ofEach)
+			})
 		}
 		message.Reads = append(message.Reads, prompt.Entry{Names: s.names, JSON: JSON(value)})
 	}

@@ -2,7 +2,6 @@ package run_test
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -36,6 +35,15 @@ func TestEachValueIsSentOnce(t *testing.T) {
 		if got := calls[len(calls)-1].Message(); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", source, got, want)
 		}
+	}
+}
+
+func TestAReadOfAnItemGetsOnlyItsOwnElementOfACollectedOutput(t *testing.T) {
+	source := node("P", "", "l: list") + node("W", "", "n: Int  s: String  l: list") + node("R", "reads: [W.n, WOut.{l, s}]", "") +
+		"graph G { P" + each("P", "i", "W") + each("W", "j", "R") + "}"
+	calls := execute(t, source, replies{"P": {`{"l":[1,2]}`}, "W": {`{"n":1,"s":"a","l":[]}`, `{"n":2,"s":"b","l":[7]}`}}).Calls
+	if got := calls[len(calls)-1].Message(); got != `{"reads":{"W = WOut":[{"n":1},{"n":2,"s":"b"}]},"items":{"j":7}}` {
+		t.Error(got)
 	}
 }
 
@@ -78,14 +86,10 @@ func TestKeysNumberTheCallsOfEachBranch(t *testing.T) {
 	}
 }
 
-var declaredName = regexp.MustCompile(`\b(M|(N|Out|C|item|outeritem)\d+)\b`)
-
 // The worst case has slack that would hide a few bytes, so the text around the values is checked alone.
 func TestMeasureCoversAllButTheValues(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
-		// Short names are measured as longer than they are, which would hide a few bytes too.
-		source := declaredName.ReplaceAllString(gfttest.Draw(t, gfttest.Shape{Sizes: true}).String(), "${0}_"+strings.Repeat("x", 32))
-		p := gfttest.Program(t, source)
+		p := gfttest.Program(t, withLongNames(gfttest.Draw(t, gfttest.Shape{Sizes: true}).String()))
 		agent := newFiller(p, 1)
 		options := agent.options(p, p.Graphs[0], new(run.Scratch))
 		options.MaxSteps = 100
