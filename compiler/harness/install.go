@@ -57,9 +57,6 @@ func (c *Compilation) Install(ctx context.Context) error {
 		return err
 	}
 	defer project.Close()
-	for _, folder := range [...]string{claudeDir, agentDir, ruleDir} {
-		atomicfile.RemoveTemporaries(project.Path(folder)) // of a compile that was killed
-	}
 	folders := make(map[string]bool)
 	for _, change := range Stale(c.Changes) {
 		folders[path.Dir(change.Name)] = true
@@ -85,6 +82,9 @@ func (c *Compilation) write(project *store.Dir) error {
 	c.Changes = folder.Changes(c.harness)
 	if err := c.refusals(); err != nil {
 		return err
+	}
+	for _, folder := range [...]string{claudeDir, agentDir, ruleDir} {
+		atomicfile.RemoveTemporaries(project.Path(folder)) // of a compile that was killed
 	}
 	for _, change := range c.Changes {
 		switch change.Action {
