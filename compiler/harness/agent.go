@@ -30,12 +30,12 @@ func (h *Harness) agent(node *check.Node, tools []string) string {
 	var p page
 	p.line("---\n%s---\n", front)
 	p.line("%s\n", marker{h.Origin, h.Pipeline, node.Name})
-	p.block(Instructions(node))
+	p.block(instructions(node))
 	return p.String()
 }
 
-// Instructions returns the system prompt of a node's agent.
-func Instructions(node *check.Node) string {
+// instructions returns the system prompt of a node's agent.
+func instructions(node *check.Node) string {
 	return strings.TrimSpace(prompt.System(node)) +
 		"\n\nA program reads your last message. It must be that JSON object alone, and fit this schema:\n" +
 		prompt.Schema(&node.Decl.Fields)
