@@ -15,73 +15,98 @@ import (
 // Who and when come from GitHub's timeline. What was asked for is known to a job whose head stood at that
 // moment, and from the comment if it has not been written since. Later jobs find it in the comment's state.
 type approval struct {
-	At    time.Time `json:"at,omitzero"` // zero if GitHub does not tell
-	Scope *scope    `json:"scope"`       // nil if it is not known, and then nothing is covered
+	labeling
+	Scope *scope `json:"scope"` // nil if it is not known, and then nothing is covered
+}
+
+// A labeling is who last put the label on, and when. What GitHub does not tell is zero.
+type labeling struct {
+	By string    `json:"by,omitempty"`
+	At time.Time `json:"at,omitzero"`
 }
 
 // clockSlack is how far apart an event's payload and the timeline may date the same change.
 const clockSlack = 5 * time.Second
 
-// isFor reports whether a is for the label that was last put on at a time, which may be unknown.
-func (a *approval) isFor(labeledAt time.Time) bool {
-	return a != nil && !labeledAt.After(a.At.Add(clockSlack))
+// isFor reports whether a is for a labeling, and not for an earlier one or someone else's.
+func (a *approval) isFor(l labeling) bool {
+	return a != nil && !l.At.After(a.At.Add(clockSlack)) && (l.By == "" || a.By == "" || strings.EqualFold(l.By, a.By))
 }
+
+// covers reports whether a is for a labeling, and knows what that approved.
+func (a *approval) covers(l labeling) bool { return a.isFor(l) && a.Scope != nil }
 
 // isNew reports whether a tells more than the approval that is saved.
 func (a *approval) isNew(saved *approval) bool {
-	return a != nil && a.Scope != nil &&
-		(!saved.isFor(a.At) || saved.Scope == nil || digest(a.Scope.Approval) != digest(saved.Scope.Approval))
+	return a != nil && a.Scope != nil && (!saved.covers(a.labeling) || digest(a.Scope.Approval) != digest(saved.Scope.Approval))
 }
 
-// savedApproval returns what the comment tells about the label that is on, or nil.
-func (p *pullRequest) savedApproval(labeledAt time.Time) *approval {
-	saved := p.saved
-	switch {
-	case saved.Pull == 0:
+// savedApproval returns what the comment tells about a labeling, or nil.
+func (p *pullRequest) savedApproval(l labeling) *approval {
+	if p == nil || p.saved.Pull == 0 {
 		return nil
-	case saved.Approval.isFor(labeledAt) && saved.Approval.Scope != nil:
-		return saved.Approval
-	case labeledAt.IsZero() && saved.Approval == nil, !labeledAt.IsZero() && !p.sticky.UpdatedAt.After(labeledAt):
-		return &approval{labeledAt, &saved.Report} // this report stood when the label was put on
+	}
+	stood := !p.sticky.UpdatedAt.After(l.At) // this report is the one that the label was put on
+	if l.At.IsZero() {
+		stood = p.saved.Approval == nil
+	}
+	if p.saved.Approval.covers(l) {
+		return p.saved.Approval
+	} else if stood {
+		return &approval{l, &p.saved.Report}
 	}
 	return nil
 }
 
 // approvePull waives the budget gates that the label covers. now is what the change asks for, and earlier
-// is what this step read before it last wrote the comment, if it did.
+// is what this step knew before it last wrote the comment, if it did.
 func (j *job) approvePull(now scope, earlier *pullRequest) {
-	p, judged := j.pull, j.event.Pull
+	p := j.pull
 	if j.label == "" || !p.live.HasLabel(j.label) {
-		if p.live == judged && j.event.Action != "unlabeled" { // an old payload is no proof that it is off
+		if p.live == j.event.Pull && j.event.Action != "unlabeled" { // an old payload is no proof that it is off
 			p.approval = p.saved.Approval
 		}
 		return
 	}
-	labeler, at := p.timeline.Labeler, p.timeline.LabeledAt
-	// This job was started by putting the label on, or by opening the pull request with it.
-	started := j.event.Action == "labeled" && strings.EqualFold(j.event.Label.Name, j.label) || j.event.Action == "opened" && judged.HasLabel(j.label)
-	started = started && !at.After(judged.UpdatedAt.Add(clockSlack))
-	if started && j.event.Rerun {
-		started = !at.IsZero() || !j.superseded(p.live) // undated, it may have been put on again since
-	} else if started && (labeler == "" || at.Before(judged.UpdatedAt.Add(-clockSlack))) { // the timeline is behind, or unread
-		labeler, at = j.event.Sender.Login, judged.UpdatedAt
-	}
-	// Or the label came after the event, as before a re-run, and the head has stayed the same all along.
-	later := (!at.IsZero() && !at.Before(judged.UpdatedAt) || !judged.HasLabel(j.label)) && !j.superseded(p.live) && !p.timeline.RewroteAt.After(judged.UpdatedAt)
-
-	p.approval = p.savedApproval(at)
-	if earlier != nil && earlier.approval.isFor(at) && earlier.approval.Scope != nil {
+	l, started := j.lastLabeling()
+	p.approval = cmp.Or(p.savedApproval(l), earlier.savedApproval(l), &approval{labeling: l})
+	if earlier != nil && earlier.approval.covers(l) {
 		p.approval = earlier.approval
-	} else if earlier != nil && p.approval == nil {
-		p.approval = earlier.savedApproval(at)
 	}
-	p.approval = cmp.Or(p.approval, &approval{At: at})
-	if j.diff != nil && (started || later) {
-		p.approval = &approval{p.approval.At, &now}
+	if j.diff == nil {
+		return
 	}
-	if j.diff != nil {
-		j.applyApproval(now, p, labeler, cmp.Or(p.live.User.Login, judged.User.Login))
+	// If the same edits are on record, the record is what the approver saw; this job may have an older base.
+	recorded := p.approval.Scope != nil && now.Edits != "" && p.approval.Scope.Edits == now.Edits
+	if started || !recorded && j.headStoodAt(l.At) {
+		p.approval = &approval{p.approval.labeling, &now}
 	}
+	j.applyApproval(now, p, l.By, cmp.Or(p.live.User.Login, j.event.Pull.User.Login))
+}
+
+// lastLabeling returns the labeling of the label that is on, and whether it is what started this job.
+// Opening a pull request with the label counts as putting it on.
+func (j *job) lastLabeling() (l labeling, started bool) {
+	event, timeline := j.event, j.pull.timeline
+	l = labeling{timeline.Labeler, timeline.LabeledAt}
+	labeled := event.Action == "labeled" && strings.EqualFold(event.Label.Name, j.label) || event.Action == "opened" && event.Pull.HasLabel(j.label)
+	switch eventAt := event.Pull.UpdatedAt; {
+	case !labeled || l.At.After(eventAt.Add(clockSlack)):
+		return l, false
+	case event.Rerun: // with no date, the label may have been put on again for a later head
+		return l, !l.At.IsZero() || !j.superseded(j.pull.live)
+	case l.By == "" || l.At.Before(eventAt.Add(-clockSlack)): // the timeline is unread, or behind
+		return labeling{event.Sender.Login, eventAt}, true
+	}
+	return l, true
+}
+
+// headStoodAt reports whether the label was put on after the job's event, as it is before a re-run, and
+// the judged head has been the pull request's ever since.
+func (j *job) headStoodAt(labeledAt time.Time) bool {
+	judged := j.event.Pull
+	later := !judged.HasLabel(j.label) || !labeledAt.IsZero() && !labeledAt.Before(judged.UpdatedAt)
+	return later && !j.superseded(j.pull.live) && !j.pull.timeline.RewroteAt.After(judged.UpdatedAt)
 }
 
 // applyApproval waives what a pull request's approval covers, if its labeler may approve. If a budget

@@ -62,6 +62,19 @@ func TestWithApproversALabelOfUnknownOriginDoesNotCount(t *testing.T) {
 	f.judge(p, nil).exits(0)
 }
 
+func TestAnAuthorsLabelIsNotCreditedToAnEarlierApprover(t *testing.T) {
+	f, p := withApprovers(t)
+	f.approve(p, reviewer).exits(0)
+	p.Push(files{"shared.gft": library("13k")})
+	events := p.Events
+	p.SetLabel(githubtest.Author, label, false)
+	p.SetLabel(githubtest.Author, label, true)
+	p.Events = events // GitHub's list is behind
+	f.onPull(p, "labeled").clone().run(nil).exits(1)
+	p.Push(files{"README.md": "Reworded\n"})
+	f.judge(p, nil).exits(1)
+}
+
 func TestTheQueueAsksWhoApprovedToo(t *testing.T) {
 	f, p := withApprovers(t)
 	group := payload{"base_sha": f.Repo.Tip("main"), "head_ref": "refs/heads/gh-readonly-queue/main/pr-1-0"}

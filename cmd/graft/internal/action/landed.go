@@ -102,15 +102,16 @@ func (j *job) followApprovals(ctx context.Context, pulls []*github.Pull) (proble
 			problem = err
 			continue
 		}
-		p := &pullRequest{sticky: sticky, saved: j.trustedState(sticky, pull.Number), timeline: j.readTimeline(ctx, pull.Number)}
+		p := &pullRequest{sticky: sticky, saved: j.trustedState(sticky, pull.Number)}
+		timeline := j.readTimeline(ctx, pull.Number)
 		now := j.scope(ctx)
-		p.approval = cmp.Or(p.savedApproval(p.timeline.LabeledAt), &approval{})
+		p.approval = cmp.Or(p.savedApproval(labeling{timeline.Labeler, timeline.LabeledAt}), &approval{})
 		// Where no job could keep a comment, the pull request passed only if the label was put on its last head.
 		unrecorded := !sticky.Exists() && (j.comment == commentNever || pull.Head.Repo != pull.Base.Repo)
 		if unrecorded && len(pulls) == 1 && (j.event.MergeGroup != nil || pull.State != "open") {
 			p.approval.Scope = &now
 		}
-		j.applyApproval(now, p, p.timeline.Labeler, pull.User.Login)
+		j.applyApproval(now, p, timeline.Labeler, pull.User.Login)
 	}
 	return problem
 }

@@ -2,10 +2,11 @@ package action
 
 import (
 	"net/http"
+	"sync"
 	"testing"
 )
 
-// Each test holds up one request of a job, and lets other jobs run from start to end meanwhile.
+// Most of these tests hold up one request of a job, and let other jobs run from start to end meanwhile.
 
 func TestJobsThatStartTogetherLeaveOneOfEachComment(t *testing.T) {
 	for _, request := range []string{"POST /reviews", "POST /comments"} {
@@ -20,6 +21,23 @@ func TestJobsThatStartTogetherLeaveOneOfEachComment(t *testing.T) {
 			count(t, p.Inline, 1)
 		})
 	}
+}
+
+func TestJobsThatRunFreelyAtOnceLeaveTheNewestReport(t *testing.T) {
+	f, p := overBudget(t)
+	var jobs []*testJob
+	for _, size := range []string{"2k", "3k", "13k"} {
+		p.Push(files{"shared.gft": library(size)})
+		jobs = append(jobs, f.onPull(p, "synchronize").clone())
+	}
+	p.SetLabel(reviewer, label, true)
+	var running sync.WaitGroup
+	for _, job := range append(jobs, f.onPull(p, "labeled").clone(), f.onPull(p, "edited").clone()) {
+		running.Go(func() { job.run(nil) })
+	}
+	running.Wait()
+	has(t, only(t, p.Comments).GetBody(), "13k", "approved by")
+	has(t, only(t, p.Inline).GetBody(), "13k")
 }
 
 func TestAnOlderJobThatWritesLastLeavesTheNewerReport(t *testing.T) {

@@ -57,6 +57,12 @@ func Refused(err error) bool {
 	return answered(err, http.StatusForbidden) || answered(err, http.StatusNotFound)
 }
 
+// outage reports whether a call failed for a reason that may pass.
+func outage(err error) bool {
+	var failed *apiError
+	return errors.As(err, &failed) && (failed.limited || failed.status/100 != 4)
+}
+
 func answered(err error, status int) bool {
 	var failed *apiError
 	return errors.As(err, &failed) && !failed.limited && failed.status == status

@@ -36,9 +36,8 @@ func (c *Client) Sticky(ctx context.Context, pull int, key string) (*Sticky, err
 	if err == nil && s.Exists() {
 		comment := s.ours()[0]
 		s.State, _ = s.marker.read(comment.GetBody())
-		if s.UpdatedAt = comment.GetUpdatedAt().Time; !s.UpdatedAt.Equal(comment.GetCreatedAt().Time) {
-			err = s.findEditor(ctx, comment)
-		}
+		s.UpdatedAt = comment.GetUpdatedAt().Time
+		err = s.findEditor(ctx, comment)
 	}
 	if err != nil {
 		return nil, err
@@ -81,15 +80,19 @@ func (s *Sticky) findEditor(ctx context.Context, comment *gh.IssueComment) error
 	const query = "query($id: ID!) { node(id: $id) { ... on IssueComment { body lastEditedAt editor { __typename login } } } }"
 	request := map[string]any{"query": query, "variables": map[string]string{"id": comment.GetNodeID()}}
 	err := s.client.send(ctx, http.MethodPost, s.client.graphQL.String(), request, &answer)
-	if err != nil && !Refused(err) {
+	if outage(err) {
 		return err
 	}
 	node := answer.Data.Node
-	if node.Body != nil { // the text that goes with this editor, should it have changed since it was listed
+	if node.Body != nil { // it may have been edited since it was listed
 		s.State, _ = s.marker.read(*node.Body)
 	}
+	if node.LastEditedAt != nil {
+		s.UpdatedAt = *node.LastEditedAt
+	}
 	if node.Editor == nil {
-		s.EditorUnknown = err != nil || len(answer.Errors) > 0 || node.LastEditedAt != nil
+		edited := !s.UpdatedAt.Equal(comment.GetCreatedAt().Time)
+		s.EditorUnknown = edited && (err != nil || len(answer.Errors) > 0) || node.LastEditedAt != nil // or the account is deleted
 		return nil
 	}
 	login := node.Editor.Login

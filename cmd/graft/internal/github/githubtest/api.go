@@ -39,7 +39,7 @@ func (s *Server) routes() http.Handler {
 	handlePull("GET", "/pulls/{pull}/comments", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.Inline) })
 	handlePull("GET", "/issues/{pull}/comments", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.Comments) })
 	handlePull("GET", "/issues/{pull}/labels", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.Labels) })
-	handlePull("GET", "/issues/{pull}/events", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.events) })
+	handlePull("GET", "/issues/{pull}/events", func(p *Pull, w http.ResponseWriter, r *http.Request) { answerPage(w, r, p.Events) })
 	handlePull("POST", "/issues/{pull}/comments", (*Pull).postComment)
 	handlePull("POST", "/pulls/{pull}/reviews", (*Pull).postReview)
 	handle("GET", "/pulls", s.listPulls)
@@ -64,9 +64,11 @@ func (s *Server) graphQL(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewDecoder(r.Body).Decode(&request)
 	data := map[string]any{"viewer": gh.User{Login: &s.Login}}
 	if id, err := strconv.ParseInt(request.Variables.ID, 10, 64); err == nil {
-		editor := map[string]string{"__typename": "User", "login": s.editors[id]}
+		var editor map[string]string
 		if app, isApp := strings.CutSuffix(s.editors[id], "[bot]"); isApp {
 			editor = map[string]string{"__typename": "Bot", "login": app}
+		} else if s.editors[id] != "" {
+			editor = map[string]string{"__typename": "User", "login": s.editors[id]}
 		}
 		data = map[string]any{"node": map[string]any{"editor": editor}}
 	}

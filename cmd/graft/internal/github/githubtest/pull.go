@@ -17,10 +17,10 @@ type Pull struct {
 	Comments []*gh.IssueComment
 	Inline   []*gh.PullRequestComment
 	Reviews  []*gh.PullRequestReviewRequest // as they were posted
-	Sender   string                         // who last changed a label
+	Events   []*gh.IssueEvent
+	Sender   string // who last changed a label
 
 	server *Server
-	events []*gh.IssueEvent
 	diff   []*gh.CommitFile // nil until it is asked for
 }
 
@@ -94,7 +94,7 @@ func (p *Pull) SetLabel(login, name string, on bool) {
 
 func (p *Pull) record(event, login string, label *gh.Label) {
 	p.UpdatedAt = &gh.Timestamp{Time: p.server.now()}
-	p.events = append(p.events, &gh.IssueEvent{Event: &event, Actor: &gh.User{Login: &login}, Label: label, CreatedAt: p.UpdatedAt})
+	p.Events = append(p.Events, &gh.IssueEvent{Event: &event, Actor: &gh.User{Login: &login}, Label: label, CreatedAt: p.UpdatedAt})
 }
 
 // Comment adds someone's comment to the conversation.
