@@ -346,10 +346,12 @@ func TestContractAFailureOfTheAccountStopsTheRun(t *testing.T) {
 		{Status: http.StatusTooManyRequests, Error: "You've hit your session limit"},
 	} {
 		box := claudetest.New(t, func(*claudetest.Request) claudetest.Response { return refusal })
-		box.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
+		if refusal.Status == http.StatusTooManyRequests {
+			box.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
+		}
 		box.Write("p.gft", "node A(model: haiku, budget: 1k/100) { on_failure: skip  produces Out {} }\ngraph G { A -> A }")
-		if report, _ := runSealed(t, box, 1, "p.gft"); len(report.Nodes) != 1 || !strings.Contains(report.Errors[0], "account") {
-			t.Errorf("%s: %+v", refusal.Error, report)
+		if report, requests := runSealed(t, box, 1, "p.gft"); len(report.Nodes) != 1 || len(requests) > 4 || !strings.Contains(report.Errors[0], "account") {
+			t.Errorf("%s: after %d requests, %+v", refusal.Error, len(requests), report)
 		}
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"sync"
 )
 
-// accountMessage matches the client's words for a missing login, a refused key, no credit, and a
-// subscription's limits.
+// accountMessage matches the client's words for a missing login, a refused key, no credit, and the
+// usage limits of a subscription or an organization.
 var accountMessage = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)not logged in|run /login|failed to authenticate|invalid api key|oauth token|API Error: 40[123]|` +
-		`credit balance|you.ve (hit|reached) your [\w -]*limit|(claude (ai )?)?(usage|session|weekly|hour) limit reached|` +
+		`credit balance|you(.ve| have) (hit|reached) your [\w -]*limit|(claude (ai )?)?(usage|session|weekly|hour) limit reached|` +
 		`(you.re )?out of extra usage|organization has been disabled`)
 })
 

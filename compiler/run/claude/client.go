@@ -37,6 +37,8 @@ const (
 	grace = time.Second
 	// linger is how long the client may go on running once it has printed its result.
 	linger = 3 * time.Second
+	// loginRetries lets the client renew an expired login. Left alone, it would retry for minutes.
+	loginRetries = 2
 )
 
 // Needs returns the tokens to set aside for a call: its prompt and its output budget.
@@ -88,6 +90,8 @@ func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tok
 			if err := missingTool(call.Node.Decl, e.Tools); err != nil {
 				stop(run.Fatal(err))
 			}
+		case e.Subtype == "api_retry" && e.Error == "authentication_failed" && e.Attempt > loginRetries:
+			stop(accountFailure("the API refuses its key or login"))
 		}
 	}}
 	var stderr tail

@@ -14,10 +14,11 @@ type event struct {
 	Subtype string `json:"subtype"`
 	Parent  string `json:"parent_tool_use_id"` // set on the lines of a subagent
 
-	Tools []string `json:"tools"` // system
+	Tools   []string `json:"tools"`   // system, init
+	Attempt int      `json:"attempt"` // system, api_retry
 
 	Message message `json:"message"` // assistant, user
-	Error   string  `json:"error"`   // assistant
+	Error   string  `json:"error"`   // assistant, api_retry
 
 	Partial struct { // stream_event: a part of a response, as the API sent it
 		Type    string      `json:"type"`

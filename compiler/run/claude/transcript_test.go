@@ -50,6 +50,7 @@ func TestTranscript(t *testing.T) {
 		"an overloaded API":                  {stream: textResult(true, "API Error: 529 Overloaded"), want: `0 0 claude reported an error: API Error: 529`},
 		"a limit as an error":                {stream: textResult(true, "Error: You've hit your session limit"), want: `0 0 fatal: the Claude account`},
 		"a limit as an answer":               {stream: textResult(false, "Claude AI usage limit reached|1762952400"), want: `0 0 fatal: the Claude account`},
+		"a spending limit":                   {stream: textResult(true, "API Error: 400 You have reached your specified API usage limits."), want: `0 0 fatal: the Claude account`},
 		"a limit as plain text":              {stream: "You’ve hit your limit · resets 4pm\n", exit: exit, want: `0 0 fatal: the Claude account`},
 		"a billing error in new words":       {stream: strings.Replace(said("Pay up."), "{", `{"error":"billing_error",`, 1) + textResult(true, "Pay up."), want: `0 0 fatal: the Claude account cannot make calls: Pay up.`},
 	} {

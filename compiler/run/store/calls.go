@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -93,7 +94,7 @@ func (l *CallLog) Record(record *run.Record, estimate *budget.Call) error {
 		call.Actual.Input, call.Estimated.Input, call.Actual.Output, call.Estimated.Output, outcome)
 	name := l.fileName(call.Node)
 	data, err := layout.Value(call)
-	err = errors.Join(err, logErr, l.dir.Create(path.Join(l.folder, callDir, fmt.Sprintf("%04d-%s", l.calls, name)), append(data, '\n')))
+	err = cmp.Or(err, logErr, l.dir.Create(path.Join(l.folder, callDir, fmt.Sprintf("%04d-%s", l.calls, name)), append(data, '\n')))
 	if err != nil || record.Err != nil {
 		return err
 	}

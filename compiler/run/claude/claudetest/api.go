@@ -22,7 +22,8 @@ type Response struct {
 	Usage *Usage
 	// Stop replaces the stop reason, as with "max_tokens".
 	Stop string
-	// Status, if set, makes the response an HTTP error with the message Error.
+	// Status, if set, makes the response an HTTP error with the message Error. The client retries
+	// most errors for minutes, unless Env has CLAUDE_CODE_MAX_RETRIES=0.
 	Status int
 	Error  string
 	// Hold, if set, keeps the response open after its blocks, until Hold is closed or the client
@@ -112,7 +113,6 @@ type object = map[string]any
 func writeError(w http.ResponseWriter, status int, message string) {
 	kinds := map[int]string{http.StatusUnauthorized: "authentication_error", http.StatusTooManyRequests: "rate_limit_error"}
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Should-Retry", "false") // or the client would wait and ask again, for minutes
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": cmp.Or(kinds[status], "invalid_request_error"), "message": message}})
 }
