@@ -47,7 +47,7 @@ func RunJSON(w io.Writer, ran Run) error {
 		Resume: orNull(ran.Resume, ran.Resume != ""),
 	}
 	if ran.Err != nil {
-		doc.Errors = append(doc.Errors, runError(ran.Err))
+		doc.Errors = append(doc.Errors, runError(ran.Err.Place.File.Name, ran.Err))
 	}
 	return writeJSON(w, doc)
 }

@@ -27,6 +27,7 @@ func (r Run) total() budget.Tokens {
 // A Trace writes a run for people, line by line as it happens.
 type Trace struct {
 	Estimate *budget.Estimate
+	Path     func(name string) string // from the current folder
 	DryRun   bool
 	Resumed  bool
 	Verbose  bool // also show each call's inputs and output
@@ -162,7 +163,7 @@ func (r *Trace) End(ran Run) error {
 				r.value("Answer of "+call.Node.Name+":", call.Output)
 			}
 		}
-		t.Line(red, runError(ran.Err))
+		t.Line(red, runError(r.Path(ran.Err.Place.File.Name), ran.Err))
 		t.Gap()
 		verdict := " failed"
 		if ran.OverBudget() != nil {
@@ -192,8 +193,8 @@ func (r *Trace) value(heading string, value any) {
 	r.terminal.Gap()
 }
 
-func runError(err *run.Error) string {
-	text := fileLine(err.Place.File.Name, err.Place.File.Line(err.Place.Start)) + ": "
+func runError(file string, err *run.Error) string {
+	text := fileLine(file, err.Place.File.Line(err.Place.Start)) + ": "
 	if err.Cause == run.OverLimit {
 		text += string(diag.InputLimit) + ": "
 	}

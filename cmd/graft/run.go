@@ -138,13 +138,16 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	if !c.dryRun && c.budget == 0 && !entry.Graph.Decl.HasHeader {
 		warnings = append(warnings, fmt.Sprintf("graph `%s` has no budget, so the run may spend %s; --budget sets another limit", entry.Graph.Name, diag.Plural(options.Limit, "token")))
 	}
+	if !c.json { // JSON names files from the root
+		options.Run.Path = w.Path
+	}
 	warn(cmd, warnings)
-	return c.runAndReport(cmd, file, dir, options, warnings)
+	trace := &report.Trace{Estimate: entry.Estimate, Path: w.Path, DryRun: c.dryRun, Resumed: c.resume, Verbose: c.verbose}
+	return c.runAndReport(cmd, file, dir, options, trace, warnings)
 }
 
 // runAndReport runs a graph whose inputs are ready. warnings are those that have been shown so far.
-func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Dir, options session.Options, warnings []string) (err error) {
-	trace := report.Trace{Estimate: options.Estimate, DryRun: c.dryRun, Resumed: c.resume, Verbose: c.verbose}
+func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Dir, options session.Options, trace *report.Trace, warnings []string) error {
 	traceTo := cmd.OutOrStdout()
 	if c.json && c.verbose {
 		traceTo = cmd.ErrOrStderr()
@@ -165,7 +168,7 @@ func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Di
 		ran.Outcome = execute(cmd.Context(), s)
 		ran.Resume = c.resumeCommand(cmd, file, ran.Outcome)
 	}
-	err = trace.End(ran)
+	err := trace.End(ran)
 	warn(cmd, ran.Warnings)
 	if c.json {
 		ran.Warnings = append(warnings, ran.Warnings...)

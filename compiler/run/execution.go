@@ -124,7 +124,11 @@ func (x *execution) warn(at diag.Place, format string, args ...any) {
 		return
 	}
 	x.warned[at] = true
-	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", at.File.Name, at.File.Line(at.Start), fmt.Sprintf(format, args...)))
+	file := at.File.Name
+	if x.Path != nil {
+		file = x.Path(file)
+	}
+	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s:%d: %s", file, at.File.Line(at.Start), fmt.Sprintf(format, args...)))
 }
 
 func (x *execution) emit(event Event) {

@@ -110,6 +110,8 @@ type Options struct {
 	// Parallel runs the branches of a parallel block. By default they run at once.
 	Parallel func(ctx context.Context, branches []func(context.Context) error) error
 
+	// Path, if set, turns a file's name into the path that warnings show.
+	Path func(name string) string
 	// Figure, if set, gives the most tokens that a call should spend. One that spends more is warned of.
 	Figure func(*check.Node) int64
 	// Loops, if set, lets several runs of the program share one analysis of its loops.
