@@ -62,8 +62,14 @@ func (m *memory) unlock() error {
 
 // beforeCall notes what a call is about to be shown, and refuses one whose answer could not be written.
 func (m *memory) beforeCall(call *run.Call) error {
+	shared := func(input run.Input) bool { return input.Store != nil && slices.Contains(m.written, input.Store.Name) }
+	if len(call.Node.Writes) == 0 && !slices.ContainsFunc(call.Inputs, shared) {
+		return nil // and so it need not wait for a branch that waits for a lock
+	}
+	m.mutex.Lock() // or a parallel branch's write could pass for another run's
+	defer m.mutex.Unlock()
 	for _, input := range call.Inputs {
-		if read := input.Store; read != nil && slices.Contains(m.written, read.Name) {
+		if read := input.Store; shared(input) {
 			stored, err := m.session.dir.ReadMemory(read.Name)
 			if err != nil {
 				return err
@@ -79,8 +85,6 @@ func (m *memory) beforeCall(call *run.Call) error {
 	for field := range call.Node.Decl.Fields.Names() {
 		declared[field] = nil
 	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
 	for _, write := range call.Node.Writes {
 		if err := m.checkUnchanged(write.Memory.Name, run.Written(write, declared), false); err != nil {
 			return err

@@ -250,6 +250,24 @@ func TestRunsAtOnceLoseNoTurn(t *testing.T) {
 	}
 }
 
+func TestParallelBranchesShareAMemoryAndABudget(t *testing.T) {
+	p := newProject(t, `
+memory M(max_tokens: 1k) { turns: String }
+node A(model: haiku, budget: 2k/100) { reads: [M]  writes: [M]  produces OA { turns: String } }
+node B(model: haiku, budget: 2k/100) { reads: [M]  writes: [M]  produces OB { turns: String } }
+node C(model: haiku, budget: 2k/100) { reads: [M]  writes: [M]  produces OC { turns: String } }
+graph G { `+strings.Repeat("parallel { A  B  C } -> ", 10)+"A }")
+	answer := func(call *run.Call) (run.Object, error) { return run.Object{"turns": call.Key}, nil }
+	p.options.Run.Parallel, p.options.Limit = nil, 255
+	if ran := p.start(answer); ran.OverBudget() == nil || ran.Spent.Total() != 250 {
+		t.Fatalf("after %d tokens: %v", ran.Spent.Total(), ran.Err)
+	}
+	p.options.Limit = 310
+	if ran := p.resume(answer); ran.Err != nil || ran.Spent.Total() != 310 {
+		t.Errorf("after %d tokens: %v", ran.Spent.Total(), ran.Err)
+	}
+}
+
 func TestAResumedRunUndoesNoOtherRunsTurn(t *testing.T) {
 	for fatal, want := range map[string]string{"Read": "ba", "Save": "b", "Last": "ab"} {
 		p := newProject(t, chat)
