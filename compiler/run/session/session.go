@@ -96,7 +96,7 @@ type Session struct {
 // New prepares a new run. A run that is prepared must be run.
 func New(dir *store.Dir, options Options) (*Session, error) {
 	s := &Session{Options: options, dir: dir.WithMemoryKey(options.Request.MemoryKey), history: newHistory()}
-	err := s.dir.CheckMemories(s.Options.Run.Program)
+	err := s.dir.CheckMemories(s.Run.Program)
 	if err == nil {
 		s.journal, err = s.dir.NewJournal()
 	}
