@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -20,6 +21,9 @@ type Analyzer struct {
 	*workspace.Workspace
 	// Keep, if not nil, reports whether a file will be needed again.
 	Keep func(*load.Module) bool
+	// FindImporters returns the direct importers of at least some files. If it returns nil because it
+	// cannot tell yet, the findings that depend on them are left out.
+	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
 	// NoAdvice leaves the advice out of the figures.
 	NoAdvice bool
 
@@ -32,7 +36,7 @@ type Analyzer struct {
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
 func NewAnalyzer(w *workspace.Workspace) *Analyzer {
-	return &Analyzer{Workspace: w, loader: load.NewLoader(w.Source)}
+	return &Analyzer{Workspace: w, FindImporters: w.ReverseIndex, loader: load.NewLoader(w.Source)}
 }
 
 // A File is one file's analysis, whether or not the file is valid. Its figures are worked out when

@@ -72,7 +72,8 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 			}
 		}
 	}
-	if err := a.searchImporters(ctx, unknown); err != nil {
+	searched, err := a.searchImporters(ctx, unknown)
+	if err != nil {
 		return err
 	}
 	return parallel.For(ctx, len(drafts), func(i int) error {
@@ -80,8 +81,10 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 		for _, c := range d.conditional {
 			if a.isMade(c.use) {
 				d.add(c.with)
-			} else {
+			} else if searched {
 				d.add(c.without)
+			} else {
+				d.linted = false // an ignore comment may be meant for it
 			}
 		}
 		if len(d.conditional) > 0 {
@@ -92,13 +95,13 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 }
 
 // searchImporters analyzes the importers of some files, until each file's wanted uses are found.
-func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use) error {
+func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use) (searched bool, err error) {
 	if len(wanted) == 0 {
-		return nil
+		return true, nil
 	}
-	index, err := a.ReverseIndex(ctx, slices.Sorted(maps.Keys(wanted)))
-	if err != nil {
-		return err
+	index, err := a.FindImporters(ctx, slices.Sorted(maps.Keys(wanted)))
+	if err != nil || index == nil {
+		return false, err
 	}
 	imports := map[string][]string{} // of each importer, among the wanted files
 	for file := range wanted {
@@ -110,7 +113,7 @@ func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use)
 		return slices.ContainsFunc(wanted[file], func(u use) bool { return !a.isMade(u) })
 	}
 	importers := slices.Sorted(maps.Keys(imports))
-	return parallel.For(ctx, len(importers), func(i int) error {
+	return true, parallel.For(ctx, len(importers), func(i int) error {
 		if _, done := a.analyzed.Load(importers[i]); done || !slices.ContainsFunc(imports[importers[i]], undecided) {
 			return nil
 		}

@@ -79,6 +79,7 @@ func newRootCommand() *cobra.Command {
 		newVisualizeCommand(),
 		newDiffCommand(),
 		newExplainCommand(),
+		newLSPCommand(),
 		newActionCommand(),
 	)
 	return root

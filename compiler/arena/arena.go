@@ -2,7 +2,7 @@
 // and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
 //
 // Only structs and slices are allocated here, never text, so a string is always safe to keep.
-// check.Checker.Borrow is the one place that borrows an arena.
+// Only check.Checker.Borrow and syntax.Borrow borrow an arena.
 package arena
 
 import (

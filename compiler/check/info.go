@@ -23,11 +23,15 @@ type Name struct {
 	Defs []*Def // what it defines or refers to; empty if it is undefined
 
 	scope Scope
+	kinds uint16 // a bit for each kind of declaration that may stand here
 	vars  *Def
 }
 
 // IsDef reports whether n is a definition and not a use.
 func (n *Name) IsDef() bool { return len(n.Defs) == 1 && n.Defs[0].Place == n.Place }
+
+// Accepts reports whether a use could refer to a context, a node or an output, as kind says.
+func (n *Name) Accepts(kind DefKind) bool { return n.kinds&(1<<kind) != 0 }
 
 // Candidates yields what a use could refer to if it were spelt differently.
 func (n *Name) Candidates() iter.Seq[*Def] {
@@ -56,7 +60,7 @@ const (
 	OutputDef                 // Node
 	GraphDef                  // Graph
 	ParamDef                  // Var
-	VarDef                    // Var: a let, or a loop's item
+	VarDef                    // Var: a let, or a loop's item; and Field, if its value comes from one
 	FieldDef                  // Field
 	StructDef                 // Field: the one whose type holds it
 	EnumDef                   // Field: likewise
@@ -105,4 +109,12 @@ func NewInfo(p *Program) *Info {
 		b.edge(&p.File.Edges[i])
 	}
 	return b.Info
+}
+
+// Functions yields the names of the built-in functions.
+func Functions() iter.Seq[string] { return maps.Keys(functions) }
+
+// TypeName names the type of a variable as far as the checker knows it, or returns "".
+func (v *Var) TypeName() string {
+	return [...]string{number: "number", text: "String", boolean: "Bool"}[v.known]
 }

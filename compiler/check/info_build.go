@@ -46,8 +46,11 @@ func (b *infoBuilder) define(name syntax.Ident, def Def, scopes ...Scope) *Def {
 	return &def
 }
 
-func (b *infoBuilder) use(name syntax.Ident, scope Scope) []*Def {
-	return b.add(Name{Place: b.file.At(name.Span), Defs: scope[name.Name], scope: scope})
+func (b *infoBuilder) use(name syntax.Ident, scope Scope) []*Def { return b.useTop(name, scope, 0) }
+
+// useTop is use where a declaration may stand that could be imported.
+func (b *infoBuilder) useTop(name syntax.Ident, scope Scope, kinds uint16) []*Def {
+	return b.add(Name{Place: b.file.At(name.Span), Defs: scope[name.Name], scope: scope, kinds: kinds})
 }
 
 // members returns the members of all of defs.
@@ -149,7 +152,7 @@ func (b *infoBuilder) node(node *Node) {
 	b.file = node.File
 	self := &Def{Members: b.members(b.nodes[node.Name])}
 	for _, read := range node.Decl.Reads {
-		fields := b.members(b.use(read.Name, b.readable))
+		fields := b.members(b.useTop(read.Name, b.readable, 1<<ContextDef|1<<NodeDef|1<<OutputDef))
 		for _, field := range read.Fields {
 			b.use(field, fields)
 		}
@@ -163,14 +166,14 @@ func (b *infoBuilder) node(node *Node) {
 			}
 		}
 	}
-	if fallback := b.use(node.Decl.Failure.Fallback, b.nodes); fallback != nil {
+	if fallback := b.useTop(node.Decl.Failure.Fallback, b.nodes, 1<<NodeDef); fallback != nil {
 		b.tieMembers([]*Def{self, fallback[0]})
 	}
 }
 
 func (b *infoBuilder) edge(decl *syntax.Edge) {
-	fields := b.members(b.use(decl.From, b.nodes))
-	b.use(decl.To, b.nodes)
+	fields := b.members(b.useTop(decl.From, b.nodes, 1<<NodeDef))
+	b.useTop(decl.To, b.nodes, 1<<NodeDef)
 	for _, transform := range decl.Transforms {
 		var defs []*Def
 		for _, field := range transform.Fields {
@@ -183,12 +186,12 @@ func (b *infoBuilder) edge(decl *syntax.Edge) {
 	from := b.program.Node(decl.From.Name)
 	for i, branch := range decl.Branches {
 		if !branch.Done() {
-			b.use(branch.Target, b.nodes)
+			b.useTop(branch.Target, b.nodes, 1<<NodeDef)
 		}
 		if branch.When == nil {
 			continue
 		}
-		b.use(branch.When.Source, b.nodes)
+		b.useTop(branch.When.Source, b.nodes, 1<<NodeDef)
 		name := Name{Place: b.file.At(branch.When.Name.Span), Defs: fields[branch.When.Name.Name], scope: fields, vars: b.lastVar}
 		if from != nil && from.Route != nil && from.Route.Decl == decl {
 			bound := &from.Route.Branches[i]
@@ -220,8 +223,8 @@ func (b *infoBuilder) value(value *syntax.Value, compared []*Def) {
 }
 
 func (b *infoBuilder) graph(graph *Graph) {
-	b.use(graph.Decl.Input, b.contexts)
-	b.use(graph.Decl.Output, b.outputs)
+	b.useTop(graph.Decl.Input, b.contexts, 1<<ContextDef)
+	b.useTop(graph.Decl.Output, b.outputs, 1<<NodeDef|1<<OutputDef)
 	b.lastVar, b.nodeParams = nil, nil
 	for _, param := range graph.Params {
 		def := b.vars[param]
@@ -231,7 +234,7 @@ func (b *infoBuilder) graph(graph *Graph) {
 		}
 		b.nodeParams = &Def{Kind: ParamDef, Name: def.Name, Place: def.Place, Var: param, previous: b.nodeParams}
 		if value := param.Param.Default; value != nil && value.Kind == syntax.WordValue {
-			b.use(syntax.Ident{Name: value.Text, Span: value.Span}, b.nodes)
+			b.useTop(syntax.Ident{Name: value.Text, Span: value.Span}, b.nodes, 1<<NodeDef)
 		}
 	}
 	b.steps(graph.Steps)
@@ -265,12 +268,14 @@ func (b *infoBuilder) steps(steps []Step) {
 
 func (b *infoBuilder) declareVar(v *Var, value []*Def) {
 	b.lastVar = b.define(v.Name, Def{Kind: VarDef, Var: v, Members: b.members(value), previous: b.lastVar})
-	b.vars[v] = b.lastVar
+	if b.vars[v] = b.lastVar; len(value) > 0 && value[0].Kind == FieldDef {
+		b.lastVar.Field = value[0].Field
+	}
 }
 
 // nodeRef records a name where a Node parameter may stand, and returns the nodes that it can mean.
 func (b *infoBuilder) nodeRef(name syntax.Ident, ref NodeRef) []*Def {
-	use := Name{Place: b.file.At(name.Span), Defs: b.nodes[name.Name], scope: b.nodes, vars: b.nodeParams}
+	use := Name{Place: b.file.At(name.Span), Defs: b.nodes[name.Name], scope: b.nodes, kinds: 1 << NodeDef, vars: b.nodeParams}
 	if ref.Param == nil {
 		return b.add(use)
 	}
@@ -319,7 +324,7 @@ func (b *infoBuilder) expr(e *syntax.Expr) (values []*Def) {
 }
 
 func (b *infoBuilder) path(e *syntax.Expr) []*Def {
-	first := Name{Place: b.file.At(e.Path[0].Span), Defs: b.nodes[e.Path[0].Name], scope: b.nodes, vars: b.lastVar}
+	first := Name{Place: b.file.At(e.Path[0].Span), Defs: b.nodes[e.Path[0].Name], scope: b.nodes, kinds: 1 << NodeDef, vars: b.lastVar}
 	if v := b.usedVars[e]; v != nil {
 		first.Defs = []*Def{b.vars[v]}
 	}

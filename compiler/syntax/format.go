@@ -27,11 +27,11 @@ func Format(f *File) string {
 	atoms.leadWithArrows()
 	atoms.sortClauses()
 	atoms.breakAroundComments()
-	return atoms.print(lineEndOf(f.Source.Text), len(f.Source.Text))
+	return atoms.print(LineEnd(f.Source.Text), len(f.Source.Text))
 }
 
-// lineEndOf returns the first line end in text, or LF.
-func lineEndOf(text string) string {
+// LineEnd returns the first line end in text, or LF.
+func LineEnd(text string) string {
 	switch i := strings.IndexAny(text, "\r\n"); {
 	case i < 0:
 		return "\n"

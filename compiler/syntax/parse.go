@@ -41,6 +41,13 @@ func ParseIn(scratch *arena.Arena, src *diag.File) *File {
 	return file
 }
 
+// Borrow parses a file in memory that the next file reuses. No pointer into the tree may outlive use.
+func Borrow(src *diag.File, use func(*File)) {
+	scratch := arena.Borrow()
+	defer scratch.Return()
+	use(ParseIn(scratch, src))
+}
+
 // ParseImports parses only the imports at the top of a file, and leaves out those that are broken.
 func ParseImports(src *diag.File) []Import {
 	p := newParser(src)
@@ -65,6 +72,7 @@ type parser struct {
 // progress is the state that starts afresh with each file.
 type progress struct {
 	depth       int
+	cursor      *cursor // nil unless an editor asks what could stand somewhere
 	docsTaken   int
 	pastImports bool
 	looseFlow   bool // in a graph without a header, where arrows are optional

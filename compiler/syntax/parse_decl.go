@@ -91,7 +91,7 @@ func (p *parser) store() Store {
 	if isMemory && p.tok == tComma && p.peek() != tRParen {
 		p.next()
 		p.label(tStorage)
-		if p.tok.isWord() && p.text() != "file" {
+		if p.offer("file"); p.tok.isWord() && p.text() != "file" {
 			p.errorf(p.span, "unknown storage %s: the only one is `file`", p.found()).WithGuess("file")
 		}
 		p.word("`file`")

@@ -126,7 +126,7 @@ func (p *parser) branch(source Ident) Branch {
 	} else {
 		p.expect(tArrow)
 	}
-	if p.tok == tDone {
+	if p.offer("done"); p.tok == tDone {
 		b.Target = p.ident()
 	} else {
 		b.Target = p.name("a node's name or `done`")

@@ -43,6 +43,7 @@ func (p *parser) unary() Expr {
 	case p.tok.isNumber() || p.tok == tString || p.tok == tTrue || p.tok == tFalse:
 		return p.literal(p.value())
 	case p.tok.isWord() && p.tok != tIf && (p.tok != tName || p.peek() != tLParen):
+		p.offer("if", "true", "false")
 		return p.path()
 	}
 	p.nest()
@@ -139,6 +140,7 @@ func (p *parser) value() Value {
 	case p.tok == tTrue || p.tok == tFalse:
 		v.Kind, v.Bool = BoolValue, p.tok == tTrue
 	case p.tok.isWord():
+		p.offer("true", "false")
 		p.joinHyphens()
 		v = Value{Span: p.span, Kind: WordValue, Text: p.text()}
 	default:

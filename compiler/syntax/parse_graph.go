@@ -73,6 +73,7 @@ func (p *parser) param() Param {
 	param := Param{Name: p.word("a parameter's name")}
 	p.expect(tColon)
 	types := []string{IntParam.String(), StringParam.String(), BoolParam.String(), NodeParam.String()}
+	p.offer(types...)
 	if i := slices.Index(types, p.text()); i >= 0 && p.tok.isWord() {
 		param.Type = ParamType(i)
 		p.next()
@@ -137,6 +138,7 @@ func (p *parser) step() Step {
 		p.foreignStep()
 	}
 	if p.tok == tName {
+		p.offer("let", "parallel", "foreach", "done")
 		p.misspeltStep()
 	}
 	switch p.tok {
@@ -234,6 +236,7 @@ func (p *parser) foreach() Step {
 	loop := step.Loop
 	p.expect(tDot)
 	if p.tok.isWord() && p.tok != tOutput && p.peek() != tDot || p.tok == tOutput && p.peek() == tAs {
+		p.offer("output")
 		p.errorf(p.span, "expected `output.` before the field's name").
 			WithHelp("a loop's source is `Node.output.field`").WithFix("add `output.`", insertion(p.span.Start, "output."))
 	} else {

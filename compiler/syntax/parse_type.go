@@ -69,6 +69,7 @@ func startsField(s *scanner) bool { return s.tok.isWord() && s.peek() == tColon 
 // typ parses a plain type, `Float(…)`, a generic type, `enum(WORD, …)` or the struct `NAME FIELDS`.
 func (p *parser) typ() *Type {
 	if p.tok == tName {
+		p.offer(spellingsOf(tStringType, tEnum)...)
 		if named := p.namedType(); named != nil {
 			return named
 		}

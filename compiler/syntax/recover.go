@@ -91,6 +91,7 @@ func (p *parser) found() string {
 // misspelt reports whether the current token is a typo or a synonym for one of the keywords first to
 // last. If so it records the error and makes the token that keyword.
 func (p *parser) misspelt(what string, first, last token) bool {
+	p.offer(spellingsOf(first, last)...)
 	if meant := synonym(p.text()); first <= meant && meant <= last && p.tok != tBroken {
 		replace(p.errorf(p.span, "the keyword is `%s`, not %s", meant, p.found()), meant.String())
 		p.tok = meant

@@ -132,7 +132,7 @@ func (s *scanner) lineSeparator(start int, r rune) {
 	}
 	s.log.separated = true
 	var edits []diag.Edit
-	lineEnd := lineEndOf(s.src)
+	lineEnd := LineEnd(s.src)
 	for i, r := range s.src[start:] {
 		if isLineSeparator(r) {
 			edits = append(edits, diag.Edit{Span: spanOf(start+i, start+i+utf8.RuneLen(r)), Text: lineEnd})

@@ -1,0 +1,142 @@
+package lsp
+
+import (
+	"strings"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/report"
+)
+
+// maxHovered is how many definitions of one name a hover shows.
+const maxHovered = 5
+
+func (r *request) hover() (any, error) {
+	name := r.here.nameAt(r.cursor)
+	if name == nil || len(name.Defs) == 0 {
+		return nil, nil
+	}
+	var sections []string
+	var shown *check.Node
+	for _, def := range name.Defs[:min(len(name.Defs), maxHovered)] {
+		if def.Node != nil && def.Node == shown { // an output with its node's name
+			continue
+		}
+		shown = def.Node
+		parts := []string{codeBlock("graft", signature(def))}
+		if doc := docOf(def); doc != "" {
+			parts = append(parts, codeBlock("text", doc))
+		}
+		if def.Node != nil || def.Graph != nil {
+			parts = append(parts, r.describeFigures(def))
+		}
+		if def.File.Name != r.name {
+			parts = append(parts, codeBlock("text", "from "+def.File.Name))
+		}
+		sections = append(sections, strings.Join(parts, "\n\n"))
+	}
+	at := r.here.rangeOf(name.Span)
+	return protocol.Hover{Contents: protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(sections, "\n\n---\n\n")}, Range: &at}, nil
+}
+
+// codeBlock keeps a user's text from being read as Markdown.
+func codeBlock(language, text string) string {
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "  "), "\n")
+	for i := range lines {
+		lines[i] = report.Inert(lines[i])
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence
+}
+
+func docOf(def *check.Def) string {
+	switch def.Kind {
+	case check.ContextDef, check.MemoryDef:
+		return def.Store.Decl.Doc
+	case check.NodeDef:
+		return def.Node.Decl.Doc
+	case check.FieldDef:
+		return def.Field.Doc
+	}
+	return ""
+}
+
+// kindOf says in a few words what a definition is.
+func kindOf(def *check.Def) string {
+	switch def.Kind {
+	case check.OutputDef:
+		return "output of " + def.Node.Name
+	case check.ParamDef:
+		return def.Var.Param.Type.String()
+	case check.FieldDef:
+		return shortType(def.Field.Type)
+	}
+	return [...]string{
+		check.ContextDef: "context", check.MemoryDef: "memory", check.NodeDef: "node", check.GraphDef: "graph",
+		check.VarDef: "variable", check.StructDef: "struct", check.EnumDef: "enum value",
+	}[def.Kind]
+}
+
+// signature writes a definition as source text, without its comments.
+func signature(def *check.Def) string {
+	switch def.Kind {
+	case check.ContextDef, check.MemoryDef:
+		decl := def.Store.Decl
+		return kindOf(def) + " " + def.Name + "(max_tokens: " + syntax.FormatCount(decl.MaxTokens.Value) + ") " + fieldLines(&decl.Fields)
+	case check.NodeDef, check.OutputDef:
+		decl := def.Node.Decl
+		return "node " + decl.Name.Name + "(model: " + decl.Model.Name + ", budget: " + syntax.FormatCount(decl.In.Value) + "/" + syntax.FormatCount(decl.Out.Value) + ")\n" +
+			"produces " + def.Node.OutputName() + " " + fieldLines(&decl.Fields)
+	case check.GraphDef:
+		decl := def.Graph.Decl
+		if !decl.HasHeader {
+			return "graph " + def.Name
+		}
+		header := "graph " + def.Name + "(input: " + decl.Input.Name + ", output: " + decl.Output.Name + ", budget: " + syntax.FormatCount(decl.Budget.Value)
+		for i := range decl.Params {
+			header += ", " + decl.Params[i].String()
+		}
+		return header + ")"
+	case check.ParamDef:
+		return def.Var.Param.String()
+	case check.VarDef:
+		if step := def.Var.Step.Decl; step.Kind == syntax.LetStep {
+			return "let " + def.Name + typeNote(def) + " = " + step.Value.String()
+		}
+		step := def.Var.Step.Decl
+		return def.Name + typeNote(def) + " // an item of " + step.Name.Name + "." + step.Loop.Field.Name
+	}
+	return def.Field.Name.Name + ": " + def.Field.Type.String()
+}
+
+// typeNote writes the type of a variable, if that is known.
+func typeNote(def *check.Def) string {
+	if def.Field == nil {
+		if known := def.Var.TypeName(); known != "" {
+			return ": " + known
+		}
+		return ""
+	}
+	t := def.Field.Type
+	if elem := t.Base().Elem; def.Var.Step.Decl.Kind == syntax.ForeachStep && elem != nil {
+		t = elem
+	}
+	return ": " + t.String()
+}
+
+func fieldLines(fields *syntax.Fields) string {
+	lines := []string{"{"}
+	for _, field := range fields.List {
+		lines = append(lines, "  "+field.Name.Name+": "+field.Type.String())
+	}
+	return strings.Join(append(lines, "}"), "\n")
+}

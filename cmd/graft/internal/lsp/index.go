@@ -1,0 +1,238 @@
+package lsp
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// An index holds what each file on disk imports and declares. A scan lists the files again, and
+// reads only those whose size or time has changed.
+type index struct {
+	dir string
+
+	scanning sync.Mutex
+	latest   atomic.Pointer[scan] // nil before the first
+	queued   atomic.Bool          // a scan is waiting in the background
+
+}
+
+// A scan is one state of an index. It never changes.
+type scan struct {
+	files     map[string]*summary
+	importers map[string][]string // the direct ones, of each name
+	took      time.Duration
+}
+
+// A summary is what the index knows of one file.
+type summary struct {
+	size     int64
+	modified time.Time // zero if it was too recent to show a later change
+	targets  []string
+	symbols  []symbol
+}
+
+// A symbol is a top-level name.
+type symbol struct {
+	name      string
+	kind      protocol.SymbolKind
+	at        protocol.Range
+	importing string // the name to import in order to use it; empty if there is none
+}
+
+func summarize(m *mapper, tree *syntax.File) *summary {
+	s := &summary{targets: load.Targets(m.Name, tree.Imports)}
+	s.symbols = make([]symbol, 0, len(tree.Contexts)+len(tree.Memories)+2*len(tree.Nodes)+len(tree.Graphs))
+	add := func(name syntax.Ident, kind protocol.SymbolKind, importing string) {
+		if name.Name != "" { // the clones let go of the file's text
+			s.symbols = append(s.symbols, symbol{strings.Clone(name.Name), kind, m.rangeOf(name.Span), strings.Clone(importing)})
+		}
+	}
+	for i := range tree.Contexts {
+		add(tree.Contexts[i].Name, contextKind, tree.Contexts[i].Name.Name)
+	}
+	for i := range tree.Memories {
+		add(tree.Memories[i].Name, memoryKind, "")
+	}
+	for i := range tree.Nodes {
+		node := &tree.Nodes[i]
+		add(node.Name, nodeKind, node.Name.Name)
+		add(node.Output, outputKind, node.Name.Name)
+	}
+	for i := range tree.Graphs {
+		add(tree.Graphs[i].Name, graphKind, "")
+	}
+	return s
+}
+
+// coarsestClock is the longest that a file system's times may stand still.
+const coarsestClock = 2 * time.Second
+
+// refresh scans the disk. It calls listed, if that is not nil, as soon as it knows the number of files.
+func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, error) {
+	x.scanning.Lock()
+	defer x.scanning.Unlock()
+	start := time.Now()
+	w, _, err := openDisk(ctx, x.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	names, _ := w.Files() // ReverseIndex reports the error, if it matters
+	if listed != nil {
+		listed(len(names))
+	}
+	var known map[string]*summary
+	if last := x.latest.Load(); last != nil {
+		known = last.files
+	}
+	summaries := make([]*summary, len(names))
+	err = inParallel(ctx, len(names), func(i int) error {
+		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
+		if err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+		if old := known[names[i]]; old != nil && old.size == info.Size() && old.modified.Equal(info.ModTime()) {
+			summaries[i] = old
+		} else if text, err := load.ReadText(w.Source, names[i]); err == nil {
+			syntax.Borrow(text, func(tree *syntax.File) { summaries[i] = summarize(&mapper{File: text}, tree) })
+			if summaries[i].size = info.Size(); start.Sub(info.ModTime()).Abs() > coarsestClock {
+				summaries[i].modified = info.ModTime()
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	next := &scan{files: make(map[string]*summary, len(names))}
+	var read []string
+	for i, s := range summaries {
+		if s != nil {
+			next.files[names[i]], read = s, append(read, names[i])
+		}
+	}
+	w.RecordImports(read, func(i int) []string { return next.files[read[i]].targets })
+	if next.importers, err = w.ReverseIndex(ctx, nil); err != nil {
+		return nil, err
+	}
+	next.took = time.Since(start)
+	x.latest.Store(next)
+	return next, nil
+}
+
+// fewFiles is the size of a repository whose first scan does not hold up the first findings for long.
+const fewFiles = 1000
+
+// refreshSoon scans in the background, and tells the server if any file's importers have changed.
+// The channel yields when the scan has ended, or has proved too long to wait for. It is nil if a scan
+// is under way already.
+func (x *index) refreshSoon(s *server) <-chan error {
+	if x.queued.Swap(true) {
+		return nil
+	}
+	last, waited := x.latest.Load(), make(chan error, 2)
+	go s.protect(func() {
+		if last != nil {
+			select {
+			case <-time.After(20 * last.took): // however fast one types, scans take a twentieth of the time
+			case <-s.ctx.Done():
+			}
+		}
+		next, err := x.refresh(s.ctx, func(files int) {
+			if files > fewFiles {
+				waited <- nil
+			}
+		})
+		x.queued.Store(false)
+		waited <- err
+		if s.logged(err); err == nil && (last == nil || !maps.EqualFunc(last.importers, next.importers, sameNames)) {
+			select {
+			case s.indexed <- struct{}{}:
+			default:
+			}
+		}
+	})
+	return waited
+}
+
+func sameNames(a, b []string) bool {
+	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+// likelyImporters gives the importers of some files from the last scan, so that no keystroke waits
+// for the disk. It returns nil while the first scan of a large repository is still running.
+func (v *view) likelyImporters(_ context.Context, names []string) (map[string][]string, error) {
+	last := v.index.latest.Load()
+	var waited <-chan error
+	if last == nil || !v.server.polling {
+		waited = v.index.refreshSoon(v.server)
+	}
+	if last == nil {
+		var err error
+		if waited != nil {
+			select {
+			case err = <-waited:
+			case <-time.After(time.Second):
+			}
+		}
+		if last = v.index.latest.Load(); last == nil {
+			return nil, err
+		}
+	}
+	importers := map[string][]string{}
+	for _, name := range names {
+		importers[name] = v.importers(last, name)
+	}
+	return importers, nil
+}
+
+// importers returns the files that may import a file: those that do on disk, and the open ones.
+func (v *view) importers(from *scan, name string) []string {
+	all := slices.AppendSeq(slices.Clone(from.importers[name]), maps.Keys(v.open))
+	return slices.DeleteFunc(all, func(importer string) bool { return !v.Holds(importer) })
+}
+
+// symbols returns the top-level names of every file, by file, as they are now.
+func (v *view) symbols() (map[string]*summary, error) {
+	now, err := v.index.refresh(v.ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(now.files)
+	for name := range v.open {
+		m := v.mapperOf(name)
+		files[name] = summarize(m, syntax.Parse(m.File))
+	}
+	return files, nil
+}
+
+// inParallel calls do for each of 0 to n-1, on every core.
+func inParallel(ctx context.Context, n int, do func(i int) error) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() (err error) {
+			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
+				if err = ctx.Err(); err == nil {
+					err = do(i)
+				}
+			}
+			return err
+		})
+	}
+	return workers.Wait()
+}

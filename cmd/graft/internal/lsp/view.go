@@ -1,0 +1,210 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/workspace"
+)
+
+// A root holds what is kept of one repository, or of one folder outside git, between messages.
+type root struct {
+	index index
+	base  base
+}
+
+func (s *server) root(dir string) *root {
+	if s.roots[dir] == nil {
+		s.roots[dir] = &root{index: index{dir: dir}}
+	}
+	return s.roots[dir]
+}
+
+func (s *server) closeRoots() {
+	for _, r := range s.roots {
+		r.base.close()
+	}
+}
+
+// A view is one root as it is right now: the disk, with the open documents laid over it. It serves
+// one message, and must be closed.
+type view struct {
+	*workspace.Workspace
+	*root
+	server    *server
+	ctx       context.Context
+	open      map[string]*document // by name
+	configErr *config.Error        // the default configuration then applies
+	// editorRoot is Root as the editor knows it, which may be through a link.
+	editorRoot string
+
+	analyzer *lint.Analyzer // as in `graft check`
+	loader   *load.Loader
+	checker  *check.Checker // also binds broken files
+	mappers  map[string]*mapper
+}
+
+// nullConfig names an empty configuration file.
+const nullConfig = os.DevNull
+
+// openDisk opens a workspace even if its configuration has a mistake.
+func openDisk(ctx context.Context, dir string) (w *workspace.Workspace, mistake *config.Error, err error) {
+	if w, err = workspace.Open(ctx, workspace.Options{Dir: dir}); errors.As(err, &mistake) {
+		w, err = workspace.Open(ctx, workspace.Options{Dir: dir, Config: nullConfig})
+	}
+	return w, mistake, err
+}
+
+// view returns the view that a file is analyzed in.
+func (s *server) view(ctx context.Context, at location) (*view, error) {
+	disk, mistake, err := openDisk(ctx, at.root)
+	if err != nil {
+		return nil, err
+	}
+	v := &view{root: s.root(at.root), server: s, ctx: ctx, open: map[string]*document{}, configErr: mistake, editorRoot: at.root}
+	if dir, ok := strings.CutSuffix(pathOf(at.uri), filepath.FromSlash("/"+at.name)); ok && realPath(dir) == at.root {
+		v.editorRoot = dir
+	}
+	texts := map[string]string{}
+	for _, doc := range s.documents {
+		// If a file is open under two names, as a link allows, the one that is asked about counts.
+		if doc.root == at.root && (doc.uri == at.uri || !doc.scratch && v.open[doc.name] == nil) {
+			v.open[doc.name], texts[doc.name] = doc, doc.text
+		}
+	}
+	v.Workspace = disk
+	return v.with(texts), nil
+}
+
+// with returns a view in which some files have other text. It is closed with v.
+func (v *view) with(texts map[string]string) *view {
+	edited := *v
+	edited.Workspace = v.WithOverlay(texts)
+	edited.analyzer = lint.NewAnalyzer(edited.Workspace)
+	edited.analyzer.FindImporters = edited.likelyImporters
+	edited.loader, edited.checker = load.NewLoader(edited.Source), &check.Checker{Recover: true}
+	edited.mappers = map[string]*mapper{}
+	return &edited
+}
+
+func (v *view) uri(name string) string {
+	if doc := v.open[name]; doc != nil {
+		return doc.uri
+	}
+	return uriOf(filepath.Join(v.editorRoot, name))
+}
+
+func (v *view) mapper(file *diag.File) *mapper {
+	m := v.mappers[file.Name]
+	if m == nil {
+		doc := v.open[file.Name]
+		m = &mapper{File: file, bom: doc != nil && strings.HasPrefix(doc.text, "\ufeff")}
+		v.mappers[file.Name] = m
+	}
+	return m
+}
+
+// mapperOf is mapper for a file that may not have been read yet. One that cannot be read is empty.
+func (v *view) mapperOf(name string) *mapper {
+	if m := v.mappers[name]; m != nil {
+		return m
+	}
+	file, err := load.ReadText(v.Source, name)
+	if err != nil {
+		file = &diag.File{Name: name}
+	}
+	return v.mapper(file)
+}
+
+func (v *view) location(at diag.Place) protocol.Location {
+	return protocol.Location{URI: v.uri(at.File.Name), Range: v.mapper(at.File).rangeOf(at.Span)}
+}
+
+// A file is what can be known of the names in one file, even if it does not parse.
+type file struct {
+	*mapper
+	module  *load.Module
+	program *check.Program
+	info    *check.Info
+}
+
+func (v *view) file(name string) (*file, error) {
+	module, err := v.loader.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	program := v.checker.Check(module)
+	return &file{v.mapper(module.Syntax.Source), module, program, check.NewInfo(program)}, nil
+}
+
+// nameAt returns the name that touches an offset, or nil.
+func (f *file) nameAt(offset int32) *check.Name {
+	for i := range f.info.Names {
+		if name := &f.info.Names[i]; name.File == f.program.File.Source && name.Start <= offset && offset <= name.End {
+			return name
+		}
+	}
+	return nil
+}
+
+// documentParams holds the parameters of all the requests about one document.
+type documentParams struct {
+	protocol.TextDocumentPositionParams
+	Range   *protocol.Range
+	NewName string
+	Context struct {
+		IncludeDeclaration bool
+		Only               []string
+	}
+}
+
+// A request is a question about one file, which need not be open.
+type request struct {
+	*view
+	*documentParams
+	name   string
+	here   *file
+	cursor int32
+	within diag.Span // the range asked about, or else the whole file
+	tally  *tally    // once asked for
+}
+
+func (s *server) answer(ctx context.Context, params *documentParams, answer func(*request) (any, error)) (any, error) {
+	var at location
+	if doc := s.documents[documentKey(params.TextDocument.URI)]; doc != nil {
+		at = doc.location
+	} else {
+		at = s.locate(params.TextDocument.URI)
+	}
+	v, err := s.view(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	defer v.Close()
+	here, err := v.file(at.name)
+	if load.NoFile(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	r := &request{v, params, at.name, here, here.offset(params.Position), diag.Span{End: int32(len(here.Text))}, nil}
+	if params.Range != nil {
+		r.within = here.span(*params.Range)
+	}
+	return answer(r)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

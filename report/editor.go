@@ -1,0 +1,99 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A Spend is the worst case of a graph, or of one call of a node, as an editor shows it.
+type Spend struct {
+	Tokens  budget.Tokens
+	Dollars budget.Dollars
+
+	Graph   *result.Graph // nil for a node
+	In, Out budget.Tokens // of a node
+	Shares  []Share       // of a node
+
+	Since  string // names the base; empty if there is none to compare with
+	Before *Spend // nil if it is new since the base
+}
+
+// A Share is a node's part in one graph.
+type Share struct {
+	Graph string
+	Node  *result.Node
+}
+
+// SpendHint writes a spend in a few words, to stand beside its declaration.
+func SpendHint(s *Spend) string {
+	text := s.Tokens.String() + " tokens, " + costOf(s.Dollars) + " a call"
+	if g := s.Graph; g != nil {
+		text = g.Best.String() + " to " + worstCase(&g.Figures) + " tokens, " + costOf(s.Dollars) + " at worst"
+		if g.OverBudget() {
+			text += ", over budget"
+		}
+	}
+	if change := s.change(); change != "" {
+		text += " (" + change + ")"
+	}
+	return text
+}
+
+// SpendMarkdown writes a spend in full. The only text of a user's in it is names, which cannot hold markup.
+func SpendMarkdown(s *Spend) string {
+	var lines []string
+	if g := s.Graph; g != nil {
+		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstCase(&g.Figures)+" tokens, "+costOf(g.WorstUSD))
+		if g.HasBudget {
+			lines = append(lines, "Budget: "+g.Budget.String()+" tokens, of which the worst case is "+share(g.Worst, g.Budget))
+		}
+	} else {
+		lines = append(lines, "One call, at worst: "+s.In.String()+" in + "+s.Out.String()+" out = "+s.Tokens.String()+" tokens, "+costOf(s.Dollars))
+	}
+	for _, part := range s.Shares {
+		calls := "unbounded calls"
+		if part.Node.Calls.Bounded() {
+			calls = diag.Plural(int64(part.Node.Calls), "call")
+		}
+		lines = append(lines, "In the worst case of `"+part.Graph+"`: "+calls+", "+part.Node.Worst().String()+" tokens")
+	}
+	if s.Since != "" {
+		change := s.change()
+		if change == "" {
+			change = "no change"
+		}
+		lines = append(lines, "Since "+Inert(s.Since)+": "+change)
+	}
+	return "- " + strings.Join(lines, "\n- ")
+}
+
+func costOf(cost budget.Dollars) string {
+	if !cost.Finite() {
+		return money(cost) + " cost"
+	}
+	return money(cost)
+}
+
+// change is empty if there is none, or no base.
+func (s *Spend) change() string {
+	switch {
+	case s.Since == "":
+		return ""
+	case s.Before == nil:
+		return "new"
+	case s.Tokens.Bounded() != s.Before.Tokens.Bounded():
+		return "was " + s.Before.Tokens.String() + " tokens"
+	}
+	var parts []string
+	if s.Tokens != s.Before.Tokens {
+		parts = append(parts, signed(s.Tokens-s.Before.Tokens)+" tokens")
+	}
+	if delta := s.Dollars - s.Before.Dollars; delta.Finite() && math.Abs(float64(delta)) >= leastMoney {
+		parts = append(parts, signedMoney(delta))
+	}
+	return strings.Join(parts, ", ")
+}
