@@ -56,5 +56,6 @@ outputs:
 runs:
   using: docker
   image: Dockerfile
-  entrypoint: /usr/local/bin/graft # some Kubernetes runners do not read the image's own
+  # Some Kubernetes runners do not read the image's own entry point.
+  entrypoint: /usr/local/bin/graft
   args: [action]

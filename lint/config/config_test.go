@@ -50,6 +50,7 @@ func TestMistakes(t *testing.T) {
 		{"overrides:\n- rules: {UNUSED_IMPORT: off}", 2, "`paths` must list"},
 		{"overrides:\n- path: [a]", 2, "did you mean `paths`?"},
 		{"rules: [UNUSED_IMPORT]", 1, "expected `key: value` pairs under `rules`"},
+		{"approvers: [@one]", 1, "leave out the `@`"},
 		{"approvers: []", 1, "name at least one login"},
 		{"approvers:\n- one\n- acme/platform", 3, "is a team"},
 		{"approvers: one, another", 1, "is not a GitHub login; write a list"},

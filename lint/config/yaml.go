@@ -107,6 +107,8 @@ func (r *reader) failSyntax(err error, text string) {
 		message += "; a glob that starts with `*` needs quotes"
 	case strings.HasPrefix(strings.TrimLeft(blamed, " "), "\t"):
 		message += "; indent with spaces, not tabs"
+	case strings.Contains(message, "cannot start any token") && strings.Contains(blamed, "@"):
+		message += "; leave out the `@`, or put the text in quotes"
 	case strings.HasPrefix(blamed, "```"):
 		message += "; remove the Markdown fence"
 	default:

@@ -84,7 +84,7 @@ func (j *job) judgeEach(ctx context.Context, landings []landing) (problem error)
 		j.notices, j.diff.ApprovedBy = append(j.notices, part.notices...), append(j.diff.ApprovedBy, part.diff.ApprovedBy...)
 		base.Commit = l.commit
 	}
-	j.diff.Failures = append(failures, slices.DeleteFunc(j.diff.Failures, func(f result.Failure) bool { return !isFindings(f) })...)
+	j.diff.Failures = slices.Concat(failures, slices.DeleteFunc(j.diff.Failures, func(f result.Failure) bool { return !isFindings(f) }))
 	slices.Sort(j.diff.ApprovedBy)
 	j.diff.ApprovedBy = slices.Compact(j.diff.ApprovedBy)
 	j.notice("The budget gates judged each pull request in this push by itself. The figures are those of the whole push.")

@@ -77,11 +77,12 @@ func NewServer(t testing.TB) *Server {
 		if strings.HasPrefix(r.URL.Path, "/"+Repository) {
 			next, admitted = git, password == Token
 		}
-		if !admitted || len(r.Header.Values("Authorization")) != 1 {
+		switch {
+		case !admitted || len(r.Header.Values("Authorization")) != 1:
 			refuse(w, http.StatusUnauthorized, "Bad credentials")
-		} else if s.RetiredVersion && r.Header.Get("X-GitHub-Api-Version") != "" {
+		case s.RetiredVersion && r.Header.Get("X-GitHub-Api-Version") != "":
 			refuse(w, http.StatusGone, "This version of the API is no longer supported")
-		} else if !s.injectFault(w, r, next) {
+		case !s.injectFault(w, r, next):
 			next.ServeHTTP(w, r)
 		}
 	})
