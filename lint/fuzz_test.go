@@ -69,7 +69,7 @@ func checkInvariants(t *testing.T, checked *result.Check) {
 	for _, graph := range checked.Graphs {
 		var sum budget.Tokens
 		for _, node := range graph.Nodes {
-			sum = sum.Plus(node.Worst())
+			sum = sum.Plus(node.Worst)
 		}
 		if graph.Best < 0 || graph.Best > graph.Worst || sum != graph.Worst {
 			t.Errorf("%s: best %s, worst %s, and its nodes add up to %s", graph.Name, graph.Best, graph.Worst, sum)

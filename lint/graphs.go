@@ -26,7 +26,7 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 			File: p.File.Source.Name, Name: strings.Clone(g.Graph.Name), Line: line,
 			Figures: result.Figures{
 				HasBudget: decl.HasHeader, Budget: budget.Tokens(decl.Budget.Value),
-				Best: g.Best, Worst: g.Worst, BestUSD: g.BestUSD, WorstUSD: g.WorstUSD, UpperBound: g.UpperBound,
+				Best: g.Best, Worst: g.Worst, BestUSD: g.BestUSD, WorstUSD: g.WorstUSD, UpperBound: g.UpperBound, Tools: g.Tools,
 			},
 			Called: called[g.Graph.Index],
 			Nodes:  nodesOf(estimate, g),
@@ -62,7 +62,10 @@ func nodesOf(estimate *budget.Estimate, g *budget.Graph) []result.Node {
 		call := estimate.Call(share.Node)
 		nodes[i] = result.Node{
 			Name: strings.Clone(share.Node.Name), Model: strings.Clone(share.Node.Decl.Model.Name),
-			In: call.In, Out: call.Out, Calls: share.Calls,
+			In: call.WorstIn, Out: call.Out, Calls: share.Calls, Worst: share.Worst,
+		}
+		if share.Calls > 0 && share.Worst.Bounded() {
+			nodes[i].In = (share.Worst+share.Calls-1)/share.Calls - call.Out
 		}
 	}
 	return nodes

@@ -32,16 +32,26 @@ func footnotes(d *result.Diff) []string {
 	if d.TestPartial {
 		notes = append(notes, "Dry runs covered only the files that this change reaches.")
 	}
-	if slices.ContainsFunc(d.Graphs, func(g result.GraphChange) bool {
-		return g.Base != nil && g.Base.UpperBound || g.Head != nil && g.Head.UpperBound
-	}) {
-		notes = append(notes, upperBoundNote)
+	var shown []*result.Figures
+	for i := range d.Graphs {
+		shown = append(shown, d.Graphs[i].Base, d.Graphs[i].Head)
 	}
-	notes = append(notes, estimatesNote)
+	notes = append(notes, figureNotes(shown)...)
 	if d.Base != "" {
 		notes = append(notes, "Compared with "+shortBase(d)+".")
 	}
 	return notes
+}
+
+// figureNotes returns what a table of figures must explain. Some of the figures may be nil.
+func figureNotes(shown []*result.Figures) (notes []string) {
+	if slices.ContainsFunc(shown, func(f *result.Figures) bool { return f != nil && f.UpperBound }) {
+		notes = append(notes, "≤ marks an upper bound: routing has too many cycles to try every path, and perhaps no run reaches it.")
+	}
+	if slices.ContainsFunc(shown, func(f *result.Figures) bool { return f != nil && f.Tools }) {
+		notes = append(notes, "A pipeline marked `+ tools` may spend up to its budget, since the worst case leaves out tool calls.")
+	}
+	return append(notes, "Figures are tokens for one run. The worst case is a ceiling, at four bytes a token.")
 }
 
 func shortBase(d *result.Diff) string { return "`" + d.Base[:min(len(d.Base), 7)] + "`" }

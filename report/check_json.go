@@ -97,11 +97,12 @@ type jsonFigures struct {
 	BestUSD    *json.Number   `json:"best_usd"`
 	WorstUSD   *json.Number   `json:"worst_usd"`
 	UpperBound bool           `json:"upper_bound"`
+	Tools      bool           `json:"tools"`
 }
 
 func figuresJSON(f *result.Figures) jsonFigures {
 	return jsonFigures{
-		orNull(f.Budget, f.HasBudget), tokensJSON(f.Best), tokensJSON(f.Worst), dollarsJSON(f.BestUSD), dollarsJSON(f.WorstUSD), f.UpperBound,
+		orNull(f.Budget, f.HasBudget), tokensJSON(f.Best), tokensJSON(f.Worst), dollarsJSON(f.BestUSD), dollarsJSON(f.WorstUSD), f.UpperBound, f.Tools,
 	}
 }
 
@@ -111,10 +112,11 @@ type jsonNode struct {
 	In    *budget.Tokens `json:"in"`
 	Out   *budget.Tokens `json:"out"`
 	Calls *budget.Tokens `json:"calls"`
+	Worst *budget.Tokens `json:"worst"`
 }
 
 func nodeJSON(n *result.Node) jsonNode {
-	return jsonNode{n.Name, n.Model, tokensJSON(n.In), tokensJSON(n.Out), tokensJSON(n.Calls)}
+	return jsonNode{n.Name, n.Model, tokensJSON(n.In), tokensJSON(n.Out), tokensJSON(n.Calls), tokensJSON(n.Worst)}
 }
 
 type jsonAdvice struct {

@@ -27,14 +27,14 @@ func sampleCheck() *result.Check {
 		Graphs: []result.Graph{{
 			File: "review.gft", Name: "Review", Line: 40, Figures: *figures(40_100, 40_000, 0.242),
 			Nodes: []result.Node{
-				{Name: "Security", Model: "opus", In: 18_050, Out: 2000, Calls: 2},
+				{Name: "Security", Model: "opus", In: 18_050, Out: 2000, Calls: 2, Worst: 40_100},
 				{Name: "Skim", Model: "haiku", In: 500, Out: 100},
 			},
 			Advice: []result.Advice{{Place: at("review.gft", 9), Message: "do not retry `Security`", Saving: 20_050}},
 		}, {
 			File: "review.gft", Name: "Endless", Line: 50,
 			Figures: result.Figures{Best: 10, Worst: budget.Unbounded, BestUSD: 0.0012, WorstUSD: budget.Dollars(math.Inf(1))},
-			Nodes:   []result.Node{{Name: "Item", Model: "haiku", In: 5, Out: 5, Calls: budget.Unbounded}},
+			Nodes:   []result.Node{{Name: "Item", Model: "haiku", In: 5, Out: 5, Calls: budget.Unbounded, Worst: budget.Unbounded}},
 		}, {
 			File: "review.gft", Name: "Dense", Line: 60,
 			Figures: result.Figures{Best: 10, Worst: 900, UpperBound: true, BestUSD: budget.Dollars(math.NaN()), WorstUSD: budget.Dollars(math.NaN())},

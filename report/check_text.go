@@ -25,10 +25,10 @@ func CheckText(w io.Writer, check *result.Check) error {
 func (t *terminal) estimates(check *result.Check) {
 	t.table(graphTable(check.Graphs))
 	t.Gap()
-	upperBound := false
+	var shown []*result.Figures
 	for i := range check.Graphs {
 		graph := &check.Graphs[i]
-		upperBound = upperBound || graph.UpperBound
+		shown = append(shown, &graph.Figures)
 		if check.Files == 1 && len(graph.Nodes) > 0 {
 			t.Line(plain, "Worst case of ", graph.Name, ", by node:")
 			t.table(nodeTable(graph))
@@ -36,10 +36,9 @@ func (t *terminal) estimates(check *result.Check) {
 		}
 		t.advice(graph.Name, &graph.Figures, graph.Advice)
 	}
-	if upperBound {
-		t.Line(faint, upperBoundNote)
+	for _, note := range figureNotes(shown) {
+		t.Line(faint, note)
 	}
-	t.Line(faint, estimatesNote)
 }
 
 func graphTable(graphs []result.Graph) *textTable {
@@ -74,7 +73,7 @@ func nodeTable(graph *result.Graph) *textTable {
 			style, remark = faint, "on a cheaper branch"
 		}
 		table.Add(style, n.Name, n.Model, n.In.String(), n.Out.String(),
-			n.Calls.String(), n.Worst().String(), share(n.Worst(), graph.Worst), remark)
+			n.Calls.String(), n.Worst.String(), share(n.Worst, graph.Worst), remark)
 	}
 	return table
 }

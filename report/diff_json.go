@@ -88,22 +88,24 @@ func graphChangeJSON(g *result.GraphChange) jsonGraphChange {
 }
 
 type jsonNodeChange struct {
-	Name   string         `json:"name"`
-	Delta  *budget.Tokens `json:"delta"`
-	Base   *jsonNode      `json:"base"`
-	Head   *jsonNode      `json:"head"`
-	Causes []jsonCause    `json:"causes"`
+	Name      string         `json:"name"`
+	Delta     *budget.Tokens `json:"delta"`
+	BestDelta *budget.Tokens `json:"best_delta"`
+	Base      *jsonNode      `json:"base"`
+	Head      *jsonNode      `json:"head"`
+	Causes    []jsonCause    `json:"causes"`
 }
 
 func nodeChangeJSON(n *result.NodeChange) jsonNodeChange {
-	return jsonNodeChange{n.Name, orNull(n.Delta, counted(n)), optional(n.Base, nodeJSON), optional(n.Head, nodeJSON), mapped(n.Causes, causeJSON)}
+	return jsonNodeChange{n.Name, orNull(n.Delta, counted(n)), tokensJSON(n.BestDelta), optional(n.Base, nodeJSON), optional(n.Head, nodeJSON), mapped(n.Causes, causeJSON)}
 }
 
 type jsonCause struct {
 	jsonNote
-	Delta *budget.Tokens `json:"delta"`
+	Delta     *budget.Tokens `json:"delta"`
+	BestDelta *budget.Tokens `json:"best_delta"`
 }
 
 func causeJSON(c *result.Cause) jsonCause {
-	return jsonCause{jsonNote{jsonPlace(c.Place), edit(c)}, tokensJSON(c.Delta)}
+	return jsonCause{jsonNote{jsonPlace(c.Place), edit(c)}, tokensJSON(c.Delta), tokensJSON(c.BestDelta)}
 }

@@ -48,6 +48,9 @@ func SpendMarkdown(s *Spend) string {
 	var lines []string
 	if g := s.Graph; g != nil {
 		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstCase(&g.Figures)+" tokens, "+costOf(g.WorstUSD))
+		if g.Tools {
+			lines = append(lines, "With its tool calls, it may spend up to its budget")
+		}
 		if g.HasBudget {
 			lines = append(lines, "Budget: "+g.Budget.String()+" tokens, of which the worst case is "+share(g.Worst, g.Budget))
 		}
@@ -59,7 +62,7 @@ func SpendMarkdown(s *Spend) string {
 		if part.Node.Calls.Bounded() {
 			calls = diag.Plural(int64(part.Node.Calls), "call")
 		}
-		lines = append(lines, "In the worst case of `"+part.Graph+"`: "+calls+", "+part.Node.Worst().String()+" tokens")
+		lines = append(lines, "In the worst case of `"+part.Graph+"`: "+calls+", "+part.Node.Worst.String()+" tokens")
 	}
 	if s.Since != "" {
 		change := s.change()

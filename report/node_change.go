@@ -31,7 +31,7 @@ func touched(n *result.NodeChange) bool { return n.Delta != 0 || len(n.Causes) >
 
 // counted reports whether a node's Delta is its change, which it is not where a share is unbounded.
 func counted(n *result.NodeChange) bool {
-	return (n.Base == nil || n.Base.Worst().Bounded()) && (n.Head == nil || n.Head.Worst().Bounded())
+	return (n.Base == nil || n.Base.Worst.Bounded()) && (n.Head == nil || n.Head.Worst.Bounded())
 }
 
 func nodeColumns() []tableColumn {
@@ -47,8 +47,8 @@ func (row nodeRow) cells(name, text func(string) string, separator string) []str
 	}
 	causes := mapped(n.Causes[:min(len(n.Causes), mostCauses)], func(cause *result.Cause) string {
 		r := Reason{Cause: *cause}
-		if len(n.Causes) == 1 {
-			r.Delta = 0 // the cell before has it
+		if len(n.Causes) == 1 && r.Delta != 0 {
+			r.Delta, r.BestDelta = 0, 0 // the cell before has it
 		}
 		if r.Subject == n.Name || row.graph.Base == nil || row.graph.Head == nil { // an earlier cell names it
 			r.Subject = ""

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -17,8 +18,8 @@ type Reason struct {
 
 // An effect is what one edit does to one pipeline.
 type effect struct {
-	graph        *result.GraphChange
-	delta, reads budget.Tokens
+	graph              *result.GraphChange
+	delta, best, reads budget.Tokens
 }
 
 // Reasons returns the edits behind a diff, the largest change first.
@@ -46,7 +47,9 @@ func Reasons(d *result.Diff) []Reason {
 	for i := range reasons {
 		reasons[i].addUp()
 	}
-	slices.SortStableFunc(reasons, func(a, b Reason) int { return result.LargestFirst(a.Delta, b.Delta) })
+	slices.SortStableFunc(reasons, func(a, b Reason) int {
+		return cmp.Or(result.LargestFirst(a.Delta, b.Delta), result.LargestFirst(a.BestDelta, b.BestDelta))
+	})
 	return reasons
 }
 
@@ -55,14 +58,14 @@ func (r *Reason) reach(g *result.GraphChange, cause result.Cause) {
 		r.effects = append(r.effects, effect{graph: g})
 	}
 	e := &r.effects[len(r.effects)-1]
-	e.delta, e.reads = plus(e.delta, cause.Delta), e.reads.Plus(cause.Reads)
+	e.delta, e.best, e.reads = plus(e.delta, cause.Delta), plus(e.best, cause.BestDelta), e.reads.Plus(cause.Reads)
 }
 
 func (r *Reason) addUp() {
 	onlyCalled := !slices.ContainsFunc(r.effects, func(e effect) bool { return !e.graph.Called })
 	for _, e := range r.effects {
 		if onlyCalled || !e.graph.Called {
-			r.Delta, r.Reads = plus(r.Delta, e.delta), r.Reads.Plus(e.reads)
+			r.Delta, r.BestDelta, r.Reads = plus(r.Delta, e.delta), plus(r.BestDelta, e.best), r.Reads.Plus(e.reads)
 		}
 	}
 }
@@ -72,10 +75,13 @@ func (r Reason) String() string { return r.amount() + edit(&r.Cause) + r.readers
 
 // amount returns the words before the edit.
 func (r *Reason) amount() string {
-	if r.Delta == 0 {
-		return ""
+	switch {
+	case r.Delta != 0:
+		return signed(r.Delta) + " from "
+	case r.BestDelta != 0:
+		return signed(r.BestDelta) + " in the best case from "
 	}
-	return signed(r.Delta) + " from "
+	return ""
 }
 
 // edit describes a cause without its figures.
@@ -122,7 +128,7 @@ func (r *Reason) explain(d *result.Diff, text func(string) string, place func(fi
 
 // splitReasons separates the edits that change the worst case from those that do not.
 func splitReasons(reasons []Reason) (moving, others []Reason) {
-	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Delta == 0 }); i >= 0 {
+	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Delta == 0 && r.BestDelta == 0 }); i >= 0 {
 		return reasons[:i], reasons[i:]
 	}
 	return reasons, nil

@@ -101,11 +101,11 @@ func (r *Trace) call(call *run.Record) {
 		t.Print(plain, ", attempt ", diag.Thousands(call.Attempt))
 	}
 	t.Print(plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
-	if estimated := r.Estimate.Call(node); call.Replayed {
+	if worst := r.Estimate.Dearest(node); call.Replayed {
 		t.Print(faint, ", from the earlier run")
 	} else if !r.DryRun {
 		t.Print(plain, ", ", money(budget.Dollars(call.Dollars)))
-		t.Print(faint, " (estimated ", estimated.In.String(), " + ", estimated.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
+		t.Print(faint, " (worst case ", worst.In.String(), " + ", worst.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
 	}
 	t.Line(plain)
 	for _, input := range call.Inputs {

@@ -41,8 +41,8 @@ func sampleFinding(file string) result.Finding {
 func grownReader(name string, calls budget.Tokens) result.NodeChange {
 	return result.NodeChange{
 		Name: name, Delta: 4000 * calls,
-		Base: &result.Node{Name: name, Model: "sonnet", In: 3000, Out: 2000, Calls: calls},
-		Head: &result.Node{Name: name, Model: "sonnet", In: 7000, Out: 2000, Calls: calls},
+		Base: &result.Node{Name: name, Model: "sonnet", In: 3000, Out: 2000, Calls: calls, Worst: 5000 * calls},
+		Head: &result.Node{Name: name, Model: "sonnet", In: 7000, Out: 2000, Calls: calls, Worst: 9000 * calls},
 		Causes: []result.Cause{{
 			Place: at("shared.gft", 4), Subject: "PullRequest", Message: "`max_tokens` 3k → 7k", Delta: 4000 * calls, Reads: calls,
 		}},
@@ -92,7 +92,7 @@ func manyGraphs(count int) *result.Check {
 		file := fmt.Sprintf("teams/t%d/pipeline%d.gft", i%50, i)
 		graph := result.Graph{File: file, Name: fmt.Sprint("Pipeline", i), Line: 60, Figures: *figures(44_360, 50_000, 0.24213)}
 		for j := range 6 {
-			graph.Nodes = append(graph.Nodes, result.Node{Name: fmt.Sprint("Worker", j), Model: "sonnet", In: 3000, Out: 800, Calls: 2})
+			graph.Nodes = append(graph.Nodes, result.Node{Name: fmt.Sprint("Worker", j), Model: "sonnet", In: 3000, Out: 800, Calls: 2, Worst: 7600})
 		}
 		finding := sampleFinding(file)
 		finding.Related, finding.Fix = nil, nil

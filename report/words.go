@@ -14,11 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-const (
-	none           = "-" // stands in a table where there is no figure
-	estimatesNote  = "Figures are estimates for one run, and leave out what tool calls spend."
-	upperBoundNote = "≤ marks an upper bound: routing has too many cycles to try every path, and perhaps no run reaches it."
-)
+const none = "-" // stands in a table where there is no figure
 
 // leastMoney is the smallest cost that does not round to nothing.
 const leastMoney = 0.00005
@@ -60,11 +56,16 @@ func share(part, whole budget.Tokens) string {
 	return diag.Thousands(percent) + "%"
 }
 
+// worstCase writes a worst case with its marks, which figureNotes explains.
 func worstCase(f *result.Figures) string {
+	text := f.Worst.String()
 	if f.UpperBound && f.Worst.Bounded() {
-		return "≤ " + f.Worst.String()
+		text = "≤ " + text
 	}
-	return f.Worst.String()
+	if f.Tools {
+		text += " + tools"
+	}
+	return text
 }
 
 func fileLine(file string, line int) string {

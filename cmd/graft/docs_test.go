@@ -36,6 +36,7 @@ func docs(t *testing.T) map[string]string {
 func TestGeneratedPartsOfDocs(t *testing.T) {
 	parts := map[string]string{"commands": commandTables()}
 	t.Run("examples", func(t *testing.T) { parts["check"], parts["comment"] = shownOutput(t) })
+	t.Run("figures", func(t *testing.T) { parts["figures"] = workedExample(t) })
 	marked := regexp.MustCompile(`(?s)<!-- generated: (\w+) -->\n.*?<!-- end -->`)
 	seen := 0
 	for name, text := range docs(t) {
@@ -73,6 +74,17 @@ func shownOutput(t *testing.T) (checked, comment string) {
 		comment += strings.TrimSpace("> "+line) + "\n"
 	}
 	return checked, comment
+}
+
+// workedExample checks the program on the page about figures.
+func workedExample(t *testing.T) string {
+	_, source, _ := strings.Cut(docs(t)[filepath.Join(projectRoot, "docs/figures.md")], "```graft\n")
+	source, _, _ = strings.Cut(source, "```")
+	repo := gittest.New(t)
+	repo.Write(map[string]string{"facts.gft": source})
+	t.Chdir(repo.Root)
+	tables, _, _ := strings.Cut(outputOf(t, "check facts.gft"), "\nFigures are")
+	return "```\n$ graft check facts.gft\n" + tables + "```\n"
 }
 
 func commandTables() string {

@@ -12,6 +12,7 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
@@ -31,6 +32,10 @@ func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, s
 	graph := options.Run.Graph
 	options.Client, options.Prices, options.Limit = client, settings.Prices, cmp.Or(c.budget, meter.Limit(graph))
 	options.Request.Graph, options.Run.Concurrency = graph.Name, c.jobs
+	options.Run.Figure = func(node *check.Node) int64 {
+		try := options.Estimate.Dearest(node)
+		return int64(try.In.Plus(try.Out))
+	}
 	options.Waiting = func(memory string) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for another run that uses the memory %s.\n", memory)
 	}

@@ -1,168 +1,116 @@
 package budget
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 )
 
-// A Call is a node's call, with its retries.
+// A Call is a node's call at one place in a flow, with its retries.
 type Call struct {
 	Node    *check.Node
 	Tries   Tokens // at most
-	In, Out Tokens // of one try
-	Cost    Dollars
-	Sources []Source // they add up to In
+	Out     Tokens
+	Prompt  Prompt
+	Sources []Source
+	Input   Tokens // the input of a graph with no header, if this call gets it
+
+	// In and WorstIn are the input of a first try, in each case. A loop counts its items itself.
+	In, WorstIn Tokens
+
+	bestPrice, worstPrice Price
 }
 
-// Total returns the tokens of one try.
+// A Prompt is the text around the data of a call.
+type Prompt struct {
+	Instructions Tokens // from /// comments; the only part that the best case counts
+	Schema       Tokens
+	Rest         Tokens // the node's role, its memories, and what Claude Code adds
+}
+
+// RetryNote is the most that a retry adds to a call.
+const RetryNote = Tokens(prompt.RetryBytes / prompt.BytesPerToken)
+
+func tokensIn[N int | int64](bytes N) Tokens {
+	return TokensOf(float64((bytes + prompt.BytesPerToken - 1) / prompt.BytesPerToken))
+}
+
+func promptOf(node *check.Node) Prompt {
+	size := prompt.Measure(node)
+	return Prompt{tokensIn(size.Instructions), tokensIn(size.Schema), tokensIn(size.Bytes-size.Instructions-size.Schema) + prompt.Allowance}
+}
+
+// Total returns the tokens of a try in the best case.
 func (c *Call) Total() Tokens { return c.In.Plus(c.Out) }
 
 // Amount returns what all tries together count in a metric.
 func (c *Call) Amount(m Metric) float64 {
-	return Product(times(1, c.Tries.Float())[m], Amounts{c.Total().Float(), c.Total().Float(), float64(c.Cost), float64(c.Cost)}[m])
-}
-
-// A Source is something that a call reads, with all of its reads by one name. Its size follows from
-// its fields alone, so a copy with some of them changed says what that edit would do.
-type Source struct {
-	Reads []check.Read
-	Supply
-}
-
-// A Supply is the context, memory or output that makes a read largest.
-type Supply struct {
-	Store    *check.Store
-	Producer *check.Node
-	// Largest is the node, among Producer and its fallbacks, with the largest output budget.
-	Largest    *check.Node
-	Whole      Tokens      // the declared size of Store or Largest
-	Edge       *check.Edge // from Producer to the reader, if there is one
-	Transforms []syntax.Transform
-}
-
-// Size returns the tokens that a source adds to one try.
-func (s *Source) Size() (total Tokens) {
-	arriving := Transformed(s.Whole, s.Transforms)
-	for _, read := range s.Reads {
-		total = total.Plus(narrowedTo(arriving, read.Decl))
+	tries, out := c.Tries.Float(), c.Out.Float()
+	switch m {
+	case Best:
+		return c.In.Float() + out
+	case BestUSD:
+		return c.bestPrice.cost(c.In.Float(), out)
+	case Calls:
+		return tries
+	case CallsUSD:
+		return c.worstPrice.cost(tries, 0)
 	}
-	return total
-}
-
-// Transformed returns the size of an output after an edge's transforms.
-func Transformed(size Tokens, transforms []syntax.Transform) Tokens {
-	for i := range transforms {
-		switch transform := &transforms[i]; transform.Kind {
-		case syntax.Select:
-			size = narrowed(size, len(transform.Fields))
-		case syntax.Filter:
-			size = scaled(0.5, size)
-		case syntax.Drop:
-			size = scaled(0.85, size)
-		case syntax.Compact:
-			size = scaled(0.7, size)
-		case syntax.Truncate:
-			size = min(size, Tokens(transform.Limit.Value))
-		}
+	in := Product(tries, c.WorstIn.Float()) + Product(tries-1, RetryNote.Float())
+	if m == WorstUSD {
+		return c.worstPrice.cost(in, Product(tries, out))
 	}
-	return size
+	return in + Product(tries, out)
 }
 
-func narrowedTo(size Tokens, read *syntax.Read) Tokens {
-	return narrowed(size, len(check.Distinct(read.Fields)))
-}
-
-// narrowed returns the size of a value of which some fields are taken; of none, the whole.
-func narrowed(size Tokens, fields int) Tokens {
-	if fields == 0 {
-		return size
-	}
-	return scaled(min(0.3*float64(fields), 1), size)
-}
-
-// scaled rounds as upstream does: three fields of 1,000 tokens are 899.
-func scaled(factor float64, size Tokens) Tokens { return Tokens(float64(size) * factor) }
-
-// symbolFacts is what the estimator remembers of one name.
-type symbolFacts struct {
-	producers []*check.Node // the largest first
-	reader    *Call         // the latest to read it
-	source    int           // its index in that call's sources
-}
-
+// sizeCall fills in the call of a node where no loop affects it. Its Prompt is set already.
 func (e *estimator) sizeCall(call *Call, node *check.Node) {
-	*call = Call{Node: node, Tries: e.tries(node), Out: outputBudget(node), Sources: make([]Source, 0, len(node.Reads))}
-	for i, read := range node.Reads {
-		if read.Symbol == nil {
-			continue
-		}
-		if facts := &e.symbols[read.Symbol.Index]; facts.reader == call {
-			source := &call.Sources[facts.source]
-			source.Reads = append(source.Reads, read)
-		} else {
-			facts.reader, facts.source = call, len(call.Sources)
-			call.Sources = append(call.Sources, Source{node.Reads[i : i+1 : i+1], e.supply(node, read.Symbol)})
-		}
-	}
-	for i := range call.Sources {
-		call.In = call.In.Plus(call.Sources[i].Size())
-	}
-	call.Cost = e.prices.Cost(node.Decl.Model.Name, call.In, call.Out)
+	edited := e.change.node(node)
+	call.Node, call.Tries, call.Out = node, Tokens(edited.Decl.Failure.Retries.Value).Plus(1), outputBudget(node)
+	call.Sources = e.sources(call, edited.Reads)
+	e.addUp(call, site{})
 }
 
 func outputBudget(node *check.Node) Tokens { return Tokens(node.Decl.Out.Value) }
 
-// supply returns the largest of the things that a name can stand for.
-func (e *estimator) supply(reader *check.Node, symbol *check.Symbol) (found Supply) {
-	most := Tokens(-1)
-	if store := cmp.Or(symbol.Context, symbol.Memory); store != nil {
-		most = Tokens(store.Decl.MaxTokens.Value)
-		found = Supply{Store: store, Whole: most}
+func (e *estimator) addUp(call *Call, at site) {
+	call.In = call.Prompt.Instructions
+	call.WorstIn = call.In.Plus(call.Prompt.Schema).Plus(call.Prompt.Rest).Plus(call.Input)
+	for i := range call.Sources {
+		source := &call.Sources[i]
+		call.In, call.WorstIn = call.In.Plus(source.best), call.WorstIn.Plus(source.worst)
 	}
-	for _, producer := range e.largestFirst(symbol) {
-		largest := e.largestAttempt(producer)
-		s := Supply{Producer: producer, Largest: largest, Whole: outputBudget(largest)}
-		if s.Whole <= most {
-			break // transforms never enlarge
-		}
-		if s.Edge = e.edge(producer, reader); s.Edge != nil {
-			s.Transforms = s.Edge.Transforms
-		}
-		if size := Transformed(s.Whole, s.Transforms); size > most {
-			found, most = s, size
-		}
+	largest := call.WorstIn.Plus(at.items)
+	if call.Tries > 1 {
+		largest = largest.Plus(RetryNote)
 	}
-	return found
+	price := e.prices.of(call.Node.Decl.Model.Name)
+	call.bestPrice, call.worstPrice = price.at(call.In), price.upTo(largest)
+	if dearest := &e.dearest[call.Node.Index]; largest > dearest.In {
+		*dearest = Try{largest, call.Out, Dollars(call.worstPrice.cost(largest.Float(), call.Out.Float()))}
+	}
 }
 
-// largestFirst orders a symbol's nodes once, so that a read need not look at each of them.
-func (e *estimator) largestFirst(symbol *check.Symbol) []*check.Node {
-	if len(symbol.Nodes) < 2 {
-		return symbol.Nodes
+// callAt returns the call of a node at a site.
+func (e *estimator) callAt(at site, node *check.Node) *Call {
+	plain := e.Call(node)
+	if at == (site{}) {
+		return plain
 	}
-	facts := &e.symbols[symbol.Index]
-	if facts.producers == nil {
-		facts.producers = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
-			return cmp.Compare(outputBudget(e.largestAttempt(b)), outputBudget(e.largestAttempt(a)))
-		})
-	}
-	return facts.producers
-}
-
-// largestAttempt returns the node with the largest output budget among node and its fallbacks.
-func (e *estimator) largestAttempt(node *check.Node) *check.Node {
-	if node.Fallback == nil {
-		return node
-	}
-	facts := &e.nodes[node.Index]
-	if facts.largest == nil {
-		facts.largest = node
-		if later := e.largestAttempt(node.Fallback); outputBudget(later) > outputBudget(node) {
-			facts.largest = later
+	call, copied := *plain, false
+	call.Input = at.input
+	for i := range plain.Sources {
+		if e.work += len(plain.Sources[i].Reads); at.affects(&plain.Sources[i]) {
+			if !copied {
+				call.Sources, copied = slices.Clone(plain.Sources), true
+			}
+			e.sizeSource(&call.Sources[i], node, at)
 		}
 	}
-	return facts.largest
+	if e.addUp(&call, at); !copied && call.Input == 0 && call.worstPrice.same(plain.worstPrice) {
+		return plain
+	}
+	own := call
+	return &own
 }

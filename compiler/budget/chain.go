@@ -28,6 +28,8 @@ const (
 	minComponentWork = 1_000
 )
 
+const exactHops = 2
+
 type router struct {
 	components map[*check.Node]*component
 	known      map[situation]*Term
@@ -59,42 +61,65 @@ func (r *router) componentOf(node *check.Node) *component {
 
 // A situation is everything that decides how a chain can go on from a node.
 type situation struct {
+	site
 	node, hops int32
 	forgetful  bool
 	visited    [flow.MaxHops]int32 // one more than the index of each node, sorted
 }
 
+type linkKey struct {
+	site
+	node *check.Node
+}
+
 // link returns the term of a node with its fallbacks, and no routing after it.
-func (e *estimator) link(node *check.Node) *Term {
-	facts := &e.nodes[node.Index]
-	if facts.link == nil {
-		call := e.Call(node)
-		t := Term{Call: call}
-		for m := range metrics {
-			t.Total[m] = call.Amount(m)
+func (e *estimator) link(at site, node *check.Node) *Term {
+	call := e.callAt(at, node)
+	var fallback *Term
+	if node.Fallback != nil && at != (site{}) {
+		if e.work++; e.links[linkKey{at, node.Fallback}] == nil {
+			e.links[linkKey{at, node.Fallback}] = e.link(at, node.Fallback)
 		}
-		if node.Fallback != nil {
-			t.add(Part{Term: e.link(node.Fallback), Times: times(0, 1)})
-		}
-		facts.link = e.keep(t)
+		fallback = e.links[linkKey{at, node.Fallback}]
 	}
-	return facts.link
+	// Most sites change nothing, and share the link that the node has outside loops.
+	facts := &e.nodes[node.Index]
+	plain := call == e.Call(node) && (fallback == nil || fallback == e.nodes[node.Fallback.Index].link)
+	if plain && facts.link != nil {
+		return facts.link
+	}
+	t := Term{Call: call}
+	for m := range metrics {
+		t.Total[m] = call.Amount(m)
+	}
+	if node.Fallback != nil {
+		if fallback == nil {
+			fallback = e.link(at, node.Fallback)
+		}
+		t.add(Part{Term: fallback, Times: times(0, 1)})
+	}
+	e.work += stepWork
+	kept := e.keep(t)
+	if plain {
+		facts.link = kept
+	}
+	return kept
 }
 
 // chain returns the term of a step that starts at node.
-func (e *estimator) chain(node *check.Node) *Term {
+func (e *estimator) chain(at site, node *check.Node) *Term {
 	if node.Route != nil && e.router.known == nil {
 		e.router = router{components: map[*check.Node]*component{}, known: map[situation]*Term{}}
 	}
-	return e.search(node, 0, false)
+	return e.search(at, node, 0, false)
 }
 
-func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *Term {
+func (e *estimator) search(at site, node *check.Node, hops int32, forgetful bool) *Term {
 	if node.Route == nil {
-		return e.link(node)
+		return e.link(at, node)
 	}
 	r := &e.router
-	here, inCycle := situation{node: int32(node.Index), hops: hops, forgetful: forgetful}, false
+	here, inCycle := situation{site: at, node: int32(node.Index), hops: hops, forgetful: forgetful}, false
 	for i := len(r.path) - 1; !forgetful && i >= 0 && r.componentOf(r.path[i]) == r.componentOf(node); i-- {
 		here.visited[i], inCycle = int32(r.path[i].Index)+1, true
 	}
@@ -107,21 +132,26 @@ func (e *estimator) search(node *check.Node, hops int32, forgetful bool) *Term {
 	if inCycle {
 		component := r.componentOf(node)
 		if r.work > maxCycleWork && component.work > minComponentWork {
-			return e.search(node, hops, true)
+			return e.search(at, node, hops, true)
 		}
 		r.work += len(node.Route.Branches)
 		component.work += len(node.Route.Branches)
 	}
 	r.path = append(r.path, node)
-	found := e.choose(node, hops, forgetful)
+	found := e.choose(at, node, hops, forgetful)
 	r.path = r.path[:len(r.path)-1]
 	r.known[here] = found
 	return found
 }
 
 // choose tries each branch of a node's routing edge, and keeps those that win in some metric. Ties go to the first.
-func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
-	r, found := &e.router, *e.link(node)
+func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool) *Term {
+	r, found := &e.router, *e.link(at, node)
+	e.work += len(node.Route.Branches)
+	// A node that has just answered holds no list. Following that for every hop would make each path a site of its own.
+	if at.input = 0; hops < exactHops {
+		at.lists = at.lists.Routed(node)
+	}
 	var winners [metrics]struct {
 		branch *check.Branch
 		next   *Term // nil where the chain ends
@@ -137,7 +167,7 @@ func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
 			e.reportCycle(branch)
 		case hops < flow.MaxHops:
 			mayReturn = forgetful && r.componentOf(target) == r.componentOf(node)
-			next = e.search(target, hops+1, mayReturn)
+			next = e.search(at, target, hops+1, mayReturn)
 			found.tooDeep = cmp.Or(found.tooDeep, next.tooDeep)
 		case !forgetful:
 			found.tooDeep = cmp.Or(found.tooDeep, branch)
@@ -147,18 +177,25 @@ func (e *estimator) choose(node *check.Node, hops int32, forgetful bool) *Term {
 			if next != nil && (m.ceiling() || !mayReturn) { // a chain that may return may end here
 				way, total = next, next.Total[m]
 			}
-			if best := &winners[m]; i == 0 || beats(m, total, best.total) {
+			// Where it can, a loop's items go the way of the worst case.
+			if best := &winners[m]; i == 0 || beats(m, total, best.total) || m == Calls && total == best.total && winners[Worst].branch == branch {
 				best.branch, best.next, best.total = branch, way, total
 			}
 		}
 	}
-	found.Parts = append(make([]Part, 0, 1+metrics), found.Parts...)
-	for m, winner := range winners {
-		if winner.next != nil {
-			part := Part{Term: winner.next, Branch: winner.branch}
-			part.Times[m] = 1
-			found.add(part)
+	found.Parts = slices.Clip(found.Parts)
+	for m := range metrics {
+		winner := winners[m]
+		if winner.next == nil {
+			continue
 		}
+		part := Part{Term: winner.next, Branch: winner.branch}
+		for same := m; same < metrics; same++ {
+			if winners[same].branch == winner.branch && winners[same].next != nil {
+				part.Times[same], winners[same].next = 1, nil
+			}
+		}
+		found.add(part)
 	}
 	return e.keep(found)
 }

@@ -1,19 +1,23 @@
 package budget
 
 import (
+	"slices"
+
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A Change is one edit to estimate without making it. The zero Change edits nothing.
+// A Change is one edit to a cost tree. Each pair of fields names a thing and what replaces it.
 type Change struct {
-	Node  *check.Node // has Count retries
-	Loop  *check.Step // has Count as its max_iterations
-	Count Tokens
-	Edge  *check.Edge // replaces any edge between its nodes
+	Node, NewNode   *check.Node   // a copy with other retries or reads
+	Field, NewField *syntax.Field // a copy with another type; Node is its producer, if it has one
+	Edge            *check.Edge   // replaces any edge between its nodes
+	Loop            *check.Step   // has Count as its max_iterations
+	Store           *check.Store  // has Count as its max_tokens
+	Count           Tokens
 }
 
-// maxWhatIfWork bounds all calls of WorstWith on one Estimate, in nodes and branches.
+// maxWhatIfWork bounds all calls of WorstWith on one Estimate, in terms and branches.
 const maxWhatIfWork = 300_000
 
 // WorstWith returns the worst case that a graph would have after a change. It reports false once
@@ -22,32 +26,64 @@ func (e *Estimate) WorstWith(graph *check.Graph, change Change) (Tokens, bool) {
 	if e.whatIfWork > maxWhatIfWork {
 		return 0, false
 	}
-	whatIf := newEstimator(e.program, nil, change)
-	worst := TokensOf(whatIf.graph(flow.Root(graph)).Total[Worst])
-	e.whatIfWork += len(e.program.File.Source.Text)/64 + whatIf.terms + whatIf.router.work
-	return worst, true
-}
-
-func (e *estimator) tries(node *check.Node) Tokens {
-	if node == e.change.Node {
-		return e.change.Count.Plus(1)
+	whatIf := newEstimator(e.program, e.loops, nil, &change)
+	for _, node := range e.program.Nodes {
+		call := whatIf.Call(node)
+		if call.Prompt = e.Call(node).Prompt; node == change.Node {
+			call.Prompt = promptOf(change.node(node))
+		}
+		whatIf.sizeCall(call, node)
 	}
-	return Tokens(node.Decl.Failure.Retries.Value).Plus(1)
+	worst := TokensOf(whatIf.root(graph).Total[Worst])
+	e.whatIfWork += len(e.program.File.Source.Text)/64 + whatIf.work/stepWork + whatIf.router.work
+	return worst, !whatIf.tooLarge()
 }
 
-func (e *estimator) passes(loop *check.Step) Tokens {
+// The methods below give a part of the program as it is after a change, which may be nil.
+
+func (c *Change) node(node *check.Node) *check.Node {
 	switch {
-	case loop == e.change.Loop:
-		return e.change.Count
+	case c == nil || node != c.Node:
+		return node
+	case c.NewNode != nil:
+		return c.NewNode
+	}
+	edited, decl := *node, *node.Decl
+	edited.Decl, decl.Fields.List = &decl, slices.Clone(decl.Fields.List)
+	*decl.Fields.Find(c.Field.Name.Name) = *c.NewField
+	return &edited
+}
+
+func (c *Change) field(field *syntax.Field) *syntax.Field {
+	if c != nil && field == c.Field {
+		return c.NewField
+	}
+	return field
+}
+
+func (c *Change) edge(p *check.Program, from, to *check.Node) *check.Edge {
+	switch {
+	case to == nil:
+		return nil
+	case c != nil && c.Edge != nil && c.Edge.From == from && c.Edge.To == to:
+		return c.Edge
+	}
+	return p.Edge(from, to)
+}
+
+func (c *Change) passes(loop *check.Step) Tokens {
+	switch {
+	case c != nil && loop == c.Loop:
+		return c.Count
 	case loop.Decl.Loop.Max.Value == 0:
 		return Unbounded
 	}
 	return Tokens(loop.Decl.Loop.Max.Value)
 }
 
-func (e *estimator) edge(from, to *check.Node) *check.Edge {
-	if edge := e.change.Edge; edge != nil && edge.From == from && edge.To == to {
-		return edge
+func (c *Change) maxTokens(store *check.Store) Tokens {
+	if c != nil && store == c.Store {
+		return c.Count
 	}
-	return e.program.Edge(from, to)
+	return Tokens(store.Decl.MaxTokens.Value)
 }

@@ -1,8 +1,10 @@
 // Package budget estimates what a program can spend, in tokens and in dollars.
 //
-// Each graph gets a cost tree (tree.go) of its steps (steps.go), the routing chains that those start
-// (chain.go), and the calls in them with what they read (call.go). A figure is the tree's total
-// in one metric (metric.go). Neither graph calls nor paths are enumerated.
+// Each graph gets a cost tree (tree.go) of its steps (steps.go, loops.go), the routing chains that those
+// start (chain.go), and the calls in them (call.go) with what they read (source.go). A figure is the
+// tree's total in one metric (metric.go). Neither graph calls nor paths are enumerated.
+//
+// The best case is an estimate. The worst case is a ceiling: nothing lowers it that a run does not enforce.
 package budget
 
 import (
@@ -11,7 +13,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // An Estimate holds the figures of one program.
@@ -22,12 +23,23 @@ type Estimate struct {
 	Diagnostics diag.List
 
 	program    *check.Program
+	loops      *flow.Loops
 	calls      []Call
+	dearest    []Try
 	whatIfWork int
 }
 
-// Call returns the figures of one call of a node.
+// Call returns the call of a node where no loop affects it.
 func (e *Estimate) Call(node *check.Node) *Call { return &e.calls[node.Index] }
+
+// A Try is the worst case of one request to a model.
+type Try struct {
+	In, Out Tokens
+	Cost    Dollars
+}
+
+// Dearest returns the largest try of a node anywhere in the program, with its loop items and a retry's note.
+func (e *Estimate) Dearest(node *check.Node) Try { return e.dearest[node.Index] }
 
 // A Graph is the estimate of one graph.
 type Graph struct {
@@ -36,14 +48,15 @@ type Graph struct {
 	Best, Worst       Tokens
 	BestUSD, WorstUSD Dollars
 	UpperBound        bool    // routing was too dense to search, and no run may reach Worst
+	Tools             bool    // a node can use tools, whose spending is not in Worst
 	Shares            []Share // every node that can run, in order of first use
 }
 
-// A Share is a node's part in a graph's worst case. Calls times the node's call, over all
-// shares, is that worst case.
+// A Share is a node's part in a graph's worst case.
 type Share struct {
 	Node  *check.Node
 	Calls Tokens // retries included; zero for a node that is only on cheaper branches
+	Worst Tokens
 }
 
 // Limits on one program, which graphs that call long chains of other graphs can reach.
@@ -55,14 +68,26 @@ const (
 
 type estimator struct {
 	*Estimate
-	prices  Prices
-	change  Change
-	nodes   []nodeFacts
-	symbols []symbolFacts
-	graphs  map[flow.FrameKey]*Term
-	router  router
-	batch   []Term
+	prices Prices
+	change *Change // nil unless this is a what-if
 
+	// What is known so far.
+	nodes      []nodeFacts
+	symbols    []symbolFacts
+	graphs     map[graphKey]*Term
+	links      map[linkKey]*Term // of fallbacks, away from the zero site
+	iterated   map[iterated]*iterated
+	memories   map[*check.Store]*Saved
+	mentioned  map[*check.Node]int
+	inputSteps map[*check.Step]bool
+	router     router
+
+	// A check estimates thousands of files, so these are allocated in batches.
+	spare struct {
+		terms   []Term
+		parts   []Part
+		sources []Source
+	}
 	reach   *flow.Reach
 	counter Counter
 
@@ -71,16 +96,26 @@ type estimator struct {
 
 // nodeFacts is what the estimator remembers of one node.
 type nodeFacts struct {
-	largest *check.Node
-	link    *Term
-	calls   float64 // in the graph being estimated
-	checked bool    // against its input budget
+	largest      *check.Node
+	fields       int // with those of its fallbacks
+	link         *Term
+	calls, worst float64 // in the graph being estimated
+	checked      bool    // against its input budget
 }
 
 // Of estimates a program, which must be Valid.
 func Of(program *check.Program, prices Prices) *Estimate {
-	e := newEstimator(program, prices, Change{})
+	return WithLoops(program, flow.NewLoops(program), prices)
+}
+
+// WithLoops is Of for a caller that has analyzed the program's loops already.
+func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estimate {
+	e := newEstimator(program, loops, prices, nil)
 	e.reach = flow.NewReach(program)
+	for _, node := range program.Nodes {
+		e.Call(node).Prompt = promptOf(node)
+		e.sizeCall(e.Call(node), node)
+	}
 	for _, graph := range program.Graphs {
 		if !graph.Standalone() {
 			continue
@@ -97,19 +132,23 @@ func Of(program *check.Program, prices Prices) *Estimate {
 	return e.Estimate
 }
 
-func newEstimator(program *check.Program, prices Prices, change Change) *estimator {
+func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, change *Change) *estimator {
 	e := &estimator{
-		Estimate: &Estimate{program: program, calls: make([]Call, len(program.Nodes))},
+		Estimate: &Estimate{program: program, loops: loops, calls: make([]Call, len(program.Nodes)), dearest: make([]Try, len(program.Nodes))},
 		prices:   prices,
 		change:   change,
 		nodes:    make([]nodeFacts, len(program.Nodes)),
 		symbols:  make([]symbolFacts, program.NumSymbols()),
+		graphs:   map[graphKey]*Term{},
+		links:    map[linkKey]*Term{},
 	}
-	if len(program.Graphs) > 1 {
-		e.graphs = map[flow.FrameKey]*Term{}
-	}
+	reads := 0
 	for _, node := range program.Nodes {
-		e.sizeCall(e.Call(node), node)
+		reads += len(node.Reads)
+	}
+	e.spare.sources = make([]Source, reads)
+	if len(program.Graphs) > 0 {
+		e.spare.terms = make([]Term, len(program.Nodes)+len(program.Graphs))
 	}
 	return e
 }
@@ -117,20 +156,24 @@ func newEstimator(program *check.Program, prices Prices, change Change) *estimat
 func (e *estimator) tooLarge() bool { return e.work > maxWork || e.shares > maxShares }
 
 func (e *estimator) estimate(graph *check.Graph) Graph {
-	tree := e.graph(flow.Root(graph))
+	tree := e.root(graph)
 	g := Graph{Graph: graph, Tree: tree}
 	g.Best, g.BestUSD = tree.figure(Best, BestUSD)
 	g.Worst, g.WorstUSD = tree.figure(Worst, WorstUSD)
 	e.visitChains(&g, tree, map[*Term]bool{})
 	for use := range e.counter.Uses(tree, Worst) {
 		if e.work += 1 + len(use.Parts); use.Call != nil {
-			e.nodes[use.Call.Node.Index].calls += use.Times * use.Call.Tries.Float()
+			facts := &e.nodes[use.Call.Node.Index]
+			if facts.worst += Product(use.Times, use.Call.Amount(use.Metric)); use.Metric == Worst {
+				facts.calls += use.Times * use.Call.Tries.Float()
+			}
 		}
 	}
 	g.Shares = make([]Share, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
 		facts := &e.nodes[node.Index]
-		g.Shares[i], facts.calls = Share{node, TokensOf(facts.calls)}, 0
+		g.Shares[i], facts.calls, facts.worst = Share{node, TokensOf(facts.calls), TokensOf(facts.worst)}, 0, 0
+		g.Tools = g.Tools || len(node.Decl.Tools) > 0
 		if !facts.checked {
 			facts.checked = true
 			e.checkInput(node)
@@ -160,48 +203,10 @@ func (e *estimator) visitChains(g *Graph, steps *Term, seen map[*Term]bool) {
 		case t.Call != nil:
 			e.reach.Start(t.Call.Node)
 			e.checkDepth(t)
-			g.UpperBound = g.UpperBound || t.repeats(Worst) || t.repeats(WorstUSD)
+			g.UpperBound = g.UpperBound || t.repeats(Worst) || t.repeats(WorstUSD) || t.repeats(Calls)
 		case !seen[t]:
 			seen[t] = true
 			e.visitChains(g, t, seen)
 		}
 	}
-}
-
-func (e *estimator) checkBudget(g *Graph) {
-	decl := g.Graph.Decl
-	limit := Tokens(decl.Budget.Value)
-	if !decl.HasHeader || g.Worst <= limit {
-		return
-	}
-	at := e.program.At(decl.Budget.Span)
-	if !g.Worst.Bounded() {
-		e.Diagnostics.Warnf(diag.BudgetExceeded, at, "graph `%s` has an unbounded worst case, and a budget of %s tokens", g.Graph.Name, limit)
-		return
-	}
-	e.Diagnostics.Warnf(diag.BudgetExceeded, at, "graph `%s` can spend %s tokens, %s over its budget of %s", g.Graph.Name, g.Worst, g.Worst-limit, limit)
-}
-
-func (e *estimator) checkInput(node *check.Node) {
-	call, limit := e.Call(node), Tokens(node.Decl.In.Value)
-	if call.In <= limit {
-		return
-	}
-	declared := node.File.At(node.Decl.In.Span)
-	d := e.Diagnostics.Warnf(diag.BudgetNodeExceeded, declared, "node `%s` reads %s tokens, more than its input budget of %s", node.Name, call.In, limit)
-	if node.Imported() {
-		d.Place = node.Local
-		d.WithRelated(declared, "its budget is declared here")
-	}
-	var largest *syntax.Read
-	most := Tokens(-1)
-	for _, source := range call.Sources {
-		arriving := Transformed(source.Whole, source.Transforms)
-		for _, read := range source.Reads {
-			if size := narrowedTo(arriving, read.Decl); size > most || size == most && read.Decl.Start < largest.Start {
-				largest, most = read.Decl, size
-			}
-		}
-	}
-	d.WithHelp("its largest read is `%s`, at %s tokens", largest.Name.Name, most)
 }

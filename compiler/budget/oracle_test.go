@@ -2,6 +2,7 @@ package budget_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -13,10 +14,11 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// An oracle estimates by walking every call and every path, with nothing remembered.
+// An oracle estimates by walking every call and every path, with nothing remembered. It takes each
+// node to cost the same wherever it runs.
 type oracle struct {
-	call  func(*check.Node) float64
-	worst bool
+	try   func(*check.Node) float64
+	retry func(*check.Node) float64 // what a retry adds to a try; nil for the best case
 }
 
 func (o oracle) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
@@ -30,7 +32,7 @@ func (o oracle) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
 			sum += o.steps(frame, slices.Concat(step.Branches...))
 		case syntax.ForeachStep:
 			body := o.steps(frame, step.Body)
-			if o.worst {
+			if o.retry != nil {
 				body *= float64(step.Decl.Loop.Max.Value)
 			}
 			sum += body
@@ -41,11 +43,11 @@ func (o oracle) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
 
 func (o oracle) chain(path []*check.Node) float64 {
 	node := path[len(path)-1]
-	own, pick := o.call(node), slices.Min[[]float64]
-	if o.worst {
+	own, pick := o.try(node), slices.Min[[]float64]
+	if o.retry != nil {
 		own, pick = 0, slices.Max[[]float64]
 		for attempt := range flow.Attempts(node) {
-			own += float64(1+attempt.Decl.Failure.Retries.Value) * o.call(attempt)
+			own += o.try(attempt) + float64(attempt.Decl.Failure.Retries.Value)*(o.try(attempt)+o.retry(attempt))
 		}
 	}
 	if node.Route == nil {
@@ -61,18 +63,35 @@ func (o oracle) chain(path []*check.Node) float64 {
 }
 
 func TestEstimateAgreesWithEnumeration(t *testing.T) {
+	prices := budget.DefaultPrices()
+	cost := func(n *check.Node, in, out budget.Tokens) float64 {
+		return float64(prices.Cost(n.Decl.Model.Name, in, out))
+	}
+	always := func(amount float64) func(*check.Node) float64 { return func(*check.Node) float64 { return amount } }
 	gfttest.Property(t, func(t *rapid.T) {
-		source := gfttest.Draw(t, gfttest.Shape{Cycles: true}).String()
-		e := budget.Of(gfttest.Program(t, source), budget.DefaultPrices())
-		tokens := func(n *check.Node) float64 { return float64(e.Call(n).Total()) }
-		dollars := func(n *check.Node) float64 { return float64(e.Call(n).Cost) }
+		source := gfttest.Draw(t, gfttest.Shape{Cycles: true, Sizes: rapid.Bool().Draw(t, "")}).String()
+		e := budget.Of(gfttest.Program(t, source), prices)
+		oracles := map[budget.Metric]oracle{
+			budget.Best:    {try: func(n *check.Node) float64 { return float64(e.Call(n).Total()) }},
+			budget.BestUSD: {try: func(n *check.Node) float64 { return cost(n, e.Call(n).In, e.Call(n).Out) }},
+			budget.Calls:   {always(1), always(0)},
+		}
 		for _, g := range e.Graphs {
-			walk := func(o oracle) float64 { return o.steps(flow.Root(g.Graph), g.Graph.Steps) }
-			if best, worst := walk(oracle{tokens, false}), walk(oracle{tokens, true}); float64(g.Best) != best || float64(g.Worst) != worst || g.UpperBound {
-				t.Fatalf("%s: %s..%s, want exactly %v..%v\n%s", g.Graph.Name, g.Best, g.Worst, best, worst, source)
+			// Loops and a graph's own input make sizes differ from place to place.
+			if delete(oracles, budget.Worst); !strings.Contains(source, "foreach") && g.Graph.Decl.HasHeader {
+				oracles[budget.Worst] = oracle{func(n *check.Node) float64 { return float64(e.Call(n).WorstIn + e.Call(n).Out) }, always(50)}
 			}
-			if best, worst := walk(oracle{dollars, false}), walk(oracle{dollars, true}); !near(g.BestUSD, budget.Dollars(best)) || !near(g.WorstUSD, budget.Dollars(worst)) {
-				t.Fatalf("%s: $%v..$%v, want $%v..$%v\n%s", g.Graph.Name, g.BestUSD, g.WorstUSD, best, worst, source)
+			for m, o := range oracles {
+				if got, want := g.Tree.Total[m], o.steps(flow.Root(g.Graph), g.Graph.Steps); !near(budget.Dollars(got), budget.Dollars(want)) || g.UpperBound {
+					t.Fatalf("%s: metric %d is %v, want exactly %v\n%s", g.Graph.Name, m, got, want, source)
+				}
+			}
+			var shares budget.Tokens
+			for _, share := range g.Shares {
+				shares += share.Worst
+			}
+			if shares != g.Worst || g.Worst < g.Best || g.WorstUSD < g.BestUSD {
+				t.Fatalf("%s: %s..%s, $%v..$%v, with shares of %s\n%s", g.Graph.Name, g.Best, g.Worst, g.BestUSD, g.WorstUSD, shares, source)
 			}
 		}
 	})

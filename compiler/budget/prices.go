@@ -14,9 +14,10 @@ type Price struct {
 type Prices map[string]Price
 
 // DefaultPrices returns Anthropic's list prices for the models that Claude Code's aliases select:
-// Opus 5.5, Sonnet 5.5 and Haiku 5.5.
+// Fable, Opus 5.5, Sonnet 5.5 and Haiku 5.5.
 func DefaultPrices() Prices {
 	return Prices{
+		"fable":  {Input: 8, Output: 40},
 		"opus":   {Input: 4, Output: 20},
 		"sonnet": {Input: 2, Output: 10},
 		"haiku":  {Input: 0.10, Output: 0.50, LongFrom: 100_000, Long: &Price{Input: 0.50, Output: 2.50}},
@@ -25,15 +26,36 @@ func DefaultPrices() Prices {
 
 // Cost returns the price of one call.
 func (p Prices) Cost(model string, in, out Tokens) Dollars {
-	price, ok := p[model]
-	switch {
-	case !ok:
-		return Dollars(math.NaN())
-	case !in.Bounded():
-		return Dollars(math.Inf(1))
-	case price.Long != nil && in > price.LongFrom:
-		price = *price.Long
+	return Dollars(p.of(model).at(in).cost(in.Float(), out.Float()))
+}
+
+// of returns a price that is not a number for an unknown model.
+func (p Prices) of(model string) Price {
+	if price, ok := p[model]; ok {
+		return price
 	}
-	// The conversions forbid fused multiplication, so that every processor gives the same cents.
-	return Dollars((float64(float64(in)*price.Input) + float64(float64(out)*price.Output)) / 1e6)
+	return Price{Input: math.NaN(), Output: math.NaN()}
+}
+
+// at returns the price of a call with so much input.
+func (p Price) at(in Tokens) Price {
+	if p.Long != nil && in > p.LongFrom {
+		return *p.Long
+	}
+	return p
+}
+
+// upTo returns the highest price of a call with so much input or less.
+func (p Price) upTo(in Tokens) Price {
+	long := p.at(in)
+	return Price{Input: max(p.Input, long.Input), Output: max(p.Output, long.Output)}
+}
+
+func (p Price) same(q Price) bool { return p == q || math.IsNaN(p.Input) }
+
+func (p Price) cost(in, out float64) float64 {
+	if math.IsNaN(p.Input) {
+		return p.Input
+	}
+	return (Product(in, p.Input) + Product(out, p.Output)) / 1e6
 }

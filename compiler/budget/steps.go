@@ -1,54 +1,94 @@
 package budget
 
 import (
+	"slices"
+
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// graph returns the term of a graph, which all calls with the same arguments share.
-func (e *estimator) graph(frame *flow.Frame) *Term {
-	if !frame.Graph.Called {
-		return e.flow(frame, frame.Graph.Steps)
+// root returns the term of a graph that is run by itself.
+func (e *estimator) root(graph *check.Graph) *Term {
+	var at site
+	if steps, nodes := flow.InputSteps(graph); len(steps) > 0 {
+		at.input, e.inputSteps = Unbounded, map[*check.Step]bool{}
+		for i, node := range nodes {
+			at.input, e.inputSteps[steps[i]] = min(at.input, Tokens(node.Decl.In.Value)), true
+		}
+		at.input = at.input.Plus(tokensIn(prompt.InputBytes))
 	}
-	key := frame.Key()
+	return e.graph(at, flow.Root(graph))
+}
+
+type graphKey struct {
+	site
+	flow.FrameKey
+}
+
+// graph returns the term of a graph, which all calls with the same site and arguments share.
+func (e *estimator) graph(at site, frame *flow.Frame) *Term {
+	if !frame.Graph.Called {
+		return e.flow(at, frame, frame.Graph.Steps)
+	}
+	key := graphKey{at, frame.Key()}
 	if e.graphs[key] == nil {
-		e.graphs[key] = e.flow(frame, frame.Graph.Steps)
+		e.graphs[key] = e.flow(at, frame, frame.Graph.Steps)
 	}
 	return e.graphs[key]
 }
 
-func (e *estimator) flow(frame *flow.Frame, steps []check.Step) *Term {
-	t := Term{Parts: make([]Part, 0, len(steps))}
-	e.addSteps(&t, frame, steps)
+func (e *estimator) flow(at site, frame *flow.Frame, steps []check.Step) *Term {
+	t := Term{Parts: take(&e.spare.parts, len(steps))[:0]}
+	e.addSteps(&t, at, frame, steps)
 	return e.keep(t)
 }
 
-func (e *estimator) addSteps(t *Term, frame *flow.Frame, steps []check.Step) {
+func (e *estimator) addSteps(t *Term, at site, frame *flow.Frame, steps []check.Step) {
 	for i := 0; i < len(steps) && !e.tooLarge(); i++ {
 		e.work += stepWork
-		switch step := &steps[i]; step.Decl.Kind {
+		step := &steps[i]
+		switch step.Decl.Kind {
+		case syntax.LetStep:
+			continue
 		case syntax.RunStep:
-			t.add(Part{Step: step, Term: e.chain(frame.Node(step.Ref)), Times: times(1, 1)})
+			if !e.inputSteps[step] {
+				at.input = 0
+			}
+			t.add(Part{Step: step, Term: e.chain(at, frame.Node(step.Ref)), Times: times(1, 1)})
 		case syntax.CallStep:
 			e.work += len(step.Callee.Params)
-			t.add(Part{Step: step, Term: e.graph(frame.Enter(step)), Times: times(1, 1)})
+			t.add(Part{Step: step, Term: e.graph(at, frame.Enter(step)), Times: times(1, 1)})
 		case syntax.ParallelStep:
 			for _, branch := range step.Branches {
-				e.addSteps(t, frame, branch)
+				e.addSteps(t, at, frame, branch)
 			}
 		case syntax.ForeachStep:
-			t.add(Part{Step: step, Term: e.flow(frame, step.Body), Times: times(1, e.passes(step).Float())})
+			t.add(Part{Step: step, Term: e.loop(at, frame, step), Times: times(1, 1)})
+		}
+		if i+1 < len(steps) {
+			at.lists, at.input = e.loops.After(frame, step, at.lists), 0
 		}
 	}
 }
 
-// keep gives a finished term its number and its place. Terms are allocated in batches, for speed.
+// keep gives a finished term its number and its place.
 func (e *estimator) keep(t Term) *Term {
-	if len(e.batch) == cap(e.batch) {
-		e.batch = make([]Term, 0, len(e.program.Nodes)+len(e.program.Graphs)+1)
-	}
+	kept := &take(&e.spare.terms, 1)[0]
 	t.id = e.terms
-	e.terms, e.batch = e.terms+1, append(e.batch, t)
-	return &e.batch[len(e.batch)-1]
+	*kept, e.terms = t, e.terms+1
+	return kept
+}
+
+// take cuts n items from a batch, and allocates a new batch if that is used up.
+func take[T any](batch *[]T, n int) []T {
+	const least = 4
+	if len(*batch) < n {
+		*batch = slices.Grow([]T(nil), max(n, least))
+		*batch = (*batch)[:cap(*batch)]
+	}
+	taken := (*batch)[:n:n]
+	*batch = (*batch)[n:]
+	return taken
 }

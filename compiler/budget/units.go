@@ -10,9 +10,9 @@ import (
 type Tokens int64
 
 const (
-	// Unbounded stands for any figure above 2^53.
+	// Largest is the largest figure, and Unbounded stands for any above it.
+	Largest   Tokens = 1 << 53
 	Unbounded Tokens = math.MaxInt64
-	largest   Tokens = 1 << 53
 )
 
 // Bounded reports whether t is a number.
@@ -29,9 +29,9 @@ func (t Tokens) Float() float64 {
 // TokensOf is the reverse of Float. It also takes a decrease, which may be -Unbounded.
 func TokensOf(amount float64) Tokens {
 	switch {
-	case amount > float64(largest):
+	case amount > float64(Largest):
 		return Unbounded
-	case amount < -float64(largest):
+	case amount < -float64(Largest):
 		return -Unbounded
 	}
 	return Tokens(amount)
@@ -39,7 +39,7 @@ func TokensOf(amount float64) Tokens {
 
 // Plus adds two figures that are not negative.
 func (t Tokens) Plus(u Tokens) Tokens {
-	if t > largest-u {
+	if t > Largest-u {
 		return Unbounded
 	}
 	return t + u
@@ -50,7 +50,7 @@ func (t Tokens) Times(u Tokens) Tokens {
 	if t == 0 || u == 0 {
 		return 0
 	}
-	if t > largest/u {
+	if t > Largest/u {
 		return Unbounded
 	}
 	return t * u

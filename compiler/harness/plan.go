@@ -27,6 +27,9 @@ func (h *Harness) plan(figures *budget.Graph) string {
 		reference.line("input %s, at most %s: %s", context.Name, diag.Plural(context.Decl.MaxTokens.Value, "token"), &context.Decl.Fields)
 	}
 	reference.line("tokens of its agents: %s at best, %s at worst, with a budget of %s", figures.Best, figures.Worst, diag.Thousands(meter.Limit(h.Graph)))
+	if figures.Tools {
+		reference.line("tool calls come on top of the worst case, up to the budget")
+	}
 	p.block(reference.String())
 	return p.String()
 }

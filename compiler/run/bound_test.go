@@ -1,94 +1,85 @@
 package run_test
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
-// A strategy decides a call to a node of a random program: its route, its items, or that it fails.
-type strategy func(*run.Call) (pick, items int, fails bool)
-
-func spend(p *check.Program, e *budget.Estimate, graph *check.Graph, decide strategy) (spent budget.Tokens) {
-	mock := run.Mock{Estimate: e}
-	agent := func(_ context.Context, call *run.Call) (run.Reply, error) {
-		spent = spent.Plus(e.Call(call.Node).Total())
-		pick, items, fails := decide(call)
-		if fails {
-			return run.Reply{}, errors.New("down")
-		}
-		output := run.With(mock.Output(call.Node), "pick", float64(pick))
-		return run.Reply{Output: run.With(output, "items", slices.Repeat([]any{run.Object{"n": 1.0}}, items))}, nil
-	}
-	run.Run(context.Background(), run.Options{Program: p, Graph: graph, Agent: agentFunc(agent), Memory: new(run.Scratch), Parallel: run.Sequential})
-	return spent
-}
-
-// beforeLastChance reports whether on_failure has another call in store.
-func beforeLastChance(call *run.Call) bool {
-	return call.Node.Fallback != nil || call.Attempt <= call.Node.Decl.Failure.Retries.Value
-}
-
 func TestNoRunSpendsMoreThanTheWorstCase(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
-		source := gfttest.Draw(t, gfttest.Shape{Cycles: true}).String()
+		source := withLongNames(gfttest.Draw(t, gfttest.Shape{Sizes: true, Cycles: rapid.IntRange(0, 4).Draw(t, "") == 4}).String())
 		p := gfttest.Program(t, source)
-		e := budget.Of(p, budget.DefaultPrices())
-		draw := func(most int) int { return rapid.IntRange(0, most).Draw(t, "") }
-		for _, g := range e.Graphs {
-			for range 4 {
-				spent := spend(p, e, g.Graph, func(call *run.Call) (int, int, bool) {
-					return draw(3), 4 - draw(4), beforeLastChance(call) && draw(3) < 3 || draw(20) == 20
-				})
-				if spent > g.Worst {
-					t.Fatalf("%s spent %s, above its worst case of %s\n%s", g.Graph.Name, spent, g.Worst, source)
+		seed := rapid.Uint64().Draw(t, "")
+		estimate := budget.Of(p, budget.DefaultPrices())
+		for _, g := range estimate.Graphs {
+			written := new(run.Scratch)
+			for i := range uint64(3) {
+				// Two runs share a memory that begins empty. A third gets one that is full.
+				agent, memory := newFiller(p, seed+i), written
+				if i == 2 {
+					memory = agent.fullMemory(p)
+				}
+				options := agent.options(p, g.Graph, memory)
+				if err := options.CheckInputs(); err != nil {
+					t.Fatalf("%v\n%s", err, source)
+				}
+				ran := run.Run(t.Context(), options)
+				if memory != written && strings.Contains(fmt.Sprint(ran.Warnings), "it is kept whole") {
+					continue // a full memory that is then added to is outside the worst case
+				}
+				if agent.spent() > g.Worst {
+					t.Fatalf("%s spent %s, above its worst case of %s\n%s", g.Graph.Name, agent.spent(), g.Worst, source)
+				}
+				// Branches that were not taken could hide a call that is too dear.
+				for i, call := range ran.Calls {
+					if most := estimate.Dearest(call.Node); agent.bills[i] > most.In+most.Out {
+						t.Fatalf("a call of %s spent %s, above %+v\n%s\n%s", call.Node.Name, agent.bills[i], most, call.Message(), source)
+					}
+					if call.Err != nil && !errors.Is(call.Err, errRefused) {
+						t.Fatalf("a full answer of %s was refused: %v\n%s", call.Node.Name, call.Err, source)
+					}
 				}
 			}
 		}
 	})
 }
 
-// dearest returns the branch on which a chain from a node spends most, and what it then spends.
-func dearest(e *budget.Estimate, node *check.Node) (pick int, spent budget.Tokens) {
-	if node.Route != nil {
-		for i, branch := range node.Route.Branches {
-			if branch.Target == nil {
-				continue
+func TestTheExamplesCanSpendMostOfTheirWorstCase(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/examples/*.gft")
+	files := map[string]string{}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(path)] = string(text)
+	}
+	if len(files) == 0 {
+		t.Fatal("no examples")
+	}
+	for name := range files {
+		p := gfttest.Load(t, files, name)
+		for _, g := range budget.Of(p, budget.DefaultPrices()).Graphs {
+			var most budget.Tokens
+			for seed := range uint64(30) {
+				agent := newFiller(p, seed)
+				run.Run(t.Context(), agent.options(p, g.Graph, agent.fullMemory(p)))
+				most = max(most, agent.spent())
 			}
-			if _, onward := dearest(e, branch.Target); onward > spent {
-				pick, spent = i, onward
+			t.Logf("%s %s: %s of %s", name, g.Graph.Name, most, g.Worst)
+			if most > g.Worst || most*10 < g.Worst*8 {
+				t.Errorf("%s: the dearest run of %s spent %s, with a worst case of %s", name, g.Graph.Name, most, g.Worst)
 			}
 		}
 	}
-	for attempt := range flow.Attempts(node) {
-		spent += e.Call(attempt).Total() * budget.Tokens(1+attempt.Decl.Failure.Retries.Value)
-	}
-	return pick, spent
-}
-
-func TestSomeRunSpendsExactlyTheWorstCase(t *testing.T) {
-	gfttest.Property(t, func(t *rapid.T) {
-		source := gfttest.Draw(t, gfttest.Shape{}).String()
-		p := gfttest.Program(t, source)
-		e := budget.Of(p, budget.DefaultPrices())
-		for _, g := range e.Graphs {
-			spent := spend(p, e, g.Graph, func(call *run.Call) (int, int, bool) {
-				pick, _ := dearest(e, cmp.Or(call.Replaces, call.Node))
-				return pick, 4, beforeLastChance(call)
-			})
-			if spent != g.Worst {
-				t.Fatalf("%s spent %s, not its worst case of %s\n%s", g.Graph.Name, spent, g.Worst, source)
-			}
-		}
-	})
 }

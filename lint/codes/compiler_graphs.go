@@ -21,15 +21,15 @@ var graphCodes = []Entry{{
 }, {
 	Code: diag.BudgetExceeded, Severity: diag.Warning,
 	Summary: "A graph can spend more tokens than its `budget`.",
-	Why:     "Some run can spend more than the graph allows itself. Lower retries, iterations or output budgets, pass less along edges, or raise the budget.",
+	Why:     "Its worst case is above its budget, so a run may be stopped before it ends. Lower retries, passes or output budgets, add `truncate` or `TokenBounded`, take a read away, or raise the budget.",
 	Example: task + writer + editor + `
--graph Main(input: Task, output: Article, budget: 3k) {
-+graph Main(input: Task, output: Article, budget: 4k) {
+-graph Main(input: Task, output: Article, budget: 4k) {
++graph Main(input: Task, output: Article, budget: 6k) {
   Writer -> Editor -> done
 }`,
 }, {
 	Code: diag.BudgetNodeExceeded, Severity: diag.Warning,
-	Summary: "What a node reads is estimated above its input budget.",
+	Summary: "A node's reads and instructions are above its input budget, even in the best case.",
 	Why:     "The node costs more than it declares. Read fewer fields, narrow the incoming edge, or raise the budget.",
 	Example: task + `
 -node Writer(model: sonnet, budget: 200/1k) {

@@ -46,7 +46,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeMaxTokensInvalid, Severity: diag.Error,
 	Summary: "`max_tokens`, or a node's output budget, is 0.",
-	Why:     "The answer and every read of it would count as free, so the estimate would be no bound.",
+	Why:     "The answer and every read of it would count as free, so the worst case would be no ceiling.",
 	Example: `
 -context Task(max_tokens: 0) { text: String }
 +context Task(max_tokens: 500) { text: String }`,
@@ -159,7 +159,7 @@ var typeCodes = []Entry{{
 }, {
 	Code: diag.TypeFieldNotFound, Severity: diag.Error,
 	Summary: "A transform refers to a field that is not in the output of the edge's source.",
-	Why:     "The transform would lower the estimate and not do what it says.",
+	Why:     "The transform would lower the best case and not do what it says.",
 	Example: task + writer + editor + `
 -edge Writer -> Editor | select(body)
 +edge Writer -> Editor | select(text)`,

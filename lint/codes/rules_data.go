@@ -71,7 +71,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: EdgeInvalidFilter, Severity: diag.Warning,
 	Summary: "A `filter` has no list to work on, or its condition is about a field that the items do not have.",
-	Why:     "It cannot pick the items that were meant, and still halves the estimate.",
+	Why:     "It cannot pick the items that were meant, and still halves the best case.",
 	Example: `
 node Finder(model: sonnet, budget: 2k/1k) {
   produces Issues { found: List<Issue { text: String  severity: Int }> }

@@ -10,45 +10,114 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// call splits the change in a node's call, with its retries, among edits. It also returns, with no
-// tokens, what a reviewer should see although it moves none.
-func (c *comparison) call(base, head *budget.Call) []charge {
+// A callEdit is an edit to a call, with what it adds to all of the call's tries in each metric.
+type callEdit struct {
+	edit
+	budget.Amounts
+}
+
+// call splits the change in a node's call among edits. It also returns, with no tokens, what a
+// reviewer should see although it moves none.
+func (c *comparison) call(base, head *budget.Call) []callEdit {
 	key := sides[budget.Call]{base, head}
-	charges, known := c.calls[key]
+	edits, known := c.calls[key]
 	if known {
-		return charges
+		return edits
 	}
 	node, was, is := head.Node, base.Node.Decl, head.Node.Decl
-	if base.Tries != head.Tries {
+	if more := minus(head.Tries.Float(), base.Tries.Float()); more != 0 {
 		e := countEdit(failurePlace(node, is.Failure.Retries.Span), node.Name, "`retry`", was.Failure.Retries.Value, is.Failure.Retries.Value)
-		charges = append(charges, charge{node: node.Name, edit: e, tokens: minus(head.Tries.Float(), base.Tries.Float()) * base.Total().Float()})
+		retry := base.WorstIn.Plus(base.Out).Plus(budget.RetryNote)
+		edits = append(edits, callEdit{e, budget.Amounts{budget.Worst: more * retry.Float(), budget.Calls: more}})
 	}
-	eachTry := func(e edit, tokens float64) {
-		if len(charges) <= maxCauses {
-			charges = append(charges, charge{node: node.Name, edit: e, tokens: budget.Product(head.Tries.Float(), tokens)})
+	eachTry := func(e edit, best, worst float64) {
+		if len(edits) <= 2*maxCauses {
+			edits = append(edits, callEdit{e, budget.Amounts{budget.Best: best, budget.Worst: budget.Product(head.Tries.Float(), worst)}})
 		}
 	}
 	if was.Model.Name != is.Model.Name {
-		eachTry(newEdit(node.File.At(is.Model.Span), node.Name, "`model` `%s` → `%s`", was.Model.Name, is.Model.Name), 0)
+		eachTry(newEdit(node.File.At(is.Model.Span), node.Name, "`model` `%s` → `%s`", was.Model.Name, is.Model.Name), 0, 0)
 	}
 	if e, found := toolsEdit(base.Node, node); found {
-		eachTry(e, 0)
+		eachTry(e, 0, 0)
 	}
-	if is.In.Value > was.In.Value && is.In != is.Out {
-		eachTry(countEdit(node.File.At(is.In.Span), node.Name, "input `budget` raised", was.In.Value, is.In.Value).as(raiseEdit), 0)
+	raised := is.In.Value > was.In.Value && is.In != is.Out
+	inputEdit := countEdit(node.File.At(is.In.Span), node.Name, "input `budget`", was.In.Value, is.In.Value)
+	if raised {
+		inputEdit = countEdit(inputEdit.at, node.Name, "input `budget` raised", was.In.Value, is.In.Value).as(raiseEdit)
+		eachTry(inputEdit, 0, 0)
 	}
-	if head.Out != base.Out {
-		eachTry(outputEdit(base.Node, node), float64(head.Out-base.Out))
+	if more := increase(base.Input, head.Input); more != 0 {
+		if was.In.Value == is.In.Value || base.Input == 0 || head.Input == 0 {
+			inputEdit = newEdit(inputEdit.at, node.Name, "the graph's input takes %s → %s tokens", base.Input, head.Input)
+		}
+		eachTry(inputEdit, 0, more)
 	}
-	p := newPairing(pointers(base.Sources), pointers(head.Sources))
-	for _, key := range []func(*budget.Source) string{readName, c.supplierName} {
-		pairBy(p, key, key)
+	if more := increase(base.Out, head.Out); more != 0 {
+		eachTry(outputEdit(base.Node, node), more, more)
 	}
-	for pair := range p.all() {
+	sources := newPairing(pointers(base.Sources), pointers(head.Sources))
+	for _, key := range []func(*budget.Source) string{readName, func(s *budget.Source) string { return c.supplierName(&s.Supply) }} {
+		pairBy(sources, key, key)
+	}
+	if more := increase(base.Prompt.Instructions, head.Prompt.Instructions); more != 0 || was.Doc != is.Doc {
+		eachTry(instructionsEdit(base, head, sources), more, more)
+	}
+	if more := increase(base.Prompt.Schema, head.Prompt.Schema); more != 0 {
+		eachTry(schemaEdit(node), 0, more)
+	}
+	if more := increase(base.Prompt.Rest, head.Prompt.Rest); more != 0 {
+		eachTry(newEdit(namePlace(node), node.Name, "its prompt names other memories or fields, or longer names"), 0, more)
+	}
+	for pair := range sources.all() {
 		c.source(node, pair, eachTry)
 	}
-	c.calls[key] = charges
-	return charges
+	c.calls[key] = edits
+	return edits
+}
+
+func increase(before, after budget.Tokens) float64 { return minus(after.Float(), before.Float()) }
+
+// instructionsEdit finds the /// comment that changed: a node's own, one in its output, or one in something that it reads.
+func instructionsEdit(base, head *budget.Call, sources *pairing[budget.Source]) edit {
+	node, was, is := head.Node, base.Node.Decl, head.Node.Decl
+	switch {
+	case was.Doc == "" && is.Doc != "":
+		return newEdit(namePlace(node), node.Name, "new instructions")
+	case was.Doc != "" && is.Doc == "":
+		return newEdit(namePlace(node), node.Name, "instructions removed")
+	case was.Doc != is.Doc:
+		return newEdit(namePlace(node), node.Name, "instructions edited")
+	case !slices.Equal(descriptions(&was.Fields), descriptions(&is.Fields)):
+		return newEdit(node.File.At(is.Fields.Span), node.Name, "descriptions of fields edited")
+	}
+	for pair := range sources.all() {
+		if !pair.both() || pair.base.Store == nil || pair.head.Store == nil {
+			continue
+		}
+		old, store := pair.base.Store.Decl, pair.head.Store
+		if old.Doc != store.Decl.Doc || !slices.Equal(descriptions(&old.Fields), descriptions(&store.Decl.Fields)) {
+			return newEdit(store.File.At(store.Decl.Name.Span), store.Name, "description edited").as(sizeEdit)
+		}
+	}
+	return newEdit(namePlace(node), node.Name, "descriptions of what it reads and writes changed")
+}
+
+// descriptions returns the /// comments of fields, at any depth.
+func descriptions(fields *syntax.Fields) (all []string) {
+	for i := 0; fields.Documented && i < len(fields.List); i++ {
+		if doc := fields.List[i].Doc; doc != "" {
+			all = append(all, doc)
+		}
+		for t := fields.List[i].Type; t != nil; t = t.Elem {
+			all = append(all, descriptions(&t.Fields)...)
+		}
+	}
+	return all
+}
+
+func schemaEdit(node *check.Node) edit {
+	return newEdit(node.File.At(node.Decl.Fields.Span), node.Name, "output schema changed")
 }
 
 func outputEdit(base, head *check.Node) edit {

@@ -36,8 +36,9 @@ type comparison struct {
 
 	// What is known so far, since the graphs of a file share callees and nodes.
 	callees   map[termPair][]charge
-	calls     map[sides[budget.Call]][]charge
+	calls     map[sides[budget.Call]][]callEdit
 	fallbacks map[*check.Node]edit
+	limits    map[*check.Step]edit // the max_iterations that changed, by the loop at the head
 	counter   budget.Counter
 	work      int
 }
@@ -45,7 +46,8 @@ type comparison struct {
 func newComparison(base, head *File, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: base, head: head, newFiles: newFiles, renamed: map[string]string{},
-		callees: map[termPair][]charge{}, calls: map[sides[budget.Call]][]charge{}, fallbacks: map[*check.Node]edit{},
+		callees: map[termPair][]charge{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
+		limits: map[*check.Step]edit{},
 	}
 	if base != nil && head != nil && base.Estimate != nil && head.Estimate != nil {
 		c.renames = findRenames(base.Program, head.Program)
@@ -53,22 +55,30 @@ func newComparison(base, head *File, newFiles map[string]bool) *comparison {
 	return c
 }
 
-// A nodeChange is one node of a graph on both sides, with its charges.
+// explained holds the metrics that have causes.
+var explained = [...]budget.Metric{budget.Worst, budget.Best}
+
+// A nodeChange is one node of a graph on both sides, with its shares and charges in each explained metric.
 type nodeChange struct {
 	result.NodeChange
-	nodes   sides[check.Node]
-	charges []charge
-	notes   []edit // shown even if they move no tokens
+	nodes         sides[check.Node]
+	before, after budget.Amounts
+	charges       [len(explained)][]charge
+	notes         []edit // shown even if they move no tokens
 }
 
 // nodeChanges returns the nodes that differ between two estimates of a graph, the largest change first.
 func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 	nodes, named := c.pairNodes(base, head)
-	var l ledger
-	c.graph(walk{&l, budget.Worst, 1}, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree},
-		sides[check.Step]{&check.Step{Callee: base.estimate.Graph}, &check.Step{Callee: head.estimate.Graph}})
-	for _, charge := range l.charges {
-		named[charge.node].charges = append(named[charge.node].charges, charge)
+	for i, m := range explained {
+		var l ledger
+		c.graph(walk{&l, m, 1}, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree},
+			sides[check.Step]{&check.Step{Callee: base.estimate.Graph}, &check.Step{Callee: head.estimate.Graph}})
+		for _, charge := range l.charges {
+			named[charge.node].charges[i] = append(named[charge.node].charges[i], charge)
+		}
+		c.shares(base, m, func(node *check.Node, tokens float64) { named[c.nameOf(node)].before[m] += tokens })
+		c.shares(head, m, func(node *check.Node, tokens float64) { named[node.Name].after[m] += tokens })
 	}
 	for _, n := range nodes {
 		if n.nodes.both() {
@@ -107,37 +117,57 @@ func (c *comparison) pairNodes(base, head *graph) (nodes []*nodeChange, named ma
 	return nodes, named
 }
 
+// shares calls add with each part of a graph's total, and the node that spends it.
+func (c *comparison) shares(g *graph, m budget.Metric, add func(*check.Node, float64)) {
+	for use := range c.counter.Uses(g.estimate.Tree, m) {
+		if use.Call != nil {
+			add(use.Call.Node, budget.Product(use.Times, use.Call.Amount(use.Metric)))
+		}
+	}
+}
+
 // explain turns a node's charges into its causes.
 func (c *comparison) explain(n *nodeChange) {
-	var edits []charge // to the node itself, for one call
+	var own []callEdit // the edits to the node itself, for one call
 	if n.nodes.both() {
-		edits = c.call(c.base.Estimate.Call(n.nodes.base), c.head.Estimate.Call(n.nodes.head))
+		own = c.call(c.base.Estimate.Call(n.nodes.base), c.head.Estimate.Call(n.nodes.head))
 	}
-	// A call that is new to its place is charged at its old size, and the node's edits with the rest.
-	newCalls := 0.0
-	for _, charge := range pointers(n.charges) {
-		newCalls += charge.calls
-		for _, e := range edits {
-			charge.tokens = minus(charge.tokens, budget.Product(charge.calls, e.tokens))
+	var all []callEdit
+	further := false
+	add := func(e edit, m budget.Metric, tokens float64) {
+		if i := slices.IndexFunc(all, func(have callEdit) bool { return have.edit == e }); i >= 0 {
+			all[i].Amounts[m] += tokens
+		} else if further = further || len(all) == maxCauses; !further {
+			all = append(all, callEdit{edit: e})
+			all[len(all)-1].Amounts[m] = tokens
 		}
 	}
-	cancelMoves(n.charges)
-	var l ledger
-	for _, charge := range n.charges {
-		if charge.tokens != 0 {
-			l.add(charge)
+	for i, m := range explained {
+		// A call that is new to its place is charged at its old size, and the node's own edits with the rest.
+		newCalls := 0.0
+		for _, charge := range pointers(n.charges[i]) {
+			newCalls += charge.calls
+			for _, e := range own {
+				charge.tokens = minus(charge.tokens, budget.Product(charge.calls, e.Amounts[m]))
+			}
+		}
+		cancelMoves(n.charges[i])
+		for _, charge := range n.charges[i] {
+			if charge.tokens != 0 {
+				add(charge.edit, m, charge.tokens)
+			}
+		}
+		for _, e := range n.notes {
+			add(e, m, 0)
+		}
+		for _, e := range own {
+			add(e.edit, m, budget.Product(newCalls, e.Amounts[m]))
 		}
 	}
-	for _, e := range n.notes {
-		l.add(charge{node: n.Name, edit: e})
+	if old := n.nodes.base; len(all) > 0 && n.nodes.both() && old.Name != n.Name { // by itself a new name changes nothing
+		add(newEdit(namePlace(n.nodes.head), n.Name, "renamed from `%s`", old.Name), budget.Worst, 0)
 	}
-	for _, e := range edits {
-		l.add(charge{node: n.Name, edit: e.edit, tokens: budget.Product(newCalls, e.tokens)})
-	}
-	if old := n.nodes.base; len(l.charges) > 0 && n.nodes.both() && old.Name != n.Name { // by itself a new name changes nothing
-		l.add(charge{edit: newEdit(namePlace(n.nodes.head), n.Name, "renamed from `%s`", old.Name)})
-	}
-	c.setCauses(n, l.charges)
+	c.setCauses(n, all, further)
 }
 
 // cancelMoves sets the steps that went against those that came. What is left is the real change when
@@ -156,49 +186,60 @@ func cancelMoves(charges []charge) {
 	}
 }
 
-func (c *comparison) setCauses(n *nodeChange, charges []charge) {
-	was, is := sides[result.Node]{n.Base, n.Head}.or(new(result.Node))
-	delta := minus(is.Worst().Float(), was.Worst().Float())
-	n.Delta = budget.TokensOf(delta)
-	exact, largest, rest := was.Worst().Bounded() && is.Worst().Bounded(), 0, delta
-	further := len(charges) > maxCauses
-	charges = charges[:min(len(charges), maxCauses)]
-	for i, charge := range charges {
-		exact, rest = exact && budget.TokensOf(math.Abs(charge.tokens)).Bounded(), rest-charge.tokens
-		if charge.tokens*float64(n.Delta) > charges[largest].tokens*float64(n.Delta) {
-			largest = i
-		}
+func (c *comparison) setCauses(n *nodeChange, edits []callEdit, further bool) {
+	edits = append(edits, callEdit{edit: newEdit(namePlace(n.nodes.either()), n.Name, "further edits")})
+	n.Delta, n.BestDelta = n.settle(edits, budget.Worst), n.settle(edits, budget.Best)
+	if last := len(edits) - 1; !further && edits[last].Amounts == (budget.Amounts{}) {
+		edits = edits[:last]
 	}
-	if further || exact && rest != 0 || len(charges) == 0 && delta != 0 {
-		charges = append(charges, charge{edit: newEdit(namePlace(n.nodes.either()), n.Name, "further edits"), tokens: rest})
-	}
-	for i, charge := range charges {
-		cause := c.blameImport(charge.edit).cause()
-		if charge.kind == sizeEdit {
-			cause.Reads = is.Calls
-		}
-		if exact {
-			cause.Delta = budget.Tokens(charge.tokens)
-		} else if i == largest { // an unbounded change cannot be split
-			cause.Delta = n.Delta
+	for _, e := range edits {
+		cause := c.blameImport(e.edit).cause()
+		cause.Delta, cause.BestDelta = budget.TokensOf(e.Amounts[budget.Worst]), budget.TokensOf(e.Amounts[budget.Best])
+		if e.kind == sizeEdit && n.Head != nil {
+			cause.Reads = n.Head.Calls
 		}
 		n.Causes = append(n.Causes, cause)
 	}
 	slices.SortStableFunc(n.Causes, func(a, b result.Cause) int { return result.LargestFirst(a.Delta, b.Delta) })
 }
 
-// wholeGraph returns the nodes of a graph that came or went, each with that as its cause.
-func wholeGraph(g *graph, came bool) []result.NodeChange {
-	cause := result.Cause{Place: g.at, Subject: g.Name, Message: "new graph"}
+// settle returns the change in a node's share, and gives the last edit whatever the others leave of it.
+// A change that involves an unbounded figure cannot be split, so the edit that did most gets all of it.
+func (n *nodeChange) settle(edits []callEdit, m budget.Metric) budget.Tokens {
+	was, is := budget.TokensOf(n.before[m]), budget.TokensOf(n.after[m])
+	delta := increase(was, is)
+	exact, largest, rest := was.Bounded() && is.Bounded(), 0, delta
+	for i, e := range edits {
+		exact, rest = exact && math.Abs(e.Amounts[m]) < budget.Largest.Float(), rest-e.Amounts[m]
+		if math.Copysign(1, delta)*(e.Amounts[m]-edits[largest].Amounts[m]) > 0 {
+			largest = i
+		}
+	}
+	if exact {
+		edits[len(edits)-1].Amounts[m] = rest
+		return budget.TokensOf(delta)
+	}
+	for i := range edits {
+		edits[i].Amounts[m] = 0
+	}
+	edits[largest].Amounts[m] = delta
+	return budget.TokensOf(delta)
+}
+
+// wholeGraph returns the nodes of a graph that came (sign 1) or went (sign -1), each with that as its cause.
+func (c *comparison) wholeGraph(g *graph, sign budget.Tokens, message string) []result.NodeChange {
+	if g.estimate == nil {
+		return nil
+	}
+	best := map[string]float64{}
+	c.shares(g, budget.Best, func(node *check.Node, tokens float64) { best[node.Name] += tokens })
 	changes := make([]result.NodeChange, len(g.Nodes))
 	for i, node := range pointers(g.Nodes) {
-		changes[i] = result.NodeChange{Name: node.Name, Head: node, Delta: node.Worst()}
-		if !came {
-			changes[i] = result.NodeChange{Name: node.Name, Base: node, Delta: -node.Worst()}
-			cause.Message = "graph removed"
+		cause := result.Cause{Place: g.at, Subject: g.Name, Message: message, Delta: sign * node.Worst, BestDelta: sign * budget.TokensOf(best[node.Name])}
+		changes[i] = result.NodeChange{Name: node.Name, Head: node, Delta: cause.Delta, BestDelta: cause.BestDelta, Causes: []result.Cause{cause}}
+		if sign < 0 {
+			changes[i].Base, changes[i].Head = node, nil
 		}
-		cause.Delta = changes[i].Delta
-		changes[i].Causes = []result.Cause{cause}
 	}
 	return changes
 }

@@ -15,8 +15,10 @@ func (c *comparison) link(w walk, links sides[budget.Term]) {
 		return
 	}
 	base, head := links.base, links.head
-	for _, charge := range c.call(base.Call, head.Call) {
-		w.add(charge)
+	for _, e := range c.call(base.Call, head.Call) {
+		if tokens := e.Amounts[w.metric]; tokens != 0 {
+			w.add(charge{node: head.Call.Node.Name, edit: e.edit, tokens: tokens})
+		}
 	}
 	nodes := sides[check.Node]{base.Call.Node, head.Call.Node}
 	follow := func(was, is *budget.Part, why func() edit) {
@@ -28,7 +30,7 @@ func (c *comparison) link(w walk, links sides[budget.Term]) {
 	}
 	follow(base.Fallback(), head.Fallback(), func() edit { return c.fallbackEdit(nodes) })
 	was, is := base.Next(w.metric), head.Next(w.metric)
-	follow(was, is, func() edit { return c.branchEdit(nodes, was, is) })
+	follow(was, is, func() edit { return c.branchEdit(nodes, was, is, w.metric) })
 }
 
 // fallbackEdit returns the first difference between a node's fallbacks on the two sides, if there is one.
@@ -59,7 +61,7 @@ func failurePlace(node *check.Node, part diag.Span) diag.Place {
 func namePlace(node *check.Node) diag.Place { return node.File.At(node.Decl.Name.Span) }
 
 // branchEdit says why a chain goes another way from a node. was or is is nil where it ends there.
-func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part) edit {
+func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part, m budget.Metric) edit {
 	had, has := c.branches(from.base), c.branches(from.head)
 	if is != nil && had[is.Branch.Target.Name] == nil {
 		return newBranchEdit(from.head, has[is.Branch.Target.Name])
@@ -72,7 +74,8 @@ func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part) ed
 		taken, verb = was, "no longer"
 	}
 	target := c.nameOf(taken.Branch.Target)
-	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the dearest", target, verb)
+	why := [...]string{budget.Best: "cheapest", budget.Worst: "dearest", budget.Calls: "longest"}[m]
+	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the %s", target, verb, why)
 }
 
 func newBranchEdit(from *check.Node, branch *check.Branch) edit {

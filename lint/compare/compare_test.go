@@ -154,7 +154,7 @@ func TestAnOldErrorHidesAChange(t *testing.T) {
 
 func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 	const quiet = "rules: {FOREACH_NOT_LIST: off, FLOW_RUNS_TWICE: off, FLOW_LOOP_OUTPUT_LOST: off}"
-	sound := with(pipeline, "Work -> done", "Work -> foreach(Work.output.list as x, max_iterations: 1) { Work } -> done")
+	sound := with(pipeline, "budget: 5k", "budget: 9k", "Work -> done", "Work -> foreach(Work.output.list as x, max_iterations: 1) { Work } -> done")
 	failing := with(sound, "List<String>", "String")
 	for name, test := range map[string]struct {
 		head files
@@ -163,7 +163,7 @@ func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 		"untouched": {files{"a.gft": sound, "old.gft": failing}, ""},
 		"shifted":   {files{"a.gft": sound, "old.gft": "\n" + failing}, ""},
 		"moved":     {files{"a.gft": sound, "b.gft": failing}, "moved b.gft:Main from old.gft:Main"},
-		"brought":   {files{"a.gft": failing, "old.gft": failing}, "DRY_RUN_FAILED a.gft:7; FAIL findings"},
+		"brought":   {files{"a.gft": failing, "old.gft": failing}, "changed a.gft:Main; DRY_RUN_FAILED a.gft:7; FAIL findings"},
 	} {
 		test.head[".graft.yml"] = quiet
 		base := files{".graft.yml": quiet, "a.gft": sound, "old.gft": failing}

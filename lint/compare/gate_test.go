@@ -11,7 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// Its worst case is 2,000 tokens, and $0.012.
+// Its worst case is 2,940 tokens, of which 940 are the prompt.
 const pipeline = `context Task(max_tokens: 1k) { text: String }
 node Work(model: sonnet, budget: 90k/1k) {
   reads: [Task]
@@ -88,8 +88,8 @@ func TestBudgetGates(t *testing.T) {
 	const quiet = "rules: {FOREACH_UNBOUNDED: off, SYNTAX_NONPORTABLE: off, FLOW_RUNS_TWICE: off, FLOW_LOOP_OUTPUT_LOST: off, UNKNOWN_MODEL: off}\n"
 	limited := func(limits, text string) files { return configured(quiet+"budget: {"+limits+"}", text) }
 	runGateTests(t, []gateTest{
-		{"up to the budget", one(pipeline), one(sized("4k")), changed},
-		{"over the budget", one(pipeline), one(sized("4001")), changed + exceeded + "; FAIL over-budget"},
+		{"up to the budget", one(pipeline), one(sized("3060")), changed},
+		{"over the budget", one(pipeline), one(sized("3061")), changed + exceeded + "; FAIL over-budget"},
 		{"further over", one(sized("5k")), one(sized("6k")), changed + "; FAIL over-budget"},
 		{"less far over", one(sized("6k")), one(sized("5k")), changed},
 		{"as far over a raised budget", one(sized("5k")), one(with(sized("6k"), "budget: 5k", "budget: 6k")), changed},
@@ -103,8 +103,8 @@ func TestBudgetGates(t *testing.T) {
 		{"no longer stands alone", one(pipeline), one(with(pipeline, "5k)", "5k, by: Node)")), "broken a.gft:Main; FAIL lost-figures"},
 		{"mended", one(pipeline + "}"), one(pipeline), "added a.gft:Main without baseline"},
 		{"mended, and over", one(pipeline + "}"), one(sized("5k")), "added a.gft:Main without baseline" + exceeded + "; FAIL over-budget"},
-		{"at the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1200")), changed},
-		{"past the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1201")), changed + "; FAIL max-increase"},
+		{"at the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1294")), changed},
+		{"past the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1295")), changed + "; FAIL max-increase"},
 		{"dearer model", limited("max-cost-increase: 50%", pipeline), limited("", with(pipeline, "sonnet", "opus")), changed + "; FAIL max-cost-increase"},
 		{"unpriced model", limited("max-cost-increase: $9", pipeline), limited("", with(pipeline, "sonnet", "mine")), changed + "; FAIL max-cost-increase"},
 	})
@@ -181,7 +181,7 @@ func TestFindings(t *testing.T) {
 func TestTotalsCountACalledGraphOnce(t *testing.T) {
 	base := one(with(pipeline, "Work -> done\n}", "Inner() -> Inner() -> done\n}\ngraph Inner(input: Task, output: Done, budget: 5k) { Work -> done }"))
 	d := compare(t, base, base.edited(t, "max_tokens: 1k", "max_tokens: 1500"))
-	if got := fmt.Sprintf("%d %v %v %.4f", len(d.Graphs), d.WorstBefore, d.WorstDelta, d.CostDelta); got != "2 4,000 1,000 0.0020" {
+	if got := fmt.Sprintf("%d %v %v %.4f", len(d.Graphs), d.WorstBefore, d.WorstDelta, d.CostDelta); got != "2 5,880 1,000 0.0020" {
 		t.Errorf("graphs, before, delta and cost: %s", got)
 	}
 }

@@ -169,7 +169,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 	case g.Status == result.Broken:
 		return g, g.Base != nil
 	case is == nil:
-		g.Status, g.Nodes = result.Removed, wholeGraph(was, false)
+		g.Status, g.Nodes = result.Removed, c.wholeGraph(was, -1, "graph removed")
 		return g, g.Base != nil
 	case g.Head == nil && c.head.Estimate == nil:
 		g.Status = result.Broken
@@ -182,7 +182,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 		g.Status = result.Added
 		g.NoBaseline = c.base != nil && c.base.Estimate == nil && (was != nil || !c.base.parsed())
 		if !g.NoBaseline {
-			g.Nodes = wholeGraph(is, true)
+			g.Nodes = c.wholeGraph(is, 1, "new graph")
 		}
 		return g, true
 	}

@@ -12,7 +12,7 @@ import (
 func readName(s *budget.Source) string { return s.Reads[0].Decl.Name.Name }
 
 // supplierName is the head's name for the declaration that is read, however the read spells it.
-func (c *comparison) supplierName(s *budget.Source) string {
+func (c *comparison) supplierName(s *budget.Supply) string {
 	if s.Store != nil {
 		return c.storeName(s.Store)
 	}
@@ -32,61 +32,126 @@ func fieldsText(read *check.Read) string {
 
 func readText(read *check.Read) string { return read.Decl.Name.Name + fieldsText(read) }
 
-// source turns a copy of the old source into the new one, an edit at a time, and charges each edit
-// with what it does to the size. The order is: reads that went, the supplier, each transform, other reads.
-func (c *comparison) source(reader *check.Node, pair sides[budget.Source], charge func(edit, float64)) {
-	was, is := pair.or(&budget.Source{Supply: pair.either().Supply})
-	now := budget.Source{Reads: slices.Clone(was.Reads), Supply: was.Supply}
-	size, edits := now.Size().Float(), 0
-	edited := func() (change float64) {
-		next := now.Size().Float()
-		change, size, edits = minus(next, size), next, edits+1
-		return change
+// A rewrite turns a copy of an old source into the new one, an edit at a time, and charges each edit
+// with what it does to the size.
+type rewrite struct {
+	budget.Source
+	reader      *check.Node
+	read        *check.Read // the first at the head
+	best, worst budget.Tokens
+	edits       int
+	charge      func(e edit, best, worst float64)
+}
+
+// edited charges the edit that was just made to the source, if it moved a figure.
+func (r *rewrite) edited(describe func() edit) {
+	best, worst := r.Size()
+	if r.edits++; best != r.best || worst != r.worst {
+		r.charge(describe(), increase(r.best, best), increase(r.worst, worst))
 	}
-	chargeChange := func(describe func() edit) {
-		if change := edited(); change != 0 {
-			charge(describe(), change)
-		}
-	}
+	r.best, r.worst = best, worst
+}
+
+func (r *rewrite) edit(read *check.Read, format string, args ...any) edit {
+	return newEdit(r.reader.File.At(read.Decl.Span), r.reader.Name, format, args...)
+}
+
+// source explains the change in one source of a call: by the reads that went, its supplier, and its other reads.
+func (c *comparison) source(reader *check.Node, pair sides[budget.Source], charge func(edit, float64, float64)) {
+	unread := *pair.either()
+	unread.Reads = nil
+	was, is := pair.or(&unread)
+	r := &rewrite{Source: *was, reader: reader, read: &pair.either().Reads[0], charge: charge}
+	r.Reads = slices.Clone(was.Reads)
+	r.best, r.worst = r.Size()
 
 	reads := newPairing(pointers(was.Reads), pointers(is.Reads))
 	pairBy(reads, readText, readText)
 	pairBy(reads, anywhere, anywhere)
 	for read := range reads.all() {
-		if read.head == nil && edits <= maxCauses {
-			i := slices.Index(now.Reads, *read.base)
-			now.Reads = slices.Delete(now.Reads, i, i+1)
-			charge(newEdit(namePlace(reader), reader.Name, "read of `%s` removed", readText(read.base)), edited())
-		}
-	}
-
-	old := was.Transforms
-	if c.supplierName(was) != c.supplierName(is) || (was.Store == nil) != (is.Store == nil) {
-		old = is.Transforms
-	}
-	now.Supply = is.Supply
-	now.Transforms = old
-	chargeChange(func() edit { return c.supplyEdit(reader, was, is) })
-	for i, j := 0, 0; i < len(old) || j < len(is.Transforms); {
-		went, came := nextDifference(old[i:], is.Transforms[j:])
-		i, j = i+len(went), j+len(came)
-		now.Transforms = slices.Concat(is.Transforms[:j], old[i:])
-		chargeChange(func() edit { return transformEdit(reader, is, went, came) })
-	}
-
-	for read := range reads.all() {
-		switch {
-		case read.head == nil || edits > 2*maxCauses:
-		case read.base == nil:
-			now.Reads = append(now.Reads, *read.head)
-			charge(newEdit(reader.File.At(read.head.Decl.Span), reader.Name, "new read of `%s`", readText(read.head)), edited())
-		case fieldsText(read.base) != fieldsText(read.head):
-			now.Reads[slices.Index(now.Reads, *read.base)] = *read.head
-			chargeChange(func() edit {
-				return newEdit(reader.File.At(read.head.Decl.Span), reader.Name, "read `%s` → `%s`", readText(read.base), readText(read.head))
+		if read.head == nil && r.edits <= maxCauses {
+			r.Reads = slices.DeleteFunc(r.Reads, func(old check.Read) bool { return old == *read.base })
+			r.edited(func() edit {
+				return newEdit(namePlace(reader), reader.Name, "read of `%s` removed", readText(read.base))
 			})
 		}
 	}
+
+	// Items stay items until the reads have changed, so that a read that stops naming one is charged for that.
+	r.Item = was.Item || is.Item
+	if was.Other != nil || is.Other != nil {
+		other := *was.Ceiling()
+		r.Other = &other
+		c.supply(r, r.Other, is.Ceiling())
+	}
+	c.supply(r, &r.Supply, &is.Supply)
+
+	for read := range reads.all() {
+		switch {
+		case read.head == nil || r.edits > 3*maxCauses:
+		case read.base == nil:
+			r.Reads = append(r.Reads, *read.head)
+			r.edited(func() edit { return r.edit(read.head, "new read of `%s`", readText(read.head)) })
+		case fieldsText(read.base) != fieldsText(read.head):
+			r.Reads[slices.Index(r.Reads, *read.base)].Decl = read.head.Decl
+			r.edited(func() edit { return r.edit(read.head, "read `%s` → `%s`", readText(read.base), readText(read.head)) })
+		}
+	}
+	if r.edits <= 3*maxCauses {
+		r.Source = *is
+		r.edited(func() edit {
+			if was.Item && !is.Item {
+				return r.edit(r.read, "`%s` is no longer read as a loop's item", readText(r.read))
+			}
+			return r.edit(r.read, "reads of `%s` changed", r.read.Decl.Name.Name)
+		})
+	}
+}
+
+// supply rewrites one supply in the order that data takes: its size, its types, each transform, and loops.
+func (c *comparison) supply(r *rewrite, now, is *budget.Supply) {
+	was := *now
+	whole := func() edit {
+		if e, found := c.sizeEdit(&was, is); found {
+			return e
+		}
+		return r.edit(r.read, "the largest supplier of `%s` is now `%s`", r.read.Decl.Name.Name, c.supplierName(is))
+	}
+	if c.supplierName(&was) != c.supplierName(is) || (was.Store == nil) != (is.Store == nil) {
+		*now = *is
+		r.edited(whole)
+		return
+	}
+	now.Whole = is.Whole
+	r.edited(whole)
+	now.Store, now.Producer = is.Store, is.Producer
+	r.edited(func() edit { return c.typesEdit(&was, is) })
+	if now.Saved = is.Saved; is.Store != nil {
+		r.edited(func() edit { return storeEdit(is.Store, "what its writers can save changed") })
+	}
+	for i, j, old := 0, 0, was.Transforms; i < len(old) || j < len(is.Transforms); {
+		went, came := nextDifference(old[i:], is.Transforms[j:])
+		i, j = i+len(went), j+len(came)
+		now.Transforms = slices.Concat(is.Transforms[:j], old[i:])
+		r.edited(func() edit { return transformEdit(r, is, went, came) })
+	}
+	now.Looped.Values, now.Looped.Items = is.Looped.Values, slices.Concat(was.Looped.Items, is.Looped.Items)
+	r.edited(func() edit {
+		switch e, found := c.limitEdit(is); {
+		case was.Looped.Values == is.Looped.Values:
+			return r.edit(r.read, "`%s` is now read as a loop's item", readText(r.read))
+		case found && was.Looped.Values > 0:
+			return e
+		}
+		return r.edit(r.read, "`%s` holds %s, and held %s", r.read.Decl.Name.Name, describeValues(is), describeValues(&was))
+	})
+}
+
+func describeValues(s *budget.Supply) string {
+	if s.Looped.Values == 0 {
+		return "one output"
+	}
+	return "a list of up to " + s.Looped.Values.String()
 }
 
 // nextDifference returns the transforms to take from the front of each list: one that stayed or
@@ -105,8 +170,9 @@ func nextDifference(old, now []syntax.Transform) (went, came []syntax.Transform)
 	return old[:1], nil
 }
 
-func transformEdit(reader *check.Node, is *budget.Source, went, came []syntax.Transform) edit {
-	edge, at := is.Producer.Name+" -> "+reader.Name, reader.File.At(is.Reads[0].Decl.Span)
+func transformEdit(r *rewrite, is *budget.Supply, went, came []syntax.Transform) edit {
+	reader := r.reader
+	edge, at := is.Producer.Name+" -> "+reader.Name, reader.File.At(r.read.Decl.Span)
 	if len(came) > 0 {
 		at = reader.Local.File.At(came[0].Span)
 	} else if is.Edge != nil {
@@ -121,23 +187,4 @@ func transformEdit(reader *check.Node, is *budget.Source, went, came []syntax.Tr
 		return newEdit(at, edge, "transform `%s` removed", &went[0])
 	}
 	return newEdit(at, edge, "transform `%s` → `%s`", &went[0], &came[0])
-}
-
-// supplyEdit says why what a read starts from has another size.
-func (c *comparison) supplyEdit(reader *check.Node, was, is *budget.Source) edit {
-	if was.Store != nil && is.Store != nil {
-		limit := is.Store.Decl.MaxTokens
-		return countEdit(is.Store.File.At(limit.Span), is.Store.Name, "`max_tokens`", was.Store.Decl.MaxTokens.Value, limit.Value).as(sizeEdit)
-	}
-	if was.Producer != nil && is.Producer != nil && c.supplierName(was) == is.Producer.Name && c.nameOf(was.Largest) != is.Largest.Name {
-		if e := c.fallbackEdit(sides[check.Node]{was.Producer, is.Producer}); e != (edit{}) {
-			return e
-		}
-	}
-	for _, largest := range []*check.Node{is.Largest, was.Largest} {
-		if base, head := c.oldNode(c.nameOf(largest)), c.head.Program.Node(c.nameOf(largest)); base != nil && head != nil && base.Decl.Out.Value != head.Decl.Out.Value {
-			return outputEdit(base, head)
-		}
-	}
-	return newEdit(reader.File.At(is.Reads[0].Decl.Span), reader.Name, "the largest supplier of `%s` is now `%s`", readName(is), c.supplierName(is))
 }

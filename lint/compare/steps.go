@@ -20,8 +20,7 @@ type walk struct {
 
 // into returns the walk within a part.
 func (w walk) into(part *budget.Part) walk {
-	w.times = budget.Product(w.times, part.Times[w.metric])
-	return w
+	return walk{w.ledger, part.Metric(w.metric), budget.Product(w.times, part.Times[w.metric])}
 }
 
 func (w walk) add(c charge) {
@@ -38,8 +37,8 @@ func (c *comparison) chargeAll(w walk, t *budget.Term, e edit, atHead bool) {
 		if c.work++; use.Call == nil {
 			continue
 		}
-		found := charge{node: c.nameOf(use.Call.Node), edit: e, tokens: budget.Product(use.Times, use.Call.Amount(w.metric))}
-		if atHead {
+		found := charge{node: c.nameOf(use.Call.Node), edit: e, tokens: budget.Product(use.Times, use.Call.Amount(use.Metric))}
+		if atHead && use.Metric != budget.Calls {
 			found.calls = use.Times
 		}
 		w.add(found)
@@ -150,24 +149,48 @@ func describeStep(step *syntax.Step) (what string, at diag.Span) {
 	case syntax.CallStep:
 		return "call of `" + step.Name.Name + "`", step.Name.Span
 	case syntax.ForeachStep:
-		return "loop over `" + step.Name.Name + ".output." + step.Loop.Field.Name + "`", step.Loop.Header
+		return describeList(step), step.Loop.Header
 	}
 	return "step `" + step.Name.Name + "`", step.Name.Span
 }
 
-func (c *comparison) loop(w walk, pair sides[budget.Part], graph string) {
-	was, is := pair.base.Step.Decl.Loop, pair.head.Step.Decl.Loop
-	header := c.head.Program.At(is.Header)
-	c.flow(w.into(pair.head), sides[budget.Term]{pair.base.Term, pair.head.Term}, graph, header)
+func describeList(loop *syntax.Step) string {
+	return "loop over `" + loop.Name.Name + ".output." + loop.Loop.Field.Name + "`"
+}
 
-	e := countEdit(c.head.Program.At(is.Max.Span), graph, "`max_iterations`", was.Max.Value, is.Max.Value)
-	if is.Max.Value == 0 {
-		e = newEdit(header, graph, "`max_iterations` removed (was %d)", was.Max.Value)
-	} else if was.Max.Value == 0 {
-		e.message = "`max_iterations` set to " + syntax.FormatCount(is.Max.Value)
+func (c *comparison) loop(w walk, steps sides[budget.Part], graph string) {
+	was, is := steps.base.Step.Decl.Loop, steps.head.Step.Decl.Loop
+	header := c.head.Program.At(is.Header)
+	limit := countEdit(c.head.Program.At(is.Max.Span), graph, "`max_iterations`", was.Max.Value, is.Max.Value)
+	switch {
+	case was.Max.Value == is.Max.Value:
+		limit = newEdit(header, graph, "the size of the items in the %s changed", describeList(steps.head.Step.Decl))
+	case is.Max.Value == 0:
+		limit = newEdit(header, graph, "`max_iterations` removed (was %d)", was.Max.Value)
+	case was.Max.Value == 0:
+		limit.message = "`max_iterations` set to " + syntax.FormatCount(is.Max.Value)
 	}
-	w.times = budget.Product(w.times, minus(pair.head.Times[w.metric], pair.base.Times[w.metric]))
-	c.chargeAll(w, pair.base.Term, e, false)
+	if was.Max.Value != is.Max.Value {
+		c.limits[steps.head.Step] = limit
+	}
+	for i, part := range pointers(steps.head.Term.Parts) { // the passes, and then the items
+		old := &steps.base.Term.Parts[i]
+		if inner := w.into(part); inner.times != 0 {
+			c.flow(inner, sides[budget.Term]{old.Term, part.Term}, graph, header)
+		}
+		count := func(e edit, more float64) {
+			c.chargeAll(walk{w.ledger, part.Metric(w.metric), budget.Product(w.times, more)}, old.Term, e, false)
+		}
+		more := minus(part.Times[w.metric], old.Times[w.metric])
+		if part.Items != nil && w.metric == budget.Worst {
+			if e, found := c.listEdit(&old.Items.Supply, &part.Items.Supply, is.Field.Name); found {
+				larger := increase(old.Items.Size, part.Items.Size)
+				count(e, larger)
+				more = minus(more, larger)
+			}
+		}
+		count(limit, more)
+	}
 }
 
 // A stepKey is what two steps must share to be the same one.

@@ -105,6 +105,7 @@ type Figures struct {
 	Best, Worst       budget.Tokens
 	BestUSD, WorstUSD budget.Dollars
 	UpperBound        bool // not every path was tried, so the worst case may not be reachable
+	Tools             bool // a node can use tools, so a run may spend more than Worst, up to its budget
 }
 
 // OverBudget reports whether the worst case is above the budget.
@@ -134,14 +135,14 @@ type Graph struct {
 
 // A Node is one node's part in a graph.
 type Node struct {
-	Name    string
-	Model   string
+	Name  string
+	Model string
+	// The rest is of the worst case. Where calls differ, by their place in the flow or by their loop
+	// items, In is their mean, rounded up.
 	In, Out budget.Tokens // of one call
-	Calls   budget.Tokens // in the worst case; zero if it is only on cheaper branches
+	Calls   budget.Tokens // zero if it is only on cheaper branches
+	Worst   budget.Tokens // its share of the graph's
 }
-
-// Worst returns the node's share of its graph's worst case.
-func (n *Node) Worst() budget.Tokens { return n.In.Plus(n.Out).Times(n.Calls) }
 
 // Advice is one change that would lower a graph's worst case.
 type Advice struct {

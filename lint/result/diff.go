@@ -105,6 +105,7 @@ type NodeChange struct {
 	Name       string
 	Base, Head *Node         // nil on a side where it cannot run
 	Delta      budget.Tokens // plus or minus Unbounded where its share is so on one side only
+	BestDelta  budget.Tokens // the same in the best case
 	Causes     []Cause       // their deltas add up to the node's
 }
 
@@ -112,11 +113,12 @@ type NodeChange struct {
 // tokens (another model, a new tool). One edit has the same Place, Subject and Message under every
 // node and graph that it reaches, so reports can add it up.
 type Cause struct {
-	Place          // at the head; for removed text, the declaration that held it
-	Subject string // the declaration, such as "PullRequest"
-	Message string // such as "`max_tokens` 3k → 7k"; names stand in `backticks`
-	Delta   budget.Tokens
-	Reads   budget.Tokens // how many worst-case calls read what changed; zero for other causes
+	Place                   // at the head; for removed text, the declaration that held it
+	Subject   string        // the declaration, such as "PullRequest"
+	Message   string        // such as "`max_tokens` 3k → 7k"; names stand in `backticks`
+	Delta     budget.Tokens // in the worst case
+	BestDelta budget.Tokens
+	Reads     budget.Tokens // how many worst-case calls read what changed; zero for other causes
 
 	RaisesNodeBudget bool // it lets a node take more input
 }

@@ -1,5 +1,5 @@
-// Package advice finds the single changes that would lower a graph's worst case most. Each halves
-// something, and each removes real calls or real data: none only moves the estimate.
+// Package advice finds the single changes that would lower a graph's worst case most. It tries each
+// on the graph's cost tree, so a saving is what the worst case would really lose.
 package advice
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// Advice is one change, with what the estimator says it saves.
+// Advice is one change, with what it saves.
 type Advice struct {
 	diag.Place
 	Message string
@@ -24,11 +24,27 @@ const (
 	mostTried = 16 // of the candidates that promise most
 )
 
+// A candidate is a change that may save something.
 type candidate struct {
-	at       diag.Place
-	describe func() string
-	change   budget.Change
-	promise  budget.Tokens // no less than it can save
+	at      diag.Place
+	promise float64 // about the most that it can save
+	// propose words the change and makes it. Only the candidates that are tried need that.
+	propose func() (string, budget.Change)
+}
+
+// candidates has one entry for each thing that can be changed, however often the tree holds it.
+type candidates struct {
+	program *check.Program
+	list    []candidate
+	index   map[any]int
+}
+
+func (c *candidates) add(key any, found candidate) {
+	if i, known := c.index[key]; known {
+		c.list[i].promise += found.promise
+	} else {
+		c.index[key], c.list = len(c.list), append(c.list, found)
+	}
 }
 
 // For returns the best advice for one graph of an estimate, the largest saving first.
@@ -36,69 +52,67 @@ func For(program *check.Program, estimate *budget.Estimate, graph *budget.Graph)
 	if !graph.Worst.Bounded() {
 		return nil
 	}
-	candidates := loops(program, graph)
-	for _, share := range graph.Shares {
-		if share.Calls > 0 {
-			candidates = appendRetries(candidates, estimate, share)
-			candidates = appendEdges(candidates, program, estimate, share)
+	c := candidates{program: program, index: map[any]int{}}
+	for use := range new(budget.Counter).Uses(graph.Tree, budget.Worst) {
+		if use.Call != nil {
+			c.addRetries(use)
+		}
+		if use.Metric == budget.Worst { // and not the count of calls that get a loop's items
+			c.addReads(use, graph)
+			c.addLoops(use, graph.Worst.Float())
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
+	slices.SortStableFunc(c.list, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
 
 	var found []Advice
-	for _, c := range candidates[:min(len(candidates), mostTried)] {
-		if len(found) >= mostShown && c.promise <= found[mostShown-1].Saving {
+	for _, candidate := range c.list[:min(len(c.list), mostTried)] {
+		if len(found) >= mostShown && candidate.promise <= found[mostShown-1].Saving.Float() {
 			break
 		}
-		if worst, ok := estimate.WorstWith(graph.Graph, c.change); ok && worst < graph.Worst {
-			found = append(found, Advice{c.at, c.describe(), graph.Worst - worst})
+		message, change := candidate.propose()
+		if worst, ok := estimate.WorstWith(graph.Graph, change); ok && worst < graph.Worst {
+			found = append(found, Advice{candidate.at, message, graph.Worst - worst})
 			slices.SortStableFunc(found, func(a, b Advice) int { return cmp.Compare(b.Saving, a.Saving) })
 		}
 	}
 	return found[:min(len(found), mostShown)]
 }
 
-func appendRetries(candidates []candidate, estimate *budget.Estimate, share budget.Share) []candidate {
-	node := share.Node
+// addRetries proposes half as many retries.
+func (c *candidates) addRetries(use budget.Use) {
+	node := use.Call.Node
 	retries := node.Decl.Failure.Retries
 	if retries.Value == 0 {
-		return candidates
+		return
 	}
-	fewer := budget.Tokens(retries.Value / 2)
-	return append(candidates, candidate{
-		at:      node.File.At(retries.Span),
-		change:  budget.Change{Node: node, Count: fewer},
-		promise: estimate.Call(node).Total().Times(share.Calls),
-		describe: func() string {
-			if fewer == 0 {
-				return fmt.Sprintf("remove `retry(1)` from `%s`", node.Name)
-			}
-			return fmt.Sprintf("lower `retry(%d)` to `retry(%d)` on `%s`", retries.Value, fewer, node.Name)
-		},
-	})
+	promise := use.Times * use.Call.Amount(use.Metric)
+	c.add(node, candidate{node.File.At(retries.Span), promise, func() (string, budget.Change) {
+		edited, decl := *node, *node.Decl
+		edited.Decl, decl.Failure.Retries.Value = &decl, retries.Value/2
+		message := fmt.Sprintf("lower `retry(%d)` to `retry(%d)` on `%s`", retries.Value, retries.Value/2, node.Name)
+		if retries.Value == 1 {
+			message = fmt.Sprintf("remove `retry(1)` from `%s`", node.Name)
+		}
+		return message, budget.Change{Node: node, NewNode: &edited}
+	}})
 }
 
-// loops returns a candidate for each loop in a graph and in those that it calls.
-func loops(program *check.Program, graph *budget.Graph) []candidate {
-	var candidates []candidate
-	seen := map[*check.Step]bool{}
-	for use := range new(budget.Counter).Uses(graph.Tree, budget.Worst) {
-		for _, part := range use.Parts {
-			passes := budget.TokensOf(part.Times[budget.Worst])
-			if passes < 2 || seen[part.Step] {
-				continue
-			}
-			seen[part.Step] = true
-			step, fewer := part.Step.Decl, (passes+1)/2
-			candidates = append(candidates, candidate{
-				at:      program.At(step.Loop.Max.Span),
-				change:  budget.Change{Loop: part.Step, Count: fewer},
-				promise: graph.Worst / 2,
-				describe: func() string {
-					return fmt.Sprintf("lower `max_iterations` from %d to %d in the loop over `%s.%s`", passes, fewer, step.Name.Name, step.Loop.Field.Name)
-				},
-			})
+// addLoops proposes, for each loop of a flow, half as many passes and a list of half the size.
+func (c *candidates) addLoops(use budget.Use, worst float64) {
+	for _, part := range use.Parts {
+		if part.Step == nil || len(part.Term.Parts) != 2 || part.Term.Parts[1].Items == nil {
+			continue
 		}
+		step, loop, sent := part.Step, part.Step.Decl.Loop, &part.Term.Parts[1]
+		if passes := loop.Max.Value; passes > 1 {
+			// The passes also set the size of what the loop collects, wherever that is read.
+			c.add(step, candidate{c.program.At(loop.Max.Span), worst, func() (string, budget.Change) {
+				return fmt.Sprintf("lower `max_iterations` from %d to %d in the loop over `%s.%s`", passes, (passes+1)/2, step.Decl.Name.Name, loop.Field.Name),
+					budget.Change{Loop: step, Count: budget.Tokens(passes+1) / 2}
+			}})
+		}
+		source, items := sent.Items.Producer, sent.Items
+		promise := use.Times * items.Size.Float() * sent.Term.Total[budget.Calls]
+		c.addBound(&source.Origin, source, source.Decl.Fields.Find(loop.Field.Name), min(items.Size, items.Whole), promise)
 	}
-	return candidates
 }

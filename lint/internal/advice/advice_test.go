@@ -32,9 +32,9 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 			node D(model: haiku, budget: 1/5) { on_failure: retry(1) produces Z { } }
 			graph G(input: C, output: X, budget: 1) { A -> Each() -> D -> done }
 			graph Each(input: C, output: X, budget: 1) { foreach(A.output.a as i, max_iterations: 5) { B } -> done }`, []edit{
-			{"`select` only 1 of the 3 fields on a new `edge A -> B`", "graph G(", "edge A -> B | select(a) graph G("},
 			{"lower `max_iterations` from 5 to 3 in the loop over `A.a`", "max_iterations: 5", "max_iterations: 3"},
 			{"lower `retry(2)` to `retry(1)` on `B`", "retry(2)", "retry(1)"},
+			{"add `| truncate(2000)` to a new `edge A -> B`", "graph G(", "edge A -> B | truncate(2000) graph G("},
 		}},
 		"another branch becomes the dearest": {`
 			node A(model: haiku, budget: 1/1) { produces X { n: Int } }
@@ -44,20 +44,39 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 			graph G(input: C, output: X, budget: 1) { A -> done }`, []edit{
 			{"remove `retry(1)` from `B`", "on_failure: retry(1)", ""},
 		}},
-		"a narrower select": {words + reader("X") + flow + "edge A -> B | select(a, b, n) | compact", []edit{
-			{"`select` only 1 of the 3 fields on `edge A -> B`", "select(a, b, n)", "select(b)"},
+		"a large read comes first": {`
+			context Manual(max_tokens: 30k) { text: String }
+			node A(model: haiku, budget: 1/600) { on_failure: retry(1) produces X { a: String } }` + reader("X, Manual.text") + flow, []edit{
+			{"take `Manual` out of the reads of `B`", ", Manual.text", ""},
+			{"wrap the type of `text` in `TokenBounded<…, 15000>`", "text: String", "text: TokenBounded<String, 15000>"},
+			{"remove `retry(1)` from `A`", "on_failure: retry(1)", ""},
 		}},
-		"no select where the reader names its field": {words + reader("X.a") + flow + "edge A -> B | compact", []edit{
-			{"add `| truncate(1400)` to `edge A -> B`", "compact", "compact | truncate(1400)"},
+		"what a node cannot do without": {`
+			context In(max_tokens: 8k) { text: String }
+			memory Log(max_tokens: 2k) { text: String }
+			node A(model: haiku, budget: 1/1500) { reads: [In, Log] writes: [Log] produces X { text: String } }
+			graph G(input: In, output: X, budget: 1) { A -> done }`, []edit{
+			{"lower `max_tokens` of `In` from 8k to 4k", "8k", "4k"},
+			{"lower `max_tokens` of `Log` from 2k to 1k", "2k", "1k"},
+		}},
+		"the items of a loop, and what it collects": {`
+			node A(model: haiku, budget: 1/9k) { produces X { l: List<String> } }
+			node W(model: haiku, budget: 1/800) { reads: [X.l] produces Z { a: String } }` + reader("Z") + `
+			graph G(input: C, output: X, budget: 1) { A -> foreach(A.output.l as i, max_iterations: 4) { W } -> B -> done }`, []edit{
+			{"lower `max_iterations` from 4 to 2 in the loop over `A.l`", "max_iterations: 4", "max_iterations: 2"},
+			{"wrap the type of `l` in `TokenBounded<…, 4500>`", "List<String>", "TokenBounded<List<String>, 4500>"},
+			{"add `| truncate(400)` to a new `edge W -> B`", "graph G(", "edge W -> B | truncate(400) graph G("},
+		}},
+		"select and compact save nothing": {words + reader("X") + flow + "edge A -> B | select(a) | compact", []edit{
+			{"add `| truncate(2000)` to `edge A -> B`", "compact", "compact | truncate(2000)"},
 		}},
 		"a lower limit": {words + reader("X.a") + flow + "edge A -> B | truncate(1k)", []edit{
 			{"lower the limit to `truncate(500)` on `edge A -> B`", "truncate(1k)", "truncate(500)"},
 		}},
-		"text that is bounded below the limit": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: Optional<TokenBounded<String, 50>> } }", nil},
-		"text that is bounded above it": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: TokenBounded<String, 3000> } }", []edit{
-			{"add `| truncate(2000)` to a new `edge A -> B`", "graph G(", "edge A -> B | truncate(2000) graph G("},
+		"bounded text": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: TokenBounded<String, 3000> } }", []edit{
+			{"add `| truncate(1500)` to a new `edge A -> B`", "graph G(", "edge A -> B | truncate(1500) graph G("},
 		}},
-		"a path and a map of numbers":   {reader("X.{a, b}") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: FilePath b: Map<String, Int> } }", nil},
+		"short text":                    {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: Optional<TokenBounded<String, 50>> } }", nil},
 		"a number cannot be shortened":  {words + reader("X.n") + flow, nil},
 		"nor can what the edge removed": {words + reader("X") + flow + "edge A -> B | select(n)", nil},
 	} {

@@ -101,10 +101,10 @@ func TestPullRequestTargetJudgesTheHeadNotTheCheckout(t *testing.T) {
 	main := f.Repo.Commit("main", files{"README.md": "Reworded\n"})
 	job := f.on("pull_request_target", main, payload{"pull_request": p.PullRequest}).checkout()
 
-	job.run(nil).exits(1).grew("13000")
+	job.run(nil).exits(1).grew("13934")
 	has(t, only(t, p.Comments).GetBody(), "over budget")
 	has(t, read(job.workspace+"/shared.gft"), "1k")
-	job.run(with{"working-directory": "new"}).exits(0).grew("2000")
+	job.run(with{"working-directory": "new"}).exits(0).grew("2934")
 	job.run(with{"working-directory": "nwe"}).exits(2)
 
 	f.Inject(fault{Request: "GET /info/refs", Status: http.StatusNotFound})

@@ -140,8 +140,8 @@ func TestHintsShowFiguresAndTheirChange(t *testing.T) {
 	graph := checked(t, repo.Root).Graphs[0]
 	before := c.hints("main.gft")
 	wantAll(t, before["Support"], graph.Best.String()+" to "+graph.Worst.String()+" tokens", fmt.Sprintf("$%.2f", graph.WorstUSD))
-	wantAll(t, before["Writer"], graph.Nodes[1].Worst().String()+" tokens, $")
-	wantAll(t, before["Sorter"], graph.Nodes[0].Worst().String()+" tokens, $")
+	wantAll(t, before["Writer"], graph.Nodes[1].Worst.String()+" tokens, $")
+	wantAll(t, before["Sorter"], graph.Nodes[0].Worst.String()+" tokens, $")
 
 	repo.Commit(nil)
 	repo.Git("switch", "--quiet", "--create", "topic")
@@ -210,7 +210,7 @@ func TestCompletion(t *testing.T) {
 		head + "// ‸":            "",
 		head + "node ‸":          "",
 		head + "node W(‸":        "model",
-		head + "node W(model: ‸": "haiku opus sonnet",
+		head + "node W(model: ‸": "fable haiku opus sonnet",
 		head + "node W(model: haiku, budget: 4‸":      "",
 		head + "context C(max_tokens: 1) { a: Li‸":    "Bool FileDiff FilePath Float Int IssueRef List Map Optional String TestFile TokenBounded enum",
 		head + "context C(max_tokens: 1) { ‸":         "",

@@ -1,0 +1,188 @@
+package budget
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// A site is all that makes a call's size depend on its place in a flow. The zero site is outside loops.
+type site struct {
+	lists    *flow.Lists // what earlier loops have collected
+	iterated *iterated   // the lists of the loops around it, if some node reads them by name
+	items    Tokens      // the largest items of all loops around it, which can raise a call's price
+	input    Tokens      // the input of a graph with no header, on the way to its first step
+}
+
+// An iterated is a field that a loop iterates. Equal ones are shared, so that sites can be compared.
+type iterated struct {
+	source *check.Node
+	field  string
+	fixed  bool // the loop does not run its source again
+	outer  *iterated
+}
+
+// Items is what a loop adds to the calls in it. All its items together are no larger than their list,
+// so they count once for each call that a pass can make, and not once for each pass.
+type Items struct {
+	Size    Tokens // of all items
+	Framing Tokens // of each
+	Supply         // the output that holds the list
+}
+
+// loop returns the term of a foreach step. Its two parts are the passes and the items.
+func (e *estimator) loop(at site, frame *flow.Frame, step *check.Step) *Term {
+	passes, source, field := e.change.passes(step), frame.Node(step.Ref), step.Decl.Loop.Field.Name
+	items := &Items{Framing: tokensIn(prompt.ItemBytes(step)), Supply: e.output(source, nil)}
+	for _, list := range at.lists.Of(source.Symbols[0]) {
+		if list.Node == source {
+			items.Looped = e.collected(nil, list, site{})
+		}
+	}
+	list, item := e.listBounds(source, field)
+	// Reads of an item cost the worst case nothing, so the items must cover what they cost the best case.
+	read := e.itemReads(source, field)
+	items.Size = max(read, min(list.Times(max(items.Looped.Values, 1)), item.Times(passes)))
+
+	inside := site{lists: e.loops.Inside(frame, step, at.lists), iterated: at.iterated, items: at.items.Plus(item).Plus(items.Framing)}
+	if read >= 0 {
+		inside.iterated = e.iterate(iterated{source, field, !e.loops.Produces(frame, step, source.Symbols[0]), at.iterated})
+	}
+	body := e.flow(inside, frame, step.Body)
+	sent := items.Size.Plus(items.Framing.Times(passes)).Float()
+	t := Term{Parts: take(&e.spare.parts, 2)[:0]}
+	t.add(Part{Term: body, Times: times(1, passes.Float())})
+	t.add(Part{Term: body, Times: Amounts{Worst: sent, WorstUSD: sent}, Items: items})
+	return e.keep(t)
+}
+
+// listBounds returns the most tokens in a list that a node or its fallbacks produce, and in one of its items.
+func (e *estimator) listBounds(source *check.Node, name string) (list, item Tokens) {
+	for attempt := range flow.Attempts(source) {
+		field := attempt.Decl.Fields.Find(name)
+		if field == nil {
+			continue
+		}
+		t := e.change.field(field).Type
+		whole, one := min(outputBudget(attempt), boundOf(prompt.MaxBytes(t)).inTokens()), Unbounded
+		if base := t.Base(); base.Kind == syntax.ListType && base.Elem != nil {
+			one = boundOf(prompt.MaxBytes(base.Elem)).inTokens()
+		}
+		list, item = max(list, whole), max(item, min(whole, one))
+	}
+	return list, item
+}
+
+// itemReads returns the most that one call's reads of a list by name count in the best case; -1 if there are none.
+func (e *estimator) itemReads(source *check.Node, field string) Tokens {
+	most := Tokens(-1)
+	for i := range e.calls {
+		sum, found := Tokens(0), false
+		for j := range e.calls[i].Sources {
+			if s := &e.calls[i].Sources[j]; reads(s.Reads, source, field) {
+				sum, found = sum.Plus(s.best), true
+			}
+		}
+		if found {
+			most = max(most, sum)
+		}
+	}
+	e.work += len(e.calls) / 8
+	return most
+}
+
+// reads reports whether one of some reads of a value names a field of source's output.
+func reads(all []check.Read, source *check.Node, field string) bool {
+	return slices.Contains(source.Symbols[:], all[0].Symbol) &&
+		slices.ContainsFunc(all, func(read check.Read) bool { return prompt.Names(read.Decl, field) })
+}
+
+func (e *estimator) iterate(it iterated) *iterated {
+	for outer := it.outer; outer != nil; outer = outer.outer {
+		if outer.source == it.source && outer.field == it.field && outer.fixed == it.fixed {
+			return it.outer
+		}
+	}
+	if e.iterated == nil {
+		e.iterated = map[iterated]*iterated{}
+	}
+	if e.iterated[it] == nil {
+		e.iterated[it] = &it
+	}
+	return e.iterated[it]
+}
+
+// affects reports whether a source may have another size here than outside loops.
+func (at site) affects(s *Source) bool {
+	for it := at.iterated; it != nil; it = it.outer {
+		if reads(s.Reads, it.source, it.field) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Reads, func(read check.Read) bool { return len(at.lists.Of(read.Symbol)) > 0 })
+}
+
+// itemsIn returns the fields of a producer's output that some reads get as the items of loops.
+// A collected output gives items only while it is still the list that the loop began with.
+func (e *estimator) itemsIn(all []check.Read, producer *check.Node, at site, collected bool) (fields []string) {
+	for it := at.iterated; it != nil; it = it.outer {
+		if reads(all, it.source, it.field) && (it.fixed || !collected) && e.answersOnlyFor(producer, it.source) {
+			fields = append(fields, it.field)
+		}
+	}
+	return fields
+}
+
+// collected describes a list of outputs as some reads get it.
+func (e *estimator) collected(all []check.Read, list flow.List, at site) Looped {
+	l := Looped{Values: 1, By: list.Loops, Items: e.itemsIn(all, list.Node, at, true)}
+	for _, loop := range list.Loops {
+		l.Values = l.Values.Times(e.change.passes(loop))
+	}
+	// A read that names an item gets only the output that the item came from.
+	lacksItem := func(read check.Read) bool {
+		return !slices.ContainsFunc(l.Items, func(field string) bool { return prompt.Names(read.Decl, field) })
+	}
+	if len(all) > 0 && !slices.ContainsFunc(all, lacksItem) {
+		return Looped{Items: l.Items}
+	}
+	return l
+}
+
+// answersOnlyFor reports whether a node is source, or runs only as a fallback of source.
+func (e *estimator) answersOnlyFor(node, source *check.Node) bool {
+	for attempt := source; attempt != node; attempt = attempt.Fallback {
+		if e.work++; attempt.Fallback == nil || e.mentions(attempt.Fallback) > 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// mentions counts the places that can start a node: steps, arguments, defaults, branches and fallbacks.
+func (e *estimator) mentions(node *check.Node) int {
+	if e.mentioned == nil {
+		e.mentioned = map[*check.Node]int{}
+		for _, other := range e.program.Nodes {
+			e.mentioned[other.Fallback]++
+			for target := range flow.Targets(other) {
+				e.mentioned[target]++
+			}
+		}
+		for _, graph := range e.program.Graphs {
+			for _, param := range graph.Params {
+				e.mentioned[param.Default]++
+			}
+			for step := range check.Walk(graph.Steps) {
+				e.mentioned[step.Ref.Node]++
+				for _, arg := range step.Args {
+					e.mentioned[arg.Ref.Node]++
+				}
+			}
+		}
+	}
+	return e.mentioned[node]
+}

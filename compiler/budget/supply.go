@@ -1,0 +1,133 @@
+package budget
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+)
+
+// symbolFacts is what the estimator remembers of one name.
+type symbolFacts struct {
+	producers []*check.Node // the largest first
+	reader    *Call         // the latest to read it
+	source    int           // its index in that call's sources
+}
+
+// sources groups the reads of a call by the value that they get.
+func (e *estimator) sources(call *Call, reads []check.Read) []Source {
+	sources := take(&e.spare.sources, len(reads))[:0]
+	for i, read := range reads {
+		if read.Symbol == nil {
+			continue
+		}
+		if facts := &e.symbols[valueOf(read.Symbol).Index]; facts.reader == call {
+			sources[facts.source].Reads = append(sources[facts.source].Reads, read)
+		} else {
+			facts.reader, facts.source = call, len(sources)
+			sources = append(sources, Source{Reads: reads[i : i+1 : i+1]})
+		}
+	}
+	for i := range sources {
+		e.sizeSource(&sources[i], call.Node, site{})
+	}
+	return sources
+}
+
+// valueOf returns the node's name for an output's name that always holds the same value, and else its argument.
+func valueOf(symbol *check.Symbol) *check.Symbol {
+	alone := func(s *check.Symbol) bool { return len(s.Nodes) == 1 && s.Context == nil && s.Memory == nil }
+	if alone(symbol) && alone(symbol.Nodes[0].Symbols[0]) {
+		return symbol.Nodes[0].Symbols[0]
+	}
+	return symbol
+}
+
+// sizeSource finds, among all that a source's name can stand for, the largest in each case.
+func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
+	symbol := s.Reads[0].Symbol
+	var ceiling Supply
+	best, worst, sole := Tokens(-1), Tokens(-1), len(symbol.Nodes) == 1 && at == site{}
+	consider := func(supply Supply) {
+		if size := Transformed(supply.Whole, supply.Transforms); size > best {
+			s.Supply, best = supply, size
+		}
+		s.Item = s.Item || len(supply.Looped.Items) > 0
+		size := Tokens(0)
+		if e.work += 1 + len(s.Reads) + len(supply.Transforms); !sole {
+			size = supply.all(s.Reads)
+		}
+		if size > worst {
+			ceiling, worst = supply, size
+		}
+	}
+	if store := cmp.Or(symbol.Context, symbol.Memory); store != nil {
+		sole = len(symbol.Nodes) == 0
+		consider(Supply{Store: store, Whole: e.change.maxTokens(store), Saved: e.saved(store), change: e.change})
+	}
+	for i, producer := range e.largestFirst(symbol) {
+		// Transforms never enlarge, so no later one can win.
+		if whole := outputBudget(e.largestAttempt(producer)); i > 0 && (whole <= min(best, worst) || e.tooLarge()) {
+			break
+		}
+		supply := e.output(producer, reader)
+		supply.Looped.Items = e.itemsIn(s.Reads, producer, at, false)
+		consider(supply)
+	}
+	for i, read := range s.Reads {
+		if i > 0 && read.Symbol == symbol {
+			continue
+		}
+		for _, list := range at.lists.Of(read.Symbol) {
+			supply := e.output(list.Node, reader)
+			supply.Looped = e.collected(s.Reads, list, at)
+			consider(supply)
+		}
+	}
+	if s.Other = nil; ceiling.Store == s.Store && ceiling.Producer == s.Producer {
+		s.Supply = ceiling
+	} else {
+		other := ceiling
+		s.Other = &other
+	}
+	s.best, s.worst = s.Size()
+}
+
+func (e *estimator) output(producer, reader *check.Node) Supply {
+	largest := e.largestAttempt(producer)
+	s := Supply{Producer: producer, Largest: largest, Whole: outputBudget(largest), Edge: e.change.edge(e.program, producer, reader), change: e.change}
+	if s.Edge != nil {
+		s.Transforms = s.Edge.Transforms
+	}
+	e.work += e.nodes[producer.Index].fields / 16 // about the most that sizing it looks at
+	return s
+}
+
+// largestFirst orders a symbol's nodes once, so that a read need not look at each of them.
+func (e *estimator) largestFirst(symbol *check.Symbol) []*check.Node {
+	if len(symbol.Nodes) < 2 {
+		return symbol.Nodes
+	}
+	facts := &e.symbols[symbol.Index]
+	if facts.producers == nil {
+		facts.producers = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
+			return cmp.Compare(outputBudget(e.largestAttempt(b)), outputBudget(e.largestAttempt(a)))
+		})
+	}
+	return facts.producers
+}
+
+// largestAttempt returns the node with the largest output budget among node and its fallbacks.
+func (e *estimator) largestAttempt(node *check.Node) *check.Node {
+	facts := &e.nodes[node.Index]
+	if facts.largest == nil {
+		facts.largest, facts.fields = node, 1+len(node.Decl.Fields.List)
+		if node.Fallback != nil {
+			if later := e.largestAttempt(node.Fallback); outputBudget(later) > outputBudget(node) {
+				facts.largest = later
+			}
+			facts.fields += e.nodes[node.Fallback.Index].fields
+		}
+	}
+	return facts.largest
+}

@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+)
+
+// These functions find the edit behind a change in what a read or a loop is supplied with.
+
+// sizeEdit finds why a supply has another declared size.
+func (c *comparison) sizeEdit(was, is *budget.Supply) (e edit, found bool) {
+	if was.Store != nil && is.Store != nil {
+		limit := is.Store.Decl.MaxTokens
+		return countEdit(is.Store.File.At(limit.Span), is.Store.Name, "`max_tokens`", was.Store.Decl.MaxTokens.Value, limit.Value).as(sizeEdit), true
+	}
+	if was.Producer != nil && is.Producer != nil && c.supplierName(was) == is.Producer.Name && c.nameOf(was.Largest) != is.Largest.Name {
+		if e := c.fallbackEdit(sides[check.Node]{was.Producer, is.Producer}); e != (edit{}) {
+			return e, true
+		}
+	}
+	for _, largest := range []*check.Node{is.Largest, was.Largest} {
+		base, head := c.oldNode(c.nameOf(largest)), c.head.Program.Node(c.nameOf(largest))
+		if base != nil && head != nil && base.Decl.Out.Value != head.Decl.Out.Value {
+			return outputEdit(base, head), true
+		}
+	}
+	return edit{}, false
+}
+
+// typesEdit finds why the fields of one supplier have other bounds.
+func (c *comparison) typesEdit(was, is *budget.Supply) edit {
+	if is.Store != nil {
+		return storeEdit(is.Store, "fields changed")
+	}
+	base, head := was.Producer, is.Producer
+	for head.Fallback != nil && c.nameOf(base.Fallback) == head.Fallback.Name && sameTypes(&base.Decl.Fields, &head.Decl.Fields) {
+		base, head = base.Fallback, head.Fallback
+	}
+	if c.nameOf(base.Fallback) != c.nameOf(head.Fallback) {
+		return c.fallbackEdit(sides[check.Node]{base, head})
+	}
+	return schemaEdit(head)
+}
+
+func sameTypes(a, b *syntax.Fields) bool {
+	return slices.EqualFunc(a.List, b.List, func(a, b syntax.Field) bool { return a.Name.Name == b.Name.Name && a.Type.String() == b.Type.String() })
+}
+
+func storeEdit(store *check.Store, message string) edit {
+	return newEdit(store.File.At(store.Decl.Name.Span), store.Name, "%s", message).as(sizeEdit)
+}
+
+// limitEdit finds a changed max_iterations among the loops that collect a supply.
+func (c *comparison) limitEdit(is *budget.Supply) (e edit, found bool) {
+	for _, loop := range is.Looped.By {
+		if e, found = c.limits[loop]; found {
+			break
+		}
+	}
+	return e, found
+}
+
+// listEdit finds why the list that a loop iterates has another size.
+func (c *comparison) listEdit(was, is *budget.Supply, field string) (e edit, found bool) {
+	before, after := was.Producer.Decl.Fields.TypeOf(field), is.Producer.Decl.Fields.TypeOf(field)
+	switch {
+	case was.Whole != is.Whole:
+		return c.sizeEdit(was, is)
+	case before != nil && after != nil && before.String() != after.String():
+		return schemaEdit(is.Producer), true
+	}
+	return c.limitEdit(is)
+}
