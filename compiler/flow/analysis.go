@@ -102,7 +102,7 @@ type analyzer struct {
 	inLoops   []*check.Node        // all that have run in a loop so far
 	writes    []memoryWrite        // all so far
 	conflicts map[memoryWrite]bool // those reported, by memory and block
-	inCycle   map[Use]bool
+	inCycle   map[Use]bool         // reads that excuseCycle has excused
 }
 
 // Check analyzes a program, and adds to its Diagnostics those that depend on what has run:
@@ -119,15 +119,15 @@ func Check(p *check.Program) *Analysis {
 	result.Loops = NewLoops(p)
 	result.Loops.work = 3 * limit
 	a := analyzer{Analysis: result, program: p, work: limit, state: newState(p.NumSymbols() + 1)}
-	defer a.state.release()
+	defer a.release()
 	a.changed, a.last = make([]int32, p.NumSymbols()), make([]*check.Node, 0, 8)
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
 			a.start(graph)
 		}
 	}
-	// Summarizing loops takes about the square of this analysis's work at most.
-	if limit-a.work > 1000 {
+	// The loops of one small graph cannot be too much work.
+	if len(p.Graphs) > 1 || limit-a.work > 1000 {
 		a.checkLoops()
 	}
 	if result.Loops.work = math.MaxInt; a.work < 0 {
