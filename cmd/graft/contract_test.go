@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run/claude/claudetest"
@@ -64,18 +66,31 @@ func writeUserSettings(t *testing.T, box *claudetest.Sandbox, settings string) {
 	}
 }
 
-// fill returns a value that fits schema, with its first free string as long as a size in bytes allows.
+// fill returns a value that fits schema. If it has a string of no fixed size, the value has that many bytes.
 func fill(schema object, bytes int) object {
-	value := claudetest.Sample(schema).(object)
+	value := claudetest.Sample(schema)
 	data, _ := json.Marshal(value)
-	properties, _ := schema["properties"].(object)
-	for name, property := range properties {
-		if field := property.(object); value[name] == "ok" && field["maxLength"] == nil {
-			value[name] = "ok" + strings.Repeat("x", bytes-len(data))
-			break
+	spare := bytes - len(data)
+	var grow func(schema object, value any) any
+	grow = func(schema object, value any) any {
+		switch value := value.(type) {
+		case string:
+			if schema["type"] == "string" && schema["enum"] == nil && schema["maxLength"] == nil {
+				value, spare = value+strings.Repeat("x", spare), 0
+			}
+			return value
+		case []any:
+			items, _ := schema["items"].(object)
+			value[0] = grow(items, value[0])
+		case object:
+			properties, _ := schema["properties"].(object)
+			for _, name := range slices.Sorted(maps.Keys(properties)) {
+				value[name] = grow(properties[name].(object), value[name])
+			}
 		}
+		return value
 	}
-	return value
+	return grow(schema, value).(object)
 }
 
 func TestContractExamplesStayWithinWorst(t *testing.T) {
@@ -104,10 +119,8 @@ func TestContractExamplesStayWithinWorst(t *testing.T) {
 	for _, figures := range checked.Graphs {
 		program := gfttest.Load(t, files, figures.File)
 		args := []string{figures.File, "--graph", figures.Name}
-		for _, graph := range program.Graphs {
-			figures.Tools = figures.Tools || graph.Name == figures.Name && !graph.Standalone()
-		}
-		if figures.Tools {
+		needsCaller := func(g *check.Graph) bool { return g.Name == figures.Name && !g.Standalone() }
+		if figures.Tools || slices.ContainsFunc(program.Graphs, needsCaller) {
 			continue
 		}
 		for _, context := range program.Contexts {

@@ -98,7 +98,7 @@ func (s *Session) record(record *run.Record) {
 			s.save(entry{Call: newSavedCall(record)})
 		}
 	}
-	if err := s.log.Record(record, s.Estimate.Call(record.Node)); err != nil {
+	if err := s.log.Record(record, s.Estimate.Dearest(record.Node)); err != nil {
 		s.cannotSave(err)
 	}
 }

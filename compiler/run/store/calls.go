@@ -78,8 +78,8 @@ func (d *Dir) NewCallLog() (*CallLog, error) {
 	return l, nil
 }
 
-// Record saves a finished call, and logs its tokens against the estimate.
-func (l *CallLog) Record(record *run.Record, estimate *budget.Call) error {
+// Record saves a finished call, and logs its tokens against its worst case.
+func (l *CallLog) Record(record *run.Record, estimate budget.Try) error {
 	call := savedCall{
 		Node: record.Node.Name, Model: record.Node.Decl.Model.Name, Iteration: record.Iterations.String(),
 		Actual: tokens{record.Tokens.Input, record.Tokens.Output}, Dollars: record.Dollars, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},

@@ -192,7 +192,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 		if (err != nil) != (link == SessionDir) {
 			t.Errorf("%s: error is %v", link, err)
 		} else if err == nil {
-			_ = session.Record(callOf("A"), new(budget.Call))
+			_ = session.Record(callOf("A"), budget.Try{})
 			session.Close()
 		}
 		for _, name := range []string{notes, memoryDir + "/calls/mine"} {
@@ -209,7 +209,7 @@ func TestSessionsAtOnceStayApart(t *testing.T) {
 		session := must(dir.NewCallLog())
 		defer session.Close()
 		for _, name := range []string{node, strings.ToUpper(node)} {
-			if err := session.Record(callOf(name), new(budget.Call)); err != nil {
+			if err := session.Record(callOf(name), budget.Try{}); err != nil {
 				t.Fatal(err)
 			}
 		}
