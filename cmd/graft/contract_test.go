@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude/claudetest"
 )
 
@@ -66,31 +68,35 @@ func writeUserSettings(t *testing.T, box *claudetest.Sandbox, settings string) {
 	}
 }
 
-// fill returns a value that fits schema. If it has a string of no fixed size, the value has that many bytes.
+// fill returns a value that fits schema, with strings that bring it as near to a size in bytes as they can.
 func fill(schema object, bytes int) object {
-	value := claudetest.Sample(schema)
-	data, _ := json.Marshal(value)
-	spare := bytes - len(data)
-	var grow func(schema object, value any) any
-	grow = func(schema object, value any) any {
-		switch value := value.(type) {
-		case string:
-			if schema["type"] == "string" && schema["enum"] == nil && schema["maxLength"] == nil {
-				value, spare = value+strings.Repeat("x", spare), 0
-			}
-			return value
-		case []any:
-			items, _ := schema["items"].(object)
-			value[0] = grow(items, value[0])
-		case object:
-			properties, _ := schema["properties"].(object)
-			for _, name := range slices.Sorted(maps.Keys(properties)) {
-				value[name] = grow(properties[name].(object), value[name])
-			}
-		}
-		return value
+	return grow(schema, claudetest.Sample(schema), bytes).(object)
+}
+
+func grow(schema object, value any, bytes int) any {
+	if bound := regexp.MustCompile(`at most ([\d,]+) token`).FindStringSubmatch(fmt.Sprint(schema["description"])); bound != nil {
+		tokens, _ := strconv.Atoi(strings.ReplaceAll(bound[1], ",", ""))
+		bytes = min(bytes, 4*tokens)
 	}
-	return grow(schema, value).(object)
+	if length, ok := schema["maxLength"].(float64); ok {
+		bytes = min(bytes, int(length)+len(`""`))
+	}
+	room := func(part any) int { return bytes - len(run.JSON(value)) + len(run.JSON(part)) }
+	switch value := value.(type) {
+	case string:
+		if schema["type"] == "string" && schema["enum"] == nil {
+			return strings.Repeat("x", bytes-len(`""`))
+		}
+	case []any:
+		items, _ := schema["items"].(object)
+		value[0] = grow(items, value[0], room(value[0]))
+	case object:
+		properties, _ := schema["properties"].(object)
+		for _, name := range slices.Sorted(maps.Keys(properties)) {
+			value[name] = grow(properties[name].(object), value[name], room(value[name]))
+		}
+	}
+	return value
 }
 
 func TestContractExamplesStayWithinWorst(t *testing.T) {
