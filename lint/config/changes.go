@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 // A setting is one value as the file gives it. A list is several with one path.
@@ -16,7 +18,7 @@ func Changes(name string, before, after *Config) []string {
 	newPaths, newValues := after.settings()
 	var lines []string
 	add := func(path, format string, args ...any) {
-		lines = append(lines, quote(path)+" "+fmt.Sprintf(format, args...)+" in "+quote(name))
+		lines = append(lines, yamlfile.Quote(path)+" "+fmt.Sprintf(format, args...)+" in "+yamlfile.Quote(name))
 	}
 	for _, path := range newPaths {
 		if was, is := oldValues[path], newValues[path]; was == nil {
@@ -48,7 +50,7 @@ func (c *Config) settings() (paths []string, values map[string][]string) {
 func quoteAll(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = quote(text)
+		quoted[i] = yamlfile.Quote(text)
 	}
 	return strings.Join(quoted, ", ")
 }

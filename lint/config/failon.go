@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 // FailOn says which findings fail a command. The empty value is "not given", so cmp.Or picks
@@ -31,7 +32,7 @@ func (f FailOn) Fails(severity diag.Severity) bool {
 func (f *FailOn) Set(text string) error {
 	choices := FailOnLevels()
 	if text != "" && !slices.Contains(choices, text) {
-		return unknown("level", text, choices)
+		return yamlfile.Unknown("level", text, choices)
 	}
 	*f = FailOn(text)
 	return nil

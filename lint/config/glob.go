@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 const (
@@ -31,7 +33,7 @@ func parseGlob(text string) (glob, error) {
 		pattern += "**"
 	}
 	if problem := globProblem(pattern); problem != "" {
-		return glob{}, fmt.Errorf("the glob %s %s", quote(text), problem)
+		return glob{}, fmt.Errorf("the glob %s %s", yamlfile.Quote(text), problem)
 	}
 	if first := strings.IndexAny(pattern, wildcards); first >= 0 {
 		return glob{prefix: strings.TrimSuffix(pattern[:first], "/"), pattern: pattern}, nil
@@ -50,7 +52,7 @@ func globProblem(pattern string) string {
 	case pattern[0] == '!':
 		return "starts with `!`, but globs cannot be negated; list what to leave out under `exclude`"
 	case strings.Contains(strings.NewReplacer(`\[`, "", `\]`, "", `\{`, "", `\}`, "").Replace(pattern), `\`):
-		return "has a backslash; did you mean " + quote(strings.ReplaceAll(pattern, `\`, "/")) + "?"
+		return "has a backslash; did you mean " + yamlfile.Quote(strings.ReplaceAll(pattern, `\`, "/")) + "?"
 	case slices.Contains(strings.Split(pattern, "/"), ".."):
 		return "has `..`, but globs start at the repository's root"
 	case !doublestar.ValidatePattern(pattern):

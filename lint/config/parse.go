@@ -9,40 +9,44 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
+
+// An Error is a mistake in a configuration file.
+type Error = yamlfile.Error
 
 // Parse reads the decoded text of the configuration file called name. Its error is an *Error.
 func Parse(name, text string, codes Codes) (*Config, error) {
 	c := Default()
 	c.codes = codes
-	p := parser{reader{file: name}, codes}
-	p.fields(p.document(text),
-		field{"include", func(v value) { c.include = p.globs(v) }},
-		field{"exclude", func(v value) { c.exclude = p.globs(v) }},
-		field{"fail-on", func(v value) { p.scalar(v, c.FailOn.Set) }},
-		field{"rules", func(v value) { c.everywhere.rules = p.rules(v) }},
-		field{"budget", func(v value) { c.everywhere.budget = p.budget(v) }},
-		field{"approvers", func(v value) { c.Approvers = p.approvers(v) }},
-		field{"overrides", func(v value) { c.overrides = p.overrides(v) }},
-		field{"models", func(v value) { p.models(v, c.Prices) }},
-		field{"tools", func(v value) { c.Tools = p.commands(v) }},
+	p := parser{yamlfile.Reader{File: name}, codes}
+	p.Written = func(path, text string) { c.written = append(c.written, setting{path, text}) }
+	p.Fields(p.Document(text),
+		yamlfile.Key("include", func(v yamlfile.Value) { c.include = p.globs(v) }),
+		yamlfile.Key("exclude", func(v yamlfile.Value) { c.exclude = p.globs(v) }),
+		yamlfile.Key("fail-on", func(v yamlfile.Value) { p.Scalar(v, c.FailOn.Set) }),
+		yamlfile.Key("rules", func(v yamlfile.Value) { c.everywhere.rules = p.rules(v) }),
+		yamlfile.Key("budget", func(v yamlfile.Value) { c.everywhere.budget = p.budget(v) }),
+		yamlfile.Key("approvers", func(v yamlfile.Value) { c.Approvers = p.approvers(v) }),
+		yamlfile.Key("overrides", func(v yamlfile.Value) { c.overrides = p.overrides(v) }),
+		yamlfile.Key("models", func(v yamlfile.Value) { p.models(v, c.Prices) }),
+		yamlfile.Key("tools", func(v yamlfile.Value) { c.Tools = p.commands(v) }),
 	)
-	if p.err != nil {
-		return nil, p.err
+	if err := p.Err(); err != nil {
+		return nil, err
 	}
-	c.written = p.written
 	return c, nil
 }
 
 type parser struct {
-	reader
+	yamlfile.Reader
 	codes Codes
 }
 
-func (p *parser) globs(v value) globs {
+func (p *parser) globs(v yamlfile.Value) globs {
 	list := globs{}
-	for _, item := range p.list(v) {
-		p.scalar(item, func(text string) error {
+	for _, item := range p.List(v) {
+		p.Scalar(item, func(text string) error {
 			g, err := parseGlob(text)
 			list = append(list, g)
 			return err
@@ -51,19 +55,19 @@ func (p *parser) globs(v value) globs {
 	return list
 }
 
-func (p *parser) rules(v value) map[diag.Code]diag.Severity {
+func (p *parser) rules(v yamlfile.Value) map[diag.Code]diag.Severity {
 	names := []string{diag.Off.String(), diag.Note.String(), diag.Warning.String(), diag.Error.String()}
 	levels := map[diag.Code]diag.Severity{}
-	p.mapping(v, func(key *yaml.Node, entry value) {
+	p.Mapping(v, func(key *yaml.Node, entry yamlfile.Value) {
 		code := diag.Code(key.Value)
 		levelRange, known := p.codes[code]
 		if !known {
-			p.check(value{key, v.path}, unknown("code", key.Value, p.codeNames()))
+			p.Check(yamlfile.Value{Node: key, Path: v.Path}, fmt.Errorf("%w (`graft explain` lists the codes)", yamlfile.Unknown("code", key.Value, p.codeNames())))
 		}
-		p.scalar(entry, func(text string) error {
+		p.Scalar(entry, func(text string) error {
 			level := slices.Index(names, text)
 			if level < 0 {
-				return unknown("level", text, names)
+				return yamlfile.Unknown("level", text, names)
 			}
 			levels[code] = diag.Severity(level)
 			if levelRange == AlwaysError && levels[code] != diag.Error {
@@ -84,62 +88,62 @@ func (p *parser) codeNames() []string {
 	return names
 }
 
-func (p *parser) budget(v value) Budget {
+func (p *parser) budget(v yamlfile.Value) Budget {
 	var b Budget
 	setAllowance := func(text string) error {
 		const want = "tokens such as 2k or 2000"
 		allowance, err := parseThreshold(text, want, parseTokens)
 		if allowance.percent {
-			return fmt.Errorf("%s is not %s", quote(text), want)
+			return fmt.Errorf("%s is not %s", yamlfile.Quote(text), want)
 		}
 		b.allowance = TokenThreshold{allowance}
 		return err
 	}
-	p.fields(v,
-		field{"max-increase", func(v value) { p.scalar(v, b.MaxIncrease.Set) }},
-		field{"max-cost-increase", func(v value) { p.scalar(v, b.MaxCostIncrease.Set) }},
-		field{"allowance", func(v value) { p.scalar(v, setAllowance) }},
+	p.Fields(v,
+		yamlfile.Key("max-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxIncrease.Set) }),
+		yamlfile.Key("max-cost-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxCostIncrease.Set) }),
+		yamlfile.Key("allowance", func(v yamlfile.Value) { p.Scalar(v, setAllowance) }),
 	)
 	return b
 }
 
-func (p *parser) overrides(v value) []section {
+func (p *parser) overrides(v yamlfile.Value) []section {
 	var sections []section
-	for i, item := range p.list(v) {
+	for i, item := range p.List(v) {
 		var s section
-		item.path = fmt.Sprintf("%s[%d]", v.path, i)
-		p.fields(item,
-			field{"paths", func(v value) { s.paths = p.globs(v) }},
-			field{"rules", func(v value) { s.rules = p.rules(v) }},
-			field{"budget", func(v value) { s.budget = p.budget(v) }},
+		item.Path = fmt.Sprintf("%s[%d]", v.Path, i)
+		p.Fields(item,
+			yamlfile.Key("paths", func(v yamlfile.Value) { s.paths = p.globs(v) }),
+			yamlfile.Key("rules", func(v yamlfile.Value) { s.rules = p.rules(v) }),
+			yamlfile.Key("budget", func(v yamlfile.Value) { s.budget = p.budget(v) }),
 		)
 		if len(s.paths) == 0 {
-			p.check(item, errors.New("`paths` must list the files that the override is for"))
+			p.Check(item, errors.New("`paths` must list the files that the override is for"))
 		}
 		sections = append(sections, s)
 	}
 	return sections
 }
 
-func (p *parser) models(v value, prices budget.Prices) {
-	p.mapping(v, func(key *yaml.Node, entry value) {
+func (p *parser) models(v yamlfile.Value, prices budget.Prices) {
+	p.Mapping(v, func(key *yaml.Node, entry yamlfile.Value) {
 		price := budget.Price{Input: -1, Output: -1}
-		p.fields(entry,
-			field{"input", func(v value) { price.Input = p.price(v) }},
-			field{"output", func(v value) { price.Output = p.price(v) }},
+		p.Fields(entry,
+			yamlfile.Key("input", func(v yamlfile.Value) { price.Input = p.price(v) }),
+			yamlfile.Key("output", func(v yamlfile.Value) { price.Output = p.price(v) }),
 		)
 		if price.Input < 0 || price.Output < 0 {
-			p.check(value{key, entry.path}, errors.New("a model needs both `input` and `output`, in dollars per million tokens"))
+			p.Check(yamlfile.Value{Node: key, Path: entry.Path}, errors.New("a model needs both `input` and `output`, in dollars per million tokens"))
 		}
 		prices[key.Value] = price
 	})
 }
 
-func (p *parser) price(v value) (dollars float64) {
-	p.scalar(v, func(text string) error {
+func (p *parser) price(v yamlfile.Value) (dollars float64) {
+	p.Scalar(v, func(text string) error {
 		var ok bool
 		if dollars, ok = parseDollars(text); !ok {
-			return fmt.Errorf("%s is not a price in dollars per million tokens, such as 2.50", quote(text))
+			return fmt.Errorf("%s is not a price in dollars per million tokens, such as 2.50", yamlfile.Quote(text))
 		}
 		return nil
 	})

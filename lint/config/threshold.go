@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 // Budget holds the thresholds on one graph's growth. In the zero value none is set.
@@ -99,7 +100,7 @@ func parseThreshold(text, want string, parseAmount func(string) (float64, bool))
 	if t, ok := parse(text); ok || text == "" {
 		return t, nil
 	}
-	err := fmt.Errorf("%s is not %s", quote(text), want)
+	err := fmt.Errorf("%s is not %s", yamlfile.Quote(text), want)
 	guess := respell(text)
 	if _, ok := parse(guess); ok {
 		err = fmt.Errorf("%w; did you mean `%s`?", err, guess)

@@ -1,0 +1,272 @@
+// Package yamlfile reads the YAML files that users write, and names the line of each mistake.
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
+)
+
+// The limits of a file of settings.
+const (
+	maxSize   = 256 << 10
+	maxValues = 50_000 // counted through aliases, which can multiply a small file
+)
+
+// An Error is a mistake in a file.
+type Error struct {
+	File    string
+	Line    int
+	Column  int // 0 if the whole line is meant
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
+
+// A Reader walks YAML and keeps the first mistake. After one, it visits nothing more.
+type Reader struct {
+	File string
+	// Scale, if set, multiplies the limits on the file's size and on its number of values.
+	Scale int
+	// Written, if set, is told of each scalar and each empty list that is read.
+	Written func(path, text string)
+
+	visited int
+	err     *Error
+}
+
+// Err returns the first mistake, which is an *Error, or nil.
+func (r *Reader) Err() error {
+	if r.err == nil {
+		return nil
+	}
+	return r.err
+}
+
+func (r *Reader) note(path, text string) {
+	if r.Written != nil {
+		r.Written(path, text)
+	}
+}
+
+// A Value is a YAML node, with its dotted path for messages.
+type Value struct {
+	*yaml.Node
+	Path string
+}
+
+// Absent reports whether there is no value, or null.
+func (v Value) Absent() bool { return v.Node == nil || v.ShortTag() == "!!null" }
+
+// Fail records a mistake at a node.
+func (r *Reader) Fail(at *yaml.Node, format string, args ...any) {
+	if r.err == nil {
+		r.err = &Error{File: r.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...)}
+	}
+}
+
+// Check records err, if there is one, as the mistake in v.
+func (r *Reader) Check(v Value, err error) {
+	if err != nil {
+		r.Fail(v.Node, "%s: %v", v.Path, err)
+	}
+}
+
+// Document returns the top of a file, which is absent if the file is empty.
+func (r *Reader) Document(text string) Value {
+	if limit := maxSize * max(r.Scale, 1); len(text) > limit {
+		r.Fail(&yaml.Node{Line: 1}, "the file is larger than %s KiB", diag.Thousands(int64(limit>>10)))
+		return Value{}
+	}
+	documents, err := decode(text)
+	if err != nil {
+		r.failSyntax(err, text)
+	}
+	var top Value
+	for _, document := range documents {
+		if next := (Value{Node: document.Content[0]}); top.Absent() {
+			top = next
+		} else if !next.Absent() {
+			r.Fail(document, "a second YAML document starts here; remove the `---`")
+		}
+	}
+	return top
+}
+
+func decode(text string) (documents []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+// failSyntax blames the first line that the text cannot be read up to. The library's own line is
+// often that of the enclosing block, or is missing.
+func (r *Reader) failSyntax(err error, text string) {
+	lines := strings.SplitAfter(text, "\n")
+	line := 1 + sort.Search(len(lines), func(last int) bool {
+		_, early := decode(strings.Join(lines[:last+1], ""))
+		return early != nil && early.Error() == err.Error()
+	})
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(message, "line ") {
+		_, message, _ = strings.Cut(message, ": ")
+	}
+	switch blamed := lines[line-1]; {
+	case strings.Contains(message, "alphabetic or numeric") && strings.Contains(blamed, "*"):
+		message += "; a glob that starts with `*` needs quotes"
+	case strings.HasPrefix(strings.TrimLeft(blamed, " "), "\t"):
+		message += "; indent with spaces, not tabs"
+	case strings.Contains(message, "cannot start any token") && strings.Contains(blamed, "@"):
+		message += "; leave out the `@`, or put the text in quotes"
+	case strings.HasPrefix(blamed, "```"):
+		message += "; remove the Markdown fence"
+	default:
+		// A key that runs into its value is noticed only on a later line.
+		if i := slices.IndexFunc(lines[:line], func(l string) bool { return strings.Contains(l, ":\u00a0") }); i >= 0 {
+			line, message = i+1, "a no-break space follows the colon; type a space instead"
+		}
+	}
+	r.Fail(&yaml.Node{Line: line}, "not valid YAML: %s", message)
+}
+
+// visit follows an alias, and counts the value against maxValues.
+func (r *Reader) visit(node *yaml.Node, path string) Value {
+	r.visited++
+	if limit := maxValues * max(r.Scale, 1); r.visited > limit {
+		r.Fail(node, "the file has more than %s values once its aliases are expanded", diag.Thousands(int64(limit)))
+	}
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	return Value{node, path}
+}
+
+// Mapping calls each for every entry, and for those merged in with `<<` that it does not replace.
+func (r *Reader) Mapping(v Value, each func(key *yaml.Node, entry Value)) {
+	r.entries(v, map[string]bool{}, each)
+}
+
+func (r *Reader) entries(v Value, given map[string]bool, each func(key *yaml.Node, entry Value)) {
+	if v.Absent() || r.err != nil {
+		return
+	}
+	if v.Kind != yaml.MappingNode {
+		r.Fail(v.Node, "expected `key: value` pairs%s", within(v.Path))
+		return
+	}
+	var merged []Value
+	lines := map[string]int{}
+	for pair := range slices.Chunk(v.Content, 2) {
+		key := r.visit(pair[0], v.Path).Node
+		if first, twice := lines[key.Value]; twice {
+			r.Fail(key, "%s is given twice%s, first on line %d", Quote(key.Value), within(v.Path), first)
+		}
+		lines[key.Value] = key.Line
+		if key.ShortTag() == "!!merge" {
+			merged = r.List(r.visit(pair[1], v.Path))
+		} else if r.err == nil && !given[key.Value] {
+			given[key.Value] = true
+			each(key, r.visit(pair[1], strings.TrimPrefix(v.Path+"."+key.Value, ".")))
+		}
+	}
+	for _, other := range merged {
+		r.entries(other, given, each)
+	}
+}
+
+// A Field is a key that a mapping may have.
+type Field struct {
+	key  string
+	read func(Value)
+}
+
+// Key returns the field for a key, whose value is handed to read.
+func Key(key string, read func(Value)) Field { return Field{key, read} }
+
+// Fields reads a mapping whose keys are fixed. A key with no value is as good as none.
+func (r *Reader) Fields(v Value, fields ...Field) {
+	r.Mapping(v, func(key *yaml.Node, entry Value) {
+		var keys []string
+		for _, field := range fields {
+			keys = append(keys, field.key)
+		}
+		if i := slices.Index(keys, key.Value); i < 0 {
+			r.Fail(key, "%s%v", strings.TrimPrefix(v.Path+": ", ": "), Unknown("key", key.Value, keys))
+		} else if !entry.Absent() {
+			fields[i].read(entry)
+		}
+	})
+}
+
+// List returns the items of a sequence. Anything else stands for a list of one.
+func (r *Reader) List(v Value) []Value {
+	if v.Kind != yaml.SequenceNode {
+		return []Value{v}
+	}
+	if len(v.Content) == 0 {
+		r.note(v.Path, "[]")
+	}
+	var items []Value
+	for i := 0; i < len(v.Content) && r.err == nil; i++ {
+		items = append(items, r.visit(v.Content[i], v.Path))
+	}
+	return items
+}
+
+// Scalar hands the text of a single value to set.
+func (r *Reader) Scalar(v Value, set func(string) error) {
+	if v.Kind != yaml.ScalarNode {
+		r.Fail(v.Node, "%s: expected a single value, not a list or a mapping", v.Path)
+		return
+	}
+	r.Check(v, set(v.Value))
+	r.note(v.Path, v.Value)
+}
+
+func within(path string) string {
+	if path == "" {
+		return ""
+	}
+	return " under " + Quote(path)
+}
+
+// Unknown says that text is none of the choices, and offers the nearest.
+func Unknown(kind, text string, choices []string) error {
+	const fewChoices = 16
+	var advice string
+	if len(choices) > 0 && len(choices) <= fewChoices {
+		advice = "; expected one of " + strings.Join(choices, ", ")
+	}
+	guess := diag.Nearest(text, choices)
+	for _, choice := range choices {
+		if guess == "" && len(text) > 2 && strings.HasPrefix(choice, text) { // `warn`
+			guess = choice
+		}
+	}
+	if guess != "" {
+		advice = "; did you mean `" + guess + "`?"
+	}
+	return fmt.Errorf("unknown %s %s%s", kind, Quote(text), advice)
+}
+
+// Quote puts a user's text in a message: short, on one line and in backticks.
+func Quote(text string) string {
+	if !strconv.CanBackquote(text) {
+		return fmt.Sprintf("%.80q", text)
+	}
+	return fmt.Sprintf("`%.80s`", text)
+}
