@@ -33,3 +33,5 @@ require (
 	golang.org/x/sys v0.47.0
 	golang.org/x/tools v0.48.0 // indirect
 )
+
+ignore ./cmd/vscode
