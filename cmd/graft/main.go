@@ -70,6 +70,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
+		newInitCommand(),
 		newCheckCommand(),
 		newFmtCommand(),
 		newCompileCommand(),

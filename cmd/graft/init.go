@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/cmd/graft/internal/starter"
+	"github.com/graft-lang/graft-action/lint/git"
+	"github.com/graft-lang/graft-action/report"
+)
+
+func newInitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [folder]",
+		Short: "Write a starter pipeline, the workflow and the pre-commit entry",
+		Long: `Write pipeline.gft into a folder, by default the current one, and the GitHub workflow and
+the pre-commit configuration at the repository's root. No file that exists is changed.`,
+		Example: `  graft init
+  graft init agents`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return initialize(cmd.OutOrStdout(), cmp.Or(strings.Join(args, ""), "."))
+		},
+	}
+}
+
+func initialize(out io.Writer, arg string) error {
+	if err := os.MkdirAll(arg, 0o777); err != nil {
+		return err
+	}
+	folder, err := resolvedPath(arg)
+	if err != nil {
+		return err
+	}
+	here, err := resolvedPath(".")
+	if err != nil {
+		return err
+	}
+	top, repo := folder, git.Find(folder)
+	if repo != nil {
+		top = repo.Root
+	}
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	files, err := starter.Write(root, relativeTo(top, folder), release)
+	var text strings.Builder
+	for i := range files {
+		files[i].Name = report.LogLine(relativeTo(here, filepath.Join(top, files[i].Name)))
+		text.WriteString(describeStarter(&files[i]))
+	}
+	if err == nil {
+		text.WriteString(nextSteps(files[0], repo != nil))
+	}
+	_, writeErr := io.WriteString(out, text.String())
+	return errors.Join(err, writeErr)
+}
+
+func resolvedPath(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(name)
+}
+
+func relativeTo(folder, name string) string {
+	if relative, err := filepath.Rel(folder, name); err == nil {
+		name = relative
+	}
+	return filepath.ToSlash(name)
+}
+
+func describeStarter(file *starter.File) string {
+	switch file.Outcome {
+	case starter.Written:
+		return "Wrote " + file.Name + "\n"
+	case starter.Present:
+		return "Kept " + file.Name + "\n"
+	}
+	return fmt.Sprintf("Kept %s, which does not use Graft yet. Add this to it:\n\n%s\n", file.Name, file.Text)
+}
+
+func nextSteps(pipeline starter.File, inRepository bool) string {
+	steps := []string{
+		"graft check    to see the pipeline's tokens and cost",
+		"graft test     to try each branch without a model",
+	}
+	if pipeline.Outcome == starter.Written {
+		steps = append(steps, `graft run pipeline.gft --input '{"text": "I was charged twice"}' --dry-run`)
+	}
+	if !inRepository {
+		steps = append(steps, "git init       since the hooks and the workflow need a repository")
+	}
+	steps = append(steps, "pre-commit install")
+	where := ""
+	if folder := filepath.Dir(pipeline.Name); folder != "." {
+		where = ", in " + folder
+	}
+	return "\nNext" + where + ":\n  " + strings.Join(steps, "\n  ") + "\nThen commit and push. Each pull request will be told what it does to the budget.\n"
+}
