@@ -33,6 +33,10 @@ jobs:
           fi
           echo "IMAGE=$image" >>"$GITHUB_ENV"
       - run: .ci/archives
+      - name: Package the VS Code extension
+        run: |
+          .ci/vscode "${GITHUB_REF_NAME#v}" dist/graft.vsix
+          cd dist && sha256sum graft.vsix >>checksums.txt
       - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
       - name: Publish the image

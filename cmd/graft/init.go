@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -38,11 +39,10 @@ func initialize(out io.Writer, arg string) error {
 	if err := os.MkdirAll(arg, 0o777); err != nil {
 		return err
 	}
-	folder, err := resolvedPath(arg)
-	if err != nil {
-		return err
+	folder, err := filepath.Abs(arg)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
 	}
-	here, err := resolvedPath(".")
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,8 @@ func initialize(out io.Writer, arg string) error {
 	files, err := starter.Write(root, relativeTo(top, folder), release)
 	var text strings.Builder
 	for i := range files {
-		files[i].Name = report.LogLine(relativeTo(here, filepath.Join(top, files[i].Name)))
+		parent, base := filepath.Split(filepath.Join(top, files[i].Name))
+		files[i].Name = report.LogLine(path.Join(relativeTo(".", parent), base))
 		text.WriteString(describeStarter(&files[i]))
 	}
 	if err == nil {
@@ -67,21 +68,6 @@ func initialize(out io.Writer, arg string) error {
 	}
 	_, writeErr := io.WriteString(out, text.String())
 	return errors.Join(err, writeErr)
-}
-
-func resolvedPath(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(name)
-}
-
-func relativeTo(folder, name string) string {
-	if relative, err := filepath.Rel(folder, name); err == nil {
-		name = relative
-	}
-	return filepath.ToSlash(name)
 }
 
 func describeStarter(file *starter.File) string {
@@ -107,7 +93,7 @@ func nextSteps(pipeline starter.File, inRepository bool) string {
 	}
 	steps = append(steps, "pre-commit install")
 	where := ""
-	if folder := filepath.Dir(pipeline.Name); folder != "." {
+	if folder := path.Dir(pipeline.Name); folder != "." {
 		where = ", in " + folder
 	}
 	return "\nNext" + where + ":\n  " + strings.Join(steps, "\n  ") + "\nThen commit and push. Each pull request will be told what it does to the budget.\n"

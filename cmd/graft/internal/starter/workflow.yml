@@ -1,9 +1,12 @@
 name: Graft
 on:
   pull_request:
-    types: [opened, edited, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
+  push:
+    branches: [main]
 permissions: {contents: read, pull-requests: write}
-concurrency: graft-${{ github.event.pull_request.number }}
+concurrency: graft-${{ github.event.pull_request.number || github.run_id }}
 jobs:
   graft:
     runs-on: ubuntu-latest
