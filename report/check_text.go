@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -43,9 +44,13 @@ func (t *terminal) estimates(check *result.Check) {
 
 func graphTable(graphs []result.Graph) *textTable {
 	table := &textTable{columns: []tableColumn{
-		{"Graph", false}, {"File", false}, {"Best", true}, {"Worst", true},
-		{"Budget", true}, {"Used", true}, {"Cost", true}, {"", false},
+		{"Graph", false}, {"File", false}, {"Best", true}, {"Worst", true}, {"Budget", true}, {"Used", true}, {"Cost", true},
 	}}
+	hasUsage := slices.ContainsFunc(graphs, func(g result.Graph) bool { return g.Expected != nil })
+	if hasUsage {
+		table.columns = append(table.columns, tableColumn{"Expected", true}, tableColumn{"A month", true})
+	}
+	table.columns = append(table.columns, tableColumn{"", false})
 	table.cells = make([]string, 0, len(graphs)*len(table.columns))
 	for i := range graphs {
 		g := &graphs[i]
@@ -56,8 +61,12 @@ func graphTable(graphs []result.Graph) *textTable {
 		if g.OverBudget() {
 			style, remark = red, "over budget"
 		}
-		table.Add(style, g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures),
-			limit, used, money(g.WorstUSD), remark)
+		cells := append(make([]string, 0, 10), g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures), limit, used, money(g.WorstUSD))
+		if hasUsage {
+			tokens, monthly := expectedCells(&g.Figures)
+			cells = append(cells, tokens, monthly)
+		}
+		table.Add(style, append(cells, remark)...)
 	}
 	return table
 }

@@ -106,6 +106,8 @@ type Figures struct {
 	BestUSD, WorstUSD budget.Dollars
 	UpperBound        bool // not every path was tried, so the worst case may not be reachable
 	Tools             bool // a node can use tools, so a run may spend more than Worst, up to its budget
+
+	Expected *Expected // nil without an entry in the usage file
 }
 
 // OverBudget reports whether the worst case is above the budget.
