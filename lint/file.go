@@ -74,7 +74,9 @@ func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
 		if keep = keep || len(p.File.Graphs) == 0 || a.Keep != nil && a.Keep(module); keep {
 			a.kept.Store(name, file)
 		}
-		use(file)
+		if use(file); !keep && file.estimate != nil {
+			file.estimate.Release()
+		}
 		return keep
 	})
 }

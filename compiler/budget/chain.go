@@ -32,7 +32,6 @@ const exactHops = 2
 
 type router struct {
 	components map[*check.Node]*component
-	known      map[situation]*Term
 	path       []*check.Node
 	work       int
 	tooDeep    map[*check.Branch]bool // those reported
@@ -45,6 +44,9 @@ type component struct {
 }
 
 func (r *router) componentOf(node *check.Node) *component {
+	if r.components == nil {
+		r.components = map[*check.Node]*component{}
+	}
 	if r.components[node] == nil {
 		successors := func(from *check.Node) []*check.Node {
 			return slices.DeleteFunc(slices.Collect(flow.Targets(from)), func(to *check.Node) bool { return r.components[to] != nil })
@@ -96,6 +98,7 @@ func (e *estimator) link(at site, node *check.Node) *Term {
 		if fallback == nil {
 			fallback = e.link(at, node.Fallback)
 		}
+		t.Parts = take(&e.spare.parts, 1)[:0]
 		t.add(Part{Term: fallback, Times: times(0, 1)})
 	}
 	e.work += stepWork
@@ -108,9 +111,6 @@ func (e *estimator) link(at site, node *check.Node) *Term {
 
 // chain returns the term of a step that starts at node.
 func (e *estimator) chain(at site, node *check.Node) *Term {
-	if node.Route != nil && e.router.known == nil {
-		e.router = router{components: map[*check.Node]*component{}, known: map[situation]*Term{}}
-	}
 	return e.search(at, node, 0, false)
 }
 
@@ -126,7 +126,7 @@ func (e *estimator) search(at site, node *check.Node, hops int32, forgetful bool
 	if inCycle {
 		slices.Sort(here.visited[:])
 	}
-	if known := r.known[here]; known != nil {
+	if known := e.chains[here]; known != nil {
 		return known
 	}
 	if inCycle {
@@ -140,7 +140,7 @@ func (e *estimator) search(at site, node *check.Node, hops int32, forgetful bool
 	r.path = append(r.path, node)
 	found := e.choose(at, node, hops, forgetful)
 	r.path = r.path[:len(r.path)-1]
-	r.known[here] = found
+	e.chains[here] = found
 	return found
 }
 
@@ -183,7 +183,7 @@ func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool
 			}
 		}
 	}
-	found.Parts = slices.Clip(found.Parts)
+	found.Parts = append(take(&e.spare.parts, len(found.Parts)+2)[:0], found.Parts...) // most often two branches win
 	for m := range metrics {
 		winner := winners[m]
 		if winner.next == nil {

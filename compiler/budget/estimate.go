@@ -24,13 +24,12 @@ type Estimate struct {
 
 	program    *check.Program
 	loops      *flow.Loops
-	calls      []Call
-	dearest    []Try
 	whatIfWork int
+	in         *storage
 }
 
 // Call returns the call of a node where no loop affects it.
-func (e *Estimate) Call(node *check.Node) *Call { return &e.calls[node.Index] }
+func (e *Estimate) Call(node *check.Node) *Call { return &e.in.calls[node.Index] }
 
 // A Try is the worst case of one request to a model.
 type Try struct {
@@ -39,7 +38,7 @@ type Try struct {
 }
 
 // Dearest returns the largest try of a node anywhere in the program, with its loop items and a retry's note.
-func (e *Estimate) Dearest(node *check.Node) Try { return e.dearest[node.Index] }
+func (e *Estimate) Dearest(node *check.Node) Try { return e.in.dearest[node.Index] }
 
 // A Graph is the estimate of one graph.
 type Graph struct {
@@ -68,28 +67,19 @@ const (
 
 type estimator struct {
 	*Estimate
+	*storage
 	prices Prices
 	change *Change // nil unless this is a what-if
 
-	// What is known so far.
-	nodes      []nodeFacts
-	symbols    []symbolFacts
-	graphs     map[graphKey]*Term
-	links      map[linkKey]*Term // of fallbacks, away from the zero site
+	// What is known so far, besides what is in storage.
 	iterated   map[iterated]*iterated
 	memories   map[*check.Store]*Saved
 	mentioned  map[*check.Node]int
 	inputSteps map[*check.Step]bool
 	router     router
 
-	// A check estimates thousands of files, so these are allocated in batches.
-	spare struct {
-		terms   []Term
-		parts   []Part
-		sources []Source
-	}
-	reach   *flow.Reach
-	counter Counter
+	spare batches
+	reach *flow.Reach
 
 	terms, work, shares int
 }
@@ -130,27 +120,6 @@ func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estima
 		e.checkBudget(&e.Graphs[len(e.Graphs)-1])
 	}
 	return e.Estimate
-}
-
-func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, change *Change) *estimator {
-	e := &estimator{
-		Estimate: &Estimate{program: program, loops: loops, calls: make([]Call, len(program.Nodes)), dearest: make([]Try, len(program.Nodes))},
-		prices:   prices,
-		change:   change,
-		nodes:    make([]nodeFacts, len(program.Nodes)),
-		symbols:  make([]symbolFacts, program.NumSymbols()),
-		graphs:   map[graphKey]*Term{},
-		links:    map[linkKey]*Term{},
-	}
-	reads := 0
-	for _, node := range program.Nodes {
-		reads += len(node.Reads)
-	}
-	e.spare.sources = make([]Source, reads)
-	if len(program.Graphs) > 0 {
-		e.spare.terms = make([]Term, len(program.Nodes)+len(program.Graphs))
-	}
-	return e
 }
 
 func (e *estimator) tooLarge() bool { return e.work > maxWork || e.shares > maxShares }

@@ -1,8 +1,6 @@
 package budget
 
 import (
-	"slices"
-
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/prompt"
@@ -79,16 +77,4 @@ func (e *estimator) keep(t Term) *Term {
 	t.id = e.terms
 	*kept, e.terms = t, e.terms+1
 	return kept
-}
-
-// take cuts n items from a batch, and allocates a new batch if that is used up.
-func take[T any](batch *[]T, n int) []T {
-	const least = 4
-	if len(*batch) < n {
-		*batch = slices.Grow([]T(nil), max(n, least))
-		*batch = (*batch)[:cap(*batch)]
-	}
-	taken := (*batch)[:n:n]
-	*batch = (*batch)[n:]
-	return taken
 }

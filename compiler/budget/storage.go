@@ -1,0 +1,77 @@
+package budget
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
+)
+
+// storage is the memory of one estimate. A check estimates thousands of small files, and allocating
+// it anew for each would take as long as the estimate itself.
+type storage struct {
+	first   batches
+	calls   []Call
+	dearest []Try
+	nodes   []nodeFacts
+	symbols []symbolFacts
+	graphs  map[graphKey]*Term
+	links   map[linkKey]*Term // of fallbacks, away from the zero site
+	chains  map[situation]*Term
+	counter Counter
+}
+
+// batches are what the parts of a tree are cut from.
+type batches struct {
+	terms   []Term
+	parts   []Part
+	sources []Source
+}
+
+var released = sync.Pool{New: func() any {
+	return &storage{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[situation]*Term{}}
+}}
+
+// Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
+func (e *Estimate) Release() {
+	const mostEntries = 64 // clearing a map takes as long as it ever was
+	if s := e.in; len(s.graphs)+len(s.links)+len(s.chains) <= mostEntries {
+		clear(s.graphs)
+		clear(s.links)
+		clear(s.chains)
+		released.Put(s)
+	}
+	*e = Estimate{}
+}
+
+func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, change *Change) *estimator {
+	s, nodes, reads := released.Get().(*storage), len(program.Nodes), 0
+	for _, node := range program.Nodes {
+		reads += len(node.Reads)
+	}
+	terms := 0
+	if len(program.Graphs) > 0 {
+		terms = nodes + len(program.Graphs) + 4
+	}
+	s.first = batches{zeroed(s.first.terms, terms), zeroed(s.first.parts, terms), zeroed(s.first.sources, reads)}
+	s.calls, s.dearest = zeroed(s.calls, nodes), zeroed(s.dearest, nodes)
+	s.nodes, s.symbols = zeroed(s.nodes, nodes), zeroed(s.symbols, program.NumSymbols())
+	return &estimator{Estimate: &Estimate{program: program, loops: loops, in: s}, storage: s, spare: s.first, prices: prices, change: change}
+}
+
+func zeroed[T any](list []T, n int) []T {
+	list = slices.Grow(list[:0], n)[:n]
+	clear(list)
+	return list
+}
+
+// take cuts n items from a batch, or from a new one if that is used up.
+func take[T any](batch *[]T, n int) []T {
+	if len(*batch) < n {
+		*batch = make([]T, max(n, 4))
+	}
+	taken := (*batch)[:n:n]
+	*batch = (*batch)[n:]
+	return taken
+}
