@@ -63,6 +63,9 @@ const (
 	maxWork   = 30_000_000
 	stepWork  = 30
 	maxShares = 1_000_000
+	// A called graph has a tree for each site and set of Node arguments. A file may have this many,
+	// and one more for each few bytes of it.
+	maxVariants = 10_000
 )
 
 type estimator struct {
@@ -74,6 +77,8 @@ type estimator struct {
 	// What is known so far, besides what is in storage.
 	iterated   map[iterated]*iterated
 	memories   map[*check.Store]*Saved
+	fieldReads map[fieldKey]Tokens
+	rankings   map[fieldKey]*ranking
 	mentioned  map[*check.Node]int
 	inputSteps map[*check.Step]bool
 	router     router
@@ -114,7 +119,8 @@ func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estima
 		if e.tooLarge() {
 			e.Graphs, e.Diagnostics = nil, nil
 			e.Diagnostics.Errorf(diag.InputLimit, program.At(graph.Decl.Name.Span), "the graphs of this file reach too many nodes to estimate").
-				WithHelp("the limit is about %s nodes, counted once for each graph or call that reaches them; split the file", diag.Thousands(maxShares))
+				WithHelp("the limits are about %s nodes, counted once for each graph that reaches them, and %s calls that differ in their nodes or the loops around them; split the file",
+					diag.Thousands(maxShares), diag.Thousands(maxVariants))
 			break
 		}
 		e.checkBudget(&e.Graphs[len(e.Graphs)-1])
@@ -122,7 +128,9 @@ func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estima
 	return e.Estimate
 }
 
-func (e *estimator) tooLarge() bool { return e.work > maxWork || e.shares > maxShares }
+func (e *estimator) tooLarge() bool {
+	return e.work > maxWork || e.shares > maxShares || len(e.graphs) > maxVariants+len(e.program.File.Source.Text)/32
+}
 
 func (e *estimator) estimate(graph *check.Graph) Graph {
 	tree := e.root(graph)

@@ -44,11 +44,11 @@ func (e *estimator) loop(at site, frame *flow.Frame, step *check.Step) *Term {
 	}
 	list, item := e.listBounds(source, field)
 	// Reads of an item cost the worst case nothing, so the items must cover what they cost the best case.
-	read := e.itemReads(source, field)
+	read, named := e.itemReads(source, field)
 	items.Size = max(read, min(list.Times(max(items.Looped.Values, 1)), item.Times(passes)))
 
 	inside := site{lists: e.loops.Inside(frame, step, at.lists), iterated: at.iterated, items: at.items.Plus(item).Plus(items.Framing)}
-	if read >= 0 {
+	if named {
 		inside.iterated = e.iterate(iterated{source, field, !e.loops.Produces(frame, step, source.Symbols[0]), at.iterated})
 	}
 	body := e.flow(inside, frame, step.Body)
@@ -76,22 +76,32 @@ func (e *estimator) listBounds(source *check.Node, name string) (list, item Toke
 	return list, item
 }
 
-// itemReads returns the most that one call's reads of a list by name count in the best case; -1 if there are none.
-func (e *estimator) itemReads(source *check.Node, field string) Tokens {
-	most := Tokens(-1)
-	for i := range e.calls {
-		sum, found := Tokens(0), false
-		for j := range e.calls[i].Sources {
-			if s := &e.calls[i].Sources[j]; reads(s.Reads, source, field) {
-				sum, found = sum.Plus(s.best), true
+type fieldKey struct {
+	name  *check.Symbol
+	field string
+}
+
+// itemReads returns the most that one call's reads of a list by name count in the best case, if there are any.
+func (e *estimator) itemReads(source *check.Node, field string) (most Tokens, found bool) {
+	if e.fieldReads == nil {
+		e.fieldReads = map[fieldKey]Tokens{}
+		for i := range e.calls {
+			for _, s := range e.calls[i].Sources {
+				for _, read := range s.Reads {
+					for _, named := range read.Decl.Fields {
+						key := fieldKey{valueOf(read.Symbol), named.Name}
+						e.fieldReads[key] = max(e.fieldReads[key], s.best)
+					}
+				}
 			}
 		}
-		if found {
-			most = max(most, sum)
-		}
 	}
-	e.work += len(e.calls) / 8
-	return most
+	most, found = e.fieldReads[fieldKey{source.Symbols[0], field}]
+	if output := valueOf(source.Symbols[1]); output != source.Symbols[0] {
+		more, also := e.fieldReads[fieldKey{output, field}]
+		most, found = most.Plus(more), found || also
+	}
+	return most, found
 }
 
 // reads reports whether one of some reads of a value names a field of source's output.

@@ -3,15 +3,15 @@ package budget
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 )
 
 // symbolFacts is what the estimator remembers of one name.
 type symbolFacts struct {
-	producers []*check.Node // the largest first
-	reader    *Call         // the latest to read it
-	source    int           // its index in that call's sources
+	reader *Call // the latest to read it
+	source int   // its index in that call's sources
 }
 
 // sources groups the reads of a call by the value that they get.
@@ -65,14 +65,22 @@ func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 		sole = len(symbol.Nodes) == 0
 		consider(Supply{Store: store, Whole: e.change.maxTokens(store), Saved: e.saved(store), change: e.change})
 	}
-	for i, producer := range e.largestFirst(symbol) {
-		// Transforms never enlarge, so no later one can win.
-		if whole := outputBudget(e.largestAttempt(producer)); i > 0 && (whole <= min(best, worst) || e.tooLarge()) {
-			break
-		}
+	output := func(producer *check.Node) {
 		supply := e.output(producer, reader)
 		supply.Looped.Items = e.itemsIn(s.Reads, producer, at, false)
 		consider(supply)
+	}
+	if len(symbol.Nodes) == 1 {
+		output(symbol.Nodes[0])
+	} else if len(symbol.Nodes) > 1 {
+		// An edge or a loop never enlarges one output, so the search ends where no later one can win.
+		r := e.rank(s.Reads)
+		for i := 0; i < len(r.best) && r.best[i].size > best; i++ {
+			output(r.best[i].node)
+		}
+		for i := 0; i < len(r.worst) && r.worst[i].size > worst && !e.tooLarge(); i++ {
+			output(r.worst[i].node)
+		}
 	}
 	for i, read := range s.Reads {
 		if i > 0 && read.Symbol == symbol {
@@ -103,18 +111,37 @@ func (e *estimator) output(producer, reader *check.Node) Supply {
 	return s
 }
 
-// largestFirst orders a symbol's nodes once, so that a read need not look at each of them.
-func (e *estimator) largestFirst(symbol *check.Symbol) []*check.Node {
-	if len(symbol.Nodes) < 2 {
-		return symbol.Nodes
+// A ranking holds the nodes that share a name, the largest first in each case, for reads with no edge.
+type ranking struct{ best, worst []ranked }
+
+type ranked struct {
+	node *check.Node
+	size Tokens
+}
+
+// rank orders the suppliers of a name once for each choice of fields, so that a read need not look at each of them.
+func (e *estimator) rank(reads []check.Read) *ranking {
+	kept := new(Supply).kept(reads)
+	key := fieldKey{reads[0].Symbol, strings.Join(kept.names, " ")}
+	if known := e.rankings[key]; known != nil {
+		return known
 	}
-	facts := &e.symbols[symbol.Index]
-	if facts.producers == nil {
-		facts.producers = slices.SortedStableFunc(slices.Values(symbol.Nodes), func(a, b *check.Node) int {
-			return cmp.Compare(outputBudget(e.largestAttempt(b)), outputBudget(e.largestAttempt(a)))
-		})
+	r := new(ranking)
+	for i, node := range key.name.Nodes {
+		if e.work += stepWork; i > 0 && e.tooLarge() {
+			break
+		}
+		supply := e.output(node, nil)
+		r.best, r.worst = append(r.best, ranked{node, supply.Whole}), append(r.worst, ranked{node, supply.Each(reads)})
 	}
-	return facts.producers
+	largestFirst := func(a, b ranked) int { return cmp.Compare(b.size, a.size) }
+	slices.SortStableFunc(r.best, largestFirst)
+	slices.SortStableFunc(r.worst, largestFirst)
+	if e.rankings == nil {
+		e.rankings = map[fieldKey]*ranking{}
+	}
+	e.rankings[key] = r
+	return r
 }
 
 // largestAttempt returns the node with the largest output budget among node and its fallbacks.

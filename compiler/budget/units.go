@@ -10,8 +10,9 @@ import (
 type Tokens int64
 
 const (
-	// Largest is the largest figure, and Unbounded stands for any above it.
-	Largest   Tokens = 1 << 53
+	// Largest is the largest figure.
+	Largest Tokens = 1 << 53
+	// Unbounded stands for any figure above it.
 	Unbounded Tokens = math.MaxInt64
 )
 

@@ -179,6 +179,16 @@ func TestGraphsWithToolsAreMarked(t *testing.T) {
 	}
 }
 
+func TestManySuppliersOfOneNameAreRankedOnce(t *testing.T) {
+	var source strings.Builder
+	for i := range 6000 {
+		fmt.Fprintf(&source, "node N%d(model: haiku, budget: 9k/%d) { reads: [Same.n] produces Same { n: Int } }\n", i, 1000+i)
+	}
+	if e := budget.Of(gfttest.Program(t, source.String()+"graph G { N0 }"), nil); len(e.Graphs) == 0 || e.Graphs[0].Best != 1000+2099 {
+		t.Errorf("got %+v, with %s", e.Graphs, gfttest.Describe(e.Diagnostics))
+	}
+}
+
 func TestLoopsAroundDeepCallsAreNotEnumerated(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("A haiku 9:\nB haiku 1: reads: [AOut.l]\nD haiku 1: reads: [BOut]\n")

@@ -67,7 +67,7 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 		eachTry(schemaEdit(node), 0, more)
 	}
 	if more := increase(base.Prompt.Rest, head.Prompt.Rest); more != 0 {
-		eachTry(newEdit(namePlace(node), node.Name, "its prompt names other memories or fields, or longer names"), 0, more)
+		eachTry(c.promptEdit(base.Node, node), 0, more)
 	}
 	for pair := range sources.all() {
 		c.source(node, pair, eachTry)
@@ -114,6 +114,20 @@ func descriptions(fields *syntax.Fields) (all []string) {
 		}
 	}
 	return all
+}
+
+// promptEdit finds why the text that names a node, its output and what it saves has another size.
+func (c *comparison) promptEdit(base, head *check.Node) edit {
+	same := func(was, is check.Write) bool {
+		return c.storeName(was.Memory) == is.Memory.Name && was.Decl.Field.Name == is.Decl.Field.Name
+	}
+	switch {
+	case !slices.EqualFunc(base.Writes, head.Writes, same):
+		return newEdit(namePlace(head), head.Name, "`writes` changed")
+	case len(head.Writes) > 0 && !sameTypes(&base.Decl.Fields, &head.Decl.Fields):
+		return schemaEdit(head)
+	}
+	return newEdit(namePlace(head), head.Name, "its prompt has other names or figures in it")
 }
 
 func schemaEdit(node *check.Node) edit {

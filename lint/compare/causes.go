@@ -144,11 +144,13 @@ func (c *comparison) explain(n *nodeChange) {
 	}
 	for i, m := range explained {
 		// A call that is new to its place is charged at its old size, and the node's own edits with the rest.
+		// Those edits also pay in full where they made the node's branch lose.
 		newCalls := 0.0
 		for _, charge := range pointers(n.charges[i]) {
-			newCalls += charge.calls
+			calls := max(charge.calls, charge.lost)
+			newCalls += calls
 			for _, e := range own {
-				charge.tokens = minus(charge.tokens, budget.Product(charge.calls, e.Amounts[m]))
+				charge.tokens = minus(charge.tokens, budget.Product(calls, e.Amounts[m]))
 			}
 		}
 		cancelMoves(n.charges[i])

@@ -135,6 +135,10 @@ func TestCauses(t *testing.T) {
 		{"a description", []string{"memory Notes", told + "memory Notes"}, []string{
 			"Work 174/58 main.gft:3 Notes, description edited ×3",
 		}},
+		{"a write", []string{"Notes]", "Notes] writes: [Notes]"}, []string{
+			"Work 300/0 main.gft:2 Notes, what its writers can save changed ×3",
+			line("Work", 3*(promptOf(t, desk.edited(t, "Notes]", "Notes] writes: [Notes]"), "Work")-promptOf(t, desk, "Work")), 0, "main.gft:3 Work, `writes` changed"),
+		}},
 		{"a field added", []string{"Much { n: Int }", "Much { n: Int  why: String }"}, []string{
 			line("Dear", len(`,"why":{"type":"string"},"why"`)/4, 0, "main.gft:9 Dear, output schema changed"),
 		}},
@@ -161,8 +165,8 @@ func TestCauses(t *testing.T) {
 		}},
 		{"branch that becomes the dearest", []string{"2k/300", "2k/1k"}, []string{
 			line("Cheap", cheap, 0, "main.gft:12 Sort, the branch to `Cheap` is now the dearest"),
-			"Cheap 700/0 main.gft:8 Cheap, output `budget` 300 → 1k",
-			"Cheap 0/-300 main.gft:12 Sort, the branch to `Dear` is now the cheapest",
+			"Cheap 700/700 main.gft:8 Cheap, output `budget` 300 → 1k",
+			"Cheap 0/-1000 main.gft:12 Sort, the branch to `Dear` is now the cheapest",
 			line("Dear", -dear, 0, "main.gft:12 Sort, the branch to `Cheap` is now the dearest"),
 			"Dear 0/900 main.gft:12 Sort, the branch to `Dear` is now the cheapest",
 		}},

@@ -75,7 +75,7 @@ func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part, m 
 	}
 	target := c.nameOf(taken.Branch.Target)
 	why := [...]string{budget.Best: "cheapest", budget.Worst: "dearest", budget.Calls: "longest"}[m]
-	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the %s", target, verb, why)
+	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the %s", target, verb, why).as(switchEdit)
 }
 
 func newBranchEdit(from *check.Node, branch *check.Branch) edit {

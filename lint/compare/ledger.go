@@ -19,11 +19,12 @@ type edit struct {
 type editKind uint8
 
 const (
-	otherEdit editKind = iota
-	sizeEdit           // of something that nodes read
-	stepEdit           // a step, loop or call that came or went
-	raiseEdit          // of a node's input budget
-	paramEdit          // the Node parameter named by subject is another node; its caller knows why
+	otherEdit  editKind = iota
+	sizeEdit            // of something that nodes read
+	stepEdit            // a step, loop or call that came or went
+	switchEdit          // another branch wins, although none came or went
+	raiseEdit           // of a node's input budget
+	paramEdit           // the Node parameter named by subject is another node; its caller knows why
 )
 
 func newEdit(at diag.Place, subject, format string, args ...any) edit {
@@ -49,6 +50,7 @@ type charge struct {
 	edit
 	tokens float64
 	calls  float64 // how many of the node's calls the edit brought; they count at their new size
+	lost   float64 // and how many a switchEdit took away, at their old size
 }
 
 // A ledger adds up the charges for each node and edit, and keeps them in order of first use.
@@ -62,6 +64,7 @@ func (l *ledger) add(c charge) {
 	if i, found := l.index[key]; found {
 		l.charges[i].tokens += c.tokens
 		l.charges[i].calls += c.calls
+		l.charges[i].lost += c.lost
 		return
 	}
 	if l.index == nil {

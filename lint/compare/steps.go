@@ -24,7 +24,7 @@ func (w walk) into(part *budget.Part) walk {
 }
 
 func (w walk) add(c charge) {
-	c.tokens, c.calls = budget.Product(w.times, c.tokens), budget.Product(w.times, c.calls)
+	c.tokens, c.calls, c.lost = budget.Product(w.times, c.tokens), budget.Product(w.times, c.calls), budget.Product(w.times, c.lost)
 	w.ledger.add(c)
 }
 
@@ -38,8 +38,12 @@ func (c *comparison) chargeAll(w walk, t *budget.Term, e edit, atHead bool) {
 			continue
 		}
 		found := charge{node: c.nameOf(use.Call.Node), edit: e, tokens: budget.Product(use.Times, use.Call.Amount(use.Metric))}
-		if atHead && use.Metric != budget.Calls {
+		switch {
+		case use.Metric == budget.Calls:
+		case atHead:
 			found.calls = use.Times
+		case e.kind == switchEdit:
+			found.lost = -use.Times // w.times is negative too
 		}
 		w.add(found)
 	}

@@ -212,7 +212,11 @@ func (d *drawing) node(node *check.Node, in scope, ends []end) int {
 
 func (d *drawing) nodeBox(node *check.Node, in scope, ends []end) int {
 	box := result.Box{Kind: result.NodeBox, Name: node.Name, Parent: in.parent}
-	box.Detail = node.Decl.Model.Name + " · " + d.estimate.Call(node).Total().String()
+	worst := d.estimate.Dearest(node)
+	box.Detail = node.Decl.Model.Name + " · " + worst.In.Plus(worst.Out).String()
+	if len(node.Decl.Tools) > 0 {
+		box.Detail += " + tools"
+	}
 	if failure := &node.Decl.Failure; failure.Skip {
 		box.Policy = "skip on failure"
 	} else if failure.Retries.Value > 0 {
