@@ -88,8 +88,8 @@ func (g generator) pipeline() string {
 		reads[2], reads[3] = out(0), out(1)+", "+out(2)
 		flow = fmt.Sprintf("%s\n  -> parallel { %s  %s }\n  -> %s\n  -> %s", n[0], n[1], n[2], n[3], n[4])
 	case 2:
-		reads[2], reads[3], clauses[2] = out(1)+".items", "Notes", "  writes: [Notes]\n"
-		extra = "\nmemory Notes(max_tokens: 1k, storage: file) {\n  items: List<String>\n}\n"
+		reads[2], reads[3], clauses[2] = out(1)+".items, Notes", out(2), "  writes: [Notes]\n"
+		extra = "\nmemory Notes(max_tokens: 500, storage: file) {\n  items: List<String>\n}\n"
 		flow = fmt.Sprintf("%s\n  -> %s\n  -> foreach(%[2]s.output.items as item, max_iterations: %d) {\n    %s\n  }\n  -> %s\n  -> %s", n[0], n[1], 2+g.IntN(8), n[2], n[3], n[4])
 	default:
 		reads[2], reads[3], clauses[2] = out(1), out(1), "  tools: [file_write]\n"
