@@ -32,7 +32,7 @@ type Share struct {
 func SpendHint(s *Spend) string {
 	text := s.Tokens.String() + " tokens, " + costOf(s.Dollars) + " a call"
 	if g := s.Graph; g != nil {
-		text = g.Best.String() + " to " + worstCase(&g.Figures) + " tokens, " + costOf(s.Dollars) + " at worst"
+		text = g.Best.String() + " to " + worstTokens(g.Figures) + ", " + costOf(s.Dollars) + " at worst"
 		if g.OverBudget() {
 			text += ", over budget"
 		}
@@ -47,12 +47,15 @@ func SpendHint(s *Spend) string {
 func SpendMarkdown(s *Spend) string {
 	var lines []string
 	if g := s.Graph; g != nil {
-		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstCase(&g.Figures)+" tokens, "+costOf(g.WorstUSD))
+		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstTokens(g.Figures)+", "+costOf(g.WorstUSD))
 		if g.Tools {
 			lines = append(lines, "With its tool calls, it may spend up to its budget")
 		}
 		if g.HasBudget {
 			lines = append(lines, "Budget: "+g.Budget.String()+" tokens, of which the worst case is "+share(g.Worst, g.Budget))
+		}
+		if g.Tools {
+			lines = append(lines, "Tool calls are not in these figures, so a run may spend up to its budget")
 		}
 	} else {
 		lines = append(lines, "One call, at worst: "+s.In.String()+" in + "+s.Out.String()+" out = "+s.Tokens.String()+" tokens, "+costOf(s.Dollars))
@@ -72,6 +75,14 @@ func SpendMarkdown(s *Spend) string {
 		lines = append(lines, "Since "+Inert(s.Since)+": "+change)
 	}
 	return "- " + strings.Join(lines, "\n- ")
+}
+
+func worstTokens(f result.Figures) string {
+	figure, tools, marked := strings.Cut(worstCase(&f), " + ")
+	if marked {
+		return figure + " tokens + " + tools
+	}
+	return figure + " tokens"
 }
 
 func costOf(cost budget.Dollars) string {

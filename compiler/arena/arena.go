@@ -2,7 +2,7 @@
 // and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
 //
 // Only structs and slices are allocated here, never text, so a string is always safe to keep.
-// Only check.Checker.Borrow and syntax.Borrow borrow an arena.
+// Only check.Checker.Borrow and syntax.Parser.Borrow borrow an arena.
 package arena
 
 import (
@@ -22,15 +22,28 @@ type slab[T any] struct{ items []T }
 // Slabs grow to this many bytes. A list of more than a quarter of that comes from the heap.
 const maxSlab = 128 << 10
 
-var spare = sync.Pool{New: func() any { return new(Arena) }}
+// A Pool holds arenas between uses. The zero value is ready for concurrent use. An arena goes on
+// pointing to whatever was kept in it, so a pool should live no longer than that.
+type Pool struct {
+	mu   sync.Mutex
+	free []*Arena
+}
 
-// Borrow returns an empty arena whose slabs have probably been allocated already.
-func Borrow() *Arena { return spare.Get().(*Arena) }
-
-// Return resets a borrowed arena and hands it back.
-func (a *Arena) Return() {
+// Lend calls use with an empty arena whose slabs have probably been allocated already, and then resets it.
+func (p *Pool) Lend(use func(*Arena)) {
+	var a *Arena
+	p.mu.Lock()
+	if last := len(p.free) - 1; last >= 0 {
+		a, p.free = p.free[last], p.free[:last]
+	} else {
+		a = new(Arena)
+	}
+	p.mu.Unlock()
+	use(a)
 	a.Reset()
-	spare.Put(a)
+	p.mu.Lock()
+	p.free = append(p.free, a)
+	p.mu.Unlock()
 }
 
 // Make returns n zero items of a type that is not empty.

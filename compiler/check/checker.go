@@ -18,6 +18,7 @@ type Checker struct {
 	// a program is empty, since its further findings would mostly follow from those errors.
 	Recover bool
 
+	arenas    arena.Pool
 	libraries sync.Map // *load.Module → func() *Program
 	guesses   sync.Map // missingExport → string
 }
@@ -28,13 +29,13 @@ func (shared *Checker) Check(module *load.Module) *Program { return shared.check
 // Borrow loads and checks a file, given its canonical name, in memory that the next file reuses.
 // Unless use returns true, nothing that points into the module, its tree or the program may outlive
 // the call. Strings, source files and diagnostics always may.
-func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) (keep bool)) error {
-	scratch := arena.Borrow()
-	defer scratch.Return()
-	module, err := loader.LoadIn(scratch, name)
-	if err == nil && use(module, shared.checkIn(scratch, module)) {
-		scratch.Keep()
-	}
+func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) (keep bool)) (err error) {
+	shared.arenas.Lend(func(scratch *arena.Arena) {
+		var module *load.Module
+		if module, err = loader.LoadIn(scratch, name); err == nil && use(module, shared.checkIn(scratch, module)) {
+			scratch.Keep()
+		}
+	})
 	return err
 }
 
@@ -47,14 +48,14 @@ func (shared *Checker) checkIn(scratch *arena.Arena, module *load.Module) *Progr
 
 func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
-	p := arena.New(scratch, Program{File: file, Arena: scratch, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
+	p := arena.New(scratch, Program{File: file, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
 	broken := file.Diagnostics.HasErrors()
 	if broken {
 		if p.unusable = "does not parse"; !shared.Recover {
 			return p
 		}
 	}
-	c := arena.New(scratch, checker{Program: p, shared: shared, lostStep: broken})
+	c := arena.New(scratch, checker{Program: p, arena: scratch, shared: shared, lostStep: broken})
 	c.declare(module)
 	for _, node := range p.Nodes {
 		c.bindNode(node)
@@ -78,6 +79,7 @@ func (shared *Checker) library(module *load.Module) *Program {
 // A checker is the state of checking one file.
 type checker struct {
 	*Program
+	arena   *arena.Arena // may be nil
 	shared  *Checker
 	speller diag.Speller
 	unbound []unboundRead
@@ -91,8 +93,8 @@ type checker struct {
 }
 
 // box and alloc allocate parts of the program.
-func box[T any](c *checker, value T) *T  { return arena.New(c.Arena, value) }
-func alloc[T any](c *checker, n int) []T { return arena.Make[T](c.Arena, n) }
+func box[T any](c *checker, value T) *T  { return arena.New(c.arena, value) }
+func alloc[T any](c *checker, n int) []T { return arena.Make[T](c.arena, n) }
 
 func (c *checker) errorf(code diag.Code, span diag.Span, format string, args ...any) *diag.Diagnostic {
 	return c.Diagnostics.Errorf(code, c.At(span), format, args...)

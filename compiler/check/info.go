@@ -86,11 +86,16 @@ type Def struct {
 type Scope map[string][]*Def
 
 // NewInfo lists the names of a program, which need not be valid. Checking does none of this work.
-func NewInfo(p *Program) *Info {
+func NewInfo(p *Program) *Info { return newInfo(p, true) }
+
+// NewShallowInfo is NewInfo as if nothing had any fields, which takes a third of the time.
+func NewShallowInfo(p *Program) *Info { return newInfo(p, false) }
+
+func newInfo(p *Program, withFields bool) *Info {
 	b := infoBuilder{
-		Info: new(Info), program: p, file: p.File.Source,
+		Info: &Info{Names: make([]Name, 0, 64)}, program: p, withFields: withFields, file: p.File.Source,
 		contexts: Scope{}, memories: Scope{}, nodes: Scope{}, outputs: Scope{}, readable: Scope{}, graphs: Scope{},
-		vars: map[*Var]*Def{}, usedVars: map[*syntax.Expr]*Var{}, merged: map[**Def]Scope{}, tied: map[**Def]bool{},
+		vars: map[*Var]*Def{}, passed: map[*Var][]*Def{}, usedVars: map[*syntax.Expr]*Var{}, merged: map[**Def]Scope{}, tied: map[**Def]bool{},
 	}
 	b.declarations()
 	for _, decl := range p.File.Imports {

@@ -10,12 +10,14 @@ import (
 // An infoBuilder walks a bound program and fills its Info.
 type infoBuilder struct {
 	*Info
-	program *Program
-	file    *diag.File // of the declaration being walked
+	program    *Program
+	withFields bool
+	file       *diag.File // of the declaration being walked
 
 	contexts, memories, nodes, outputs, readable, graphs Scope
 
 	vars     map[*Var]*Def
+	passed   map[*Var][]*Def // the nodes that a Node parameter can stand for
 	usedVars map[*syntax.Expr]*Var
 	// The variables in scope, and the Node parameters among them, linked through Def.previous.
 	lastVar, nodeParams *Def
@@ -64,9 +66,14 @@ func (b *infoBuilder) members(defs []*Def) Scope {
 	all := b.merged[&defs[0]]
 	if all == nil {
 		all = Scope{}
+		seen := map[*Def]bool{} // else each `let b = a ?? a` would double the lists
 		for _, def := range defs {
 			for name, members := range def.Members {
-				all[name] = append(all[name], members...)
+				for _, member := range members {
+					if !seen[member] {
+						seen[member], all[name] = true, append(all[name], member)
+					}
+				}
 			}
 		}
 		b.merged[&defs[0]] = all
@@ -95,11 +102,11 @@ func (b *infoBuilder) declarations() {
 		if store.Memory {
 			kind, scope = MemoryDef, b.memories
 		}
-		b.define(store.Decl.Name, Def{Kind: kind, Store: store, Members: b.fields(&store.Decl.Fields, Scope{})}, scope, b.readable)
+		b.define(store.Decl.Name, Def{Kind: kind, Store: store, Members: b.body(&store.Decl.Fields)}, scope, b.readable)
 	}
 	for _, node := range b.program.Nodes {
 		b.file = node.File
-		fields := b.fields(&node.Decl.Fields, Scope{})
+		fields := b.body(&node.Decl.Fields)
 		b.define(node.Decl.Name, Def{Kind: NodeDef, Node: node, Members: fields}, b.nodes, b.outputs, b.readable)
 		b.define(node.Decl.Output, Def{Kind: OutputDef, Node: node, Members: fields}, b.outputs, b.readable)
 	}
@@ -114,6 +121,13 @@ func (b *infoBuilder) declarations() {
 		}
 		b.define(graph.Decl.Name, Def{Kind: GraphDef, Graph: graph, Members: params}, b.graphs)
 	}
+}
+
+func (b *infoBuilder) body(fields *syntax.Fields) Scope {
+	if !b.withFields {
+		return nil
+	}
+	return b.fields(fields, Scope{})
 }
 
 func (b *infoBuilder) fields(fields *syntax.Fields, scope Scope) Scope {
@@ -281,11 +295,12 @@ func (b *infoBuilder) nodeRef(name syntax.Ident, ref NodeRef) []*Def {
 	}
 	use.Defs = []*Def{b.vars[ref.Param]}
 	b.add(use)
-	var nodes []*Def
-	for _, node := range ref.Nodes() {
-		nodes = append(nodes, b.nodes[node.Name]...)
+	if b.passed[ref.Param] == nil {
+		for _, node := range ref.Nodes() {
+			b.passed[ref.Param] = append(b.passed[ref.Param], b.nodes[node.Name]...)
+		}
 	}
-	return nodes
+	return b.passed[ref.Param]
 }
 
 func (b *infoBuilder) call(step *Step) {

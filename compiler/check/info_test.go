@@ -128,3 +128,14 @@ func TestInfoSurvivesAnyCut(t *testing.T) {
 		}
 	})
 }
+
+func TestInfoListsADefinitionOnce(t *testing.T) {
+	text := "node A(model: m, budget: 1/1) { produces O { n: Int } } graph G { A let v0 = A"
+	for i := range 100 {
+		text += fmt.Sprintf(" let v%d = v%d ?? v%[2]d", i+1, i)
+	}
+	names := inspect(t, map[string]string{"main.gft": text + " let last = v100.n }"}).Names
+	if use := names[len(names)-2]; len(use.Defs) != 1 || use.Defs[0].Name != "n" {
+		t.Errorf("`v100.n` has %d definitions", len(use.Defs))
+	}
+}

@@ -3,7 +3,6 @@
 package check
 
 import (
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -32,9 +31,6 @@ type Program struct {
 	// BrokenFlow says that a step or a branch is unbound, or that calls recurse, so the order of the
 	// flow is not known.
 	BrokenFlow bool
-
-	// Arena holds the program, and whatever is worked out from it and ends with it. It may be nil.
-	Arena *arena.Arena
 
 	symbols  map[string]*entry
 	edges    map[[2]*Node]*Edge // nil unless the file has manyEdges

@@ -41,11 +41,12 @@ func ParseIn(scratch *arena.Arena, src *diag.File) *File {
 	return file
 }
 
-// Borrow parses a file in memory that the next file reuses. No pointer into the tree may outlive use.
-func Borrow(src *diag.File, use func(*File)) {
-	scratch := arena.Borrow()
-	defer scratch.Return()
-	use(ParseIn(scratch, src))
+// A Parser parses many files in the same memory. The zero value is ready for concurrent use.
+type Parser struct{ arenas arena.Pool }
+
+// Borrow calls use with a file's tree. No pointer into the tree may outlive the call.
+func (shared *Parser) Borrow(src *diag.File, use func(*File)) {
+	shared.arenas.Lend(func(scratch *arena.Arena) { use(ParseIn(scratch, src)) })
 }
 
 // ParseImports parses only the imports at the top of a file, and leaves out those that are broken.

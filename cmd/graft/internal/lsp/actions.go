@@ -16,6 +16,9 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
+// maxFixedFindings bounds the work for a selection that covers many findings.
+const maxFixedFindings = 100
+
 // codeActions offers the fixes of the findings in a range, and imports for the undefined names there.
 func (r *request) codeActions() (any, error) {
 	actions := []protocol.CodeAction{}
@@ -27,11 +30,15 @@ func (r *request) codeActions() (any, error) {
 		return nil, err
 	}
 	var declared map[string]*summary
+	considered := 0
 	for i := range findings {
 		f := &findings[i]
 		span := r.here.span(r.here.rangeAt(f.Place))
 		if !touches(span, r.within) {
 			continue
+		}
+		if considered++; considered > maxFixedFindings {
+			break
 		}
 		if f.Fix != nil {
 			edits := make([]diag.Edit, len(f.Fix.Edits))
@@ -136,10 +143,16 @@ func (r *request) importEdit(name, written string) diag.Edit {
 		return insert(decl.Names[len(decl.Names)-1].End, ", "+name)
 	}
 	tree, lineEnd := r.here.program.File, syntax.LineEnd(r.here.Text)
-	line := "import { " + name + " } from " + (&syntax.Value{Kind: syntax.StringValue, Text: written}).String() + lineEnd + lineEnd
-	// It goes above the first declaration and the comments that belong to that.
-	at := tree.Declarations()[len(tree.Imports)].Start
-	for _, comment := range slices.Backward(tree.Comments) {
+	line := "import { " + name + " } from " + (&syntax.Value{Kind: syntax.StringValue, Text: written}).String() + lineEnd
+	if declarations := tree.Declarations(); len(declarations) > len(tree.Imports) {
+		return insert(r.aboveComments(declarations[len(tree.Imports)].Start), line+lineEnd)
+	}
+	return insert(int32(len(r.here.Text)), lineEnd+line)
+}
+
+// aboveComments returns where the comments start that stand directly above a declaration.
+func (r *request) aboveComments(at int32) int32 {
+	for _, comment := range slices.Backward(r.here.program.File.Comments) {
 		if comment.End > at {
 			continue
 		}
@@ -150,7 +163,7 @@ func (r *request) importEdit(name, written string) diag.Edit {
 		}
 		at = comment.Start
 	}
-	return insert(at, line)
+	return at
 }
 
 func (r *request) format() (any, error) {

@@ -7,8 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -94,6 +96,16 @@ func TestQuickFixes(t *testing.T) {
 	c.set("main.gft", strings.Replace(pipeline, "Ticket, Sorter", "Sorter", 1))
 	if got := c.fixes("main.gft", "{ ‸Sorter"); len(got) != 1 {
 		t.Errorf("for what an imported node reads: got %q", got)
+	}
+
+	write(t, c.root, map[string]string{"lib/open.gft": "node Open(model: haiku, budget: 9k/1) { reads: [Ticket] produces O { } }"})
+	c.set("only.gft", `import { Open } from "./lib/open.gft" // one`)
+	c.set("has.gft", "import { Open } from \"./lib/open.gft\"\nimport { Ticket } from \"./lib/shared.gft\"")
+	for _, fixed := range c.fixes("only.gft", "‸Open") {
+		c.set("only.gft", fixed)
+	}
+	if codes := c.codes("only.gft"); strings.Contains(codes, "SCOPE") || !strings.Contains(c.text("only.gft"), "// one\nimport { Ticket }") {
+		t.Errorf("got %s in\n%s", codes, c.text("only.gft"))
 	}
 
 	const reader = "/// Read it.\r\nnode R(model: haiku, budget: 9k/1) { reads: [Ticket] produces O { } }\r\ngraph G { R Ticket }"
@@ -337,6 +349,37 @@ func TestEveryMessageIsAnswered(t *testing.T) {
 		`"id":"three","error":{"code":-32601`, `"id":4,"error":{"code":-32602`, `"id":5,"result":null`)
 }
 
+// A gate holds back the server's first answer until it has read all of its input.
+type gate struct {
+	in   io.Reader
+	out  bytes.Buffer
+	read chan struct{}
+	once sync.Once
+}
+
+func (g *gate) Read(p []byte) (int, error) {
+	n, err := g.in.Read(p)
+	if err != nil {
+		g.once.Do(func() { close(g.read) })
+	}
+	return n, err
+}
+
+func (g *gate) Write(p []byte) (int, error) {
+	<-g.read
+	return g.out.Write(p)
+}
+
+func TestACancellationOvertakesTheQueue(t *testing.T) {
+	var in bytes.Buffer
+	for _, body := range []string{`{"id":1,"method":"initialize"}`, `{"id":"a","method":"workspace/symbol"}`, `{"method":"$/cancelRequest","params":{"id":"a"}}`} {
+		fmt.Fprintf(&in, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	}
+	g := &gate{in: &in, read: make(chan struct{})}
+	_ = Serve(t.Context(), g, g, io.Discard, "") // there is no shutdown
+	wantAll(t, g.out.String(), `"id":"a","error":{"code":-32800`)
+}
+
 var documentMethods = strings.Fields("hover inlayHint definition references documentHighlight prepareRename rename completion codeAction documentSymbol formatting semanticTokens/full")
 
 func FuzzRequests(f *testing.F) {
@@ -367,4 +410,23 @@ func FuzzRequests(f *testing.F) {
 		}
 		c.must("workspace/symbol", object{"query": newName}, nil)
 	})
+}
+
+func TestEditsLeaveNothingBehind(t *testing.T) {
+	c := start(t, folder(t, project()))
+	c.open("main.gft", "lib/shared.gft")
+	heapAfter := func(edits int) int64 {
+		for range edits {
+			c.replace("main.gft", "90k", "90k")
+			c.hints("main.gft")
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	// One analysis of these files takes some 20 KB.
+	if before, after := heapAfter(50), heapAfter(300); after-before > 300*2000 {
+		t.Errorf("the heap grew from %d to %d bytes", before, after)
+	}
 }

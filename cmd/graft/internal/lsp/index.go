@@ -99,6 +99,7 @@ func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, err
 	if last := x.latest.Load(); last != nil {
 		known = last.files
 	}
+	var parser syntax.Parser
 	summaries := make([]*summary, len(names))
 	err = inParallel(ctx, len(names), func(i int) error {
 		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
@@ -108,7 +109,7 @@ func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, err
 		if old := known[names[i]]; old != nil && old.size == info.Size() && old.modified.Equal(info.ModTime()) {
 			summaries[i] = old
 		} else if text, err := load.ReadText(w.Source, names[i]); err == nil {
-			syntax.Borrow(text, func(tree *syntax.File) { summaries[i] = summarize(&mapper{File: text}, tree) })
+			parser.Borrow(text, func(tree *syntax.File) { summaries[i] = summarize(&mapper{File: text}, tree) })
 			if summaries[i].size = info.Size(); start.Sub(info.ModTime()).Abs() > coarsestClock {
 				summaries[i].modified = info.ModTime()
 			}

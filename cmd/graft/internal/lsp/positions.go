@@ -34,8 +34,8 @@ func (m *mapper) pointAt(offset int32) point {
 func (m *mapper) convert(at point) protocol.Position {
 	if !m.scanned {
 		m.scanned = true
-		for i, r := range m.Text {
-			if utf16.RuneLen(r) == 2 {
+		for i := range len(m.Text) {
+			if m.Text[i] >= 0xf0 { // the first of four bytes
 				m.wide = append(m.wide, m.pointAt(int32(i)))
 			}
 		}

@@ -45,16 +45,27 @@ type survey struct {
 	standsIn    bool         // some output is a graph's result only by having the right fields
 }
 
-// surveyOf links each use to its definitions and, with ties, the definitions that must share a name.
-func surveyOf(module *load.Module, p *check.Program, spelling string, ties bool) *survey {
+// A query says what to survey.
+type query struct {
+	spelling string
+	ties     bool // also link the definitions that must share a name
+	topLevel bool // the name is a declaration's, so fields do not matter
+}
+
+// surveyOf links each use of a spelling to its definitions.
+func surveyOf(module *load.Module, p *check.Program, q query) *survey {
 	s := &survey{name: module.Name(), sources: []*diag.File{p.File.Source}}
-	s.broken = p.File.Diagnostics.HasErrors() && strings.Contains(p.File.Source.Text, spelling)
+	s.broken = p.File.Diagnostics.HasErrors() && strings.Contains(p.File.Source.Text, q.spelling)
 	for _, library := range module.Imports {
 		if library != nil {
 			s.sources = append(s.sources, library.Syntax.Source)
 		}
 	}
-	info := check.NewInfo(p)
+	newInfo := check.NewInfo
+	if q.topLevel {
+		newInfo = check.NewShallowInfo
+	}
+	info := newInfo(p)
 	linked := map[**check.Def]bool{} // many uses share one list
 	link := func(defs []*check.Def) {
 		if len(defs) > 1 && !linked[&defs[0]] {
@@ -66,7 +77,7 @@ func surveyOf(module *load.Module, p *check.Program, spelling string, ties bool)
 	}
 	for i := range info.Names {
 		name := &info.Names[i]
-		if name.File.Slice(name.Span) != spelling {
+		if name.File.Slice(name.Span) != q.spelling {
 			continue
 		}
 		found := occurrence{Place: name.Place, isDef: name.IsDef()}
@@ -82,10 +93,10 @@ func surveyOf(module *load.Module, p *check.Program, spelling string, ties bool)
 		}
 		s.occurrences = append(s.occurrences, found)
 	}
-	if ties {
-		s.standsIn = standsIn(p)
+	if q.ties {
+		s.standsIn = !q.topLevel && standsIn(p)
 		for _, tie := range info.Ties {
-			if tie[0].Name == spelling {
+			if tie[0].Name == q.spelling {
 				link(tie)
 			}
 		}
@@ -110,12 +121,12 @@ type search struct {
 
 // search finds what is linked to a name: in its own program alone, unless everywhere is set.
 func (r *request) search(start *check.Name, ties, everywhere bool) (*search, error) {
-	spelling := start.File.Slice(start.Span)
+	q := query{spelling: start.File.Slice(start.Span), ties: ties, topLevel: len(start.Defs) > 0 && start.Defs[0].Kind <= check.GraphDef}
 	s := &search{surveys: map[string]*survey{}}
 	neighbours, all := map[spot][]spot{}, map[spot]occurrence{}
 	var disk *scan
 	expanded := map[string]bool{}
-	for surveys := []*survey{surveyOf(r.here.module, r.here.program, spelling, ties)}; len(surveys) > 0; {
+	for surveys := []*survey{surveyOf(r.here.module, r.here.program, q)}; len(surveys) > 0; {
 		for _, survey := range surveys {
 			s.surveys[survey.name] = survey
 			for _, o := range survey.occurrences {
@@ -145,18 +156,18 @@ func (r *request) search(start *check.Name, ties, everywhere bool) (*search, err
 		slices.Sort(next)
 		next = slices.DeleteFunc(slices.Compact(next), func(name string) bool { return s.surveys[name] != nil })
 		var err error
-		if surveys, err = r.surveyAll(next, spelling, ties); err != nil {
+		if surveys, err = r.surveyAll(next, q); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (v *view) surveyAll(names []string, spelling string, ties bool) ([]*survey, error) {
+func (v *view) surveyAll(names []string, q query) ([]*survey, error) {
 	surveys := make([]*survey, len(names))
 	return surveys, inParallel(v.ctx, len(names), func(i int) error {
 		return v.checker.Borrow(v.loader, names[i], func(module *load.Module, p *check.Program) bool {
-			surveys[i] = surveyOf(module, p, spelling, ties)
+			surveys[i] = surveyOf(module, p, q)
 			return false
 		})
 	})

@@ -78,10 +78,13 @@ func (n *renaming) verify() error {
 			return errors.New("a name is made of ASCII letters, digits and `_`, does not start with a digit, and is no keyword")
 		}
 	}
-	texts, renamed := n.edited()
+	changed := map[string]bool{}
+	for _, o := range n.occurrences {
+		changed[o.File.Name] = true
+	}
 	var doubtful []string
 	for name, survey := range n.surveys {
-		if !slices.ContainsFunc(survey.sources, func(source *diag.File) bool { return texts[source.Name] != "" }) {
+		if !slices.ContainsFunc(survey.sources, func(source *diag.File) bool { return changed[source.Name] }) {
 			continue // it is open, but imports nothing that changes
 		}
 		if survey.broken {
@@ -94,8 +97,9 @@ func (n *renaming) verify() error {
 		}
 	}
 	slices.Sort(doubtful)
+	texts, renamed := n.edited()
 	after := n.with(texts)
-	surveys, err := after.surveyAll(doubtful, n.new, true)
+	surveys, err := after.surveyAll(doubtful, query{spelling: n.new, ties: true})
 	if err != nil {
 		return err
 	}
@@ -113,6 +117,9 @@ func (n *renaming) edited() (texts map[string]string, renamed map[spot]bool) {
 	var text strings.Builder
 	var copied int32
 	for i, o := range n.occurrences {
+		if copied == 0 {
+			text.Grow(len(o.File.Text) + 4*len(n.new))
+		}
 		text.WriteString(o.File.Text[copied:o.Start])
 		renamed[spot{o.File.Name, int32(text.Len())}] = true
 		text.WriteString(n.new)

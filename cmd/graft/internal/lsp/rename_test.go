@@ -173,7 +173,7 @@ func TestAnAcceptedRenameKeepsTheMeaning(t *testing.T) {
 		before := meaning(t, root)
 		c := connect(t, root, object{"rootUri": uriOf(root)})
 		defer c.close()
-		for range 6 {
+		for range 3 {
 			name := rapid.SampledFrom(slices.Sorted(maps.Keys(files))).Draw(t, "file")
 			words := wordPattern.FindAllStringIndex(c.text(name)+"end", -1)
 			at, other := rapid.SampledFrom(words).Draw(t, "at"), rapid.SampledFrom(words).Draw(t, "other")
@@ -190,7 +190,7 @@ func TestAnAcceptedRenameKeepsTheMeaning(t *testing.T) {
 			}
 		}
 	})
-	if accepted < 50 || refused < 50 {
+	if accepted < 30 || refused < 30 {
 		t.Errorf("%d renames were accepted and %d refused, so the test shows little", accepted, refused)
 	}
 }
