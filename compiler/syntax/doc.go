@@ -20,9 +20,8 @@ func IsDoc(comment string) bool {
 }
 
 // doc returns the text of the doc comments above the current token, and takes them off log.docs.
-// after is the end of the token before, not counting a comma.
-func (p *parser) doc(after int32) string {
-	docs, comments := p.log.docs, p.log.comments.items
+func (p *parser) doc() string {
+	docs, comments, after := p.log.docs, p.log.comments.items, p.prevEnd
 	if len(docs) == 0 || docs[len(docs)-1].Start < after {
 		return ""
 	}

@@ -38,11 +38,10 @@ memory M(max_tokens: 1) { /// beside the brace
   }>
   /// before a comma
   , e: Int
-  /// cut off
-  ,
+  , /// after a comma
   f: Int
 }`
-	const want = `{Memories=[{Name=M Doc=kept MaxTokens=1 Fields=[a:Int first/b:List<S { c: Int, d: Int }>/c:inner before a comma/e:Int f:Int]}]}`
+	const want = `{Memories=[{Name=M Doc=kept MaxTokens=1 Fields=[a:Int first/b:List<S { c: Int, d: Int }>/c:inner e:Int f:Int]}]}`
 	if got := tree(mustParse(t, roundTrip(t, text))); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

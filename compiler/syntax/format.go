@@ -172,10 +172,7 @@ func (list atoms) withoutExtraCommas() atoms {
 			next := &list[list.nextToken(i)]
 			// Without the only token of its line, an ignore comment would silence the next line.
 			mayBeAlone := a.is(pinned) && (a.lineEnds > 0 || kept[len(kept)-1].tok == tComment)
-			if (next.tok.isCloser() || next.gap >= wideGap) && !mayBeAlone {
-				if IsDoc(kept[len(kept)-1].text) && list[i+1].lineEnds > 0 {
-					a.lineEnds = 2 // the comma's line kept that comment from what follows
-				}
+			if (next.tok.isCloser() || next.gap >= wideGap) && !mayBeAlone && !besideDoc(kept, list[i+1:]) {
 				list[i+1].lineEnds = max(list[i+1].lineEnds, a.lineEnds)
 				continue
 			}
@@ -183,6 +180,22 @@ func (list atoms) withoutExtraCommas() atoms {
 		kept = append(kept, a)
 	}
 	return kept
+}
+
+// besideDoc reports whether a comma between two lists of atoms keeps a doc comment from the field
+// below: the comment stands before the comma, or after it on its line.
+func besideDoc(before, after atoms) bool {
+	for i := len(before) - 1; before[i].tok == tComment; i-- {
+		if IsDoc(before[i].text) {
+			return true
+		}
+	}
+	for i := 0; after[i].tok == tComment && after[i].lineEnds == 0; i++ {
+		if IsDoc(after[i].text) {
+			return true
+		}
+	}
+	return false
 }
 
 // withStorage adds `, storage: file` to each memory that lacks it.

@@ -47,7 +47,7 @@ func roundTrip(t gfttest.TB, text string) string {
 		t.Fatalf("formatting again changes the text:\n%s\n%s", diff, text)
 	}
 	if tree(before) != tree(after) {
-		t.Fatalf("the tree changed:\n%s\n%s", tree(before), tree(after))
+		t.Fatalf("the tree changed:\n%s\n%s", cmp.Diff(tree(before), tree(after)), text)
 	}
 	if diff := cmp.Diff(comments(before), comments(after)); diff != "" {
 		t.Fatalf("the comments changed:\n%s\n%s", diff, formatted)

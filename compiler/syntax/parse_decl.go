@@ -76,7 +76,7 @@ func (p *parser) importDecl() {
 // memory NAME(max_tokens: COUNT, storage: file) FIELDS
 func (p *parser) store() Store {
 	isMemory := p.tok == tMemory
-	doc := p.doc(p.prevEnd)
+	doc := p.doc()
 	start := p.advance()
 	store := Store{Doc: doc, Name: p.name("a name")}
 	switch p.tok {
@@ -105,7 +105,7 @@ func (p *parser) store() Store {
 
 // node NAME(model: NAME, budget: COUNT/COUNT) { CLAUSE … }
 func (p *parser) node() Node {
-	doc := p.doc(p.prevEnd)
+	doc := p.doc()
 	start := p.advance()
 	n := Node{Doc: doc, Name: p.name("a name for the node")}
 	if p.tok == tLBrace {

@@ -23,11 +23,11 @@ var (
 func (p *parser) fields() Fields {
 	mark, docs := p.fieldLists.mark(), p.docsTaken
 	body := p.openBlock()
-	for after := p.prevEnd; p.inBlock(body, startsField); {
+	for p.inBlock(body, startsField) {
 		if p.tok.isClause() && p.endsOutput(body) {
 			break
 		}
-		doc := p.doc(after)
+		doc := p.doc()
 		name := p.word("a field's name or `}`")
 		p.expect(tColon)
 		if p.tok == tName && p.startsLine() && startsField(&p.scanner) {
@@ -36,7 +36,6 @@ func (p *parser) fields() Fields {
 		}
 		typ := p.typ()
 		p.fieldLists.push(Field{Span: p.from(name.Span), Name: name, Doc: doc, Type: typ})
-		after = p.prevEnd
 		if p.tok == tComma {
 			p.extraComma(p.advance())
 		}

@@ -80,7 +80,8 @@ func (p *parser) portabilityWarnings() diag.List {
 		d := warnings.Warnf(diag.SyntaxNonportable, p.log.file.At(seen.first), "%s is not portable: the upstream compiler rejects it", texts.subject)
 		d.Help = texts.help
 		if texts.fix != "" {
-			d.WithFix(texts.fix, seen.edits...)
+			// Without a comma, a stray `///` comment beside it could become a field's description.
+			d.WithFix(texts.fix, seen.edits...).Fix.Safe = spelling(kind) != extraCommas || len(p.log.docs) == 0
 		}
 	}
 	slices.SortFunc(warnings, func(a, b *diag.Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
