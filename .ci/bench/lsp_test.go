@@ -51,9 +51,8 @@ func (e *editor) Handle(_ stdcontext.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Re
 	e.published <- params.Version
 }
 
-func (e *editor) call(method string, params object) (result json.RawMessage) {
-	check(e.conn.Call(stdcontext.Background(), method, params, &result))
-	return result
+func (e *editor) call(method string, params object) {
+	check(e.conn.Call(stdcontext.Background(), method, params, nil))
 }
 
 // send returns once the findings for what it sent have come.
@@ -75,7 +74,8 @@ func (e *editor) keystroke() {
 
 // at returns the parameters of a request about the first occurrence of a word.
 func (e *editor) at(word string) object {
-	lines := strings.Split(e.text[:strings.Index(e.text, word)], "\n")
+	before, _, _ := strings.Cut(e.text, word)
+	lines := strings.Split(before, "\n")
 	position := object{"line": len(lines) - 1, "character": len(lines[len(lines)-1])}
 	return object{"textDocument": object{"uri": e.uri}, "position": position, "newName": "Renamed", "query": word}
 }

@@ -110,11 +110,13 @@ func (p *parser) branch(source Ident) Branch {
 	var b Branch
 	isWhen := p.tok == tWhen
 	start := p.advance()
-	if isWhen && p.tok == tLParen {
+	switch {
+	case !isWhen:
+	case p.tok == tLParen:
 		b.When = p.postCondition(source)
-	} else if isWhen && p.tok == tBang {
+	case p.tok == tBang:
 		p.failf(p.span, "a `when` takes no `!`").WithHelp("write `when name == false`")
-	} else if isWhen {
+	default:
 		b.When = p.condition(p.word("the name of a field or a variable"))
 	}
 	if isWhen && (p.tok == tAnd || p.tok == tOr || p.text() == "and" || p.text() == "or") && b.When != nil {

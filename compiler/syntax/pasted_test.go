@@ -21,7 +21,7 @@ graph G(input: Essay, output: Mark, budget: 1250000) {
 
 // Each mistake gets one finding, which names the cause and whose fix gives back the clean text.
 func TestPastedTextIsFixed(t *testing.T) {
-	with := func(old, new string) string { return strings.Replace(clean, old, new, 1) }
+	with := func(right, wrong string) string { return strings.Replace(clean, right, wrong, 1) }
 	margin := func(prefix string) string { return regexp.MustCompile(`(?m)^(.)`).ReplaceAllString(clean, prefix+"$1") }
 	for text, cause := range map[string]string{
 		"```graft\n" + clean + "```\n":                            "Markdown",

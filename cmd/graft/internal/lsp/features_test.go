@@ -128,6 +128,7 @@ func TestHover(t *testing.T) {
 	wantAll(t, c.hover("main.gft", "node ‸Writer"), "2 calls")
 	wantAll(t, c.hover("main.gft", "= ‸task"), "task: Task { size: Int }")
 	wantAll(t, c.hover("main.gft", "let ‸n"), "let n: number = task.size * 2")
+	wantAll(t, c.hover("lib/shared.gft", "node ‸Sorter"), "One call") // not open, and in no graph
 	c.replace("main.gft", "Triage]", "Triage")
 	wantAll(t, c.hover("main.gft", "graph ‸Support"), "budget: 90k", "no figures")
 }
@@ -154,6 +155,8 @@ func TestHintsShowFiguresAndTheirChange(t *testing.T) {
 	wantAll(t, before["Support"], graph.Best.String()+" to "+graph.Worst.String()+" tokens", fmt.Sprintf("$%.2f", graph.WorstUSD))
 	wantAll(t, before["Writer"], graph.Nodes[1].Worst.String()+" tokens, $")
 	wantAll(t, before["Sorter"], graph.Nodes[0].Worst.String()+" tokens, $")
+
+	wantAll(t, c.hints("lib/shared.gft")["Sorter"], before["Sorter"])
 
 	repo.Commit(nil)
 	repo.Git("switch", "--quiet", "--create", "topic")
