@@ -102,6 +102,7 @@ func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, err
 	var parser syntax.Parser
 	summaries := make([]*summary, len(names))
 	err = inParallel(ctx, len(names), func(i int) error {
+		runtime.Gosched() // else a keystroke waits for the end of a time slice
 		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
 		if err != nil || !info.Mode().IsRegular() {
 			return nil
