@@ -42,6 +42,9 @@ type Commit struct {
 //
 // With allNamed, the runner has named each changed file that is to be reported on, and the others
 // are those that its own settings exclude. Their importers are still reported on.
+//
+// A file that a merge takes as it is from the other branch counts as an importer, named or not:
+// the author did not write it, and pre-commit does not name it once the merge has stopped.
 func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Range, allNamed bool) (Selection, *Commit, error) {
 	commit, err := w.stagedCommit(ctx, commits)
 	if err != nil {
@@ -70,6 +73,15 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 	if !allNamed {
 		named = touched
 	}
+	var merged []string
+	if commit.Base.Merged != "" {
+		differing, err := w.Repo.ChangedInIndex(ctx, commit.Base.Merged)
+		if err != nil {
+			return Selection{}, nil, err
+		}
+		merged = sorted.Without(commit.Changed, differing)
+	}
+	named, others = sorted.Without(sorted.Set(named), merged), sorted.Set(append(sorted.Without(others, commit.Changed), merged...))
 	excluded := func(name string) bool { return !IsSource(name) || !w.Config.Includes(name) }
 	own, err := w.Resolve(ctx, slices.DeleteFunc(named, excluded))
 	if err != nil {
@@ -77,7 +89,7 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 	}
 	commit.Own = slices.Concat(own.Files, own.Outside)
 	slices.Sort(commit.Own)
-	rest, err := w.Resolve(ctx, slices.DeleteFunc(sorted.Without(others, commit.Changed), excluded))
+	rest, err := w.Resolve(ctx, slices.DeleteFunc(others, excluded))
 	return own.Plus(rest), commit, err
 }
 
