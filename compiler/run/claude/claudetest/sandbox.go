@@ -65,7 +65,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", fmt.Errorf("go list: %w", err)
 	}
 	dir := filepath.Join(strings.TrimSpace(string(root)), ".ci", "bin")
-	cmd := exec.Command("go", "build", "-o", dir+"/", module+"/cmd/graft", module+"/compiler/run/claude/claudetest/relay")
+	cmd := exec.Command("go", "build", "-tags", "contract", "-o", dir+"/", module+"/cmd/graft", module+"/compiler/run/claude/claudetest/relay")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}

@@ -1,3 +1,6 @@
+// The tag keeps `go install ./...`, which pre-commit runs, from installing this beside graft.
+//go:build contract
+
 // Relay is the first program in a test's sandbox. It serves a Unix socket on a loopback port, and
 // runs a command whose ANTHROPIC_BASE_URL is that port.
 //
