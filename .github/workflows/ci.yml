@@ -16,4 +16,5 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
