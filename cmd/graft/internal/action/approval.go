@@ -46,16 +46,13 @@ func (p *pullRequest) savedApproval(l labeling) *approval {
 	if p == nil || p.saved.Pull == 0 {
 		return nil
 	}
-	stood := !p.sticky.UpdatedAt.After(l.At) // this report is the one that the label was put on
-	if l.At.IsZero() {
-		stood = p.saved.Approval == nil
+	switch saved := p.saved.Approval; {
+	case saved.covers(l):
+		return saved
+	case saved.isFor(l), !l.At.IsZero() && p.sticky.UpdatedAt.After(l.At): // the report is newer than the label
+		return nil
 	}
-	if p.saved.Approval.covers(l) {
-		return p.saved.Approval
-	} else if stood {
-		return &approval{l, &p.saved.Report}
-	}
-	return nil
+	return &approval{l, &p.saved.Report}
 }
 
 // approvePull waives the budget gates that the label covers. now is what the change asks for, and earlier
@@ -104,9 +101,11 @@ func (j *job) lastLabeling() (l labeling, started bool) {
 // headStoodAt reports whether the label was put on after the job's event, as it is before a re-run, and
 // the judged head has been the pull request's ever since.
 func (j *job) headStoodAt(labeledAt time.Time) bool {
-	judged := j.event.Pull
-	later := !judged.HasLabel(j.label) || !labeledAt.IsZero() && !labeledAt.Before(judged.UpdatedAt)
-	return later && !j.superseded(j.pull.live) && !j.pull.timeline.RewroteAt.After(judged.UpdatedAt)
+	judged, timeline := j.event.Pull, j.pull.timeline
+	since := func(at time.Time) bool { return !at.IsZero() && !at.Before(judged.UpdatedAt) }
+	// Dates are in whole seconds, so for a push that found the label on, it must have been taken off since.
+	later := !judged.HasLabel(j.label) || since(labeledAt) && (j.event.Action != "synchronize" || since(timeline.UnlabeledAt))
+	return later && !j.superseded(j.pull.live) && !timeline.RewroteAt.After(judged.UpdatedAt)
 }
 
 // applyApproval waives what a pull request's approval covers, if its labeler may approve. If a budget

@@ -142,8 +142,7 @@ func TestTheLabelFollowsIntoTheQueueAndOntoTheBranch(t *testing.T) {
 		return f.on("merge_group", p.GetMergeCommitSHA(), payload{"merge_group": group}).clone().run(nil)
 	}
 	queue().exits(1).grew("11000")
-	p.SetLabel(reviewer, label, true)
-	f.judge(p, nil).exits(0)
+	f.approve(p, reviewer).exits(0)
 	queue().exits(0)
 	count(t, f.Writes(), 0)
 	p.Push(files{"shared.gft": library("13k")})

@@ -149,6 +149,25 @@ func TestALabelCoversWhatStoodWhenItWasPutOn(t *testing.T) {
 	}
 }
 
+func TestAPushInTheSameSecondAsTheLabelIsNotApproved(t *testing.T) {
+	f, p := overBudget(t)
+	f.approve(p, reviewer).exits(0)
+	labeledAt := p.Events[len(p.Events)-1].CreatedAt
+	p.Push(files{"shared.gft": library("80k")})
+	p.UpdatedAt = labeledAt
+	job := f.onPull(p, "synchronize").clone()
+	job.run(nil).exits(1)
+	p.Comments = nil
+	job.run(nil).exits(1)
+	p.Comments[0].UpdatedAt = labeledAt
+	job.run(nil).exits(1)
+
+	p.SetLabel(reviewer, label, false)
+	p.SetLabel(reviewer, label, true)
+	p.Comments = nil
+	job.run(nil).exits(0)
+}
+
 func TestAHeadThatWasHiddenFromTheApproverIsNotApproved(t *testing.T) {
 	f, p := overBudget(t)
 	large, job := p.Head.GetSHA(), f.onPull(p, "synchronize").clone()
@@ -188,6 +207,15 @@ func TestAnApprovalSurvivesOtherPeoplesMerges(t *testing.T) {
 			f.judge(p, nil).exits(c.afterMuch)
 		})
 	}
+}
+
+func TestAnApprovalSurvivesAnothersEditToTheSameNode(t *testing.T) {
+	f := setup(t, project())
+	p := f.openPull(files{"review.gft": strings.Replace(pipeline("Review"), "  produces", "  on_failure: retry(9)\n  produces", 1)})
+	f.approve(p, reviewer).exits(0)
+	f.Repo.Commit("main", files{"review.gft": strings.Replace(pipeline("Review"), "/1k", "/1010", 1)})
+	p.Synchronize()
+	f.judge(p, nil).exits(0)
 }
 
 func TestAForksApprovalIsKeptByTheSecondWorkflow(t *testing.T) {

@@ -182,7 +182,7 @@ func (j *job) useMergeBase(ctx context.Context) error {
 	if err == nil {
 		var base string
 		if j.client != nil { // one request spares fetching the history
-			base = j.client.MergeBase(ctx, pull.Base.Ref, pull.Head.SHA)
+			base = j.client.MergeBase(ctx, tip, pull.Head.SHA)
 		}
 		if j.history.Commit(ctx, base) != nil {
 			base, err = j.history.MergeBase(ctx, tip, pull.Head.SHA)

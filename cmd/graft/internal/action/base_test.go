@@ -93,6 +93,15 @@ func TestADispatchIsComparedWithTheNamedBase(t *testing.T) {
 	}
 }
 
+func TestATagIsNotTakenForTheBranchOfItsName(t *testing.T) {
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("12k")})
+	f.Repo.Git("tag", "main", p.Head.GetSHA())
+	p.Push(files{"README.md": "Reworded\n"})
+	f.on("workflow_dispatch", p.Head.GetSHA(), nil).checkout().run(with{"base": "main"}).exits(1).grew("11000")
+	f.onPull(p, "synchronize").checkoutAt(p.Head.GetSHA()).run(nil).exits(1).grew("11000")
+}
+
 func TestPullRequestTargetJudgesTheHeadNotTheCheckout(t *testing.T) {
 	f := setup(t, project())
 	changes := under("new", project())

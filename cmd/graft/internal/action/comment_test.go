@@ -39,9 +39,7 @@ func TestAHugeReportFitsInAComment(t *testing.T) {
 	}
 	f := setup(t, all)
 	p := f.openPull(files{"shared.gft": library("12k")})
-	p.SetLabel(reviewer, label, true)
-
-	f.judge(p, nil).exits(0)
+	f.approve(p, reviewer).exits(0)
 	body := only(t, p.Comments).GetBody()
 	if len(body) > report.CommentLimit || !utf8.ValidString(body) || strings.Count(body, "<details") != strings.Count(body, "</details>") {
 		t.Errorf("%d bytes, or not well formed:\n%s", len(body), body)

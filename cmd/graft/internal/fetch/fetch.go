@@ -47,7 +47,11 @@ func (h *History) Resolve(ctx context.Context, revision, head string) (string, e
 	}
 	steps, relative := strings.CutPrefix(revision, "HEAD")
 	if !relative || strings.Trim(steps, "~^0123456789") != "" {
-		return h.tip(ctx, strings.TrimPrefix(revision, "origin/"), "origin/"+revision, revision)
+		name := strings.TrimPrefix(revision, "origin/")
+		if id, err := h.Branch(ctx, name); err == nil { // git would prefer a tag of that name
+			return id, nil
+		}
+		return h.tip(ctx, name, revision)
 	}
 	const maxSteps = 100
 	id, _ := h.temp.Commit(ctx, head+steps)

@@ -46,6 +46,9 @@ func (p *Pull) HasLabel(name string) bool {
 	return slices.ContainsFunc(p.Labels, func(label gh.Label) bool { return strings.EqualFold(label.GetName(), name) })
 }
 
+// FromFork reports whether p's head is in another repository than its base.
+func (p *Pull) FromFork() bool { return p.Head.Repo != p.Base.Repo }
+
 // Abandoned reports whether p was closed without being merged.
 func (p *Pull) Abandoned() bool { return p.State == "closed" && !p.Merged && p.MergedAt.IsZero() }
 
@@ -92,10 +95,11 @@ func (c *Client) PullsOfRun(ctx context.Context, run *WorkflowRun) ([]*Pull, err
 
 // A Timeline is what GitHub has recorded about a pull request. Nobody can edit it. What is not known is zero.
 type Timeline struct {
-	Labeler    string    // who last put the label on
-	LabeledAt  time.Time // and when
-	Retargeted bool      // the base branch was changed at some time
-	RewroteAt  time.Time // the last forced push or change of the base branch
+	Labeler     string    // who last put the label on
+	LabeledAt   time.Time // and when
+	UnlabeledAt time.Time // when it was last taken off
+	Retargeted  bool      // the base branch was changed at some time
+	RewroteAt   time.Time // the last forced push or change of the base branch
 }
 
 // Timeline reads a pull request's events.
@@ -110,7 +114,7 @@ func (c *Client) Timeline(ctx context.Context, number int, label string) (t Time
 			}
 		case "unlabeled": // if the label is on all the same, the list is behind
 			if ours {
-				t.Labeler, t.LabeledAt = "", at
+				t.Labeler, t.LabeledAt, t.UnlabeledAt = "", at, at
 			}
 		case "base_ref_changed", "automatic_base_change_succeeded":
 			t.Retargeted, t.RewroteAt = true, at
