@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -79,8 +80,14 @@ func (s *Snapshot) prepare(names []string) error {
 		s.fetch(append(s.attributeFiles(names), names...))
 	}
 	if len(settings.filters) > 0 {
-		if err := s.findFilters(names, settings.filters); err != nil {
+		filters, err := s.filters(names)
+		if err != nil {
 			return err
+		}
+		for name, filter := range filters {
+			if settings.filters[filter] {
+				s.filtered.Store(name, sync.OnceValues(func() ([]byte, error) { return s.repo.smudge(s.ctx, name, s.ids[name], filter) }))
+			}
 		}
 	}
 	for _, name := range names {
@@ -126,13 +133,13 @@ func (s *Snapshot) fetch(names []string) {
 	}
 }
 
-// findFilters notes which of some files have one of the configured filters. The snapshot's own
-// .gitattributes files decide, since a change may add or remove a filter. Git reads those only from
-// a work tree, so they are copied to a temporary one.
-func (s *Snapshot) findFilters(names []string, configured map[string]bool) error {
+// filters returns the filter that each of some files has, if any. The snapshot's own .gitattributes
+// files decide, since a change may add or remove a filter. Git reads those only from a work tree, so
+// they are copied to a temporary one.
+func (s *Snapshot) filters(names []string) (map[string]string, error) {
 	dir, err := os.MkdirTemp("", "graft-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	tree := filepath.Join(dir, "tree")
@@ -145,21 +152,52 @@ func (s *Snapshot) findFilters(names []string, configured map[string]bool) error
 		}
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	repo := s.repo.With("GIT_WORK_TREE="+tree, "GIT_INDEX_FILE="+filepath.Join(dir, "index"))
 	out, err := repo.feed(s.ctx, strings.Join(names, "\x00"), "check-attr", "-z", "--stdin", "filter")
+	filters := map[string]string{}
 	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) { // the name, "filter", the value
-		if len(answer) == 3 && configured[answer[2]] && !s.isLink(answer[0]) {
-			s.filtered.Store(answer[0], sync.OnceValues(func() ([]byte, error) { return s.repo.smudge(s.ctx, answer[0], s.ids[answer[0]], answer[2]) }))
+		if len(answer) == 3 && !slices.Contains([]string{"unspecified", "unset", "set"}, answer[2]) && !s.isLink(answer[0]) {
+			filters[answer[0]] = answer[2]
+		}
+	}
+	return filters, err
+}
+
+// MissingFilter returns an error if one of some files has a filter that git's configuration lacks.
+// Read gives such a file as it is stored, which may be why it does not parse.
+func (s *Snapshot) MissingFilter(names []string) error {
+	if len(s.attributeFiles(names)) == 0 {
+		return nil
+	}
+	settings, err := s.settings()
+	if err != nil {
+		return err
+	}
+	filters, err := s.filters(names)
+	for _, name := range names {
+		if filter := filters[name]; filter != "" && !settings.filters[filter] {
+			return fmt.Errorf("%s at %.7s needs the git filter `%s`, but `filter.%[3]s.smudge` is not set here", name, s.commit, filter)
 		}
 	}
 	return err
 }
 
+// WithoutFilters returns r for reading files that anyone may have written. A file that a filter would
+// change is an error: its author could choose the filter, or have it decrypt a copy of a secret.
+func (r *Repo) WithoutFilters() *Repo {
+	without := *r
+	without.noFilters = true
+	return &without
+}
+
 // smudge returns a blob as a filter checks it out. A filter that fails is an error, though git
 // would go on with the stored bytes: those would pass for a file that does not parse.
 func (r *Repo) smudge(ctx context.Context, name, id, filter string) ([]byte, error) {
+	if r.noFilters {
+		return nil, fmt.Errorf("it needs the git filter `%s`, and none is run for a fork", filter)
+	}
 	attributes, err := os.CreateTemp("", "graft-")
 	if err != nil {
 		return nil, err

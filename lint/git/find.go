@@ -14,6 +14,8 @@ type Repo struct {
 	Root   string // absolute and free of links
 	gitDir string
 	env    []string
+
+	noFilters bool
 }
 
 // Find returns the repository that holds a folder, or nil. It starts no git. dir must be absolute
@@ -51,7 +53,7 @@ func (r *Repo) nested(root string) *Repo {
 		}
 		return false
 	})
-	return &Repo{Root: root, gitDir: gitDirOf(root), env: env}
+	return &Repo{Root: root, gitDir: gitDirOf(root), env: env, noFilters: r.noFilters}
 }
 
 // Holds reports whether name is dir or lies below it. Both must be absolute.

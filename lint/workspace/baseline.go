@@ -128,3 +128,9 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 	})
 	return base, sorted.Set(changed), err
 }
+
+// MissingFilter returns an error if, in a base that Since opened, a source among some files has a git
+// filter that is not set up.
+func (w *Workspace) MissingFilter(names []string) error {
+	return w.snapshot.MissingFilter(w.snapshot.Files(func(name string) bool { return IsSource(name) && sorted.Has(names, name) }))
+}

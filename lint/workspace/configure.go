@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,11 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, w.unreadableConfig(errors.Unwrap(err))
 	}
-	return config.Parse(w.ConfigName, file.Text, codes.LevelRanges())
+	settings, err := config.Parse(w.ConfigName, file.Text, codes.LevelRanges())
+	if err != nil && w.commit != "" {
+		err = cmp.Or(w.snapshot.MissingFilter([]string{name}), err)
+	}
+	return settings, err
 }
 
 // ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.

@@ -23,6 +23,9 @@ func (j *job) openHead(ctx context.Context) (*workspace.Workspace, []string, err
 			options.Repo = j.history.Repo(ctx, j.checkout.root)
 		}
 	}
+	if pull := j.event.Pull; j.fromGit && pull != nil && pull.FromFork() {
+		options.Repo = options.Repo.WithoutFilters()
+	}
 	// The head may have a folder that the disk lacks, in a sparse checkout or one of the base branch.
 	from := func(path string) string {
 		if filepath.IsAbs(path) {

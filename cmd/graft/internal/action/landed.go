@@ -107,7 +107,7 @@ func (j *job) followApprovals(ctx context.Context, pulls []*github.Pull) (proble
 		now := j.scope(ctx)
 		p.approval = cmp.Or(p.savedApproval(labeling{timeline.Labeler, timeline.LabeledAt}), &approval{})
 		// Where no job could keep a comment, the pull request passed only if the label was put on its last head.
-		unrecorded := !sticky.Exists() && (j.comment == commentNever || pull.Head.Repo != pull.Base.Repo)
+		unrecorded := !sticky.Exists() && (j.comment == commentNever || pull.FromFork())
 		if unrecorded && len(pulls) == 1 && (j.event.MergeGroup != nil || pull.State != "open") {
 			p.approval.Scope = &now
 		}

@@ -55,6 +55,24 @@ func TestGitBehindAWrapperEndsAndIsNotToldTheTokenInAnArgument(t *testing.T) {
 	lacks(t, read(bin+"/log"), githubtest.Token, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+githubtest.Token)))
 }
 
+func TestAForkCannotHaveAFilterDecryptASecret(t *testing.T) {
+	const stored = "cnffjbeq\n"
+	all := project()
+	all[".gitattributes"], all["secret.txt"] = "secret.txt filter=vault\n", stored
+	f := setup(t, all)
+	p := f.openPull(files{".gitattributes": "copy.gft filter=vault\n", "copy.gft": stored})
+	unlocked := func() outcome {
+		job := f.afterWorkflow(p)
+		f.Clone(job.workspace, job.commit).Git("config", "filter.vault.smudge", "tr a-z n-za-m")
+		return job.run(nil)
+	}
+	has(t, unlocked().exits(1).log, "password") // whoever can push a branch has the key anyway
+	p.FromFork()
+	o := unlocked().exits(2)
+	has(t, o.problem, "copy.gft", "`vault`")
+	lacks(t, o.log+o.summary+only(t, p.Comments).GetBody(), "password")
+}
+
 // Go reads SSL_CERT_FILE once, so no other test here may use TLS.
 func TestAPrivateAuthorityWorksAsTheManualSays(t *testing.T) {
 	f := setupSerial(t, project())
