@@ -11,7 +11,7 @@ import (
 type Change struct {
 	Node, NewNode   *check.Node   // a copy with other retries or reads
 	Field, NewField *syntax.Field // a copy with another type; Node is its producer, if it has one
-	Edge            *check.Edge   // replaces any edge between its nodes
+	Edges           []*check.Edge // each replaces any edge between its nodes
 	Loop            *check.Step   // has Count as its max_iterations
 	Store           *check.Store  // has Count as its max_tokens
 	Count           Tokens
@@ -63,11 +63,13 @@ func (c *Change) field(field *syntax.Field) *syntax.Field {
 }
 
 func (c *Change) edge(p *check.Program, from, to *check.Node) *check.Edge {
-	switch {
-	case to == nil:
+	if to == nil {
 		return nil
-	case c != nil && c.Edge != nil && c.Edge.From == from && c.Edge.To == to:
-		return c.Edge
+	}
+	if c != nil {
+		if i := slices.IndexFunc(c.Edges, func(e *check.Edge) bool { return e.From == from && e.To == to }); i >= 0 {
+			return c.Edges[i]
+		}
 	}
 	return p.Edge(from, to)
 }

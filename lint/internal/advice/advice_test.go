@@ -76,9 +76,23 @@ func TestAdviceSavesWhatItSays(t *testing.T) {
 		"bounded text": {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: TokenBounded<String, 3000> } }", []edit{
 			{"add `| truncate(1500)` to a new `edge A -> B`", "graph G(", "edge A -> B | truncate(1500) graph G("},
 		}},
-		"short text":                    {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: Optional<TokenBounded<String, 50>> } }", nil},
-		"a number cannot be shortened":  {words + reader("X.n") + flow, nil},
-		"nor can what the edge removed": {words + reader("X") + flow + "edge A -> B | select(n)", nil},
+		"every node that makes the output": {`
+			node A(model: haiku, budget: 1/10) { produces Pick { n: Int } }
+			node D(model: haiku, budget: 1/4k) { on_failure: fallback(E) produces X { a: String } }
+			node E(model: haiku, budget: 1/3k) { produces X { a: String } }
+			node Short(model: haiku, budget: 1/500) { produces X { a: String } }
+			edge A -> { when n > 1 -> D  else -> Short }` + reader("X") + flow + "edge D -> B | select(a)", []edit{
+			{"add `| truncate(2000)` to `edge D -> B` and to a new `edge E -> B`", "select(a)", "select(a) | truncate(2000) edge E -> B | truncate(2000)"},
+		}},
+		"a draft that its reader makes again": {words + `
+			node B(model: haiku, budget: 1/4k) { reads: [X] produces X { a: String } }
+			graph G(input: C, output: X, budget: 1) { A -> B -> B -> done }`, []edit{
+			{"add `| truncate(2000)` to a new `edge A -> B` and to a new `edge B -> B`", "graph G(", "edge A -> B | truncate(2000) edge B -> B | truncate(2000) graph G("},
+		}},
+		"no edge that would run nothing": {words + flow + "node B(model: haiku, budget: 1/9k) { reads: [X] produces X { a: String } }", nil},
+		"short text":                     {reader("X.a") + flow + "node A(model: haiku, budget: 1/4k) { produces X { a: Optional<TokenBounded<String, 50>> } }", nil},
+		"a number cannot be shortened":   {words + reader("X.n") + flow, nil},
+		"nor can what the edge removed":  {words + reader("X") + flow + "edge A -> B | select(n)", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			worst, got := advise(t, test.source)

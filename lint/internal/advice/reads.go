@@ -31,7 +31,7 @@ func (c *candidates) addReads(use budget.Use, graph *budget.Graph) {
 			continue
 		}
 		if supply.Producer != nil {
-			c.addTruncate(reader, supply, size, promise)
+			c.addTruncate(use, source, graph, size, promise)
 			continue
 		}
 		// A node needs the memory that it keeps up, and the graph's input if no other node prepares that for it.
@@ -46,23 +46,6 @@ func (c *candidates) addReads(use budget.Use, graph *budget.Graph) {
 			c.addBound(&store.Origin, nil, store.Decl.Fields.Find(fields[0].Name), size, promise)
 		}
 	}
-}
-
-func (c *candidates) addTruncate(reader *check.Node, supply *budget.Supply, size budget.Tokens, promise float64) {
-	at, where := reader.Local, "a new "
-	if edge := supply.Edge; edge != nil {
-		at, where = c.program.At(edge.Decl.From.To(edge.Decl.To.Span)), ""
-	}
-	c.add([2]*check.Node{supply.Producer, reader}, candidate{at, promise, func() (string, budget.Change) {
-		limit, _ := half(size)
-		transforms, format := slices.Clone(supply.Transforms), "add `| truncate(%d)` to %s`edge %s -> %s`"
-		if last := len(transforms) - 1; last >= 0 && transforms[last].Kind == syntax.Truncate {
-			transforms, format = transforms[:last], "lower the limit to `truncate(%d)` on %s`edge %s -> %s`"
-		}
-		transforms = append(transforms, syntax.Transform{Kind: syntax.Truncate, Limit: syntax.Count{Value: limit}})
-		return fmt.Sprintf(format, limit, where, supply.Producer.Name, reader.Name),
-			budget.Change{Edge: &check.Edge{From: supply.Producer, To: reader, Transforms: transforms}}
-	}})
 }
 
 // addRemoval proposes that a node no longer reads a context or a memory.
