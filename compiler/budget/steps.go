@@ -30,6 +30,7 @@ func (e *estimator) graph(at site, frame *flow.Frame) *Term {
 	if !frame.Graph.Called {
 		return e.flow(at, frame, frame.Graph.Steps)
 	}
+	at.lists = e.loops.SeenBy(frame, at.lists)
 	key := graphKey{at, frame.Key()}
 	if e.graphs[key] == nil {
 		e.graphs[key] = e.flow(at, frame, frame.Graph.Steps)

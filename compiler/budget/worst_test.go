@@ -199,3 +199,19 @@ func TestLoopsAroundDeepCallsAreNotEnumerated(t *testing.T) {
 		t.Error(gfttest.Describe(e.Diagnostics))
 	}
 }
+
+// Each call of the next graph follows other loops, so that no two calls are made in the same state.
+func TestCallsDifferOnlyInTheListsThatTheyRead(t *testing.T) {
+	const depth = 20
+	var source strings.Builder
+	for i := range depth {
+		fmt.Fprintf(&source, `node W%[1]d(model: haiku, budget: 9k/10) { produces { } }
+			graph G%[1]d { foreach(Scan.output.ids as a, max_iterations: 1) { W%[1]d } -> G%[2]d() -> foreach(Scan.output.ids as b, max_iterations: 2) { W%[1]d } -> G%[2]d() }
+			`, i, i+1)
+	}
+	fmt.Fprintf(&source, "graph G%d { Reader }", depth)
+	got := share(t, "reads: [Done]", "Scan -> foreach(Scan.output.jobs as job, max_iterations: 3) { Work } -> G0()", source.String())
+	if want := budget.Tokens(1 << depth * (3*(300+1) + name)); got != want {
+		t.Errorf("the reads count %s, want %s", got, want)
+	}
+}

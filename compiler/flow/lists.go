@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -127,4 +129,36 @@ func (l *Loops) Inside(frame *Frame, step *check.Step, before *Lists) *Lists {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return before.after(l.loop(frame, step).carried)
+}
+
+// SeenBy returns a state with only the names that a called graph uses. Equal results are the same
+// pointer, so loops whose lists a graph never reads do not make its calls differ.
+func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
+	if before == nil {
+		return nil
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	var used []*check.Symbol
+	for symbol, name := range l.graph(callee) {
+		if name.used && len(before.Of(symbol)) > 0 {
+			used = append(used, symbol)
+		}
+	}
+	slices.SortFunc(used, func(a, b *check.Symbol) int { return cmp.Compare(a.Index, b.Index) })
+	var seen *Lists
+	var contents []byte
+	for _, symbol := range used {
+		seen = seen.with(symbol.Index, before.Of(symbol))
+		for _, list := range before.Of(symbol) {
+			contents = fmt.Appendf(contents, ";%d %d", symbol.Index, list.Node.Index)
+			for _, loop := range list.Loops {
+				contents = fmt.Appendf(contents, " %p", loop)
+			}
+		}
+	}
+	if l.seen[string(contents)] == nil {
+		l.seen[string(contents)] = seen
+	}
+	return l.seen[string(contents)]
 }

@@ -28,7 +28,8 @@ type Loops struct {
 	mutex  sync.Mutex
 	graphs map[FrameKey]effect
 	loops  map[loopKey]*loop
-	work   int // what is left; only Check sets a limit
+	seen   map[string]*Lists // the results of SeenBy, by their contents
+	work   int               // what is left; only Check sets a limit
 }
 
 type loopKey struct {
@@ -46,6 +47,7 @@ type loop struct {
 type effect map[*check.Symbol]nameEffect
 
 type nameEffect struct {
+	used     bool
 	exposed  bool   // it is used where no earlier one of the steps can have produced it
 	replaced bool   // every run of the steps produces it
 	values   []List // what they may leave in it; a List with no Loops is a single output
@@ -56,7 +58,7 @@ func NewLoops(p *check.Program) *Loops {
 	for _, graph := range p.Graphs {
 		for step := range check.Walk(graph.Steps) {
 			if step.Decl.Kind == syntax.ForeachStep {
-				return &Loops{any: true, graphs: map[FrameKey]effect{}, loops: map[loopKey]*loop{}, work: math.MaxInt}
+				return &Loops{any: true, graphs: map[FrameKey]effect{}, loops: map[loopKey]*loop{}, seen: map[string]*Lists{}, work: math.MaxInt}
 			}
 		}
 	}
@@ -139,15 +141,15 @@ func (l *Loops) steps(frame *Frame, steps []check.Step) effect {
 	for i := 0; i < len(steps) && l.spend(1); i++ {
 		step := &steps[i]
 		for use := range stepUses(frame, step) {
-			e.use(use.Symbol)
+			e.use(use.Symbol, true)
 		}
 		if step.Decl.Kind == syntax.RunStep {
 			l.addChain(e, frame.Node(step.Ref))
 			continue
 		}
 		for symbol, next := range l.block(frame, step) {
-			if next.exposed {
-				e.use(symbol)
+			if next.used {
+				e.use(symbol, next.exposed)
 			}
 			l.produce(e, symbol, next.replaced, next.values...)
 		}
@@ -168,7 +170,7 @@ func (l *Loops) block(frame *Frame, step *check.Step) effect {
 		for symbol, name := range l.steps(frame, branch) {
 			other := all[symbol]
 			l.spend(1 + len(other.values))
-			all[symbol] = nameEffect{other.exposed || name.exposed, other.replaced || name.replaced, union(other.values, name.values)}
+			all[symbol] = nameEffect{other.used || name.used, other.exposed || name.exposed, other.replaced || name.replaced, union(other.values, name.values)}
 		}
 	}
 	return all
@@ -180,7 +182,7 @@ func (l *Loops) addChain(e effect, start *check.Node) {
 	order := []*check.Node{start}
 	if start.Route == nil {
 		for read := range readsOf(start) {
-			e.use(read)
+			e.use(read, true)
 		}
 	} else {
 		order = l.addRoutedReads(e, start)
@@ -204,9 +206,7 @@ func (l *Loops) addRoutedReads(e effect, start *check.Node) []*check.Node {
 			return nil
 		}
 		for read := range readsOf(node) {
-			if !slices.ContainsFunc(producers[read], func(at int) bool { return ancestors[i].Bit(at) == 1 }) {
-				e.use(read)
-			}
+			e.use(read, !slices.ContainsFunc(producers[read], func(at int) bool { return ancestors[i].Bit(at) == 1 }))
 		}
 		for attempt := range Attempts(node) {
 			for _, symbol := range attempt.Symbols {
@@ -236,10 +236,11 @@ func readsOf(node *check.Node) iter.Seq[*check.Symbol] {
 	}
 }
 
-func (e effect) use(symbol *check.Symbol) {
-	if name := e[symbol]; len(name.values) == 0 {
-		e[symbol] = nameEffect{exposed: true}
-	}
+// use adds a step that uses a name. exposed says that the step cannot have produced it first.
+func (e effect) use(symbol *check.Symbol, exposed bool) {
+	name := e[symbol]
+	name.used, name.exposed = true, name.exposed || exposed && len(name.values) == 0
+	e[symbol] = name
 }
 
 func (l *Loops) produce(e effect, symbol *check.Symbol, replaced bool, values ...List) {
