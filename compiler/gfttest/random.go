@@ -2,6 +2,7 @@ package gfttest
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ type Shape struct {
 	// chain ends well, so some run reaches the worst case.
 	Cycles bool
 	// Sizes adds all else that decides the size of a call: bounded types, outputs whose types differ,
-	// instructions, nested blocks and a graph with no header. Such a program is not portable.
+	// instructions, nested blocks, a graph with no header and routing on a variable. Such a program is not portable.
 	Sizes bool
 }
 
@@ -92,6 +93,21 @@ func (r *Random) String() string {
 	}
 	return strings.Join(texts, "\n")
 }
+
+// Files returns the program as main.gft, with some of its contexts and nodes imported from lib.gft.
+func (r *Random) Files(t *rapid.T) map[string]string {
+	var main, lib string
+	for _, d := range r.decls {
+		if name := importable.FindStringSubmatch(d.text); name != nil && chance(t, 3) {
+			main, lib = fmt.Sprintf("import { %s } from \"./lib.gft\"\n%s", name[1], main), lib+d.text
+		} else {
+			main += d.text
+		}
+	}
+	return map[string]string{"main.gft": main, "lib.gft": lib}
+}
+
+var importable = regexp.MustCompile(`(?m)^(?:context|node) (\w+)`)
 
 func between(t *rapid.T, low, high int) int { return rapid.IntRange(low, high).Draw(t, "") }
 
@@ -243,6 +259,8 @@ func (f *randomFlow) step(depth int) string {
 			loop = fmt.Sprintf("N%[1]d -> foreach(N%[1]d.output.tags as outer%s, max_iterations: 2) { %s }", f.anyNode(f.t), binding, source) + strings.TrimPrefix(loop, source)
 		}
 		return loop
+	case kind == 4 && f.shape.Sizes && f.vars == 1: // it hides the field, so later steps route on it
+		return fmt.Sprintf("%s\n  -> let pick = %[1]s.pick + 1", source)
 	case kind == 4 && f.shape.Sizes:
 		return fmt.Sprintf("%s\n  -> let v%d = %[1]s.pick + 1", source, f.vars)
 	case kind == 4:

@@ -17,9 +17,16 @@ import (
 
 func TestNoRunSpendsMoreThanTheWorstCase(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
-		source := withLongNames(gfttest.Draw(t, gfttest.Shape{Sizes: true, Cycles: rapid.IntRange(0, 4).Draw(t, "") == 4}).String())
-		p := gfttest.Program(t, source)
+		random := gfttest.Draw(t, gfttest.Shape{Sizes: true, Cycles: rapid.IntRange(0, 4).Draw(t, "") == 4})
 		seed := rapid.Uint64().Draw(t, "")
+		files := random.Files(t)
+		for name, text := range files {
+			files[name] = withLongNames(text)
+		}
+		p, source := gfttest.Load(t, files, "main.gft"), files["main.gft"]+"\n// lib.gft\n"+files["lib.gft"]
+		if !p.Valid() {
+			t.Fatalf("%s\n%s", gfttest.Describe(p.Diagnostics), source)
+		}
 		estimate := budget.Of(p, budget.DefaultPrices())
 		for _, g := range estimate.Graphs {
 			written := new(run.Scratch)
