@@ -70,7 +70,7 @@ func (c *checker) bindArg(step *Step, decl *syntax.Arg, param *Var) Arg {
 			value = &value.Operands[0]
 		}
 		if value.Kind == syntax.LiteralExpr {
-			c.checkWhole(param, value.Value)
+			c.checkWhole(param, decl.Value.Span, value.Value)
 		}
 		return arg
 	}
@@ -100,9 +100,9 @@ func (c *checker) checkLiteral(param *Var, at diag.Span, known knownType) {
 	}
 }
 
-func (c *checker) checkWhole(param *Var, value *syntax.Value) {
+func (c *checker) checkWhole(param *Var, at diag.Span, value *syntax.Value) {
 	if param.Param.Type == syntax.IntParam && value.Number != math.Trunc(value.Number) {
-		c.errorf(diag.ScopeGraphParamType, value.Span, "parameter `%s` has type `Int`, but `%s` is not a whole number", param.Name.Name, value)
+		c.errorf(diag.ScopeGraphParamType, at, "parameter `%s` has type `Int`, but this is not a whole number", param.Name.Name)
 	}
 }
 

@@ -68,7 +68,7 @@ func (c *checker) declareParam(graph *Graph, decl *syntax.Param) {
 		param.Default = c.findNode(syntax.Ident{Name: value.Text, Span: value.Span})
 	default:
 		c.checkLiteral(param, value.Span, typeOfValue(value))
-		c.checkWhole(param, value)
+		c.checkWhole(param, value.Span, value)
 	}
 }
 

@@ -73,7 +73,7 @@ func (x *execution) checkWrittenMemories() {
 func (x *execution) warnOfMemory(memory *check.Store, stored Object) {
 	what, decl := "memory `"+memory.Name+"`", memory.Decl
 	if problem := excess(what, stored, decl.MaxTokens.Value); problem != "" {
-		x.warn(memory.File.At(decl.MaxTokens.Span), "%s; it is kept whole, so its readers may pass their worst case", problem)
+		x.warn(memory.File.At(decl.MaxTokens.Span), "%s; it is kept whole", problem)
 	}
 	for _, field := range decl.Fields.List {
 		if value, present := stored[field.Name.Name]; present {

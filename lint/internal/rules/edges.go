@@ -102,8 +102,8 @@ func (p *pass) checkNoOpTransforms(edge *check.Edge) {
 			continue
 		}
 		if why := p.whyNoOp(edge, i); why != "" && p.spend(0) {
-			p.report(transform.Span, "`%s` %s, so it removes nothing, yet lowers the estimate by %s tokens", transform.Kind, why, before-size).
-				WithHelp("remove it, and the estimate shows what `%s` is really given", edge.To.Name)
+			p.report(transform.Span, "`%s` %s, so it removes nothing, yet lowers the best case by %s tokens", transform.Kind, why, before-size).
+				WithHelp("remove it, and the best case shows what `%s` is really given", edge.To.Name)
 		}
 	}
 }

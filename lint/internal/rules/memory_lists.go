@@ -9,6 +9,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/codes"
 )
@@ -76,12 +77,8 @@ func holdsItems(t *syntax.Type) bool {
 
 // isBounded reports whether a type is a TokenBounded of at most so many tokens, or an optional one.
 func isBounded(t *syntax.Type, tokens int64) bool {
-	for ; t.Kind == syntax.OptionalType || t.Kind == syntax.BoundedType; t = t.Elem {
-		if t.Kind == syntax.BoundedType && t.Limit <= tokens {
-			return true
-		}
-	}
-	return false
+	limit, limited := prompt.TokenLimit(t)
+	return limited && limit <= tokens
 }
 
 func (p *pass) readsField(node *check.Node, memory *check.Store, field *syntax.Field) bool {
