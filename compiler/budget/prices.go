@@ -1,6 +1,9 @@
 package budget
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // A Price is what a model charges, in dollars per million tokens.
 type Price struct {
@@ -59,3 +62,18 @@ func (p Price) cost(in, out float64) float64 {
 	}
 	return (Product(in, p.Input) + Product(out, p.Output)) / 1e6
 }
+
+// Highest returns the most that one token can cost with a model, in a call with so much input or
+// less. It is unknown for a model with no price.
+func (p Prices) Highest(model string, in Tokens) Dollars {
+	price := p.of(model).upTo(in)
+	return Dollars(max(price.Input, price.Output) / 1e6)
+}
+
+// Undercuts reports whether some token costs less at p than at other.
+func (p Price) Undercuts(other Price) bool {
+	long, otherLong := p.at(Unbounded), other.at(Unbounded)
+	return p.Input < other.Input || p.Output < other.Output || long.Input < otherLong.Input || long.Output < otherLong.Output
+}
+
+func (p Price) String() string { return fmt.Sprintf("$%v in and $%v out", p.Input, p.Output) }

@@ -72,3 +72,6 @@ func (d Dollars) Unknown() bool { return math.IsNaN(float64(d)) }
 
 // Finite reports whether d is a number: neither unknown nor unbounded.
 func (d Dollars) Finite() bool { return !d.Unknown() && !math.IsInf(float64(d), 0) }
+
+// RoundingError is the share by which two equal costs can differ, when they are added up in another order.
+const RoundingError = 1e-9

@@ -33,6 +33,7 @@ type section struct {
 	paths  globs
 	rules  map[diag.Code]diag.Severity
 	budget Budget
+	limits Limits
 }
 
 // Default returns the settings of a repository with no configuration file.
@@ -61,15 +62,27 @@ func (c *Config) Severity(file string, code diag.Code, found diag.Severity) diag
 	return found
 }
 
-// Budget returns the thresholds for the graphs of a file.
-func (c *Config) Budget(file string) Budget {
-	limits := c.everywhere.budget
+// A Policy is what the budget gates ask of the graphs in one file.
+type Policy struct {
+	Included bool
+	Budget
+	Limits Limits
+}
+
+// Policy returns the policy for a file.
+func (c *Config) Policy(file string) Policy {
+	p := Policy{c.Includes(file), c.everywhere.budget, c.everywhere.limits}
 	for i := range c.overrides {
-		if override := &c.overrides[i]; override.budget != (Budget{}) && override.paths.match(file) {
-			limits = limits.With(override.budget)
+		if o := &c.overrides[i]; (o.budget != Budget{} || o.limits != Limits{}) && o.paths.match(file) {
+			p.Budget, p.Limits = p.With(o.budget), p.Limits.with(o.limits)
 		}
 	}
-	return limits
+	return p
+}
+
+// HasLimits reports whether any file has limits.
+func (c *Config) HasLimits() bool {
+	return c.everywhere.limits != Limits{} || slices.ContainsFunc(c.overrides, func(s section) bool { return s.limits != Limits{} })
 }
 
 // Codes holds every code that a configuration may name.

@@ -102,7 +102,7 @@ func TestMistakes(t *testing.T) {
 func TestEmptyFilesAreTheDefault(t *testing.T) {
 	for _, text := range []string{"", "\n", "# nothing yet\n", "---\n", "{}", "rules:\nbudget:\ninclude:\n"} {
 		c := parse(t, text)
-		if c.FailOn != config.FailOnError || !c.Includes("a/b.gft") || c.Budget("a.gft") != (config.Budget{}) {
+		if c.FailOn != config.FailOnError || !c.Includes("a/b.gft") || c.Policy("a.gft") != (config.Policy{Included: true}) {
 			t.Errorf("%q is not the default: %+v", text, c)
 		}
 	}
@@ -154,7 +154,7 @@ func TestOverridesReplaceOneThresholdAtATime(t *testing.T) {
 budget: {max-increase: 10%, max-cost-increase: $0.50}
 overrides: [{paths: ["lab/**"], budget: {max-increase: 50%}}]`)
 	for file, want := range map[string]string{"a.gft": "10% $0.50", "lab/a.gft": "50% $0.50"} {
-		if b := c.Budget(file); fmt.Sprint(b.MaxIncrease, b.MaxCostIncrease) != want {
+		if b := c.Policy(file); fmt.Sprint(b.MaxIncrease, b.MaxCostIncrease) != want {
 			t.Errorf("%s: got %v, want %s", file, b, want)
 		}
 	}
@@ -170,37 +170,35 @@ func TestTokenThresholds(t *testing.T) {
 		"max-increase: 10%, allowance: 2k": 3000,
 		"max-increase: 5k, allowance: 2k":  6000,
 	} {
-		b := parse(t, "budget: {"+settings+"}").Budget("a.gft")
+		b := parse(t, "budget: {"+settings+"}").Policy("a.gft")
 		if b.ExceedsTokens(1000, limit) || !b.ExceedsTokens(1000, limit+1) {
 			t.Errorf("%s: the limit from 1,000 is not %v", settings, limit)
 		}
 	}
-	if parse(t, "budget: {allowance: 1}").Budget("a.gft").ExceedsTokens(1, 1e9) {
+	if parse(t, "budget: {allowance: 1}").Policy("a.gft").ExceedsTokens(1, 1e9) {
 		t.Error("an allowance alone set a threshold")
 	}
 }
 
 func TestCostThresholds(t *testing.T) {
-	unknown := budget.Prices{}.Cost("mine", 1, 1)
+	const price = 0.00002 // so 1k tokens cost 2 cents
 	tests := []struct {
-		limit         string
+		settings      string
 		before, after budget.Dollars
 		want          bool
 	}{
-		{"$0.10", 0.30, 0.40, false},
-		{"$0.10", 0.30, 0.4001, true},
-		{"0.10", 0.30, 0.41, true},
-		{"25%", 0.04, 0.05, false},
-		{"25%", 0.04, 0.0501, true},
-		{"25%", 0.04, unknown, true},
-		{"25%", unknown, unknown, false},
-		{"25%", unknown, 9, false},
-		{"", 0.04, unknown, false},
+		{"max-cost-increase: $0.10", 0.30, 0.40, false},
+		{"max-cost-increase: $0.10", 0.30, 0.4001, true},
+		{"max-cost-increase: 0.10", 0.30, 0.41, true},
+		{"max-cost-increase: 25%", 0.04, 0.05, false},
+		{"max-cost-increase: 25%", 0.04, 0.0501, true},
+		{"max-cost-increase: 25%, allowance: 1k", 0.04, 0.06, false},
+		{"max-cost-increase: 25%, allowance: 1k", 0.04, 0.0601, true},
+		{"allowance: 1k", 0.04, 9, false},
 	}
 	for _, test := range tests {
-		var b config.Budget
-		if err := b.MaxCostIncrease.Set(test.limit); err != nil || b.ExceedsCost(test.before, test.after) != test.want {
-			t.Errorf("%+v: wrong verdict, or %v", test, err)
+		if parse(t, "budget: {"+test.settings+"}").Policy("a.gft").ExceedsCost(test.before, test.after, price) != test.want {
+			t.Errorf("%+v: wrong verdict", test)
 		}
 	}
 }

@@ -3,11 +3,13 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
@@ -21,6 +23,7 @@ const (
 type glob struct {
 	prefix  string // the text before the first wildcard, which settles most files at once
 	pattern string // empty without a wildcard
+	sample  string // a name that it matches, and that stands for all of its files
 }
 
 type globs []glob
@@ -36,9 +39,23 @@ func parseGlob(text string) (glob, error) {
 		return glob{}, fmt.Errorf("the glob %s %s", yamlfile.Quote(text), problem)
 	}
 	if first := strings.IndexAny(pattern, wildcards); first >= 0 {
-		return glob{prefix: strings.TrimSuffix(pattern[:first], "/"), pattern: pattern}, nil
+		return glob{prefix: strings.TrimSuffix(pattern[:first], "/"), pattern: pattern, sample: sampleOf(pattern)}, nil
 	}
-	return glob{prefix: pattern}, nil
+	return glob{prefix: pattern, sample: sampleOf(pattern)}, nil
+}
+
+// anyFile is the sample of `**`.
+const anyFile = "**/*" + load.Extension
+
+// sampleOf keeps a pattern's wildcards, so that only a glob that is as wide matches the sample too.
+func sampleOf(pattern string) string {
+	switch {
+	case strings.HasSuffix(pattern, load.Extension):
+		return pattern
+	case strings.HasSuffix(pattern, "*") && !strings.HasSuffix(pattern, "**"):
+		return pattern + load.Extension
+	}
+	return path.Join(strings.TrimSuffix(pattern, "**"), anyFile)
 }
 
 func globProblem(pattern string) string {
@@ -68,20 +85,24 @@ func (g glob) match(file string) bool {
 	if g.pattern == "" {
 		return ok && (rest == "" || rest[0] == '/')
 	}
-	return ok && doublestar.MatchUnvalidated(g.pattern, file)
+	return ok && (file == g.sample || doublestar.MatchUnvalidated(g.pattern, file))
 }
 
 func (gs globs) match(file string) bool {
 	return slices.ContainsFunc(gs, func(g glob) bool { return g.match(file) })
 }
 
-// GlobsMeantFor returns the globs that match none of some files, but would if they started at a folder.
-func (c *Config) GlobsMeantFor(folder string, files []string) (texts []string) {
+func (c *Config) globs() globs {
 	all := slices.Concat(c.include, c.exclude)
 	for i := range c.overrides {
 		all = append(all, c.overrides[i].paths...)
 	}
-	for _, g := range all {
+	return all
+}
+
+// GlobsMeantFor returns the globs that match none of some files, but would if they started at a folder.
+func (c *Config) GlobsMeantFor(folder string, files []string) (texts []string) {
+	for _, g := range c.globs() {
 		matchesBelow := func(file string) bool {
 			rest, below := strings.CutPrefix(file, folder+"/")
 			return below && g.match(rest)

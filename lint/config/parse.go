@@ -27,6 +27,7 @@ func Parse(name, text string, codes Codes) (*Config, error) {
 		yamlfile.Key("fail-on", func(v yamlfile.Value) { p.Scalar(v, c.FailOn.Set) }),
 		yamlfile.Key("rules", func(v yamlfile.Value) { c.everywhere.rules = p.rules(v) }),
 		yamlfile.Key("budget", func(v yamlfile.Value) { c.everywhere.budget = p.budget(v) }),
+		yamlfile.Key("limits", func(v yamlfile.Value) { c.everywhere.limits = p.limits(v) }),
 		yamlfile.Key("approvers", func(v yamlfile.Value) { c.Approvers = p.approvers(v) }),
 		yamlfile.Key("overrides", func(v yamlfile.Value) { c.overrides = p.overrides(v) }),
 		yamlfile.Key("models", func(v yamlfile.Value) { p.models(v, c.Prices) }),
@@ -90,21 +91,23 @@ func (p *parser) codeNames() []string {
 
 func (p *parser) budget(v yamlfile.Value) Budget {
 	var b Budget
-	setAllowance := func(text string) error {
-		const want = "tokens such as 2k or 2000"
-		allowance, err := parseThreshold(text, want, parseTokens)
-		if allowance.percent {
-			return fmt.Errorf("%s is not %s", yamlfile.Quote(text), want)
-		}
-		b.allowance = TokenThreshold{allowance}
-		return err
-	}
 	p.Fields(v,
 		yamlfile.Key("max-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxIncrease.Set) }),
 		yamlfile.Key("max-cost-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxCostIncrease.Set) }),
-		yamlfile.Key("allowance", func(v yamlfile.Value) { p.Scalar(v, setAllowance) }),
+		yamlfile.Key("allowance", func(v yamlfile.Value) { b.allowance = p.amount(v, "tokens such as 2k or 2000", parseTokens) }),
 	)
 	return b
+}
+
+// amount reads tokens or dollars, where a percentage makes no sense.
+func (p *parser) amount(v yamlfile.Value, want string, parseAmount func(string) (float64, bool)) (t threshold) {
+	p.Scalar(v, func(text string) (err error) {
+		if t, err = parseThreshold(text, want, parseAmount); t.percent || text == "" {
+			return fmt.Errorf("%s is not %s", yamlfile.Quote(text), want)
+		}
+		return err
+	})
+	return t
 }
 
 func (p *parser) overrides(v yamlfile.Value) []section {
@@ -116,6 +119,7 @@ func (p *parser) overrides(v yamlfile.Value) []section {
 			yamlfile.Key("paths", func(v yamlfile.Value) { s.paths = p.globs(v) }),
 			yamlfile.Key("rules", func(v yamlfile.Value) { s.rules = p.rules(v) }),
 			yamlfile.Key("budget", func(v yamlfile.Value) { s.budget = p.budget(v) }),
+			yamlfile.Key("limits", func(v yamlfile.Value) { s.limits = p.limits(v) }),
 		)
 		if len(s.paths) == 0 {
 			p.Check(item, errors.New("`paths` must list the files that the override is for"))

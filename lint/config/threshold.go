@@ -15,7 +15,7 @@ import (
 type Budget struct {
 	MaxIncrease     TokenThreshold
 	MaxCostIncrease CostThreshold
-	allowance       TokenThreshold // never a percentage
+	allowance       threshold // never a percentage
 }
 
 // With returns b, with the thresholds that other sets in place of its own.
@@ -27,21 +27,19 @@ func (b Budget) With(other Budget) Budget {
 	}
 }
 
-// ExceedsTokens reports whether a worst case grew by more than max-increase and the allowance.
+// HasThreshold reports whether any growth is limited.
+func (b Budget) HasThreshold() bool { return b.MaxIncrease.IsSet() || b.MaxCostIncrease.IsSet() }
+
+// ExceedsTokens reports whether a figure grew by more than max-increase and the allowance.
 func (b Budget) ExceedsTokens(before, after budget.Tokens) bool {
 	return after-before > budget.Tokens(b.allowance.amount) && b.MaxIncrease.exceeded(float64(before), float64(after), 0)
 }
 
-// ExceedsCost reports whether a cost grew by more than max-cost-increase, or is no longer known.
-func (b Budget) ExceedsCost(before, after budget.Dollars) bool {
-	const roundingError = 1e-12 // relative; $0.30 - $0.20 must not be above $0.10
-	if !before.Finite() {
-		return false
-	}
-	if !after.Finite() {
-		return b.MaxCostIncrease.text != ""
-	}
-	return b.MaxCostIncrease.exceeded(float64(before), float64(after), float64(after)*roundingError)
+// ExceedsCost reports whether a cost grew by more than max-cost-increase, and by more than the
+// allowance costs at a price for one token.
+func (b Budget) ExceedsCost(before, after, price budget.Dollars) bool {
+	slack := float64(after) * budget.RoundingError
+	return float64(after-before) > b.allowance.amount*float64(price)+slack && b.MaxCostIncrease.exceeded(float64(before), float64(after), slack)
 }
 
 // A threshold is an amount of growth, or a percentage of the figure before it.
@@ -53,13 +51,16 @@ type threshold struct {
 
 func (t threshold) String() string { return t.text }
 
+// IsSet reports whether the configuration gives a value.
+func (t threshold) IsSet() bool { return t.text != "" }
+
 func (t threshold) exceeded(before, after, slack float64) bool {
 	allowed := t.amount
 	if t.percent {
 		// In binary, 8.2% of 1,000 comes out a little under 82.
 		allowed = math.Round(before*t.amount*1e7) / 1e9
 	}
-	return t.text != "" && after-before > allowed+slack
+	return t.IsSet() && after-before > allowed+slack
 }
 
 // A TokenThreshold is written `10%`, `5k` or `5000`. Its pointer is a flag value.
@@ -112,12 +113,17 @@ func parseThreshold(text, want string, parseAmount func(string) (float64, bool))
 func respell(text string) string {
 	text = strings.NewReplacer(" ", "", "_", "", "+", "", "percent", "%", "pct", "%", "%%", "%", "tokens", "", "usd", "").
 		Replace(strings.ToLower(text))
-	if whole, rest, ok := strings.Cut(text, ","); ok && len(rest) == 3 {
-		return whole + rest
+	if last := strings.LastIndex(text, ","); last >= 0 && len(text[last+1:]) == 3 {
+		return strings.ReplaceAll(text, ",", "")
 	}
 	text = strings.Replace(text, ",", ".", 1)
 	if dollars, ok := strings.CutSuffix(text, "$"); ok {
 		return "$" + dollars
+	}
+	if number, ok := strings.CutSuffix(text, "m"); ok {
+		if millions, ok := parseDecimal(number); ok {
+			return strconv.FormatFloat(millions*1000, 'f', 0, 64) + "k"
+		}
 	}
 	if number, ok := strings.CutSuffix(text, "k"); ok && strings.Contains(number, ".") {
 		if thousands, ok := parseDecimal(number); ok {
