@@ -9,6 +9,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/internal/limits"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rules"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -121,6 +122,9 @@ func (a *Analyzer) lint(file *File, d *draft) {
 	onPhase(a.Workspace, "rules", file.Module.Name())
 	linted := rules.Run(file.Program, file.flow, file.Estimate(), a.Config.Prices)
 	d.found, d.linted = append(d.found, linted.Diagnostics...), !linted.Partial
+	if a.Config.HasLimits() {
+		d.found = append(d.found, limits.Check(a.Config.Policy(file.Module.Name()).Limits, file.Program, file.Graphs(), a.Config.Prices)...)
+	}
 	for _, unused := range linted.Pending {
 		// A rule that is switched off is not worth a search for importers.
 		if severityOf(a.Config, unused.Diagnostic) != diag.Off {

@@ -6,6 +6,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/lint/internal/advice"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -27,12 +28,25 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 			Figures: result.Figures{
 				HasBudget: decl.HasHeader, Budget: budget.Tokens(decl.Budget.Value),
 				Best: g.Best, Worst: g.Worst, BestUSD: g.BestUSD, WorstUSD: g.WorstUSD, UpperBound: g.UpperBound, Tools: g.Tools,
+				Priced: pricedPart(estimate, g),
 			},
 			Called: called[g.Graph.Index],
 			Nodes:  nodesOf(estimate, g),
 		}
 	}
 	return graphs
+}
+
+func pricedPart(estimate *budget.Estimate, g *budget.Graph) (priced result.Priced) {
+	if !g.WorstUSD.Unknown() && !g.BestUSD.Unknown() {
+		return result.Priced{Best: g.BestUSD, Worst: g.WorstUSD}
+	}
+	for _, share := range g.Shares {
+		if estimate.Dearest(share.Node).Cost.Unknown() {
+			priced.Missing++
+		}
+	}
+	return priced
 }
 
 // addAdvice gives advice to those of a program's graphs that are over their budgets.
@@ -70,3 +84,6 @@ func nodesOf(estimate *budget.Estimate, g *budget.Graph) []result.Node {
 	}
 	return nodes
 }
+
+// Loops says which outputs the file's loops collect. The file must have figures.
+func (f *File) Loops() *flow.Loops { return f.flow.Loops }

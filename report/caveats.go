@@ -14,8 +14,10 @@ func caveats(d *result.Diff) []string {
 		sentences = append(sentences, "No baseline: "+d.NoBase+".")
 	}
 	if len(d.Unmeasured) > 0 {
-		files := mapped(d.Unmeasured, func(file *string) string { return "`" + *file + "`" })
-		sentences = append(sentences, "Errors from before this change hide what it does to "+someOf(files, 3)+"; `graft check` lists them.")
+		sentences = append(sentences, "Errors from before this change hide what it does to "+someNames(d.Unmeasured)+"; `graft check` lists them.")
+	}
+	if len(d.Repriced) > 0 && len(d.Graphs) > 0 {
+		sentences = append(sentences, "The change is judged at the base's prices; the new ones apply once it is merged.")
 	}
 	return append(sentences, d.Notices...)
 }
@@ -36,7 +38,7 @@ func footnotes(d *result.Diff) []string {
 	for i := range d.Graphs {
 		shown = append(shown, d.Graphs[i].Base, d.Graphs[i].Head)
 	}
-	notes = append(notes, figureNotes(shown)...)
+	notes = append(notes, markNotes(shown)...)
 	if d.Base != "" {
 		notes = append(notes, "Compared with "+shortBase(d)+".")
 	}
@@ -44,14 +46,19 @@ func footnotes(d *result.Diff) []string {
 }
 
 // figureNotes returns what a table of figures must explain. Some of the figures may be nil.
-func figureNotes(shown []*result.Figures) (notes []string) {
+func figureNotes(shown []*result.Figures) []string { return append(markNotes(shown), figuresNote) }
+
+const figuresNote = "Figures are tokens for one run. The worst case is a ceiling, at four bytes a token."
+
+// markNotes explains the marks on those figures that have any.
+func markNotes(shown []*result.Figures) (notes []string) {
 	if slices.ContainsFunc(shown, func(f *result.Figures) bool { return f != nil && f.UpperBound }) {
 		notes = append(notes, "≤ marks an upper bound: routing has too many cycles to try every path, and perhaps no run reaches it.")
 	}
 	if slices.ContainsFunc(shown, func(f *result.Figures) bool { return f != nil && f.Tools }) {
 		notes = append(notes, "A pipeline marked `+ tools` may spend up to its budget, since the worst case leaves out tool calls.")
 	}
-	return append(notes, "Figures are tokens for one run. The worst case is a ceiling, at four bytes a token.")
+	return notes
 }
 
 func shortBase(d *result.Diff) string { return "`" + d.Base[:min(len(d.Base), 7)] + "`" }

@@ -84,6 +84,24 @@ func onBothSides[Side any](base, head *Side, show func(*Side) string) string {
 	return fromTo(before, after)
 }
 
+func bestCell(g *result.GraphChange) string {
+	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return f.Best.String() })
+}
+
+// callNote says how a called graph counts in the totals, so that the rows add up to them.
+func callNote(g *result.GraphChange) string {
+	base, head, counted := g.Counted()
+	switch {
+	case g.Called == g.WasCalled && g.Called:
+		return "called, so not in the total"
+	case g.Called == g.WasCalled || !counted:
+		return ""
+	case g.Called:
+		return "now called, so " + signed(-base.Worst) + " in the total"
+	}
+	return "no longer called, so " + signed(head.Worst) + " in the total"
+}
+
 func worstCell(g *result.GraphChange) string { return onBothSides(g.Base, g.Head, worstCase) }
 
 func changeCell(g *result.GraphChange) string {
@@ -137,7 +155,12 @@ func costCells(graphs []result.GraphChange) func(*result.GraphChange) string {
 		}
 	}
 	return func(g *result.GraphChange) string {
-		return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return moneyTo(places, f.WorstUSD) })
+		return onBothSides(g.Base, g.Head, func(f *result.Figures) string {
+			if f.WorstUSD.Unknown() && f.Priced.Worst > 0 {
+				return moneyTo(places, f.Priced.Worst) + " + unknown"
+			}
+			return moneyTo(places, f.WorstUSD)
+		})
 	}
 }
 
@@ -145,10 +168,10 @@ func costCells(graphs []result.GraphChange) func(*result.GraphChange) string {
 // within a quarter of the truth.
 func showsCost(places int, g *result.GraphChange) bool {
 	scaled := func(f *result.Figures) float64 {
-		if f == nil || !f.WorstUSD.Finite() {
+		if f == nil || !f.Priced.Worst.Finite() {
 			return 0
 		}
-		return float64(f.WorstUSD) * math.Pow10(places)
+		return float64(f.Priced.Worst) * math.Pow10(places)
 	}
 	near := func(shown, truth float64) bool { return math.Abs(shown-truth) <= math.Abs(truth)/4+1e-6 }
 	before, after := scaled(g.Base), scaled(g.Head)
@@ -167,4 +190,16 @@ func origin(g *result.GraphChange) string {
 		return g.OldFile
 	}
 	return ""
+}
+
+// repricedCells writes a graph's cost at both prices, and the change.
+func repricedCells(r *result.Repricing) (cost, change string) {
+	cost, change = moneyTo(4, r.Before)+" → "+moneyTo(4, r.After), none
+	if r.Before.Finite() && r.After.Finite() && r.Before > 0 {
+		change = "+" + percent(float64(r.After/r.Before-1))
+		if r.After < r.Before {
+			change = "-" + change[1:]
+		}
+	}
+	return cost, change
 }

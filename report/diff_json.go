@@ -18,8 +18,12 @@ type jsonDiff struct {
 	Notices        []string          `json:"notices"`
 	Files          int               `json:"files"`
 	WorstDelta     *budget.Tokens    `json:"worst_delta"`
+	BestDelta      *budget.Tokens    `json:"best_delta"`
 	WorstUSDDelta  *json.Number      `json:"worst_usd_delta"`
 	Failures       []jsonFailure     `json:"failures"`
+	Cautions       []jsonFailure     `json:"cautions"`
+	Breaks         []jsonNote        `json:"breaks"`
+	Repriced       []jsonRepricing   `json:"repriced"`
 	Graphs         []jsonGraphChange `json:"graphs"`
 	Causes         []jsonCause       `json:"causes"`
 	Config         []string          `json:"config"`
@@ -35,6 +39,10 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 		Version: jsonVersion, Base: orNull(d.Base, d.Base != ""), Passed: d.Passed(), ReportOnly: d.ReportOnly, ApprovedBy: d.ApprovedBy,
 		Headline: v.title + v.detail(), Notices: orEmpty(caveats(d)), Files: d.Files, WorstDelta: tokensJSON(d.WorstDelta),
 		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
+		BestDelta: tokensJSON(d.BestDelta), Cautions: mapped(d.Cautions, failureJSON), Repriced: mapped(d.Repriced, repricingJSON),
+		Breaks: mapped(d.Breaks, func(b *result.Cause) jsonNote {
+			return jsonNote{jsonPlace(b.Place), "`" + b.Subject + "`: " + b.Message}
+		}),
 		Causes: mapped(Reasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
 		Config: orEmpty(d.Config), Diagnostics: mapped(d.NewFindings, findingJSON), OldDiagnostics: d.OldFindings,
 	}
@@ -59,6 +67,16 @@ func failureJSON(f *result.Failure) jsonFailure {
 	return jsonFailure{f.Gate, f.File, f.Graph, FailureMessage(f), f.Waived}
 }
 
+type jsonRepricing struct {
+	jsonGraphID
+	Before *json.Number `json:"before_usd"`
+	After  *json.Number `json:"after_usd"`
+}
+
+func repricingJSON(r *result.Repricing) jsonRepricing {
+	return jsonRepricing{jsonGraphID{r.File, r.Name, r.Line}, dollarsJSON(r.Before), dollarsJSON(r.After)}
+}
+
 type jsonGraphChange struct {
 	jsonGraphID
 	Status     result.Status    `json:"status"`
@@ -69,6 +87,7 @@ type jsonGraphChange struct {
 	Delta      *budget.Tokens   `json:"delta"`
 	NoBaseline bool             `json:"no_baseline"`
 	Called     bool             `json:"called"`
+	WasCalled  bool             `json:"was_called"`
 	Nodes      []jsonNodeChange `json:"nodes"`
 	Notes      []jsonCause      `json:"notes"`
 	Advice     []jsonAdvice     `json:"advice"`
@@ -78,7 +97,7 @@ func graphChangeJSON(g *result.GraphChange) jsonGraphChange {
 	out := jsonGraphChange{
 		jsonGraphID: jsonGraphID{g.File, g.Name, g.Line}, Status: g.Status,
 		Base: optional(g.Base, figuresJSON), Head: optional(g.Head, figuresJSON), Delta: orNull(g.Delta()),
-		NoBaseline: g.NoBaseline, Called: g.Called,
+		NoBaseline: g.NoBaseline, Called: g.Called, WasCalled: g.WasCalled,
 		Nodes: mapped(g.Nodes, nodeChangeJSON), Notes: mapped(g.Notes, causeJSON), Advice: mapped(g.Advice, adviceJSON),
 	}
 	if g.Status == result.Moved {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"strings"
 
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -13,21 +14,21 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	if quiet && d.BaseName != "" { // there will be no footnote to name the base
 		v.details = append(v.details, "compared with "+shortBase(d)+", "+d.BaseName)
 	}
-	t.Print(v.level.style(), "Graft: ", v.title)
-	t.Line(plain, v.detail())
-	for _, caveat := range caveats(d) {
-		t.Line(plain, caveat)
-	}
-	if quiet {
+	if t.headline(d, v); quiet {
 		return t.Flush()
 	}
 	t.Gap()
 	if len(d.Graphs) > 0 {
-		t.table(changeTable(d, v))
+		t.table(changeTable(d.Graphs, v))
 		t.Gap()
 	}
-	t.failures(d.Failures)
-	t.reasons(d)
+	for _, line := range verdictLines(d) {
+		t.verdictLine(line)
+	}
+	t.Gap()
+	t.titled("Why:", mapped(shownReasons(d), func(r *Reason) string { return r.explain(d, Inert, fileLine) }))
+	t.titled("Configuration changed:", d.Config)
+	t.prices(d.Repriced)
 	t.byNode(nodeRows(d))
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; g.Head != nil {
@@ -41,25 +42,55 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	if d.Blocks() {
 		t.Line(plain, "To pass: ", remedies(d, "", ""))
 	}
-	for _, note := range footnotes(d) {
+	for _, note := range append(footnotes(d), figuresNote) {
 		t.Line(faint, note)
 	}
 	return t.Flush()
+}
+
+// DiffBrief writes what fits under a commit hook's own line: the verdict, and the first few of the
+// rows, the tripped gates and the causes.
+func DiffBrief(w io.Writer, d *result.Diff) error {
+	const few = 3
+	t, v := newTerminal(w), judge(d)
+	t.headline(d, v)
+	lines, reasons := verdictLines(d), shownReasons(d)
+	if len(d.Graphs) > 0 {
+		t.table(changeTable(d.Graphs[:min(few, len(d.Graphs))], v))
+	}
+	for _, line := range lines[:min(few, len(lines))] {
+		t.verdictLine(line)
+	}
+	for i := range reasons[:min(few, len(reasons))] {
+		t.Line(plain, "why: ", reasons[i].explain(d, Inert, fileLine))
+	}
+	if max(len(d.Graphs), len(lines), len(reasons)) > few || len(d.NewFindings)+len(d.Config) > 0 || v.level == failed {
+		t.Line(faint, "This hook blocks nothing. `graft diff --staged` has the whole report.")
+	}
+	return t.Flush()
+}
+
+func (t *terminal) headline(d *result.Diff, v *verdict) {
+	t.Print(v.level.style(), "Graft: ", v.title)
+	t.Line(plain, v.detail())
+	for _, caveat := range caveats(d) {
+		t.Line(plain, caveat)
+	}
 }
 
 func (m level) style() textStyle {
 	return [...]textStyle{fine: green, notice: yellow, approved: yellow, failed: red}[m]
 }
 
-func changeTable(d *result.Diff, v *verdict) *textTable {
+func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
 	table := &textTable{columns: []tableColumn{
-		{"Pipeline", false}, {"File", false}, {"Worst case", true}, {"Change", true},
+		{"Pipeline", false}, {"File", false}, {"Best case", true}, {"Worst case", true}, {"Change", true},
 		{"Budget", true}, {"Cost", true}, {"", false},
 	}}
-	costCell := costCells(d.Graphs)
-	for i := range d.Graphs {
-		g := &d.Graphs[i]
-		style, limit, remark := plain, budgetCell(g), ""
+	costCell := costCells(graphs)
+	for i := range graphs {
+		g := &graphs[i]
+		style, limit, remark := plain, budgetCell(g), callNote(g)
 		if level := v.levelOf(g); level != fine {
 			style = level.style()
 		}
@@ -67,40 +98,64 @@ func changeTable(d *result.Diff, v *verdict) *textTable {
 			limit += " (" + was + ")"
 		}
 		if from := origin(g); from != "" {
-			remark = "moved from " + from
+			remark = strings.TrimSuffix("moved from "+from+"; "+remark, "; ")
 		}
-		table.Add(style, g.Name, fileLine(g.File, g.Line), worstCell(g), changeCell(g), limit, costCell(g), remark)
+		table.Add(style, g.Name, fileLine(g.File, g.Line), bestCell(g), worstCell(g), changeCell(g), limit, costCell(g), remark)
 	}
 	return table
 }
 
-func (t *terminal) failures(failures []result.Failure) {
-	for _, failure := range failures {
-		if failure.Waived {
-			t.Print(yellow, "approved: ")
-		} else {
-			t.Print(red, "failed: ")
+// A verdictLine is a tripped gate, or something else that a reviewer must see.
+type verdictLine struct {
+	style          textStyle
+	label, message string
+}
+
+func verdictLines(d *result.Diff) (lines []verdictLine) {
+	add := func(style textStyle, label string, messages []string) {
+		for _, message := range messages {
+			lines = append(lines, verdictLine{style, label, message})
 		}
-		t.Line(plain, FailureMessage(&failure))
+	}
+	if d.ReportOnly {
+		add(yellow, "would fail", failureMessages(d.Failures, false))
+	} else {
+		add(red, "failed", failureMessages(d.Failures, false))
+	}
+	add(yellow, "approved", failureMessages(d.Failures, true))
+	add(yellow, "note", failureMessages(d.Cautions, false))
+	add(yellow, "note", mapped(d.Breaks, func(b *result.Cause) string { return describeBreak(b, Inert, fileLine) }))
+	return lines
+}
+
+func (t *terminal) verdictLine(line verdictLine) {
+	t.Print(line.style, line.label, ": ")
+	t.Line(plain, line.message)
+}
+
+// titled writes lines under a title, if there are any.
+func (t *terminal) titled(title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	t.Line(bold, title)
+	for _, line := range lines {
+		t.Line(plain, "  ", line)
 	}
 	t.Gap()
 }
 
-func (t *terminal) reasons(d *result.Diff) {
-	if reasons := Reasons(d); len(reasons) > 0 {
-		t.Line(bold, "Why:")
-		for i := range reasons {
-			t.Line(plain, "  ", reasons[i].explain(d, Inert, fileLine))
-		}
-		t.Gap()
+func (t *terminal) prices(repriced []result.Repricing) {
+	if len(repriced) == 0 {
+		return
 	}
-	if len(d.Config) > 0 {
-		t.Line(bold, "Configuration changed:")
-		for _, line := range d.Config {
-			t.Line(plain, "  ", line)
-		}
-		t.Gap()
+	table := &textTable{columns: []tableColumn{{"Pipeline", false}, {"File", false}, {"Worst-case cost, old and new prices", true}, {"Change", true}}}
+	for i := range repriced {
+		cost, change := repricedCells(&repriced[i])
+		table.Add(plain, repriced[i].Name, fileLine(repriced[i].File, repriced[i].Line), cost, change)
 	}
+	t.table(table)
+	t.Gap()
 }
 
 func (t *terminal) byNode(rows []nodeRow) {

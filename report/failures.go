@@ -8,9 +8,74 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
+// budgetGates describes the budget gates, in the order of the headline. Those with one state count together.
+var budgetGates = [...]struct {
+	gate          result.Gate
+	state, remedy string
+}{
+	{result.GateOverBudget, "over budget", "lower the worst case, or raise `budget:` on the graph"},
+	{result.GateUnbounded, "unbounded", "bound each loop with a realistic `max_iterations`"},
+	{result.GateLostFigures, "broken", "mend what keeps the pipeline from being estimated"},
+	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
+	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
+	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
+	{result.GateBudgetLimit, "outside the limits", "declare a budget within `limits.budget`"},
+	{result.GateCostLimit, "outside the limits", "keep the cost within `limits.cost`"},
+	{result.GateModelLimit, "outside the limits", "use a model in `limits.models`"},
+	{result.GateToolLimit, "outside the limits", "use only tools in `limits.tools`"},
+	{result.GateRaisedBudget, "with a raised budget", "leave the budget as it was"},
+	{result.GateWritingTool, "with a new shell or writing tool", "take the new tool away"},
+	{result.GateLoosened, looser, "keep the settings as strict as they were"},
+}
+
+const looser = "looser settings"
+
+// trippedGates describes the budget gates that are waived, or those that are not.
+func trippedGates(d *result.Diff, waived bool) (parts []string) {
+	graphs := map[result.GraphID]bool{}
+	for i, g := range budgetGates {
+		for k := range d.Failures {
+			if f := &d.Failures[k]; f.Gate == g.gate && f.Waived == waived {
+				graphs[f.GraphID()] = true
+			}
+		}
+		switch count := len(graphs); {
+		case count == 0 || i+1 < len(budgetGates) && budgetGates[i+1].state == g.state:
+			continue
+		case g.state == looser:
+			parts = append(parts, looser)
+		case len(parts) == 0:
+			parts = append(parts, diag.Plural(count, "pipeline")+" "+g.state)
+		default:
+			parts = append(parts, diag.Thousands(int64(count))+" "+g.state)
+		}
+		clear(graphs)
+	}
+	return parts
+}
+
+// failureMessages returns the messages of the failures that are waived, or of those that are not.
+// Pipelines that were judged together share one.
+func failureMessages(failures []result.Failure, waived bool) (messages []string) {
+	told := map[string]bool{}
+	for i := range failures {
+		if f := &failures[i]; f.Waived == waived {
+			if message := FailureMessage(f); len(f.Added) == 0 || !told[message] {
+				messages, told[message] = append(messages, message), true
+			}
+		}
+	}
+	return messages
+}
+
 // FailureMessage says why a gate failed. Names stand in `backticks`.
 func FailureMessage(f *result.Failure) string {
-	if f.Gate != result.GateFindings {
+	switch {
+	case f.Gate == result.GateLoosened && f.Graph == "":
+		return "the configuration is looser: " + f.Subject
+	case len(f.Added) > 0:
+		return someNames(f.Added) + ", in place of " + someNames(f.Removed) + ", " + graphFailure(f)
+	case f.Gate != result.GateFindings:
 		return "`" + f.Graph + "` " + graphFailure(f)
 	}
 	var counts []string
@@ -28,6 +93,9 @@ func graphFailure(f *result.Failure) string {
 	case result.GateLostBudget:
 		return fmt.Sprintf("lost its budget of %s tokens", base.Budget)
 	case result.GateUnbounded:
+		if base.Worst == 0 {
+			return "is new, and has an unbounded worst case"
+		}
 		return fmt.Sprintf("is now unbounded; its worst case was %s tokens", base.Worst)
 	case result.GateOverBudget:
 		if !head.Worst.Bounded() {
@@ -39,12 +107,71 @@ func graphFailure(f *result.Failure) string {
 		}
 		return over
 	case result.GateIncrease:
-		return fmt.Sprintf("grew by %s tokens, from %s; `max-increase` is %s", head.Worst-base.Worst, base.Worst, f.Limit)
-	case result.GateCostIncrease:
-		if head.WorstUSD.Unknown() {
-			return "now uses a model that has no price at the base; `max-cost-increase` is " + f.Limit
+		before, after, where := base.Worst, head.Worst, ""
+		if f.BestCase {
+			before, after, where = base.Best, head.Best, " in the best case"
 		}
-		return fmt.Sprintf("costs $%.4f a run, up from $%.4f; `max-cost-increase` is %s", head.WorstUSD, base.WorstUSD, f.Limit)
+		return fmt.Sprintf("grew by %s tokens%s, from %s; `max-increase` is %s", after-before, where, before, f.Limit)
+	case result.GateCostIncrease:
+		return costIncrease(f) + "; `max-cost-increase` is " + f.Limit
+	case result.GateBudgetLimit:
+		if !head.HasBudget {
+			return "declares no budget; `limits.budget` is " + f.Limit
+		}
+		return fmt.Sprintf("has a budget of %s tokens; `limits.budget` is %s", head.Budget, f.Limit)
+	case result.GateCostLimit:
+		return costPastLimit(f) + "; `limits.cost` is " + f.Limit
+	case result.GateModelLimit, result.GateToolLimit:
+		return fmt.Sprintf("runs `%s` with `%s`; `%s` is `%s`", f.Node, f.Uses, f.Gate, f.Limit)
+	case result.GateRaisedBudget:
+		return fmt.Sprintf("raises its budget from %s to %s tokens", budgetOrNone(base), head.Budget)
+	case result.GateWritingTool:
+		return fmt.Sprintf("gives `%s` the tool `%s`", f.Node, f.Uses)
+	case result.GateLoosened:
+		return "moves to a file where " + f.Subject
 	}
 	return "can no longer be estimated"
+}
+
+func budgetOrNone(f *result.Figures) string {
+	if !f.HasBudget {
+		return "the default"
+	}
+	return f.Budget.String()
+}
+
+func costIncrease(f *result.Failure) string {
+	was, is := f.Base.Priced, f.Head.Priced
+	if is.Missing > was.Missing {
+		return "came to use a model that has no price at the base"
+	}
+	before, after, where := was.Worst, is.Worst, ""
+	if f.BestCase {
+		before, after, where = was.Best, is.Best, " in the best case"
+	}
+	if is.Missing > 0 {
+		where += ", counting the models that have a price"
+	}
+	return fmt.Sprintf("went from $%.4f to $%.4f a run%s", before, after, where)
+}
+
+func costPastLimit(f *result.Failure) string {
+	switch {
+	case f.Cost.Unknown():
+		return "uses a model that has no price at the base"
+	case !f.Cost.Finite():
+		return "has an unbounded cost"
+	case f.Head.Tools:
+		return fmt.Sprintf("can use tools, and its whole budget can cost $%.4f", f.Cost)
+	}
+	return fmt.Sprintf("can cost $%.4f a run", f.Cost)
+}
+
+// someNames lists the first few names in backticks, and counts the rest.
+func someNames(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return "`" + strings.Join(names[:few], "`, `") + "` and " + diag.Thousands(int64(len(names)-few)) + " more"
+	}
+	return someOf(mapped(names, func(name *string) string { return "`" + *name + "`" }), few)
 }

@@ -37,7 +37,8 @@ type MarkdownOptions struct {
 // Markdown returns a diff as a pull request comment. The verdict is its first line, what a reviewer
 // needs is on the first screen, and the rest is folded.
 func Markdown(d *result.Diff, options MarkdownOptions) string {
-	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: Reasons(d), nodes: nodeRows(d)}
+	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d)}
+	c.open, c.waived = failureMessages(d.Failures, false), failureMessages(d.Failures, true)
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
 	}
@@ -77,10 +78,11 @@ func Unjudged(why string) string {
 // A comment is a Markdown report in the making.
 type comment struct {
 	MarkdownOptions
-	diff    *result.Diff
-	verdict *verdict
-	reasons []Reason
-	nodes   []nodeRow
+	diff         *result.Diff
+	verdict      *verdict
+	reasons      []Reason
+	nodes        []nodeRow
+	open, waived []string // the failures' messages
 
 	// These belong to one call of render.
 	out     strings.Builder

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/graft-lang/graft-action/lint/result"
@@ -15,12 +16,14 @@ func ReasonComment(reasons ...Reason) string {
 	for _, r := range reasons[:min(len(reasons), mostReasons)] {
 		lead := "**Graft:** "
 		if r.Delta != 0 {
-			lead = "**Graft: worst case " + signed(r.Delta) + " tokens** from "
+			lead = "**Graft: " + caseChange("worst", r.Delta) + "** from "
+		} else if r.BestDelta != 0 {
+			lead = "**Graft: " + caseChange("best", r.BestDelta) + "** from "
 		}
 		c.block(lead + markdownText(edit(&r.Cause)+r.readers()))
 		c.list(tabulate(r.effects, "pipeline", 0, columns, func(e *effect) []string {
 			g := e.graph
-			return []string{markdownCode(g.Name) + " in " + markdownCode(g.File), signed(e.delta), worstCell(g), budgetCell(g)}
+			return []string{markdownCode(g.Name) + " in " + markdownCode(g.File), signed(cmp.Or(e.delta, e.best)), worstCell(g), budgetCell(g)}
 		}))
 	}
 	return c.out.String()

@@ -26,8 +26,16 @@ func (c *comment) render(rows int) string {
 	c.block(c.headline())
 	c.notices()
 	c.pipelines()
+	if c.small() {
+		c.briefly()
+		return c.out.String()
+	}
+	c.titled("Failed", c.lines(c.open, "tripped gate"))
+	c.titled("Approved", c.lines(c.waived, "tripped gate"))
+	c.titled("Worth a look", c.lines(failureMessages(c.diff.Cautions, false), "change"))
+	c.breaks()
 	c.why()
-	c.failures()
+	c.prices()
 	c.advice()
 	if c.diff.Blocks() {
 		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel, c.Approver)))
@@ -36,8 +44,43 @@ func (c *comment) render(rows int) string {
 	c.byNode()
 	c.diagrams()
 	c.dryRuns()
-	c.block("<sub>" + markdownText(strings.Join(footnotes(c.diff), " ")) + "</sub>")
+	c.smallPrint(append(footnotes(c.diff), figuresNote))
 	return c.out.String()
+}
+
+// small reports whether a change needs no more than its headline and its rows: it passes with nothing
+// to look at, adds no graph, and moves none by a tenth.
+func (c *comment) small() bool {
+	d := c.diff
+	return c.verdict.level == fine && len(d.NewFindings)+len(d.Config) == 0 && !slices.ContainsFunc(d.Graphs, func(g result.GraphChange) bool {
+		tokens, cost := growth(&g)
+		return g.Status == result.Added || len(g.Notes) > 0 || notable(-tokens) || notable(-cost)
+	})
+}
+
+// briefly ends the report on a small change. One cause goes in the small print, and more are folded.
+func (c *comment) briefly() {
+	notes := footnotes(c.diff)
+	if c.diff.Test != nil && len(c.diff.Test.Graphs)+len(c.diff.Test.Withheld) > 0 {
+		notes = slices.Insert(notes, 0, testSummary(c.diff.Test)+".")
+	}
+	if len(c.reasons) == 1 {
+		c.smallPrint(notes, c.explain(&c.reasons[0])+".")
+		return
+	} else if len(c.reasons) > 1 {
+		c.folded(diag.Plural(len(c.reasons), "cause"), false, func() { c.list(bullets(c.reasons, "cause", 0, c.explain)) })
+	}
+	c.smallPrint(notes)
+}
+
+// smallPrint adds sentences of plain text, after any of Markdown.
+func (c *comment) smallPrint(sentences []string, markdown ...string) {
+	if len(sentences) > 0 {
+		markdown = append(markdown, markdownText(strings.Join(sentences, " ")))
+	}
+	if len(markdown) > 0 {
+		c.block("<sub>" + strings.Join(markdown, " ") + "</sub>")
+	}
 }
 
 func (m level) icon() string {
@@ -55,21 +98,24 @@ func (c *comment) notices() {
 }
 
 func (c *comment) pipelines() {
-	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
-	named, costCell := map[string]int{}, costCells(c.diff.Graphs)
-	for i := range c.diff.Graphs {
-		named[c.diff.Graphs[i].Name]++
-	}
+	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
+	costCell := costCells(c.diff.Graphs)
 	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
-		name := c.pipeline(g)
-		if named[g.Name] > 1 || c.LinkBase == "" || g.Status == result.Removed {
-			name += below(markdownCode(g.File))
-		}
+		name := c.pipeline(g) + below(markdownCode(g.File))
 		if from := origin(g); from != "" {
 			name += below("moved from " + markdownCode(from))
 		}
-		limit := budgetCell(g) + below(oldBudget(g))
-		return []string{c.verdict.levelOf(g).icon(), name, worstCell(g), changeCell(g), limit, costCell(g)}
+		change, limit := changeCell(g)+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
+		return []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
+	}))
+}
+
+// prices shows what a configuration's new prices do.
+func (c *comment) prices() {
+	columns := []tableColumn{{"Pipeline", false}, {"Worst-case cost, old and new prices", true}, {"Change", true}}
+	c.list(tabulate(c.diff.Repriced, "repriced pipeline", visiblePipelines, columns, func(r *result.Repricing) []string {
+		cost, change := repricedCells(r)
+		return []string{c.link(r.Name, r.File, c.mapLine(r.File, r.Line)) + below(markdownCode(r.File)), cost, change}
 	}))
 }
 
@@ -88,39 +134,27 @@ func (c *comment) pipeline(g *result.GraphChange) string {
 	return c.link(g.Name, g.File, c.mapLine(g.File, g.Line))
 }
 
-// failures lists the tripped gates that the headline and the table do not explain by themselves.
-func (c *comment) failures() {
-	message := func(f *result.Failure) string { return markdownText(FailureMessage(f)) }
-	var open, waived []result.Failure
-	for _, f := range c.diff.Failures {
-		switch {
-		case f.Gate == result.GateOverBudget || f.Gate == result.GateLostFigures || f.Gate == result.GateFindings:
-		case f.Waived:
-			waived = append(waived, f)
-		default:
-			open = append(open, f)
-		}
-	}
-	c.titled("Failed", bullets(open, "tripped gate", visibleLines, message))
-	c.titled("Approved", bullets(waived, "tripped gate", visibleLines, message))
+// lines lists messages, which are plain text.
+func (c *comment) lines(messages []string, noun string) listing {
+	return bullets(messages, noun, visibleLines, func(message *string) string { return markdownText(*message) })
 }
 
+func (c *comment) breaks() {
+	c.titled("Behaves differently", bullets(c.diff.Breaks, "change", visibleLines, func(b *result.Cause) string {
+		return describeBreak(b, markdownText, c.place)
+	}))
+}
+
+func (c *comment) explain(r *Reason) string { return r.explain(c.diff, markdownText, c.place) }
+
 func (c *comment) why() {
-	explain := func(r *Reason) string {
-		if r.effects[0].graph.Status == result.Removed { // the head may have no such file to link to
-			return r.explain(c.diff, markdownText, func(file string, line int) string { return markdownCode(fileLine(file, line)) })
-		}
-		return r.explain(c.diff, markdownText, c.place)
-	}
 	moving, others := splitReasons(c.reasons)
 	if len(moving) == 0 {
 		moving, others = others, nil
 	}
-	c.titled("Why", bullets(moving, "cause", visibleLines, explain))
-	c.titled("Also changed", bullets(others, "change", visibleLines, explain))
-	c.titled("Configuration changed", bullets(c.diff.Config, "setting", visibleLines, func(line *string) string {
-		return markdownText(*line)
-	}))
+	c.titled("Why", bullets(moving, "cause", visibleLines, c.explain))
+	c.titled("Also changed", bullets(others, "change", visibleLines, c.explain))
+	c.titled("Configuration changed", c.lines(c.diff.Config, "setting"))
 }
 
 // titled adds bullets under a title, or a lone one beside it.

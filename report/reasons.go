@@ -53,6 +53,30 @@ func Reasons(d *result.Diff) []Reason {
 	return reasons
 }
 
+// shownReasons returns the edits that a report lists. That a graph came or went is in its row.
+func shownReasons(d *result.Diff) []Reason {
+	return slices.DeleteFunc(Reasons(d), func(r Reason) bool { return r.wholeGraph() })
+}
+
+func (r *Reason) wholeGraph() bool {
+	status := r.effects[0].graph.Status
+	return status == result.Added || status == result.Removed
+}
+
+// Growth returns the edits that deserve a comment at their line, the largest first: those that add to
+// a graph which needs a look, and new pipelines that add to the total.
+func Growth(d *result.Diff) []Reason {
+	v := judge(d)
+	return slices.DeleteFunc(Reasons(d), func(r Reason) bool {
+		if r.File == "" || r.Delta < 0 || r.Delta == 0 && r.BestDelta <= 0 {
+			return true
+		}
+		return !slices.ContainsFunc(r.effects, func(e effect) bool {
+			return v.levelOf(e.graph) != fine || r.wholeGraph() && !e.graph.Called && d.WorstDelta > 0
+		})
+	})
+}
+
 func (r *Reason) reach(g *result.GraphChange, cause result.Cause) {
 	if len(r.effects) == 0 || r.effects[len(r.effects)-1].graph != g {
 		r.effects = append(r.effects, effect{graph: g})
@@ -104,14 +128,11 @@ func (r *Reason) pipelines() string {
 	if len(r.effects) == 0 || len(r.effects) == 1 && r.effects[0].graph.Name == r.Subject {
 		return ""
 	}
-	names := make([]string, len(r.effects))
-	for i, e := range r.effects {
-		names[i] = "`" + e.graph.Name + "`"
-	}
+	names := someNames(mapped(r.effects, func(e *effect) string { return e.graph.Name }))
 	if r.readers() == "" {
-		return ", in " + someOf(names, 3)
+		return ", in " + names
 	}
-	return " in " + someOf(names, 3)
+	return " in " + names
 }
 
 // explain describes r with its place. text and place give each part its format.
@@ -147,4 +168,13 @@ func plus(a, b budget.Tokens) budget.Tokens {
 		return -budget.Unbounded
 	}
 	return a + b
+}
+
+// describeBreak describes one of a diff's Breaks. text and place give each part its format.
+func describeBreak(b *result.Cause, text func(string) string, place func(file string, line int) string) string {
+	line := text("`" + b.Subject + "`: " + b.Message)
+	if b.File != "" {
+		line += " (" + place(b.File, b.Line) + ")"
+	}
+	return line
 }

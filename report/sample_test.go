@@ -21,7 +21,11 @@ func at(file string, line int) result.Place {
 }
 
 func figures(worst, limit budget.Tokens, cost budget.Dollars) *result.Figures {
-	return &result.Figures{HasBudget: true, Budget: limit, Best: worst / 2, Worst: worst, BestUSD: cost / 2, WorstUSD: cost}
+	priced := result.Priced{Best: cost / 2, Worst: cost}
+	if cost.Unknown() {
+		priced = result.Priced{Missing: 1}
+	}
+	return &result.Figures{HasBudget: true, Budget: limit, Best: worst / 2, Worst: worst, BestUSD: cost / 2, WorstUSD: cost, Priced: priced}
 }
 
 func sampleFinding(file string) result.Finding {

@@ -1,6 +1,10 @@
 package report
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -9,7 +13,14 @@ import (
 func totals(d *result.Diff) []string {
 	var parts []string
 	if d.WorstDelta != 0 {
-		parts = append(parts, "worst case "+signed(d.WorstDelta)+" tokens"+relative(d.WorstDelta, d.WorstBefore))
+		parts = append(parts, caseChange("worst", d.WorstDelta)+shareOfAll(d))
+	}
+	// The best case is news where it does not follow the worst.
+	if d.BestDelta != 0 && (d.WorstDelta == 0 || d.BestDelta > 0 && d.BestDelta > 2*min(d.WorstDelta, budget.Largest)) {
+		parts = append(parts, caseChange("best", d.BestDelta))
+	}
+	if len(parts) == 0 && slices.ContainsFunc(d.Graphs, restructured) && countGraphs(d, uncounted) == 0 {
+		parts = append(parts, "total unchanged")
 	}
 	unpriced := countGraphs(d, costUncounted)
 	ofUnknownCost := diag.Plural(unpriced, "pipeline") + " of unknown cost"
@@ -29,10 +40,55 @@ func totals(d *result.Diff) []string {
 	return parts
 }
 
+// caseChange writes a change in the "worst" or the "best" case.
+func caseChange(which string, delta budget.Tokens) string {
+	switch delta {
+	case budget.Unbounded:
+		return which + " case now unbounded"
+	case -budget.Unbounded:
+		return which + " case no longer unbounded"
+	}
+	return which + " case " + signed(delta) + " tokens"
+}
+
+// shareOfAll writes the change in the worst case as a share of all the base's pipelines.
+func shareOfAll(d *result.Diff) string {
+	if max(d.WorstDelta, -d.WorstDelta) == budget.Unbounded {
+		return ""
+	}
+	text := relative(d.WorstDelta, d.WorstBefore)
+	if text != "" && d.Unchanged > 0 {
+		return strings.TrimSuffix(text, ")") + " of all pipelines)"
+	}
+	return text
+}
+
+func restructured(g result.GraphChange) bool {
+	return g.Status != result.Changed || g.Called != g.WasCalled
+}
+
+// newPrices adds up what the head's prices do to one run of each pipeline.
+func newPrices(d *result.Diff) []string {
+	if len(d.Repriced) == 0 {
+		return nil
+	}
+	var delta budget.Dollars
+	for _, r := range d.Repriced {
+		if !r.Called && r.Before.Finite() && r.After.Finite() {
+			delta += r.After - r.Before
+		}
+	}
+	text := "new prices for " + diag.Plural(len(d.Repriced), "pipeline")
+	if max(delta, -delta) >= leastMoney {
+		text += ": " + signedMoney(delta) + " a run"
+	}
+	return []string{text}
+}
+
 // countGraphs counts those that match among the graphs that a diff's totals are about.
 func countGraphs(d *result.Diff, matches func(*result.GraphChange) bool) (count int) {
 	for i := range d.Graphs {
-		if g := &d.Graphs[i]; !g.Called && matches(g) {
+		if g := &d.Graphs[i]; (!g.Called || !g.WasCalled) && matches(g) {
 			count++
 		}
 	}
@@ -41,8 +97,8 @@ func countGraphs(d *result.Diff, matches func(*result.GraphChange) bool) (count 
 
 // uncounted reports whether a graph is in neither total.
 func uncounted(g *result.GraphChange) bool {
-	_, known := g.Delta()
-	return !known
+	_, _, counted := g.Counted()
+	return !counted
 }
 
 // costUncounted reports whether a graph's cost may have changed, by an amount that is unknown.
@@ -55,7 +111,7 @@ func costUncounted(g *result.GraphChange) bool {
 func addedAndRemoved(d *result.Diff) (parts []string) {
 	counts := map[result.Status]int{}
 	for i := range d.Graphs {
-		if g := &d.Graphs[i]; !g.NoBaseline {
+		if g := &d.Graphs[i]; !g.NoBaseline && !g.Called {
 			counts[g.Status]++
 		}
 	}

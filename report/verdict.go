@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // Noteworthy reports whether a diff holds anything that a reviewer should be told.
 func Noteworthy(d *result.Diff) bool {
-	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Notices) > 0
+	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Breaks)+len(d.Notices) > 0
 }
 
 // A level says how much attention a change, or one graph in it, needs from a reviewer.
@@ -33,7 +34,11 @@ type verdict struct {
 
 func judge(d *result.Diff) *verdict {
 	v := &verdict{details: totals(d), gated: map[result.GraphID]level{}}
-	for _, failure := range d.Failures {
+	for i := range d.Cautions {
+		v.gated[d.Cautions[i].GraphID()] = notice
+	}
+	for i := range d.Failures {
+		failure := &d.Failures[i]
 		key, outcome := failure.GraphID(), failed
 		if failure.Waived {
 			outcome = approved
@@ -61,12 +66,12 @@ func judge(d *result.Diff) *verdict {
 		v.level, v.title, remarks = notice, "passed, but "+someOf(remarks, len(remarks)), nil
 	case d.Base == "":
 		v.title = "passed, with no baseline to compare with"
-	case len(d.Graphs) == 0:
+	case len(d.Graphs) == 0 && len(d.Repriced) == 0:
 		v.title = "passed, no budget changes"
 	default:
 		v.title = "passed"
 	}
-	v.details = slices.Concat(v.details, addedAndRemoved(d), remarks, findings)
+	v.details = slices.Concat(v.details, addedAndRemoved(d), newPrices(d), remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
 	}
@@ -96,54 +101,28 @@ func (v *verdict) levelOf(g *result.GraphChange) level {
 		return gated
 	}
 	tokens, cost := growth(g)
-	if notable(tokens) || notable(cost) || budgetRaised(g) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
+	if notable(tokens) || notable(cost) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
 		g.Status == result.Broken || g.Head != nil && g.Head.OverBudget() {
 		return notice
 	}
 	return fine
 }
 
-// budgetGates describes each budget gate, in the order of the headline.
-var budgetGates = [...]struct {
-	gate          result.Gate
-	state, remedy string
-}{
-	{result.GateOverBudget, "over budget", "lower the worst case, or raise `budget:` on the graph"},
-	{result.GateUnbounded, "unbounded", "bound each loop with a realistic `max_iterations`"},
-	{result.GateLostFigures, "broken", "mend what keeps the pipeline from being estimated"},
-	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
-	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
-	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
-}
-
 // tripped counts the failures of a gate that are waived, or those that are not.
 func tripped(d *result.Diff, gate result.Gate, waived bool) (count int) {
-	for _, failure := range d.Failures {
-		if failure.Gate == gate && failure.Waived == waived {
+	for i := range d.Failures {
+		if failure := &d.Failures[i]; failure.Gate == gate && failure.Waived == waived {
 			count++
 		}
 	}
 	return count
 }
 
-// trippedGates describes the budget gates that are waived, or those that are not.
-func trippedGates(d *result.Diff, waived bool) (parts []string) {
-	for _, g := range budgetGates {
-		switch count := tripped(d, g.gate, waived); {
-		case count > 0 && len(parts) == 0:
-			parts = append(parts, diag.Plural(count, "pipeline")+" "+g.state)
-		case count > 0:
-			parts = append(parts, diag.Thousands(int64(count))+" "+g.state)
-		}
-	}
-	return parts
-}
-
 func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFindings, false) > 0 }
 
 // remarksOn returns the changes that trip no gate but are worth a place in the headline.
 func remarksOn(d *result.Diff) []string {
-	var raised, unpriced, unbounded int
+	var unpriced, unbounded int
 	var grown, dearer []float64
 	raisedNodes := map[result.Place]bool{}
 	for i := range d.Graphs {
@@ -156,23 +135,17 @@ func remarksOn(d *result.Diff) []string {
 		if notable(cost) && (!notable(tokens) || cost > 2*tokens) {
 			dearer = append(dearer, cost)
 		}
-		if budgetRaised(g) {
-			raised++
-		}
 		for _, place := range raisedNodeBudgets(g) {
 			raisedNodes[place] = true
 		}
-		if newAndUnbounded(g) && !g.Head.HasBudget { // with one, it is over it
+		if newAndUnbounded(g) && !g.Head.HasBudget && tripped(d, result.GateUnbounded, false) == 0 { // with a budget, it is over it
 			unbounded++
 		}
 		if costLost(g) {
 			unpriced++
 		}
 	}
-	var remarks []string
-	if raised > 0 {
-		remarks = append(remarks, diag.Plural(raised, "budget")+" raised")
-	}
+	remarks := cautions(d)
 	if len(raisedNodes) > 0 {
 		remarks = append(remarks, diag.Plural(len(raisedNodes), "node budget")+" raised")
 	}
@@ -190,10 +163,38 @@ func remarksOn(d *result.Diff) []string {
 	if unbounded > 0 {
 		remarks = append(remarks, diag.Plural(unbounded, "new pipeline")+" unbounded")
 	}
+	if len(d.Breaks) > 0 {
+		remarks = append(remarks, diag.Plural(len(d.Breaks), "change")+" to inputs, outputs, routing or memory")
+	}
 	if len(d.Unmeasured) > 0 {
 		remarks = append(remarks, diag.Plural(len(d.Unmeasured), "file")+" not estimated")
 	}
 	return remarks
+}
+
+// cautions names what would need an approval if there were approvers.
+func cautions(d *result.Diff) (parts []string) {
+	count, gains := map[result.Gate]int{}, map[string]*result.Failure{}
+	for i := range d.Cautions {
+		f := &d.Cautions[i]
+		if count[f.Gate]++; f.Gate == result.GateWritingTool {
+			gains[f.Node] = f
+		}
+	}
+	if raised := count[result.GateRaisedBudget]; raised > 0 {
+		parts = append(parts, diag.Plural(raised, "budget")+" raised")
+	}
+	if count[result.GateWritingTool] > 1 {
+		parts = append(parts, diag.Plural(len(gains), "node")+" gained a shell or a writing tool")
+	} else {
+		for _, f := range gains {
+			parts = append(parts, markdownCode(f.Node)+" gained the tool "+markdownCode(f.Uses))
+		}
+	}
+	if count[result.GateLoosened] > 0 {
+		parts = append(parts, "settings loosened")
+	}
+	return parts
 }
 
 func largest(ratios []float64) string {
@@ -206,22 +207,29 @@ func largest(ratios []float64) string {
 // notable reports whether growth is 10% or more, allowing for the rounding in dollars.
 func notable(growth float64) bool { return growth >= 0.1-1e-12 }
 
-// growth returns how much a graph grew, as a ratio. It is zero if a figure is missing or unbounded.
+// growth returns how much a pipeline grew, as a ratio, in the worst case or, if only that is notable, in the
+// best. It is zero for a called graph, and if a figure is missing or unbounded.
 func growth(g *result.GraphChange) (tokens, cost float64) {
-	if g.Base == nil || g.Head == nil {
+	if g.Base == nil || g.Head == nil || g.Called || g.WasCalled {
 		return 0, 0
 	}
-	if delta, known := g.Delta(); known && g.Base.Worst > 0 {
-		tokens = float64(delta) / float64(g.Base.Worst)
+	ratio := func(before, after float64) float64 {
+		if before == 0 || math.IsInf(before, 0) || math.IsInf(after, 0) {
+			return 0
+		}
+		return (after - before) / before
 	}
-	if before, after := g.Base.WorstUSD, g.Head.WorstUSD; before.Finite() && after.Finite() && before > 0 {
-		cost = float64((after - before) / before)
+	either := func(worst, best float64) float64 {
+		if notable(best) && !notable(worst) {
+			return best
+		}
+		return worst
+	}
+	tokens = either(ratio(g.Base.Worst.Float(), g.Head.Worst.Float()), ratio(g.Base.Best.Float(), g.Head.Best.Float()))
+	if was, is := g.Base.Priced, g.Head.Priced; was.Missing == is.Missing {
+		cost = either(ratio(float64(was.Worst), float64(is.Worst)), ratio(float64(was.Best), float64(is.Best)))
 	}
 	return tokens, cost
-}
-
-func budgetRaised(g *result.GraphChange) bool {
-	return g.Base != nil && g.Head != nil && g.Base.HasBudget && g.Head.HasBudget && g.Head.Budget > g.Base.Budget
 }
 
 func raisedNodeBudgets(g *result.GraphChange) (places []result.Place) {

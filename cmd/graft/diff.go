@@ -31,7 +31,8 @@ func newDiffCommand() *cobra.Command {
 
 The work tree, untracked files included, is compared with its merge base with
 base: a branch, a tag or a commit, by default the default branch. The exit status
-is 1 if the change takes a graph over its budget or a limit, or brings an error.`,
+is 1 if the change takes a graph over its budget, a threshold or a limit, or
+brings an error.`,
 		Example: `  graft diff
   graft diff HEAD
   graft diff origin/main --max-increase 10% --format markdown`,
@@ -46,8 +47,8 @@ is 1 if the change takes a graph over its budget or a limit, or brings an error.
 	}
 	c.format = addFormatFlag(cmd, "text", "json", "markdown")
 	flags := cmd.Flags()
-	flags.Var(&c.comparison.Limits.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
-	flags.Var(&c.comparison.Limits.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
+	flags.Var(&c.comparison.Thresholds.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
+	flags.Var(&c.comparison.Thresholds.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
 	addFailOnFlag(cmd, &c.comparison.FailOn, "the least new finding that fails: error (the default) or warning; never is --no-fail")
 	flags.BoolVar(&c.noFail, "no-fail", false, "show the verdict, but exit with 0 if it is a failure")
 	flags.BoolVar(&c.comparison.DryRun, "dry-run", false, "also dry-run the graphs, as the Action does, and fail on new failures")
@@ -107,6 +108,9 @@ func (c *diffCommand) write(out io.Writer, d *result.Diff, paths result.PathFunc
 	case "markdown":
 		_, err := io.WriteString(out, report.Markdown(d, report.MarkdownOptions{Limit: report.CommentLimit}))
 		return err
+	}
+	if c.hook {
+		return report.DiffBrief(out, paths.Diff(d))
 	}
 	return report.DiffText(out, paths.Diff(d))
 }

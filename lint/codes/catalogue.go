@@ -17,6 +17,7 @@ type Entry struct {
 	Why      string        // why it matters, and what to do
 	Example  Example
 	Library  Example // the file LibraryName, where the example imports one
+	Config   string  // one line of configuration, where the example needs it
 	Command  string  // the subcommand that reports it, unless that is `check`
 
 	optional  bool // an error by default, but the program's meaning does not depend on it
@@ -48,6 +49,9 @@ func (e Example) version(keep, omit string) string {
 
 // Listing returns a version of the example, Example.Bad or Example.Good, with its library.
 func (e *Entry) Listing(version func(Example) string) string {
+	if e.Config != "" {
+		return "// " + config.FileName + " has " + e.Config + "\n" + version(e.Example)
+	}
 	if e.Library == "" {
 		return version(e.Example)
 	}

@@ -63,6 +63,9 @@ func reference() string {
 	}
 	for _, e := range Catalogue() {
 		fmt.Fprintf(&page, "\n### %s\n\n%s %s\n\n%s\n", e.Code, e.Summary, e.Why, e.Handling())
+		if e.Config != "" {
+			fmt.Fprintf(&page, "\nWith `%s`:\n", e.Config)
+		}
 		if e.Library != "" {
 			fmt.Fprintf(&page, "\n`%s`:\n\n%s\n`main.gft`:\n", LibraryName, asDiff(e.Library))
 		}

@@ -5,6 +5,7 @@ import "github.com/graft-lang/graft-action/compiler/diag"
 // Codes that other packages report.
 const (
 	UnusedSuppression diag.Code = "UNUSED_SUPPRESSION"
+	LimitExceeded     diag.Code = "LIMIT_EXCEEDED"
 	DryRunFailed      diag.Code = "DRY_RUN_FAILED"
 	HarnessStale      diag.Code = "HARNESS_STALE"
 )
@@ -26,6 +27,16 @@ node Writer(model: sonnet, budget: 2k/1k) {
 	Example: `
 -context Task(max_tokens: 500) { title: String, text: String }
 +context Task(max_tokens: 500) { title: String  text: String }`,
+}, {
+	Code: LimitExceeded, Severity: diag.Warning,
+	Summary: "A graph or a node is outside the `limits` of `.graft.yml`.",
+	Why:     "The limits bound each graph's budget and cost, and list the models and tools that nodes may use. Every breach gets this finding. Only one that is new or larger fails a change, and it does so at any level of this rule.",
+	Config:  "limits: {models: [haiku, sonnet]}",
+	Example: `
+-node Writer(model: opus, budget: 2k/1k) {
++node Writer(model: sonnet, budget: 2k/1k) {
+  produces Draft { text: String }
+}`,
 }, {
 	Code: DryRunFailed, Severity: diag.Error, optional: true, Command: "test",
 	Summary: "A graph fails when it is run with mock agents.",

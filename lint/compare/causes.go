@@ -43,14 +43,19 @@ type comparison struct {
 	work      int
 }
 
-func newComparison(base, head *File, newFiles map[string]bool) *comparison {
+func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
-		base: base, head: head, newFiles: newFiles, renamed: map[string]string{},
+		base: files.base, head: files.head, newFiles: newFiles, renamed: map[string]string{},
 		callees: map[termPair][]charge{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
 		limits: map[*check.Step]edit{},
 	}
-	if base != nil && head != nil && base.Estimate != nil && head.Estimate != nil {
-		c.renames = findRenames(base.Program, head.Program)
+	for _, pair := range files.graphs {
+		if pair.both() {
+			c.renamed[pair.base.Name] = pair.head.Name
+		}
+	}
+	if files.both() && c.base.Estimate != nil && c.head.Estimate != nil {
+		c.renames = newRenaming(c.base, c.head).indexed()
 	}
 	return c
 }

@@ -5,7 +5,6 @@ package compare
 import (
 	"context"
 	"errors"
-	"reflect"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -22,10 +21,10 @@ type Options struct {
 	Base workspace.Baseline
 	// Paths narrow the comparison as they narrow a check, but each need exist on one side only.
 	Paths []string
-	// Limits and FailOn override the configuration, where they are set.
-	Limits config.Budget
-	FailOn config.FailOn
-	DryRun bool
+	// Thresholds and FailOn override the configuration, where they are set.
+	Thresholds config.Budget
+	FailOn     config.FailOn
+	DryRun     bool
 	// OnlyIfChanged asks for ErrNoChange in place of a check of the head alone.
 	OnlyIfChanged bool
 }
@@ -57,6 +56,9 @@ func Run(ctx context.Context, options Options) (*result.Diff, error) {
 		return nil, err
 	}
 	c.diff.Notices = append(c.diff.Notices, c.Head.UnusedConfiguration(c.reported.Files)...)
+	if err := c.reprice(ctx); err != nil {
+		return nil, err
+	}
 	c.judge()
 	return c.diff, c.trees.Draw(c.diff.Graphs)
 }
@@ -73,6 +75,7 @@ type run struct {
 	atBase   workspace.Selection // the same paths at the base
 	gated    workspace.Selection // the same paths at the head, by the base's configuration
 	trees    Trees
+	changes  []*change
 	diff     *result.Diff
 }
 
@@ -109,7 +112,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 		}
 	}
 	for _, merged := range runs[1:] {
-		intersect(c.diff, merged.diff)
+		c.intersect(merged)
 	}
 	if err := c.dryRun(ctx); err != nil {
 		return err
@@ -130,36 +133,21 @@ func (c *run) explain(ctx context.Context) (err error) {
 		c.base.CopyImports(c.Head, c.changed)
 	}
 	reached := sorted.Set(append(importers, c.changed...))
-	if c.trees.Files, err = c.pairFiles(ctx, reached); err != nil {
+	if c.trees.Files, c.trees.Excluded, err = c.pairFiles(ctx, reached); err != nil {
 		return err
 	}
 	c.trees.Base, c.trees.Head = c.side(c.base), c.side(c.head)
-	if c.diff.Graphs, err = c.trees.Graphs(ctx); err != nil {
+	if c.changes, c.diff.Breaks, err = c.trees.changes(ctx); err != nil {
 		return err
 	}
 	if c.base == nil && !c.Base.First {
-		for i := range c.diff.Graphs {
-			g := &c.diff.Graphs[i]
+		for _, g := range c.changes {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
 	c.affected = sorted.Set(append(reached, c.imported()...))
 	c.diff.NewFindings, err = c.newAmong(ctx, c.diff.Head.Findings, (*lint.Analyzer).Findings)
 	return err
-}
-
-// side gives the files of one side, at the base's prices.
-func (c *run) side(a *lint.Analyzer) Side {
-	repriced := a != nil && !reflect.DeepEqual(a.Config.Prices, c.gate.Prices)
-	return func(name string) (*File, error) {
-		file, err := a.File(name)
-		if err != nil {
-			return nil, err
-		} else if repriced {
-			file = file.Priced(c.gate.Prices)
-		}
-		return &File{Program: file.Program, Estimate: file.Estimate(), Graphs: file.Graphs()}, nil
-	}
 }
 
 // unmeasured returns the files that the change reaches, but that have no figures because of an old error.
@@ -170,8 +158,8 @@ func (c *run) unmeasured() []string {
 			reached = append(reached, pair.Head)
 		}
 	}
-	for i := range c.diff.Graphs {
-		told = append(told, c.diff.Graphs[i].File)
+	for _, g := range c.changes {
+		told = append(told, g.File)
 	}
 	for i := range c.diff.NewFindings {
 		if f := &c.diff.NewFindings[i]; f.Severity == diag.Error {

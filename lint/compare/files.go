@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"reflect"
+	"path"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -59,9 +61,6 @@ func (c *run) configureBase() (err error) {
 		return err
 	}
 	c.base.Config, c.diff.Config = c.gate, config.Changes(name, c.gate, c.Head.Config)
-	if !reflect.DeepEqual(c.gate.Prices, c.Head.Config.Prices) {
-		c.diff.Notices = append(c.diff.Notices, "Both sides are priced as the base's configuration says; the new prices apply once this change is merged.")
-	}
 	return nil
 }
 
@@ -112,9 +111,9 @@ func (c *run) changesSources() bool {
 	})
 }
 
-// pairFiles gives each of some files its name on both sides, and keeps those selected on either.
-func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
-	var pairs []Pair
+// pairFiles gives each of some files its name on both sides, and keeps those selected on either. It also
+// returns those that the head has, and that only the base's configuration keeps from being selected.
+func (c *run) pairFiles(ctx context.Context, names []string) (pairs, excluded []Pair, err error) {
 	var deleted, added []string
 	for _, name := range names {
 		if !workspace.IsSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
@@ -134,9 +133,58 @@ func (c *run) pairFiles(ctx context.Context, names []string) ([]Pair, error) {
 	}
 	went, baseErr := sourcesOf(ctx, c.base, deleted)
 	came, headErr := sourcesOf(ctx, c.head, added)
-	return slices.DeleteFunc(append(pairs, PairFiles(went, came)...), func(pair Pair) bool {
-		return !sorted.Has(c.atBase.Files, pair.Base) && !sorted.Has(c.reported.Files, pair.Head) && !sorted.Has(c.gated.Files, pair.Head)
-	}), cmp.Or(baseErr, headErr)
+	pairs = slices.DeleteFunc(append(pairs, pairMoved(went, came)...), func(pair Pair) bool {
+		selected := sorted.Has(c.atBase.Files, pair.Base) || sorted.Has(c.reported.Files, pair.Head) || sorted.Has(c.gated.Files, pair.Head)
+		if !selected && pair.Head != "" && !c.gate.Includes(pair.Head) {
+			excluded = append(excluded, pair)
+		}
+		return !selected
+	})
+	return pairs, excluded, cmp.Or(baseErr, headErr)
+}
+
+// pairMoved returns a Pair for every file. A file counts as renamed when most of its lines match a
+// deleted file. Only the text counts, so it works alike for files that do not parse.
+func pairMoved(deleted, added []*diag.File) []Pair {
+	const mostLines = 0.5
+	type document struct {
+		*diag.File
+		lines func() wordSet
+	}
+	documents := func(files []*diag.File) []*document {
+		all := make([]*document, len(files))
+		for i, file := range files {
+			all[i] = &document{file, sync.OnceValue(func() wordSet { return linesOf(file.Text) })}
+		}
+		return all
+	}
+	p := newPairing(documents(deleted), documents(added))
+	baseName := func(d *document) string { return path.Base(d.Name) }
+	text := func(d *document) string { return d.Text }
+	both := func(d *document) [2]string { return [2]string{baseName(d), d.Text} }
+	likeness := func(was, is *document) float64 { return was.lines().likeness(is.lines()) }
+	pairBy(p, both, both)
+	pairBy(p, text, text)
+	pairSimilar(p, baseName, mostLines, likeness)
+	pairSimilar(p, anywhere, mostLines, likeness)
+
+	var pairs []Pair
+	for pair := range p.all() {
+		was, is := pair.or(&document{File: new(diag.File)})
+		pairs = append(pairs, Pair{was.Name, is.Name})
+	}
+	return pairs
+}
+
+// linesOf leaves out the lines that every file has.
+func linesOf(text string) wordSet {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); len(line) > 2 && line != "-> done" {
+			lines = append(lines, line)
+		}
+	}
+	return sorted.Set(lines)
 }
 
 func sourcesOf(ctx context.Context, a *lint.Analyzer, names []string) ([]*diag.File, error) {

@@ -2,8 +2,7 @@ package compare
 
 // A finding of the head is old if the base has one with the same key: the same code, in the same
 // declaration, about the same names. Where a declaration was renamed or moved to another file, the
-// base's keys are first put into the head's names. A pairing that is too eager would let an old
-// error excuse a new one, so declarations are paired more strictly here than for their figures.
+// base's keys are first put into the head's names.
 
 import (
 	"cmp"
@@ -128,25 +127,26 @@ func (m *matcher) renaming(files Pair) *renaming {
 // moves returns the head's file for each declaration, by file and name, that left its file. It
 // looks only at the files whose findings are still unpaired.
 func (m *matcher) moves(findings *pairing[finding]) map[[2]string]string {
-	var went, came []*signature
+	var went, came []*declaration
 	seen := map[Pair]bool{}
 	for pair := range findings.all() {
 		if files := pair.either().files; (pair.base == nil || pair.head == nil) && !seen[files] {
 			seen[files] = true
-			went, came = append(went, m.renaming(files).went...), append(came, m.renaming(files).came...)
+			left, arrived := m.renaming(files).unpaired()
+			went, came = append(went, left...), append(came, arrived...)
 		}
 	}
 	p := newPairing(went, came)
-	for _, key := range []func(*signature) string{
-		func(s *signature) string { return fmt.Sprint(s.imported, s.shape, s.name) },
-		func(s *signature) string { return fmt.Sprint(s.imported, s.shape) },
+	for _, key := range []func(*declaration) string{
+		func(d *declaration) string { return fmt.Sprint(d.imported(), d.shape(), d.name) },
+		func(d *declaration) string { return fmt.Sprint(d.imported(), d.shape()) },
 	} {
 		pairBy(p, key, key)
 	}
 	moves := map[[2]string]string{}
 	for pair := range p.all() {
 		if pair.base != nil && pair.head != nil {
-			moves[[2]string{pair.base.file, pair.base.name}] = pair.head.file
+			moves[[2]string{pair.base.in.name(), pair.base.name}] = pair.head.in.name()
 		}
 	}
 	return moves

@@ -5,101 +5,201 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/internal/limits"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// judge fills in the diff's failures and totals, and puts its graphs in order, the gravest first.
+// judge fills in the diff's graphs, the gravest first, its failures and its totals.
 func (c *run) judge() {
 	d, failOn := c.diff, cmp.Or(c.FailOn, c.Head.Config.FailOn)
 	// `fail-on: never` lifts the budget gates only once the base has it too.
 	d.ReportOnly = failOn == config.FailNever && cmp.Or(c.FailOn, c.gate.FailOn) == config.FailNever
 	d.OldFindings, d.Unmeasured = len(d.Head.Findings)-len(d.NewFindings), c.unmeasured()
 	d.Approvers = c.gate.Approvers
-	failures := map[*result.GraphChange][]result.Failure{}
-	graphs := pointers(d.Graphs)
-	for _, g := range graphs {
-		failures[g] = c.budgetFailures(g)
-	}
-	slices.SortFunc(graphs, func(a, b *result.GraphChange) int {
-		return cmp.Or(
-			cmp.Compare(min(len(failures[b]), 1), min(len(failures[a]), 1)),
-			cmp.Compare(growth(b), growth(a)),
-			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name),
-		)
+
+	slices.SortFunc(c.changes, func(a, b *change) int {
+		return cmp.Or(cmp.Compare(b.growth(), a.growth()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 	})
-	d.Graphs = make([]result.GraphChange, len(graphs))
-	for i, g := range graphs {
-		d.Graphs[i] = *g
-		d.Failures = append(d.Failures, failures[g]...)
+	j := &judge{run: c, tripped: map[*change][]result.Failure{}, pipelineNodes: map[*File]map[string]bool{}}
+	if c.base != nil || c.Base.First { // with no baseline there is nothing to judge by
+		j.applyGates()
 	}
+	var passing []result.GraphChange
+	for _, g := range c.changes {
+		before := len(d.Failures)
+		if c.report(j.tripped[g]); len(d.Failures) > before {
+			d.Graphs = append(d.Graphs, g.GraphChange)
+		} else {
+			passing = append(passing, g.GraphChange)
+		}
+	}
+	d.Graphs = append(d.Graphs, passing...)
+	c.report(c.loosenings())
 	if failing := slices.DeleteFunc(slices.Clone(d.NewFindings), func(f result.Finding) bool { return !failOn.Fails(f.Severity) }); len(failing) > 0 {
 		d.Failures = append(d.Failures, result.Failure{Gate: result.GateFindings, Findings: result.CountSeverities(failing)})
 	}
 	addUp(d)
 }
 
+// report adds tripped gates to the diff. Some fail a change only where the base names approvers.
+func (c *run) report(tripped []result.Failure) {
+	for _, f := range tripped {
+		if len(c.gate.Approvers) == 0 && (f.Gate == result.GateRaisedBudget || f.Gate == result.GateLoosened || f.Gate == result.GateWritingTool) {
+			c.diff.Cautions = append(c.diff.Cautions, f)
+		} else {
+			c.diff.Failures = append(c.diff.Failures, f)
+		}
+	}
+}
+
 // growth ranks a graph by how much it can newly spend.
-func growth(g *result.GraphChange) budget.Tokens {
-	delta, known := g.Delta()
-	if !known && g.Head != nil && !g.Head.Worst.Bounded() && (g.Base == nil || g.Base.Worst.Bounded()) {
+func (c *change) growth() budget.Tokens {
+	delta, known := c.Delta()
+	if !known && c.Head != nil && !c.Head.Worst.Bounded() && (c.Base == nil || c.Base.Worst.Bounded()) {
 		return budget.Unbounded
 	}
 	return delta
 }
 
-// budgetFailures applies the base's thresholds. With no baseline there are none to apply.
-func (c *run) budgetFailures(g *result.GraphChange) (failures []result.Failure) {
-	// A graph answers to the settings of where it was, so that moving it loosens nothing.
-	file := g.File
-	if g.OldFile != "" && c.gate.Includes(g.OldFile) {
-		file = g.OldFile
-	}
-	if c.base == nil && !c.Base.First || !c.gate.Includes(file) || g.Status == result.Removed {
+// loosenings returns the ways in which the head's configuration is looser than the base's.
+func (c *run) loosenings() (found []result.Failure) {
+	if len(c.diff.Config) == 0 {
 		return nil
 	}
-	base, head := sides[result.Figures]{g.Base, g.Head}.or(new(result.Figures))
-	limits := c.gate.Budget(file).With(c.Limits)
-	fail := func(tripped result.Gate, limit string) {
-		failures = append(failures, result.Failure{Gate: tripped, File: g.File, Graph: g.Name, Base: *base, Head: *head, Limit: limit})
-	}
-	if g.Head == nil {
-		if g.Base != nil {
-			fail(result.GateLostFigures, "")
+	level := func(code diag.Code) diag.Severity {
+		if entry := codes.Lookup(code); entry.LevelRange() != config.WarningsOnly {
+			return entry.Severity
 		}
-		return failures
+		return diag.Warning
 	}
-	if base.HasBudget && !head.HasBudget {
-		fail(result.GateLostBudget, "")
+	for _, line := range config.Looser(c.base.Config, c.Head.Config, c.gated.Files, level) {
+		found = append(found, result.Failure{Gate: result.GateLoosened, File: c.base.ConfigName, Subject: line})
 	}
-	if g.Base != nil && base.Worst.Bounded() && !head.Worst.Bounded() {
-		fail(result.GateUnbounded, "")
-		return failures
+	return found
+}
+
+// A judge applies the base's policies to the graphs that differ.
+type judge struct {
+	*run
+	replaced *group // nil unless the change removes pipelines and adds others
+	// inherited holds the policies of the pipelines that were removed.
+	inherited []config.Policy
+	tripped   map[*change][]result.Failure
+	// pipelineNodes caches, for a file, the nodes that its pipelines run.
+	pipelineNodes map[*File]map[string]bool
+}
+
+func (j *judge) applyGates() {
+	if j.replaced = replacement(j.changes); j.replaced != nil {
+		j.inherited = j.policiesOf(j.replaced.base)
 	}
-	if head.Excess() > base.Excess() {
-		fail(result.GateOverBudget, "")
+	j.checkCeilings()
+	for _, c := range j.changes {
+		if c.Head != nil {
+			j.checkBudget(c)
+			j.checkMove(c)
+		} else if c.Status == result.Broken && c.Base != nil && len(j.policies(c)) > 0 {
+			j.fail(c, result.Failure{Gate: result.GateLostFigures, Base: *c.Base})
+		}
 	}
-	if g.Base != nil && limits.ExceedsTokens(base.Worst, head.Worst) {
-		fail(result.GateIncrease, limits.MaxIncrease.String())
+	for _, c := range j.changes {
+		// A called graph is part of its callers, unless a run of its own would use other nodes.
+		if c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes()) {
+			j.checkGroup(c.alone())
+		}
 	}
-	if g.Base != nil && limits.ExceedsCost(base.WorstUSD, head.WorstUSD) {
-		fail(result.GateCostIncrease, limits.MaxCostIncrease.String())
+	if j.replaced != nil {
+		j.checkGroup(j.replaced)
 	}
-	return failures
+}
+
+func (j *judge) checkGroup(g *group) {
+	j.checkThresholds(g)
+	j.checkUses(g)
+}
+
+// replaces reports whether a graph is judged against the pipelines that the change removes.
+func (j *judge) replaces(c *change) bool { return j.replaced != nil && c.addsPipeline() }
+
+// fail records a tripped gate, unless the graph has tripped it for the same reason.
+func (j *judge) fail(c *change, f result.Failure) {
+	f.File, f.Graph = c.File, c.Name
+	if !slices.ContainsFunc(j.tripped[c], func(old result.Failure) bool { return old.Gate == f.Gate && old.Subject == f.Subject }) {
+		j.tripped[c] = append(j.tripped[c], f)
+	}
+}
+
+func (j *judge) policy(file string) config.Policy {
+	p := j.gate.Policy(file)
+	p.Budget = p.With(j.Thresholds)
+	return p
+}
+
+// policiesOf returns the policies for some graphs' files, each once. An excluded file has none.
+func (j *judge) policiesOf(graphs []*graph, more ...config.Policy) []config.Policy {
+	all := slices.Clone(more)
+	for _, g := range graphs {
+		if g == nil {
+			continue
+		}
+		if p := j.policy(g.File); p.Included && !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// policies returns what a graph answers to: the policy of where it is, and of where it came from,
+// so that moving it loosens nothing.
+func (j *judge) policies(c *change) []config.Policy {
+	if j.replaces(c) {
+		return j.policiesOf([]*graph{c.base, c.head}, j.inherited...)
+	}
+	return j.policiesOf([]*graph{c.base, c.head})
+}
+
+// checkMove notes a graph that comes under a looser policy, which would judge its next change.
+func (j *judge) checkMove(c *change) {
+	for _, old := range j.policies(c) {
+		for _, line := range j.policy(c.File).LooserThan(old) {
+			j.fail(c, result.Failure{Gate: result.GateLoosened, Subject: line})
+		}
+	}
+}
+
+// checkBudget compares a graph's declared budget with its old one, or with the largest of those that it replaces.
+func (j *judge) checkBudget(c *change) {
+	was := c.Base
+	if j.replaces(c) && !c.base.isPipeline() {
+		was = j.replaced.largest
+	}
+	switch {
+	case was == nil || len(j.policies(c)) == 0:
+	case was.HasBudget && !c.Head.HasBudget:
+		j.fail(c, result.Failure{Gate: result.GateLostBudget, Base: *was, Head: *c.Head})
+	case limits.RunLimit(c.Head) > limits.RunLimit(was):
+		j.fail(c, result.Failure{Gate: result.GateRaisedBudget, Base: *was, Head: *c.Head, Subject: "budget", Amount: c.Head.Budget})
+	}
 }
 
 func addUp(d *result.Diff) {
-	var before, change float64
+	var before, worst, best float64
+	changed := map[result.GraphID]bool{}
 	for _, g := range pointers(d.Graphs) {
-		delta, known := g.Delta()
-		if !known || g.Called {
-			continue
-		}
-		base, head := sides[result.Figures]{g.Base, g.Head}.or(new(result.Figures))
-		before, change = before+float64(base.Worst), change+float64(delta)
-		if base.WorstUSD.Finite() && head.WorstUSD.Finite() {
-			d.CostDelta += head.WorstUSD - base.WorstUSD
+		changed[g.ID()] = true
+		base, head, _ := g.Counted()
+		before, worst, best = before+float64(base.Worst), worst+float64(head.Worst-base.Worst), best+float64(head.Best-base.Best)
+		if base.Priced.Missing == head.Priced.Missing { // else it would pass for a saving
+			d.CostDelta += head.Priced.Worst - base.Priced.Worst
 		}
 	}
-	d.WorstBefore, d.WorstDelta = budget.TokensOf(before), budget.TokensOf(change)
+	for _, g := range pointers(d.Head.Graphs) {
+		if !g.Called && g.Worst.Bounded() && !changed[result.GraphID{File: g.File, Name: g.Name}] {
+			before, d.Unchanged = before+float64(g.Worst), d.Unchanged+1
+		}
+	}
+	d.WorstBefore, d.WorstDelta, d.BestDelta = budget.TokensOf(before), budget.TokensOf(worst), budget.TokensOf(best)
 }

@@ -1,17 +1,17 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
-	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -20,6 +20,7 @@ type File struct {
 	Program  *check.Program
 	Estimate *budget.Estimate // nil if an error withholds the figures
 	Graphs   []result.Graph   // those of Estimate
+	Loops    *flow.Loops
 }
 
 func (f *File) name() string { return f.Program.File.Source.Name }
@@ -36,6 +37,9 @@ type Pair struct{ Base, Head string }
 type Trees struct {
 	Base, Head Side
 	Files      []Pair
+	// Excluded holds the changed files that the configuration leaves out. A graph that is added to
+	// one counts only as the successor of one that went.
+	Excluded []Pair
 }
 
 func (t *Trees) open(pair Pair) (base, head *File, err error) {
@@ -55,12 +59,6 @@ type graph struct {
 	decl     *syntax.Graph
 	estimate *budget.Graph // nil without figures
 	at       result.Place
-	// It is recognized by these when its name or its file changes: what it runs, and its input and output.
-	steps, ends wordSet
-}
-
-func (g *graph) likeness(other *graph) float64 {
-	return 0.6*g.steps.likeness(other.steps) + 0.4*g.ends.likeness(other.ends)
 }
 
 // graphs returns the graphs that a file declares, if it parses.
@@ -73,7 +71,6 @@ func (f *File) graphs() (all []*graph) {
 		decl := checked.Decl
 		g := &graph{in: f, decl: decl, at: result.PlaceOf(f.Program.At(decl.Name.Span))}
 		g.Graph = result.Graph{File: f.name(), Name: checked.Name, Line: g.at.Line}
-		g.steps, g.ends = sorted.Set(stepNames(checked.Steps)), wordSet{"<" + decl.Input.Name, ">" + decl.Output.Name}
 		if listed < len(f.Graphs) && f.Graphs[listed].Name == g.Name {
 			g.Graph, g.estimate, listed = f.Graphs[listed], &f.Estimate.Graphs[listed], listed+1
 		}
@@ -82,27 +79,41 @@ func (f *File) graphs() (all []*graph) {
 	return all
 }
 
-// A change is a GraphChange that may yet turn out to be half of a move between files.
+// A change is a graph that differs, with its two sides.
 type change struct {
 	result.GraphChange
 	sides[graph]
 }
 
-// Graphs returns the graphs that differ, in no useful order.
-func (t *Trees) Graphs(ctx context.Context) ([]result.GraphChange, error) {
+// changes returns the graphs that differ, in no useful order, and the edits that break something.
+func (t *Trees) changes(ctx context.Context) ([]*change, []result.Cause, error) {
+	files := make([]*filePair, len(t.Files))
+	err := parallel.For(ctx, len(files), func(i int) (err error) {
+		files[i], err = t.pairByName(t.Files[i])
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if files, err = t.followMoves(files); err != nil {
+		return nil, nil, err
+	}
 	newFiles := map[string]bool{}
 	for _, pair := range t.Files {
 		newFiles[pair.Head] = pair.Head != pair.Base
 	}
-	found := make([][]change, len(t.Files))
-	err := parallel.For(ctx, len(t.Files), func(i int) error {
-		base, head, err := t.open(t.Files[i])
-		if err == nil {
-			found[i] = newComparison(base, head, newFiles).graphChanges()
+	changes, breaks := make([][]*change, len(files)), make([][]result.Cause, len(files))
+	err = parallel.For(ctx, len(files), func(i int) error {
+		c := newComparison(files[i], newFiles)
+		for _, pair := range files[i].graphs {
+			if g, differs := c.compare(pair.base, pair.head); differs {
+				changes[i] = append(changes[i], &change{g, pair})
+			}
 		}
-		return err
+		breaks[i] = c.breaks(files[i].graphs)
+		return nil
 	})
-	return followMoves(slices.Concat(found...), newFiles), err
+	return slices.Concat(changes...), distinctCauses(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
 }
 
 // maxDiagrams is how many graphs get a diagram.
@@ -123,39 +134,11 @@ func (t *Trees) Draw(graphs []result.GraphChange) error {
 	return nil
 }
 
-func graphName(g *graph) string { return g.Name }
-
-// fingerprint is what stays the same when a graph is renamed along with all that it runs.
-func (g *graph) fingerprint() string {
-	if g.estimate == nil {
-		return ""
-	}
-	return fmt.Sprint(g.ends, g.Budget, g.Best, g.Worst)
-}
-
-func (c *comparison) graphChanges() []change {
-	p := newPairing(c.base.graphs(), c.head.graphs())
-	pairBy(p, graphName, graphName)
-	pairBy(p, (*graph).fingerprint, (*graph).fingerprint)
-	pairSimilar(p, anywhere, sameFileLikeness, (*graph).likeness)
-	for pair := range p.all() {
-		if pair.both() {
-			c.renamed[pair.base.Name] = pair.head.Name
-		}
-	}
-	var changes []change
-	for pair := range p.all() {
-		if g, differs := c.compare(pair.base, pair.head); differs {
-			changes = append(changes, change{g, pair})
-		}
-	}
-	return changes
-}
-
 // compare sets a graph beside its old self. Either may be nil.
 func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool) {
 	shown := sides[graph]{was, is}.either()
-	g = result.GraphChange{File: shown.File, Name: shown.Name, Line: shown.Line, Called: shown.Called, Base: was.figures(), Head: is.figures()}
+	g = result.GraphChange{File: shown.File, Name: shown.Name, Line: shown.Line, Base: was.figures(), Head: is.figures()}
+	g.Called, g.WasCalled = shown.Called, cmp.Or(was, is).Called
 	if is != nil {
 		g.Advice = is.Advice
 	}
@@ -172,7 +155,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 		g.Status, g.Nodes = result.Removed, c.wholeGraph(was, -1, "graph removed")
 		return g, g.Base != nil
 	case g.Head == nil && c.head.Estimate == nil:
-		g.Status = result.Broken
+		g.Status, g.Called = result.Broken, g.WasCalled
 		return g, g.Base != nil || was == nil && (c.base == nil || c.base.parsed())
 	case g.Head == nil:
 		g.Status = result.Broken
@@ -190,7 +173,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 	if g.OldName != "" {
 		g.Status = result.Moved
 	}
-	return g, g.Status == result.Moved || len(g.Nodes) > 0 || !sameFigures(g.Base, g.Head)
+	return g, g.Status == result.Moved || len(g.Nodes) > 0 || g.Called != g.WasCalled || !sameFigures(g.Base, g.Head)
 }
 
 func (g *graph) figures() *result.Figures {
@@ -204,8 +187,8 @@ func (g *graph) figures() *result.Figures {
 func sameFigures(a, b *result.Figures) bool {
 	// Steps in another order add up to other last digits.
 	sameCost := func(a, b budget.Dollars) bool {
-		return a == b || a.Unknown() && b.Unknown() || a.Finite() && math.Abs(float64(a-b)) <= 1e-9*float64(a)
+		return a == b || a.Finite() && math.Abs(float64(a-b)) <= budget.RoundingError*float64(a)
 	}
-	return a.HasBudget == b.HasBudget && a.Budget == b.Budget && a.Best == b.Best && a.Worst == b.Worst &&
-		sameCost(a.BestUSD, b.BestUSD) && sameCost(a.WorstUSD, b.WorstUSD)
+	return a.HasBudget == b.HasBudget && a.Budget == b.Budget && a.Best == b.Best && a.Worst == b.Worst && a.Tools == b.Tools &&
+		a.Priced.Missing == b.Priced.Missing && sameCost(a.Priced.Best, b.Priced.Best) && sameCost(a.Priced.Worst, b.Priced.Worst)
 }

@@ -1,112 +1,105 @@
 package compare
 
+// Which graph of the head is which of the base?
+//
+// A graph is its old self if it keeps its file and its name. The others are paired only by exact
+// matches, so that a report can say "moved" and give causes. A miss lets nothing through: the gate
+// compares the totals of what is left (replacement.go).
+
 import (
 	"fmt"
-	"path"
-	"strings"
-	"sync"
-
-	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/syntax"
-	"github.com/graft-lang/graft-action/lint/internal/sorted"
-	"github.com/graft-lang/graft-action/lint/result"
+	"slices"
 )
 
-// How alike two things must be to count as one that moved: with the same name, in the same file, or with neither.
-const (
-	sameNameLikeness = 0.3
-	sameFileLikeness = 0.5
-	sameTextLikeness = 0.6
-)
-
-// PairFiles finds which added files are deleted ones under a new name, and returns a Pair for every
-// file. Only the text counts, so it works alike for files that git does not track or that do not parse.
-func PairFiles(deleted, added []*diag.File) []Pair {
-	type document struct {
-		*diag.File
-		lines func() wordSet
-	}
-	documents := func(files []*diag.File) []*document {
-		all := make([]*document, len(files))
-		for i, file := range files {
-			all[i] = &document{file, sync.OnceValue(func() wordSet { return linesOf(file.Text) })}
-		}
-		return all
-	}
-	p := newPairing(documents(deleted), documents(added))
-	baseName := func(d *document) string { return path.Base(d.Name) }
-	text := func(d *document) string { return d.Text }
-	both := func(d *document) [2]string { return [2]string{baseName(d), d.Text} }
-	likeness := func(was, is *document) float64 { return was.lines().likeness(is.lines()) }
-	pairBy(p, both, both)
-	pairBy(p, text, text)
-	pairSimilar(p, baseName, sameFileLikeness, likeness)
-	pairSimilar(p, anywhere, sameTextLikeness, likeness)
-
-	var pairs []Pair
-	for pair := range p.all() {
-		was, is := pair.or(&document{File: new(diag.File)})
-		pairs = append(pairs, Pair{was.Name, is.Name})
-	}
-	return pairs
+// A filePair is a file of the base and one of the head, with the graphs that are compared between them.
+type filePair struct {
+	sides[File]
+	graphs []sides[graph]
 }
 
-// linesOf leaves out the lines that every file has.
-func linesOf(text string) wordSet {
-	var lines []string
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); len(line) > 2 && line != "-> done" {
-			lines = append(lines, line)
-		}
+func (t *Trees) pairByName(names Pair) (*filePair, error) {
+	base, head, err := t.open(names)
+	if err != nil {
+		return nil, err
 	}
-	return sorted.Set(lines)
+	p := newPairing(base.graphs(), head.graphs())
+	name := func(g *graph) string { return g.Name }
+	pairBy(p, name, name)
+	return &filePair{sides[File]{base, head}, slices.Collect(p.all())}, nil
 }
 
-// stepNames returns the nodes and graphs that steps name.
-func stepNames(steps []check.Step) (names []string) {
-	for step := range check.Walk(steps) {
-		if kind := step.Decl.Kind; kind == syntax.RunStep || kind == syntax.CallStep {
-			names = append(names, step.Decl.Name.Name)
-		}
-	}
-	return names
-}
-
-// followMoves replaces a graph removed from one file and added to another with one that moved.
-func followMoves(changes []change, newFiles map[string]bool) (graphs []result.GraphChange) {
-	var went, came []*change
-	for _, c := range pointers(changes) {
-		if c.Status == result.Removed {
-			went = append(went, c)
-		} else if c.head != nil && c.base == nil {
-			came = append(came, c)
-		} else {
-			graphs = append(graphs, c.GraphChange)
-		}
-	}
-	p := newPairing(went, came)
-	name := func(c *change) string { return c.Name }
-	pairSimilar(p, name, sameNameLikeness, func(was, is *change) float64 { return was.base.likeness(is.head) })
-	whole := func(c *change) string { return fmt.Sprint(c.either().ends, c.either().steps) }
-	pairBy(p, whole, whole)
-
-	between := map[Pair]*comparison{}
-	for pair := range p.all() {
-		if pair.both() {
-			files := Pair{pair.base.File, pair.head.File}
-			if between[files] == nil {
-				between[files] = newComparison(pair.base.base.in, pair.head.head.in, newFiles)
+// followMoves pairs the graphs that are on one side only. It appends a filePair for each two files
+// that graphs moved between, and for each excluded file that graphs were added to.
+func (t *Trees) followMoves(files []*filePair) ([]*filePair, error) {
+	var went, came []*graph
+	home, between := map[*graph]*filePair{}, map[sides[File]]*filePair{}
+	takeUnpaired := func(f *filePair) {
+		between[f.sides] = f
+		f.graphs = slices.DeleteFunc(f.graphs, func(pair sides[graph]) bool {
+			switch {
+			case pair.base == nil:
+				came = append(came, pair.head)
+			case pair.head == nil && (f.head == nil || f.head.parsed()): // else it may still be there
+				went = append(went, pair.base)
+			default:
+				return false
 			}
-			between[files].renamed[pair.base.Name] = pair.head.Name
+			home[pair.either()] = f
+			return true
+		})
+	}
+	for _, f := range files {
+		takeUnpaired(f)
+	}
+	if slices.ContainsFunc(went, (*graph).isPipeline) {
+		for _, names := range t.Excluded {
+			f, err := t.pairByName(names)
+			if err != nil {
+				return nil, err
+			}
+			f.graphs = slices.DeleteFunc(f.graphs, func(pair sides[graph]) bool { return pair.base != nil || pair.head.estimate == nil })
+			takeUnpaired(f)
+			files = append(files, f)
 		}
+	}
+
+	p := newPairing(went, came)
+	type key struct {
+		file                *filePair
+		name, figures, ends string
+	}
+	for _, keyOf := range []func(*graph) key{
+		func(g *graph) key { return key{name: g.Name, figures: g.fingerprint()} },
+		func(g *graph) key { return key{name: g.Name, ends: g.ends()} },
+		func(g *graph) key { return key{file: home[g], figures: g.fingerprint()} },
+		func(g *graph) key { return key{figures: g.fingerprint()} },
+		func(g *graph) key { return key{file: home[g], ends: g.ends()} },
+	} {
+		pairBy(p, keyOf, keyOf)
 	}
 	for pair := range p.all() {
-		g := pair.either().GraphChange
+		f := home[pair.either()]
 		if pair.both() {
-			g, _ = between[Pair{pair.base.File, pair.head.File}].compare(pair.base.base, pair.head.head)
+			in := sides[File]{pair.base.in, pair.head.in}
+			if f = between[in]; f == nil {
+				f = &filePair{sides: in}
+				between[in], files = f, append(files, f)
+			}
 		}
-		graphs = append(graphs, g)
+		f.graphs = append(f.graphs, pair)
 	}
-	return graphs
+	return files, nil
 }
+
+// fingerprint is what stays the same when a graph is renamed along with all that it runs.
+func (g *graph) fingerprint() string {
+	if g.estimate == nil {
+		return g.File + g.ends() // without figures there is nothing to know it by in another file
+	}
+	return fmt.Sprintf("%t %d %d %d %.9g", g.Called, g.Budget, g.Best, g.Worst, g.Priced.Worst)
+}
+
+func (g *graph) ends() string { return g.decl.Input.Name + " " + g.decl.Output.Name }
+
+// isPipeline reports whether g has figures, and no other graph's include them. g may be nil.
+func (g *graph) isPipeline() bool { return g != nil && g.estimate != nil && !g.Called }

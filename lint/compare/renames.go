@@ -1,18 +1,176 @@
 package compare
 
+// Which declarations of a file were renamed?
+//
+// Causes and findings both ask, so that a new name is taken neither for an edit nor for a new mistake.
+// The gate does not depend on the answer.
+
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// renames follow the nodes, contexts and memories that changed their names, so that neither
-// they nor their uses are taken for edits.
+// A declaration is a context, a memory, a node or a graph that a file declares or imports.
+type declaration struct {
+	in         *File
+	kind, name string
+	origin     *check.Origin // nil for a graph
+	// One of these is set.
+	store *check.Store
+	node  *check.Node
+	graph *check.Graph
+}
+
+// declarations returns those of a file, even if it has errors.
+func (f *File) declarations() (all []*declaration) {
+	if f == nil {
+		return nil
+	}
+	for _, store := range slices.Concat(f.Program.Contexts, f.Program.Memories) {
+		all = append(all, &declaration{in: f, kind: "store", name: store.Name, origin: &store.Origin, store: store})
+	}
+	for _, node := range f.Program.Nodes {
+		all = append(all, &declaration{in: f, kind: "node", name: node.Name, origin: &node.Origin, node: node})
+	}
+	for _, graph := range f.Program.Graphs {
+		all = append(all, &declaration{in: f, kind: "graph", name: graph.Name, graph: graph})
+	}
+	return all
+}
+
+func (d *declaration) imported() bool { return d.origin != nil && d.origin.Imported() }
+
+// shape is all that stays the same if d, and what it refers to, are renamed.
+func (d *declaration) shape() string {
+	switch {
+	case d.store != nil:
+		return fmt.Sprintln(d.output(), d.store.Decl.MaxTokens.Value)
+	case d.node != nil:
+		return nodeShape(d.node)
+	}
+	steps := sha256.New()
+	for step := range check.Walk(d.graph.Steps) {
+		if fmt.Fprint(steps, step.Decl.Kind); step.Ref.Node != nil {
+			fmt.Fprint(steps, nodeShape(step.Ref.Node))
+		}
+	}
+	return fmt.Sprintln(d.kind, d.graph.Decl.Budget.Value, steps.Sum(nil))
+}
+
+func nodeShape(node *check.Node) string {
+	decl := node.Decl
+	return fmt.Sprintln("node", decl.In.Value, decl.Out.Value, len(decl.Reads), len(decl.Tools), slices.Collect(decl.Fields.Names()))
+}
+
+// output is what others get from d: a store's fields, a node's output, or a graph's input and output.
+func (d *declaration) output() string {
+	switch {
+	case d.store != nil:
+		return fmt.Sprint(d.store.Memory, d.members())
+	case d.node != nil:
+		return d.node.Decl.Output.Name
+	case d.graph.Decl.HasHeader:
+		return d.graph.Decl.Input.Name + " " + d.graph.Decl.Output.Name
+	}
+	return ""
+}
+
+// members returns d's fields, or its parameters and variables.
+func (d *declaration) members() (names []string) {
+	switch {
+	case d.store != nil:
+		return slices.Collect(d.store.Decl.Fields.Names())
+	case d.node != nil:
+		return slices.Collect(d.node.Decl.Fields.Names())
+	}
+	for _, param := range d.graph.Params {
+		names = append(names, param.Name.Name)
+	}
+	for step := range check.Walk(d.graph.Steps) {
+		if step.Var != nil {
+			names = append(names, step.Var.Name.Name)
+		}
+	}
+	return names
+}
+
+// A renaming pairs the declarations of one file with their old selves.
+type renaming struct {
+	*pairing[declaration]
+	words map[string]string // the new name of each renamed declaration, output and member; see apply
+}
+
+func newRenaming(base, head *File) *renaming {
+	p := newPairing(base.declarations(), head.declarations())
+	name := func(d *declaration) [2]string { return [2]string{d.kind, d.name} }
+	both := func(d *declaration) string { return d.shape() + d.output() }
+	pairBy(p, name, name)
+	pairBy(p, both, both)
+	pairBy(p, (*declaration).output, (*declaration).output)
+	pairBy(p, (*declaration).shape, (*declaration).shape)
+	return &renaming{pairing: p}
+}
+
+// unpaired returns what only one side declares, or only one side imports.
+func (r *renaming) unpaired() (went, came []*declaration) {
+	for pair := range r.all() {
+		if pair.both() && pair.base.imported() == pair.head.imported() {
+			continue
+		}
+		if pair.base != nil {
+			went = append(went, pair.base)
+		}
+		if pair.head != nil {
+			came = append(came, pair.head)
+		}
+	}
+	return went, came
+}
+
+var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
+
+// apply renames the names in a text such as `Review.score` or `A -> B`.
+func (r *renaming) apply(text string) string {
+	if r.words == nil {
+		r.words = map[string]string{}
+		for pair := range r.all() {
+			if was, is := pair.base, pair.head; pair.both() {
+				r.addWords([]string{was.name}, []string{is.name})
+				r.addWords(was.members(), is.members())
+				if was.node != nil {
+					r.addWords([]string{was.output()}, []string{is.output()})
+				}
+			}
+		}
+	}
+	return word().ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(r.words[name], name) })
+}
+
+// addWords takes a name as renamed if a name that the list did not have stands in its place.
+func (r *renaming) addWords(was, is []string) {
+	if len(was) != len(is) {
+		return
+	}
+	before := sorted.Set(slices.Clone(was))
+	for i := range was {
+		if !sorted.Has(before, is[i]) {
+			r.words[was[i]] = is[i]
+		}
+	}
+}
+
+// renames is a renaming, indexed for the walk of two cost trees.
 type renames struct {
+	*renaming
 	newNames  map[*check.Origin]string       // by the declaration at the base
 	oldNodes  map[string]*check.Node         // by their new names
 	libraries map[*diag.File]map[string]bool // what each declares
@@ -20,49 +178,25 @@ type renames struct {
 	imports map[string]*check.Origin
 }
 
-// A declaration is a node, a context or a memory.
-type declaration struct {
-	*check.Origin
-	name   string
-	output string        // of a node that names it
-	shape  func() string // what a new name leaves as it was
-}
-
-func findRenames(base, head *check.Program) *renames {
-	r := &renames{map[*check.Origin]string{}, map[string]*check.Node{}, map[*diag.File]map[string]bool{}, map[string]*check.Origin{}}
-	r.pair(storesOf(base), storesOf(head))
-	r.pair(nodesOf(base), nodesOf(head))
-	for _, node := range base.Nodes {
-		if name := r.newNames[&node.Origin]; name != "" {
-			r.oldNodes[name] = node
-		}
-	}
-	return r
-}
-
-func (r *renames) pair(base, head []*declaration) {
-	p := newPairing(base, head)
-	for _, key := range []func(*declaration) string{
-		func(d *declaration) string { return d.name },
-		func(d *declaration) string { return d.output },
-		func(d *declaration) string { return d.shape() },
-	} {
-		pairBy(p, key, key)
-	}
-	for pair := range p.all() {
+func (r *renaming) indexed() *renames {
+	index := &renames{r, map[*check.Origin]string{}, map[string]*check.Node{}, map[*diag.File]map[string]bool{}, map[string]*check.Origin{}}
+	for pair := range r.all() {
 		switch was, is := pair.base, pair.head; {
-		case was == nil || is == nil:
-		case was.name != is.name && !r.swapped(was, is):
-			r.newNames[was.Origin] = is.name
-		case was.name == is.name && is.Imported() && was.File.Name != is.File.Name:
-			r.imports[is.name] = is.Origin
+		case !pair.both() || was.origin == nil:
+		case was.name != is.name && !index.swapped(was, is):
+			if index.newNames[was.origin] = is.name; was.node != nil {
+				index.oldNodes[is.name] = was.node
+			}
+		case was.name == is.name && is.imported() && was.origin.File.Name != is.origin.File.Name:
+			index.imports[is.name] = is.origin
 		}
 	}
+	return index
 }
 
 // swapped reports whether a file only imports another declaration, and none was renamed.
 func (r *renames) swapped(was, is *declaration) bool {
-	if !was.Imported() && !is.Imported() {
+	if !was.imported() && !is.imported() {
 		return false
 	}
 	declares := func(library *diag.File, name string) bool {
@@ -71,30 +205,19 @@ func (r *renames) swapped(was, is *declaration) bool {
 		}
 		return r.libraries[library][name]
 	}
-	return was.File.Name != is.File.Name || declares(was.File, is.name) || declares(is.File, was.name)
+	from, to := was.origin.File, is.origin.File
+	return from.Name != to.Name || declares(from, is.name) || declares(to, was.name)
 }
 
-func storesOf(p *check.Program) (all []*declaration) {
-	for _, store := range slices.Concat(p.Contexts, p.Memories) {
-		shape := func() string { return fmt.Sprint(store.Memory, slices.Collect(store.Decl.Fields.Names())) }
-		all = append(all, &declaration{Origin: &store.Origin, name: store.Name, shape: shape})
+func declaredIn(tree *syntax.File) map[string]bool {
+	names := map[string]bool{}
+	for _, store := range append(pointers(tree.Contexts), pointers(tree.Memories)...) {
+		names[store.Name.Name] = true
 	}
-	return all
-}
-
-func nodesOf(p *check.Program) (all []*declaration) {
-	for _, node := range p.Nodes {
-		all = append(all, &declaration{&node.Origin, node.Name, node.Decl.Output.Name, func() string { return shapeOf(node.Decl) }})
+	for _, node := range pointers(tree.Nodes) {
+		names[node.Name.Name] = true
 	}
-	return all
-}
-
-func shapeOf(node *syntax.Node) string {
-	shape := []any{node.Model.Name, node.In.Value, node.Out.Value, slices.Collect(node.Fields.Names())}
-	for i := range node.Reads {
-		shape = append(shape, node.Reads[i].Name.Name)
-	}
-	return fmt.Sprintln(shape...)
+	return names
 }
 
 // nameOf returns what the head calls a node of either side. It is empty for no node.

@@ -249,3 +249,13 @@ func (c *comparison) pairSteps(terms sides[budget.Term]) *pairing[budget.Part] {
 	pairBy(p, byTarget, byTarget)
 	return p
 }
+
+// stepNames returns the nodes and graphs that steps name.
+func stepNames(steps []check.Step) (names []string) {
+	for step := range check.Walk(steps) {
+		if kind := step.Decl.Kind; kind == syntax.RunStep || kind == syntax.CallStep {
+			names = append(names, step.Decl.Name.Name)
+		}
+	}
+	return names
+}

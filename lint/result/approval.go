@@ -15,11 +15,13 @@ type Approval struct {
 }
 
 // Growth is how much a change adds to a graph's figures. A new graph counts whole, a saving counts as
-// zero, and a figure that became unbounded or unknown counts as math.MaxFloat64.
+// zero, and a figure that became unbounded counts as math.MaxFloat64. Costs are their priced parts.
 type Growth struct {
-	Worst    float64 `json:"worst,omitempty"`
-	Best     float64 `json:"best,omitempty"`
-	MicroUSD float64 `json:"micro_usd,omitempty"` // in the worst case
+	Worst        float64 `json:"worst,omitempty"`
+	Best         float64 `json:"best,omitempty"`
+	MicroUSD     float64 `json:"micro_usd,omitempty"` // in the worst case
+	BestMicroUSD float64 `json:"best_micro_usd,omitempty"`
+	Unpriced     int     `json:"unpriced,omitempty"` // nodes
 }
 
 // Approval returns the approval that waives every budget gate that the change trips, and no more.
@@ -43,18 +45,17 @@ func (d *Diff) Approval() Approval {
 // Waive lifts the budget gates that an approval covers, and reports whether there were any. Growth may
 // exceed what was approved by margin, a ratio such as 0.1. GateFindings is never lifted.
 func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
-	// By graph. The zero ID stands for all graphs, and is for a failure that is about several.
-	tokens, cost := map[GraphID]bool{{}: len(a.Growth) > 0}, map[GraphID]bool{{}: len(a.Growth) > 0}
+	tokens, cost := map[GraphID]bool{}, map[GraphID]bool{} // whose growth is covered
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		approved, seen := a.Growth[g.key()]
 		growth, id := g.growth(), g.ID()
-		if !seen && growth == (Growth{}) {
+		if g.Status == Removed { // an added graph may have its ID
 			continue
 		}
 		tokens[id] = seen && growth.Worst <= approved.Worst*(1+margin) && growth.Best <= approved.Best*(1+margin)
-		cost[id] = tokens[id] && growth.MicroUSD <= approved.MicroUSD*(1+margin)+1 // one for rounding
-		tokens[GraphID{}], cost[GraphID{}] = tokens[GraphID{}] && tokens[id], cost[GraphID{}] && cost[id]
+		cost[id] = tokens[id] && growth.Unpriced <= approved.Unpriced &&
+			growth.MicroUSD <= approved.MicroUSD*(1+margin)+1 && growth.BestMicroUSD <= approved.BestMicroUSD*(1+margin)+1 // one for rounding
 	}
 	for i := range d.Failures {
 		f := &d.Failures[i]
@@ -62,7 +63,7 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 		covered := f.isGrowth() || seen && f.Amount <= amount
 		switch {
 		case f.Subject != "":
-		case f.Gate == GateCostIncrease:
+		case f.Gate == GateCostIncrease || f.Gate == GateCostLimit:
 			covered = covered && cost[f.GraphID()]
 		default:
 			covered = covered && tokens[f.GraphID()]
@@ -77,7 +78,7 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 // isGrowth reports whether a gate is tripped by growth alone. Which of these gates some growth trips
 // depends on the base, so an approval of the growth covers them all.
 func (f *Failure) isGrowth() bool {
-	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease
+	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease || f.Gate == GateCostLimit && f.Subject == ""
 }
 
 func (f *Failure) key() string { return fmt.Sprintf("%s %q %q %q", f.Gate, f.File, f.Graph, f.Subject) }
@@ -107,8 +108,12 @@ func (g *GraphChange) growth() Growth {
 	tokens := func(from, to budget.Tokens) float64 {
 		return rise(float64(from), float64(to), from.Bounded(), to.Bounded())
 	}
+	dollars := func(from, to budget.Dollars) float64 {
+		return rise(float64(from)*1e6, float64(to)*1e6, from.Finite(), to.Finite())
+	}
+	was, is := base.Priced, g.Head.Priced
 	return Growth{
 		tokens(base.Worst, g.Head.Worst), tokens(base.Best, g.Head.Best),
-		rise(float64(base.WorstUSD)*1e6, float64(g.Head.WorstUSD)*1e6, base.WorstUSD.Finite(), g.Head.WorstUSD.Finite()),
+		dollars(was.Worst, is.Worst), dollars(was.Best, is.Best), max(0, is.Missing-was.Missing),
 	}
 }

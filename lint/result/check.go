@@ -106,8 +106,16 @@ type Figures struct {
 	BestUSD, WorstUSD budget.Dollars
 	UpperBound        bool // not every path was tried, so the worst case may not be reachable
 	Tools             bool // a node can use tools, so a run may spend more than Worst, up to its budget
+	Priced            Priced
 
 	Expected *Expected // nil without an entry in the usage file
+}
+
+// Priced is the part of a graph's cost that comes from models with a price, which the gates go by.
+type Priced struct {
+	Missing int // how many of its nodes have no price
+	// Best and Worst are the whole cost if no price is missing. Otherwise only a diff works them out.
+	Best, Worst budget.Dollars
 }
 
 // OverBudget reports whether the worst case is above the budget.

@@ -25,14 +25,19 @@ type Diff struct {
 	TestPartial bool     // only the files that the change reaches were dry-run
 	Notices     []string // what limits the comparison, such as a base configuration that does not parse
 
-	// WorstDelta and CostDelta add up the changes, with no called graph counted twice. WorstBefore
-	// is the sum, at the base, over the same graphs. Graphs whose figure is unbounded, unknown or
-	// withheld on either side are left out of these.
-	WorstBefore budget.Tokens
-	WorstDelta  budget.Tokens
-	CostDelta   budget.Dollars
+	Breaks   []Cause     // edits that can break a caller or lose stored data; they move no tokens
+	Repriced []Repricing // what the head's prices do to its graphs, the largest change first
 
-	Failures   []Failure
+	// The deltas add up what GraphChange.Counted gives. WorstBefore is the same sum at the base, over
+	// all of its pipelines, changed or not; Unchanged counts those that are not among Graphs.
+	WorstBefore           budget.Tokens
+	WorstDelta, BestDelta budget.Tokens
+	CostDelta             budget.Dollars
+	Unchanged             int
+
+	Failures []Failure
+	// Cautions are what would need an approval if the base named approvers. They fail nothing.
+	Cautions   []Failure
 	ReportOnly bool     // failures are shown, but block nothing
 	Approvers  []string // the logins that may approve, by the base's configuration; empty if anyone may
 	ApprovedBy []string // who approved the failures that are waived, as far as is known
@@ -69,9 +74,10 @@ type GraphChange struct {
 	Line             int
 	OldFile, OldName string // of a moved graph
 	Status           Status
-	Base, Head       *Figures // nil on a side without figures
-	NoBaseline       bool     // an error withheld its figures at the base
-	Called           bool
+	Base, Head       *Figures     // nil on a side without figures
+	NoBaseline       bool         // an error withheld its figures at the base
+	Called           bool         // another graph includes it; at the base for a removed graph
+	WasCalled        bool         // the same at the base; at the head for an added graph
 	Nodes            []NodeChange // their deltas add up to the graph's
 	Notes            []Cause      // changes to the graph itself, such as a raised budget
 	Advice           []Advice
@@ -98,6 +104,30 @@ func (g *GraphChange) Delta() (delta budget.Tokens, ok bool) {
 		return 0, false
 	}
 	return after - before, true
+}
+
+// Counted returns what a diff's totals count of a graph: its figures on each side where nothing calls
+// it, and else zero. It counts on neither side if one of those is unbounded or withheld.
+func (g *GraphChange) Counted() (base, head Figures, ok bool) {
+	if g.Base != nil && !g.WasCalled {
+		base = *g.Base
+	}
+	if g.Head != nil && !g.Called {
+		head = *g.Head
+	}
+	withheld := (g.Status == Broken || g.NoBaseline) && (!g.Called || !g.WasCalled)
+	if withheld || !base.Worst.Bounded() || !head.Worst.Bounded() {
+		return Figures{}, Figures{}, false
+	}
+	return base, head, true
+}
+
+// A Repricing is the worst-case cost of one of the head's graphs, at the base's prices and at the head's.
+type Repricing struct {
+	File, Name    string
+	Line          int
+	Called        bool
+	Before, After budget.Dollars
 }
 
 // A NodeChange is one node's part of a graph's change.
@@ -134,16 +164,28 @@ const (
 	GateUnbounded    Gate = "unbounded"
 	GateIncrease     Gate = "max-increase"
 	GateCostIncrease Gate = "max-cost-increase"
+	GateBudgetLimit  Gate = "limits.budget"
+	GateCostLimit    Gate = "limits.cost"
+	GateModelLimit   Gate = "limits.models"
+	GateToolLimit    Gate = "limits.tools"
+	GateRaisedBudget Gate = "raised-budget"
+	GateLoosened     Gate = "loosened"
+	GateWritingTool  Gate = "writing-tool"
 	GateFindings     Gate = "findings"
 )
 
 // A Failure is a gate that the change tripped.
 type Failure struct {
 	Gate        Gate
-	File, Graph string              // empty for GateFindings
-	Base, Head  Figures             // of the graph; zero on a side that has none
-	Limit       string              // the threshold that was passed, as it is configured
-	Findings    [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
+	File, Graph string  // empty for GateFindings; for a looser configuration, its file alone
+	Base, Head  Figures // of the graph, or the totals of Removed and Added; zero on a side that has none
+	// Removed and Added name the pipelines whose totals were compared, if the graph was not judged alone.
+	Removed, Added []string
+	Limit          string              // the threshold or the limit that was passed, as it is configured
+	BestCase       bool                // it is the best case that grew too much
+	Cost           budget.Dollars      // the figure that is past `limits.cost`
+	Node, Uses     string              // a node, and the model or the tool that it must not use
+	Findings       [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
 	// Subject names exactly what a failure is about, where that is not a figure's growth: a node and its
 	// new tool, say. An approval covers the same Subject, up to the same Amount, such as a raised budget.
 	Subject string

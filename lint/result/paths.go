@@ -33,7 +33,8 @@ func (to PathFunc) Test(t *Test) *Test {
 func (to PathFunc) Diff(d *Diff) *Diff {
 	shown := *d
 	shown.Head, shown.NewFindings, shown.Unmeasured = to.Check(d.Head), to.Findings(d.NewFindings), to.names(d.Unmeasured)
-	shown.Failures = edited(d.Failures, func(f *Failure) { f.File = to(f.File) })
+	shown.Failures, shown.Cautions, shown.Breaks = to.failures(d.Failures), to.failures(d.Cautions), to.causes(d.Breaks)
+	shown.Repriced = edited(d.Repriced, func(r *Repricing) { r.File = to(r.File) })
 	shown.Graphs = edited(d.Graphs, func(g *GraphChange) {
 		g.File, g.OldFile, g.Advice, g.Notes = to(g.File), to(g.OldFile), to.advice(g.Advice), to.causes(g.Notes)
 		g.Nodes = edited(g.Nodes, func(n *NodeChange) { n.Causes = to.causes(n.Causes) })
@@ -46,6 +47,10 @@ func (to PathFunc) Diff(d *Diff) *Diff {
 
 func (to PathFunc) names(names []string) []string {
 	return edited(names, func(name *string) { *name = to(*name) })
+}
+
+func (to PathFunc) failures(failures []Failure) []Failure {
+	return edited(failures, func(f *Failure) { f.File = to(f.File) })
 }
 
 func (to PathFunc) advice(advice []Advice) []Advice {

@@ -134,7 +134,7 @@ func (j *job) compare(ctx context.Context) error {
 	}
 	defer head.Close()
 	d, err := compare.Run(ctx, compare.Options{
-		Head: head, Base: j.base, Paths: paths, Limits: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
+		Head: head, Base: j.base, Paths: paths, Thresholds: j.limits, FailOn: j.failOn, DryRun: j.dryRun,
 	})
 	if err != nil {
 		return err

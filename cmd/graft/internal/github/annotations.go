@@ -69,7 +69,7 @@ func GateAnnotations(d *result.Diff) []Annotation {
 // review that cannot be posted.
 func GrowthAnnotations(d *result.Diff) []Annotation {
 	var annotations []Annotation
-	for _, reason := range growth(d) {
+	for _, reason := range report.Growth(d) {
 		annotations = append(annotations, Annotation{Notice, "Graft: worst case grew", report.Inert(reason.String()), reason.Place})
 	}
 	return annotations

@@ -33,20 +33,10 @@ func (m LineMap) Place(at result.Place) result.Place {
 	return at
 }
 
-// growth returns the edits that made a worst case larger, the largest first.
-func growth(d *result.Diff) (reasons []report.Reason) {
-	for _, reason := range report.Reasons(d) {
-		if reason.Delta > 0 && reason.File != "" {
-			reasons = append(reasons, reason)
-		}
-	}
-	return reasons
-}
-
 // Candidates returns what a review says about a diff, given the files that were analyzed.
 func Candidates(d *result.Diff, source load.Source, lines LineMap) []Candidate {
 	var candidates []Candidate
-	for _, reason := range growth(d) {
+	for _, reason := range report.Growth(d) {
 		if at := lines.Place(reason.Place); at.Line != 0 {
 			candidates = append(candidates, Candidate{inline{file: at.File, line: at.Line, endLine: at.EndLine}, &reason})
 		}

@@ -1,0 +1,244 @@
+package compare
+
+// What else does a change break? These edits move no figure and fail nothing, but whoever calls a
+// pipeline, or has data stored by one, has to know of them.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// breaks returns the changes to the inputs, outputs and routing of the graphs of two files.
+func (c *comparison) breaks(graphs []sides[graph]) (found []result.Cause) {
+	if c.renames == nil {
+		return nil
+	}
+	var edits []edit
+	seen := map[*check.Node]bool{}
+	for _, pair := range graphs {
+		if pair.head == nil || pair.head.estimate == nil {
+			continue
+		}
+		if pair.base.isPipeline() && pair.base.HasBudget && pair.head.HasBudget { // that is, both have a header
+			edits = slices.Concat(edits, c.inputBreaks(pair), c.outputBreaks(pair))
+		}
+		for _, share := range pair.head.estimate.Shares {
+			if node := share.Node; node.Route != nil && !seen[node] {
+				seen[node], edits = true, append(edits, c.routeBreaks(c.oldNode(node.Name), node)...)
+			}
+		}
+	}
+	for _, e := range edits {
+		found = append(found, e.cause())
+	}
+	return found
+}
+
+// distinctCauses sorts causes by place, and lists each once.
+func distinctCauses(causes []result.Cause) []result.Cause {
+	slices.SortFunc(causes, func(a, b result.Cause) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(causes)
+}
+
+// inputBreaks returns what a caller must newly give, or give in another form.
+func (c *comparison) inputBreaks(pair sides[graph]) (edits []edit) {
+	was, is := pair.base.estimate.Graph, pair.head.estimate.Graph
+	for change := range fieldChanges(&was.Input.Decl.Fields, &is.Input.Decl.Fields) {
+		at := is.Input.File.At(change.at)
+		switch old, now := change.base, change.head; {
+		case now == nil:
+		case !now.Nullable() && (old == nil || old.Nullable()):
+			edits = append(edits, newEdit(at, is.Name, "its input now requires `%s`", change.path))
+		case old != nil && outline(old.Base()) != outline(now.Base()):
+			edits = append(edits, newEdit(at, is.Name, "its input's `%s` %s", change.path, change.retyped()))
+		}
+	}
+	had := map[string]*syntax.Param{}
+	for _, param := range was.Params {
+		had[param.Name.Name] = param.Param
+	}
+	for _, param := range is.Params {
+		switch old, now, at := had[param.Name.Name], param.Param, c.head.Program.At(param.Param.Span); {
+		case now.Default == nil && (old == nil || old.Default != nil) && is.Input.Decl.Fields.Find(now.Name.Name) == nil:
+			edits = append(edits, newEdit(at, is.Name, "it now requires the parameter `%s`", now.Name.Name))
+		case old != nil && old.Type != now.Type:
+			edits = append(edits, newEdit(at, is.Name, "its parameter `%s` changed from `%s` to `%s`", now.Name.Name, old.Type, now.Type))
+		}
+	}
+	return edits
+}
+
+// outputBreaks returns what a caller could rely on in a graph's result, and no longer can.
+func (c *comparison) outputBreaks(pair sides[graph]) (edits []edit) {
+	was, is := pair.base.producers(), pair.head.producers()
+	if len(was) == 0 {
+		return nil
+	}
+	if list := pair.head.givesList(); list != pair.base.givesList() {
+		form := map[bool]string{true: "a list, with a value for each pass of a loop", false: "one value, and was a list"}[list]
+		edits = append(edits, newEdit(c.head.Program.At(pair.head.decl.Output.Span), pair.head.Name, "its output is now %s", form))
+	}
+	for _, node := range is {
+		old := was[0] // for a node that is new to the output
+		if before := c.oldNode(node.Name); slices.Contains(was, before) {
+			old = before
+		}
+		for change := range fieldChanges(&old.Decl.Fields, &node.Decl.Fields) {
+			switch at := node.File.At(change.at); {
+			case change.base == nil:
+			case change.head == nil:
+				edits = append(edits, newEdit(at, pair.head.Name, "its output no longer has `%s`", change.path))
+			default:
+				edits = append(edits, newEdit(at, pair.head.Name, "its output's `%s` %s", change.path, change.retyped()))
+			}
+		}
+	}
+	return edits
+}
+
+// producers returns the nodes that can give a graph its output.
+func (g *graph) producers() []*check.Node {
+	output := g.estimate.Graph.Output
+	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return !slices.Contains(node.Symbols[:], output) })
+}
+
+// givesList reports whether a loop collects a graph's output.
+func (g *graph) givesList() bool {
+	checked := g.estimate.Graph
+	var lists *flow.Lists
+	for _, step := range pointers(checked.Steps) {
+		lists = g.in.Loops.After(flow.Root(checked), step, lists)
+	}
+	return len(lists.Of(checked.Output)) > 0
+}
+
+// routeBreaks returns the changes to the conditions that choose a node's next step.
+func (c *comparison) routeBreaks(base, head *check.Node) (edits []edit) {
+	if base == nil || base.Route == nil {
+		return nil
+	}
+	type arm struct {
+		*check.Branch
+		target, condition string
+	}
+	armsOf := func(route *check.Route) (arms []*arm) {
+		for _, branch := range pointers(route.Branches) {
+			arms = append(arms, &arm{branch, cmp.Or(c.nameOf(branch.Target), "done"), conditionText(branch)})
+		}
+		return arms
+	}
+	p := newPairing(armsOf(base.Route), armsOf(head.Route))
+	whole := func(a *arm) [2]string { return [2]string{a.target, a.condition} }
+	pairBy(p, whole, whole)
+	pairBy(p, func(a *arm) [2]string { return [2]string{a.target, c.apply(a.condition)} }, whole)
+	same, last, reordered := map[*arm]bool{}, int32(0), false
+	for pair := range p.all() {
+		if pair.both() {
+			same[pair.head] = true
+			last, reordered = pair.base.Decl.Start, reordered || pair.base.Decl.Start < last
+		}
+	}
+	target := func(a *arm) string { return a.target }
+	pairBy(p, target, target)
+
+	from := c.head.Program.At(head.Route.Decl.From.Span)
+	for pair := range p.all() {
+		switch was, is := pair.base, pair.head; {
+		case is == nil:
+			edits = append(edits, newEdit(from, head.Name, "no longer routes to `%s` on `%s`", was.target, was.condition))
+		case was == nil:
+			edits = append(edits, newEdit(c.head.Program.At(is.Decl.Span), head.Name, "now routes to `%s` on `%s`", is.target, is.condition))
+		case !same[is]:
+			edits = append(edits, newEdit(c.head.Program.At(is.Decl.Span), head.Name, "the condition for `%s` changed from `%s` to `%s`", is.target, was.condition, is.condition))
+		}
+	}
+	if reordered {
+		edits = append(edits, newEdit(from, head.Name, "its conditions are tested in another order"))
+	}
+	return edits
+}
+
+// conditionText gives a branch's condition, with the definition of a variable that it tests.
+func conditionText(branch *check.Branch) string {
+	if branch.Decl.When == nil {
+		return "else"
+	}
+	var definitions []string
+	for _, v := range branch.Vars {
+		if v.Param != nil {
+			definitions = append(definitions, v.Param.String())
+		} else if value := v.Step.Decl.Value; value != nil {
+			definitions = append(definitions, fmt.Sprint(v.Name.Name, " = ", value))
+		}
+	}
+	if slices.Sort(definitions); len(definitions) == 0 {
+		return branch.Decl.When.String()
+	}
+	return fmt.Sprintf("%s (%s)", branch.Decl.When, strings.Join(slices.Compact(definitions), ", "))
+}
+
+// memoryBreaks returns the changes that leave stored data behind. A memory is stored under its name,
+// whichever file declares it.
+func memoryBreaks(files []*filePair) (found []result.Cause) {
+	type memory struct {
+		*syntax.Store
+		in *filePair
+	}
+	var base, head []*memory
+	declared := map[string]bool{}
+	for _, f := range files {
+		if f.base != nil && f.base.parsed() && (f.head == nil || f.head.parsed()) {
+			for _, decl := range pointers(f.base.Program.File.Memories) {
+				base = append(base, &memory{decl, f})
+			}
+		}
+		if f.head != nil && f.head.parsed() {
+			for _, decl := range pointers(f.head.Program.File.Memories) {
+				head, declared[decl.Name.Name] = append(head, &memory{decl, f}), true
+			}
+		}
+	}
+	type key struct {
+		in   *filePair
+		text string
+	}
+	p := newPairing(base, head)
+	for _, keyOf := range []func(*memory) key{
+		func(m *memory) key { return key{m.in, m.Name.Name} },
+		func(m *memory) key { return key{nil, m.Name.Name} },
+		func(m *memory) key { return key{m.in, fmt.Sprint(slices.Collect(m.Fields.Names()))} },
+	} {
+		pairBy(p, keyOf, keyOf)
+	}
+	for pair := range p.all() {
+		switch was, is := pair.base, pair.head; {
+		case was == nil:
+		case is != nil && was.Name.Name == is.Name.Name:
+			for change := range fieldChanges(&was.Fields, &is.Fields) {
+				if at := is.in.head.Program.At(change.at); change.head == nil {
+					found = append(found, newEdit(at, is.Name.Name, "the memory no longer has `%s`, so what is stored there is left behind", change.path).cause())
+				} else if change.base != nil {
+					found = append(found, newEdit(at, is.Name.Name, "the memory's `%s` %s, and what is stored keeps the old type", change.path, change.retyped()).cause())
+				}
+			}
+		case declared[was.Name.Name]:
+		case is != nil:
+			at := is.in.head.Program.At(is.Name.Span)
+			found = append(found, newEdit(at, is.Name.Name, "the memory was renamed from `%s`, so it starts empty, and what is stored is left behind", was.Name.Name).cause())
+		default:
+			message := fmt.Sprintf("the memory was removed from `%s`, and what is stored is left behind", was.in.base.name())
+			found = append(found, result.Cause{Subject: was.Name.Name, Message: message})
+		}
+	}
+	return found
+}

@@ -1,0 +1,125 @@
+package compare
+
+// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate does
+// not ask which became which: it compares the totals of the two sets.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/lint/internal/limits"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A group is some graphs of the base, and those that stand in their place at the head.
+type group struct {
+	base, head []*graph
+	judged     []*change // those that fail if the group does
+
+	// These are set in a replacement only.
+	split   map[*change]bool // the pipelines that are on both sides
+	largest *result.Figures  // of the graph in base with the largest budget
+}
+
+// alone returns the group of one graph and its old self, if it has one with figures.
+func (c *change) alone() *group {
+	g := &group{head: []*graph{c.head}, judged: []*change{c}}
+	if c.Base != nil {
+		g.base = []*graph{c.base}
+	}
+	return g
+}
+
+// kept reports whether a graph is surely its old self: it has the same name, or the same figures.
+func (c *change) kept() bool {
+	return c.Base != nil && c.Head != nil && (c.base.Name == c.head.Name || sameFigures(c.Base, c.Head))
+}
+
+// continues reports whether a graph is a pipeline on both sides.
+func (c *change) continues() bool { return c.kept() && c.base.isPipeline() && c.head.isPipeline() }
+
+// removesPipeline and addsPipeline also hold for a graph that gains its first caller, or loses its last.
+func (c *change) removesPipeline() bool {
+	return c.base.isPipeline() && !c.continues() && c.Status != result.Broken
+}
+
+func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continues() && !c.NoBaseline }
+
+// replacement returns the pipelines that a change removes and those that it adds, or nil unless it
+// does both. A pipeline that hands a node over to an added one was split, and is on both sides.
+func replacement(changes []*change) *group {
+	g, added := &group{split: map[*change]bool{}}, map[string]bool{}
+	for _, c := range changes {
+		if c.addsPipeline() {
+			g.head, g.judged = append(g.head, c.head), append(g.judged, c)
+			for key := range c.head.nodeKeys() {
+				added[key] = true
+			}
+		}
+	}
+	if len(g.head) == 0 {
+		return nil
+	}
+	for _, c := range changes {
+		if c.removesPipeline() {
+			g.base = append(g.base, c.base)
+		} else if c.continues() && c.hasLost(added) {
+			g.base, g.head, g.split[c] = append(g.base, c.base), append(g.head, c.head), true
+		}
+	}
+	if len(g.base) == 0 {
+		return nil
+	}
+	g.largest = slices.MaxFunc(g.base, func(a, b *graph) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) }).figures()
+	return g
+}
+
+// hasLost reports whether a graph runs fewer nodes than it did with one of some keys.
+func (c *change) hasLost(keys map[string]bool) bool {
+	now := c.head.nodeKeys()
+	for key, count := range c.base.nodeKeys() {
+		if keys[key] && now[key] < count {
+			return true
+		}
+	}
+	return false
+}
+
+// nodeKeys counts the nodes that a graph can run by name and, since those can be renamed, by their fields.
+func (g *graph) nodeKeys() map[string]int {
+	keys := map[string]int{}
+	for _, node := range g.runs() {
+		keys[node.Name]++
+		keys[fmt.Sprint(slices.Collect(node.Decl.Fields.Names()))]++
+	}
+	return keys
+}
+
+// runs returns the nodes that a graph with figures can run.
+func (g *graph) runs() []*check.Node {
+	nodes := make([]*check.Node, len(g.estimate.Shares))
+	for i, share := range g.estimate.Shares {
+		nodes[i] = share.Node
+	}
+	return nodes
+}
+
+// total adds up the figures of some graphs.
+func total(graphs []*graph) (sum result.Figures) {
+	for _, g := range graphs {
+		sum.Best, sum.Worst = sum.Best.Plus(g.Best), sum.Worst.Plus(g.Worst)
+		sum.BestUSD, sum.WorstUSD = sum.BestUSD+g.BestUSD, sum.WorstUSD+g.WorstUSD
+		sum.Priced = result.Priced{Missing: sum.Priced.Missing + g.Priced.Missing, Best: sum.Priced.Best + g.Priced.Best, Worst: sum.Priced.Worst + g.Priced.Worst}
+	}
+	return sum
+}
+
+func graphNames(graphs []*graph) []string {
+	all := make([]string, len(graphs))
+	for i, g := range graphs {
+		all[i] = g.Name
+	}
+	return all
+}
