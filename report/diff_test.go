@@ -32,6 +32,8 @@ func TestHeadline(t *testing.T) {
 	roomier, removed := change(before, before), change(before, figures(0, 0, 0))
 	roomier.Graphs[0].Nodes = []result.NodeChange{{Name: "N", Causes: []result.Cause{{RaisesNodeBudget: true}}}}
 	removed.Graphs[0].Status, removed.Graphs[0].Head = result.Removed, nil
+	raised := change(before, figures(10_000, 30_000, 0.30))
+	raised.Cautions = []result.Failure{{Gate: result.GateRaisedBudget, File: "a.gft", Graph: "A"}}
 	limited := change(before, figures(12_000, 20_000, 0.30), result.Failure{Gate: result.GateIncrease, File: "a.gft", Graph: "A"})
 	limited.Graphs = append(limited.Graphs, change(before, before).Graphs...)
 
@@ -50,7 +52,7 @@ func TestHeadline(t *testing.T) {
 		"❌ **Graft: 1 pipeline past the limit on growth** · worst case +2,000 tokens (+20%)":                     limited,
 		"⚠️ **Graft: passed, but 1 file not estimated**":                                                         {Base: "abc", Unmeasured: []string{"a.gft"}},
 		"⚠️ **Graft: passed, but 1 new pipeline unbounded** · 1 pipeline added":                                  {Base: "abc", Graphs: []result.GraphChange{{Status: result.Added, Head: &result.Figures{Worst: budget.Unbounded}}}},
-		"⚠️ **Graft: passed, but 1 budget raised**":                                                              change(before, figures(10_000, 30_000, 0.30)),
+		"⚠️ **Graft: passed, but 1 budget raised**":                                                              raised,
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run":                 change(before, over, gate),
 		"❌ **Graft: 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run · report only":   reportOnly,
 		"☑️ **Graft: approved, with 1 pipeline over budget** · worst case +15,000 tokens (+150%) · +$0.04 a run": change(before, over, waived),
@@ -97,7 +99,7 @@ func TestOldFindingsAreNotNoteworthy(t *testing.T) {
 
 func TestReasonsCountACalledGraphOnce(t *testing.T) {
 	d := sampleDiff()
-	d.Graphs[1].Called = true
+	d.Graphs[1].Called, d.Graphs[1].WasCalled = true, true
 	const want = "+16,000 from `PullRequest`, `max_tokens` 3k → 7k, read by 4 calls in `Review` and `Labels`"
 	if got := Reasons(d)[0].String(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -58,7 +58,7 @@ func sampleDiff() *result.Diff {
 	finding := sampleFinding("drafts/triage.gft")
 	return &result.Diff{
 		Base: "0123456789abcdef0123456789abcdef01234567", Files: 4,
-		WorstBefore: 38_360, WorstDelta: 20_000, CostDelta: 0.04,
+		WorstBefore: 38_360, WorstDelta: 20_000, BestDelta: 10_000, CostDelta: 0.04,
 		Graphs: []result.GraphChange{{
 			File: "review.gft", Name: "Review", Line: 40, Status: result.Changed,
 			Base: figures(28_360, 40_000, 0.21), Head: figures(44_360, 40_000, 0.242),
@@ -77,6 +77,8 @@ func sampleDiff() *result.Diff {
 			Nodes: []result.NodeChange{grownReader("Tagger", 1)},
 			Notes: []result.Cause{{Place: at("labels.gft", 20), Subject: "Labels", Message: "`budget` 12k → 20k"}},
 		}},
+		Cautions: []result.Failure{{Gate: result.GateRaisedBudget, File: "labels.gft", Graph: "Labels", Base: *figures(1, 12_000, 0), Head: *figures(1, 20_000, 0)}},
+		Breaks: []result.Cause{{Place: at("review.gft", 31), Subject: "Review", Message: "its output no longer has `verdict`"}},
 		NewFindings: []result.Finding{finding}, OldFindings: 2,
 		Config: []string{"`fail-on` error → warning"},
 		Test: &result.Test{Graphs: []result.TestedGraph{

@@ -19,9 +19,6 @@ func totals(d *result.Diff) []string {
 	if d.BestDelta != 0 && (d.WorstDelta == 0 || d.BestDelta > 0 && d.BestDelta > 2*min(d.WorstDelta, budget.Largest)) {
 		parts = append(parts, caseChange("best", d.BestDelta))
 	}
-	if len(parts) == 0 && slices.ContainsFunc(d.Graphs, restructured) && countGraphs(d, uncounted) == 0 {
-		parts = append(parts, "total unchanged")
-	}
 	unpriced := countGraphs(d, costUncounted)
 	ofUnknownCost := diag.Plural(unpriced, "pipeline") + " of unknown cost"
 	// Less than this would print as nothing, and is often only rounding.
@@ -36,6 +33,9 @@ func totals(d *result.Diff) []string {
 	}
 	if left := countGraphs(d, uncounted); left > 0 && (d.WorstDelta != 0 || costMoved) {
 		parts = append(parts, "totals leave out "+diag.Plural(left, "pipeline"))
+	}
+	if len(parts) == 0 && slices.ContainsFunc(d.Graphs, restructured) && unpriced+countGraphs(d, uncounted) == 0 {
+		parts = append(parts, "total unchanged")
 	}
 	return parts
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// Its worst case is 2,940 tokens, of which 940 are the prompt.
+// Its best case is 2,000 tokens. Its worst case is 2,940 tokens, of which 940 are the prompt.
 const pipeline = `context Task(max_tokens: 1k) { text: String }
 node Work(model: sonnet, budget: 90k/1k) {
   reads: [Task]
@@ -98,13 +98,14 @@ func TestBudgetGates(t *testing.T) {
 		{"removed", one(sized("5k")), files{}, "removed a.gft:Main"},
 		{"budget lost", limited("", pipeline), limited("", headerless), changed + "; FAIL lost-budget"},
 		{"unbounded", limited("", pipeline), limited("", endless), changed + exceeded + "; FAIL unbounded"},
-		{"unbounded before", limited("max-increase: 0", endless), limited("max-increase: 0", with(endless, "/1k", "/2k")), changed},
+		{"unbounded before", limited("max-increase: 0", endless), limited("max-increase: 0", with(endless, "budget: 5k", "budget: 4k")), changed},
+		{"unbounded before, and the best case grows", limited("max-increase: 0", endless), limited("", with(endless, "/1k", "/2k")), changed + "; FAIL max-increase"},
 		{"no longer parses", one(pipeline), one(pipeline + "}"), "broken a.gft:Main; PARSE_UNEXPECTED_TOKEN a.gft:9; FAIL lost-figures; FAIL findings"},
 		{"no longer stands alone", one(pipeline), one(with(pipeline, "5k)", "5k, by: Node)")), "broken a.gft:Main; FAIL lost-figures"},
 		{"mended", one(pipeline + "}"), one(pipeline), "added a.gft:Main without baseline"},
 		{"mended, and over", one(pipeline + "}"), one(sized("5k")), "added a.gft:Main without baseline" + exceeded + "; FAIL over-budget"},
-		{"at the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1294")), changed},
-		{"past the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1295")), changed + "; FAIL max-increase"},
+		{"at the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1200")), changed},
+		{"past the threshold", limited("max-increase: 10%", pipeline), limited("max-increase: 10%", sized("1201")), changed + "; FAIL max-increase"},
 		{"dearer model", limited("max-cost-increase: 50%", pipeline), limited("", with(pipeline, "sonnet", "opus")), changed + "; FAIL max-cost-increase"},
 		{"unpriced model", limited("max-cost-increase: $9", pipeline), limited("", with(pipeline, "sonnet", "mine")), changed + "; FAIL max-cost-increase"},
 	})
