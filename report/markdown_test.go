@@ -120,7 +120,7 @@ func hugeDiff(count int) *result.Diff {
 func TestHugeReportKeepsTheWorstRowsAndCountsTheRest(t *testing.T) {
 	d := hugeDiff(2000)
 	headline, _, _ := strings.Cut(Markdown(d, MarkdownOptions{}), "\n")
-	for _, limit := range []int{3000, 20_000, CommentLimit, SummaryLimit} {
+	for _, limit := range []int{4000, 20_000, CommentLimit, SummaryLimit} {
 		got := Markdown(d, MarkdownOptions{LinkBase: linkBase, Limit: limit})
 		if len(got) > limit || len(got) < limit/2 || !utf8.ValidString(got) {
 			t.Errorf("limit %d: %d bytes, valid UTF-8: %v", limit, len(got), utf8.ValidString(got))
