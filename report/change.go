@@ -88,6 +88,19 @@ func bestCell(g *result.GraphChange) string {
 	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return f.Best.String() })
 }
 
+// bestChange writes the change in the best case, where the worst case's would hide it.
+func bestChange(g *result.GraphChange) string {
+	if delta, _ := g.Delta(); g.Base == nil || g.Head == nil || !bestIsNews(g.Head.Best-g.Base.Best, delta) {
+		return ""
+	}
+	return "best case " + signed(g.Head.Best-g.Base.Best)
+}
+
+// bestIsNews reports whether a change in the best case does more than follow the worst case.
+func bestIsNews(best, worst budget.Tokens) bool {
+	return best != 0 && (worst == 0 || best > 0 && best/2 > worst)
+}
+
 // callNote says how a called graph counts in the totals, so that the rows add up to them.
 func callNote(g *result.GraphChange) string {
 	base, head, counted := g.Counted()

@@ -22,7 +22,7 @@ type jsonDiff struct {
 	WorstUSDDelta  *json.Number      `json:"worst_usd_delta"`
 	Failures       []jsonFailure     `json:"failures"`
 	Cautions       []jsonFailure     `json:"cautions"`
-	Breaks         []jsonNote        `json:"breaks"`
+	Breaks         []jsonBreak       `json:"breaks"`
 	Repriced       []jsonRepricing   `json:"repriced"`
 	Graphs         []jsonGraphChange `json:"graphs"`
 	Causes         []jsonCause       `json:"causes"`
@@ -40,9 +40,7 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 		Headline: v.title + v.detail(), Notices: orEmpty(caveats(d)), Files: d.Files, WorstDelta: tokensJSON(d.WorstDelta),
 		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
 		BestDelta: tokensJSON(d.BestDelta), Cautions: mapped(d.Cautions, failureJSON), Repriced: mapped(d.Repriced, repricingJSON),
-		Breaks: mapped(d.Breaks, func(b *result.Cause) jsonNote {
-			return jsonNote{jsonPlace(b.Place), "`" + b.Subject + "`: " + b.Message}
-		}),
+		Breaks: mapped(d.Breaks, breakJSON),
 		Causes: mapped(Reasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
 		Config: orEmpty(d.Config), Diagnostics: mapped(d.NewFindings, findingJSON), OldDiagnostics: d.OldFindings,
 	}
@@ -65,6 +63,15 @@ type jsonFailure struct {
 
 func failureJSON(f *result.Failure) jsonFailure {
 	return jsonFailure{f.Gate, f.File, f.Graph, FailureMessage(f), f.Waived}
+}
+
+type jsonBreak struct {
+	jsonNote
+	Kind result.BreakKind `json:"kind"`
+}
+
+func breakJSON(b *result.Break) jsonBreak {
+	return jsonBreak{jsonNote{jsonPlace(b.Place), b.Message}, b.Kind}
 }
 
 type jsonRepricing struct {

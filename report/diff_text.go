@@ -124,7 +124,7 @@ func verdictLines(d *result.Diff) (lines []verdictLine) {
 	}
 	add(yellow, "approved", failureMessages(d.Failures, true))
 	add(yellow, "note", failureMessages(d.Cautions, false))
-	add(yellow, "note", mapped(d.Breaks, func(b *result.Cause) string { return describeBreak(b, Inert, fileLine) }))
+	add(yellow, "note", mapped(d.Breaks, func(b *result.Break) string { return describeBreak(b, Inert, fileLine) }))
 	return lines
 }
 

@@ -53,8 +53,7 @@ func (c *comment) render(rows int) string {
 func (c *comment) small() bool {
 	d := c.diff
 	return c.verdict.level == fine && len(d.NewFindings)+len(d.Config) == 0 && !slices.ContainsFunc(d.Graphs, func(g result.GraphChange) bool {
-		tokens, cost := growth(&g)
-		return g.Status == result.Added || len(g.Notes) > 0 || notable(-tokens) || notable(-cost)
+		return g.Status == result.Added || len(g.Notes) > 0 || growthOf(&g).any(func(ratio float64) bool { return notable(-ratio) })
 	})
 }
 
@@ -105,7 +104,7 @@ func (c *comment) pipelines() {
 		if from := origin(g); from != "" {
 			name += below("moved from " + markdownCode(from))
 		}
-		change, limit := changeCell(g)+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
+		change, limit := changeCell(g)+below(bestChange(g))+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
 		return []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
 	}))
 }
@@ -140,7 +139,7 @@ func (c *comment) lines(messages []string, noun string) listing {
 }
 
 func (c *comment) breaks() {
-	c.titled("Behaves differently", bullets(c.diff.Breaks, "change", visibleLines, func(b *result.Cause) string {
+	c.titled("Behaves differently", bullets(c.diff.Breaks, "change", visibleLines, func(b *result.Break) string {
 		return describeBreak(b, markdownText, c.place)
 	}))
 }

@@ -171,8 +171,8 @@ func plus(a, b budget.Tokens) budget.Tokens {
 }
 
 // describeBreak describes one of a diff's Breaks. text and place give each part its format.
-func describeBreak(b *result.Cause, text func(string) string, place func(file string, line int) string) string {
-	line := text("`" + b.Subject + "`: " + b.Message)
+func describeBreak(b *result.Break, text func(string) string, place func(file string, line int) string) string {
+	line := text(b.Message)
 	if b.File != "" {
 		line += " (" + place(b.File, b.Line) + ")"
 	}

@@ -78,7 +78,7 @@ func sampleDiff() *result.Diff {
 			Notes: []result.Cause{{Place: at("labels.gft", 20), Subject: "Labels", Message: "`budget` 12k → 20k"}},
 		}},
 		Cautions:    []result.Failure{{Gate: result.GateRaisedBudget, File: "labels.gft", Graph: "Labels", Base: *figures(1, 12_000, 0), Head: *figures(1, 20_000, 0)}},
-		Breaks:      []result.Cause{{Place: at("review.gft", 31), Subject: "Review", Message: "its output no longer has `verdict`"}},
+		Breaks:      []result.Break{{Place: at("review.gft", 31), Kind: result.OutputBreak, Message: "`Review`: its output no longer has `verdict`"}},
 		NewFindings: []result.Finding{finding}, OldFindings: 2,
 		Config: []string{"`fail-on` error → warning"},
 		Test: &result.Test{Graphs: []result.TestedGraph{

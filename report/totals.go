@@ -15,8 +15,7 @@ func totals(d *result.Diff) []string {
 	if d.WorstDelta != 0 {
 		parts = append(parts, caseChange("worst", d.WorstDelta)+shareOfAll(d))
 	}
-	// The best case is news where it does not follow the worst.
-	if d.BestDelta != 0 && (d.WorstDelta == 0 || d.BestDelta > 0 && d.BestDelta > 2*min(d.WorstDelta, budget.Largest)) {
+	if bestIsNews(d.BestDelta, d.WorstDelta) {
 		parts = append(parts, caseChange("best", d.BestDelta))
 	}
 	unpriced := countGraphs(d, costUncounted)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -100,8 +99,7 @@ func (v *verdict) levelOf(g *result.GraphChange) level {
 	if gated := v.gated[g.ID()]; gated != fine {
 		return gated
 	}
-	tokens, cost := growth(g)
-	if notable(tokens) || notable(cost) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
+	if growthOf(g).any(notable) || len(raisedNodeBudgets(g)) > 0 || costLost(g) || newAndUnbounded(g) ||
 		g.Status == result.Broken || g.Head != nil && g.Head.OverBudget() {
 		return notice
 	}
@@ -122,54 +120,40 @@ func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFinding
 
 // remarksOn returns the changes that trip no gate but are worth a place in the headline.
 func remarksOn(d *result.Diff) []string {
-	var unpriced, unbounded int
-	var grown, dearer []float64
+	remarks := slices.Concat(cautions(d), breakRemarks(d))
+	add := func(count int, before, noun, after string) {
+		if count > 0 {
+			remarks = append(remarks, before+diag.Plural(count, noun)+after)
+		}
+	}
 	raisedNodes := map[result.Place]bool{}
 	for i := range d.Graphs {
-		g := &d.Graphs[i]
-		tokens, cost := growth(g)
-		if notable(tokens) {
-			grown = append(grown, tokens)
-		}
-		// Cost that merely follows the tokens is no news.
-		if notable(cost) && (!notable(tokens) || cost > 2*tokens) {
-			dearer = append(dearer, cost)
-		}
-		for _, place := range raisedNodeBudgets(g) {
+		for _, place := range raisedNodeBudgets(&d.Graphs[i]) {
 			raisedNodes[place] = true
 		}
-		if newAndUnbounded(g) && !g.Head.HasBudget && tripped(d, result.GateUnbounded, false) == 0 { // with a budget, it is over it
-			unbounded++
-		}
-		if costLost(g) {
-			unpriced++
-		}
 	}
-	remarks := cautions(d)
-	if len(raisedNodes) > 0 {
-		remarks = append(remarks, diag.Plural(len(raisedNodes), "node budget")+" raised")
+	add(len(raisedNodes), "", "node budget", " raised")
+	remarks = append(remarks, growthRemarks(d)...)
+	add(countGraphs(d, costLost), "the cost of ", "pipeline", " became unknown")
+	if tripped(d, result.GateUnbounded, false)+tripped(d, result.GateUnbounded, true) == 0 {
+		// One with a budget is over it, which the title says.
+		add(countGraphs(d, func(g *result.GraphChange) bool { return newAndUnbounded(g) && !g.Head.HasBudget }), "", "new pipeline", " unbounded")
 	}
-	// Growth is not repeated if the title names it, or if the totals are those of one failing pipeline.
-	limited := tripped(d, result.GateIncrease, false) + tripped(d, result.GateIncrease, true)
-	if len(grown) > limited && (len(d.Graphs) > 1 || len(d.Failures) == 0) {
-		remarks = append(remarks, diag.Plural(len(grown), "pipeline")+" grew "+largest(grown))
-	}
-	if len(dearer) > 0 {
-		remarks = append(remarks, "the cost of "+diag.Plural(len(dearer), "pipeline")+" rose "+largest(dearer))
-	}
-	if unpriced > 0 {
-		remarks = append(remarks, "the cost of "+diag.Plural(unpriced, "pipeline")+" became unknown")
-	}
-	if unbounded > 0 {
-		remarks = append(remarks, diag.Plural(unbounded, "new pipeline")+" unbounded")
-	}
-	if len(d.Breaks) > 0 {
-		remarks = append(remarks, diag.Plural(len(d.Breaks), "change")+" to inputs, outputs, routing or memory")
-	}
-	if len(d.Unmeasured) > 0 {
-		remarks = append(remarks, diag.Plural(len(d.Unmeasured), "file")+" not estimated")
-	}
+	add(len(d.Unmeasured), "", "file", " not estimated")
 	return remarks
+}
+
+func breakRemarks(d *result.Diff) []string {
+	var kinds []string
+	for _, kind := range []result.BreakKind{result.InputBreak, result.OutputBreak, result.RoutingBreak, result.MemoryBreak} {
+		if slices.ContainsFunc(d.Breaks, func(b result.Break) bool { return b.Kind == kind }) {
+			kinds = append(kinds, string(kind))
+		}
+	}
+	if len(kinds) == 0 {
+		return nil
+	}
+	return []string{someOf(kinds, len(kinds)) + " changed"}
 }
 
 // cautions names what would need an approval if there were approvers.
@@ -195,41 +179,6 @@ func cautions(d *result.Diff) (parts []string) {
 		parts = append(parts, "settings loosened")
 	}
 	return parts
-}
-
-func largest(ratios []float64) string {
-	if len(ratios) == 1 {
-		return "by " + percent(ratios[0])
-	}
-	return "by up to " + percent(slices.Max(ratios))
-}
-
-// notable reports whether growth is 10% or more, allowing for the rounding in dollars.
-func notable(growth float64) bool { return growth >= 0.1-1e-12 }
-
-// growth returns how much a pipeline grew, as a ratio, in the worst case or, if only that is notable, in the
-// best. It is zero for a called graph, and if a figure is missing or unbounded.
-func growth(g *result.GraphChange) (tokens, cost float64) {
-	if g.Base == nil || g.Head == nil || g.Called || g.WasCalled {
-		return 0, 0
-	}
-	ratio := func(before, after float64) float64 {
-		if before == 0 || math.IsInf(before, 0) || math.IsInf(after, 0) {
-			return 0
-		}
-		return (after - before) / before
-	}
-	either := func(worst, best float64) float64 {
-		if notable(best) && !notable(worst) {
-			return best
-		}
-		return worst
-	}
-	tokens = either(ratio(g.Base.Worst.Float(), g.Head.Worst.Float()), ratio(g.Base.Best.Float(), g.Head.Best.Float()))
-	if was, is := g.Base.Priced, g.Head.Priced; was.Missing == is.Missing {
-		cost = either(ratio(float64(was.Worst), float64(is.Worst)), ratio(float64(was.Best), float64(is.Best)))
-	}
-	return tokens, cost
 }
 
 func raisedNodeBudgets(g *result.GraphChange) (places []result.Place) {

@@ -10,57 +10,57 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // breaks returns the changes to the inputs, outputs and routing of the graphs of two files.
-func (c *comparison) breaks(graphs []sides[graph]) (found []result.Cause) {
+func (c *comparison) breaks(graphs []sides[graph]) (found []result.Break) {
 	if c.renames == nil {
 		return nil
 	}
-	var edits []edit
 	seen := map[*check.Node]bool{}
 	for _, pair := range graphs {
 		if pair.head == nil || pair.head.estimate == nil {
 			continue
 		}
 		if pair.base.isPipeline() && pair.base.HasBudget && pair.head.HasBudget { // that is, both have a header
-			edits = slices.Concat(edits, c.inputBreaks(pair), c.outputBreaks(pair))
+			found = append(append(found, c.inputBreaks(pair)...), c.outputBreaks(pair)...)
 		}
 		for _, share := range pair.head.estimate.Shares {
 			if node := share.Node; node.Route != nil && !seen[node] {
-				seen[node], edits = true, append(edits, c.routeBreaks(c.oldNode(node.Name), node)...)
+				seen[node], found = true, append(found, c.routeBreaks(c.oldNode(node.Name), node)...)
 			}
 		}
-	}
-	for _, e := range edits {
-		found = append(found, e.cause())
 	}
 	return found
 }
 
-// distinctCauses sorts causes by place, and lists each once.
-func distinctCauses(causes []result.Cause) []result.Cause {
-	slices.SortFunc(causes, func(a, b result.Cause) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
+func newBreak(kind result.BreakKind, at diag.Place, subject, format string, args ...any) result.Break {
+	return result.Break{Place: result.PlaceOf(at), Kind: kind, Message: "`" + subject + "`: " + fmt.Sprintf(format, args...)}
+}
+
+// distinctBreaks sorts breaks by place, and lists each once.
+func distinctBreaks(breaks []result.Break) []result.Break {
+	slices.SortFunc(breaks, func(a, b result.Break) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(causes)
+	return slices.Compact(breaks)
 }
 
 // inputBreaks returns what a caller must newly give, or give in another form.
-func (c *comparison) inputBreaks(pair sides[graph]) (edits []edit) {
+func (c *comparison) inputBreaks(pair sides[graph]) (found []result.Break) {
 	was, is := pair.base.estimate.Graph, pair.head.estimate.Graph
 	for change := range fieldChanges(&was.Input.Decl.Fields, &is.Input.Decl.Fields) {
 		at := is.Input.File.At(change.at)
 		switch old, now := change.base, change.head; {
 		case now == nil:
 		case !now.Nullable() && (old == nil || old.Nullable()):
-			edits = append(edits, newEdit(at, is.Name, "its input now requires `%s`", change.path))
+			found = append(found, newBreak(result.InputBreak, at, is.Name, "its input now requires `%s`", change.path))
 		case old != nil && outline(old.Base()) != outline(now.Base()):
-			edits = append(edits, newEdit(at, is.Name, "its input's `%s` %s", change.path, change.retyped()))
+			found = append(found, newBreak(result.InputBreak, at, is.Name, "its input's `%s` %s", change.path, change.retyped()))
 		}
 	}
 	had := map[string]*syntax.Param{}
@@ -70,23 +70,23 @@ func (c *comparison) inputBreaks(pair sides[graph]) (edits []edit) {
 	for _, param := range is.Params {
 		switch old, now, at := had[param.Name.Name], param.Param, c.head.Program.At(param.Param.Span); {
 		case now.Default == nil && (old == nil || old.Default != nil) && is.Input.Decl.Fields.Find(now.Name.Name) == nil:
-			edits = append(edits, newEdit(at, is.Name, "it now requires the parameter `%s`", now.Name.Name))
+			found = append(found, newBreak(result.InputBreak, at, is.Name, "it now requires the parameter `%s`", now.Name.Name))
 		case old != nil && old.Type != now.Type:
-			edits = append(edits, newEdit(at, is.Name, "its parameter `%s` changed from `%s` to `%s`", now.Name.Name, old.Type, now.Type))
+			found = append(found, newBreak(result.InputBreak, at, is.Name, "its parameter `%s` changed from `%s` to `%s`", now.Name.Name, old.Type, now.Type))
 		}
 	}
-	return edits
+	return found
 }
 
 // outputBreaks returns what a caller could rely on in a graph's result, and no longer can.
-func (c *comparison) outputBreaks(pair sides[graph]) (edits []edit) {
+func (c *comparison) outputBreaks(pair sides[graph]) (found []result.Break) {
 	was, is := pair.base.producers(), pair.head.producers()
 	if len(was) == 0 {
 		return nil
 	}
 	if list := pair.head.givesList(); list != pair.base.givesList() {
 		form := map[bool]string{true: "a list, with a value for each pass of a loop", false: "one value, and was a list"}[list]
-		edits = append(edits, newEdit(c.head.Program.At(pair.head.decl.Output.Span), pair.head.Name, "its output is now %s", form))
+		found = append(found, newBreak(result.OutputBreak, c.head.Program.At(pair.head.decl.Output.Span), pair.head.Name, "its output is now %s", form))
 	}
 	for _, node := range is {
 		old := was[0] // for a node that is new to the output
@@ -97,13 +97,13 @@ func (c *comparison) outputBreaks(pair sides[graph]) (edits []edit) {
 			switch at := node.File.At(change.at); {
 			case change.base == nil:
 			case change.head == nil:
-				edits = append(edits, newEdit(at, pair.head.Name, "its output no longer has `%s`", change.path))
+				found = append(found, newBreak(result.OutputBreak, at, pair.head.Name, "its output no longer has `%s`", change.path))
 			default:
-				edits = append(edits, newEdit(at, pair.head.Name, "its output's `%s` %s", change.path, change.retyped()))
+				found = append(found, newBreak(result.OutputBreak, at, pair.head.Name, "its output's `%s` %s", change.path, change.retyped()))
 			}
 		}
 	}
-	return edits
+	return found
 }
 
 // producers returns the nodes that can give a graph its output.
@@ -123,7 +123,7 @@ func (g *graph) givesList() bool {
 }
 
 // routeBreaks returns the changes to the conditions that choose a node's next step.
-func (c *comparison) routeBreaks(base, head *check.Node) (edits []edit) {
+func (c *comparison) routeBreaks(base, head *check.Node) (found []result.Break) {
 	if base == nil || base.Route == nil {
 		return nil
 	}
@@ -155,17 +155,17 @@ func (c *comparison) routeBreaks(base, head *check.Node) (edits []edit) {
 	for pair := range p.all() {
 		switch was, is := pair.base, pair.head; {
 		case is == nil:
-			edits = append(edits, newEdit(from, head.Name, "no longer routes to `%s` on `%s`", was.target, was.condition))
+			found = append(found, newBreak(result.RoutingBreak, from, head.Name, "no longer routes to `%s` on `%s`", was.target, was.condition))
 		case was == nil:
-			edits = append(edits, newEdit(c.head.Program.At(is.Decl.Span), head.Name, "now routes to `%s` on `%s`", is.target, is.condition))
+			found = append(found, newBreak(result.RoutingBreak, c.head.Program.At(is.Decl.Span), head.Name, "now routes to `%s` on `%s`", is.target, is.condition))
 		case !same[is]:
-			edits = append(edits, newEdit(c.head.Program.At(is.Decl.Span), head.Name, "the condition for `%s` changed from `%s` to `%s`", is.target, was.condition, is.condition))
+			found = append(found, newBreak(result.RoutingBreak, c.head.Program.At(is.Decl.Span), head.Name, "the condition for `%s` changed from `%s` to `%s`", is.target, was.condition, is.condition))
 		}
 	}
 	if reordered {
-		edits = append(edits, newEdit(from, head.Name, "its conditions are tested in another order"))
+		found = append(found, newBreak(result.RoutingBreak, from, head.Name, "its conditions are tested in another order"))
 	}
-	return edits
+	return found
 }
 
 // conditionText gives a branch's condition, with the definition of a variable that it tests.
@@ -189,7 +189,7 @@ func conditionText(branch *check.Branch) string {
 
 // memoryBreaks returns the changes that leave stored data behind. A memory is stored under its name,
 // whichever file declares it.
-func memoryBreaks(files []*filePair) (found []result.Cause) {
+func memoryBreaks(files []*filePair) (found []result.Break) {
 	type memory struct {
 		*syntax.Store
 		in *filePair
@@ -226,18 +226,18 @@ func memoryBreaks(files []*filePair) (found []result.Cause) {
 		case is != nil && was.Name.Name == is.Name.Name:
 			for change := range fieldChanges(&was.Fields, &is.Fields) {
 				if at := is.in.head.Program.At(change.at); change.head == nil {
-					found = append(found, newEdit(at, is.Name.Name, "the memory no longer has `%s`, so what is stored there is left behind", change.path).cause())
+					found = append(found, newBreak(result.MemoryBreak, at, is.Name.Name, "the memory no longer has `%s`, so what is stored there is left behind", change.path))
 				} else if change.base != nil {
-					found = append(found, newEdit(at, is.Name.Name, "the memory's `%s` %s, and what is stored keeps the old type", change.path, change.retyped()).cause())
+					found = append(found, newBreak(result.MemoryBreak, at, is.Name.Name, "the memory's `%s` %s, and what is stored keeps the old type", change.path, change.retyped()))
 				}
 			}
 		case declared[was.Name.Name]:
 		case is != nil:
 			at := is.in.head.Program.At(is.Name.Span)
-			found = append(found, newEdit(at, is.Name.Name, "the memory was renamed from `%s`, so it starts empty, and what is stored is left behind", was.Name.Name).cause())
+			found = append(found, newBreak(result.MemoryBreak, at, is.Name.Name, "the memory was renamed from `%s`, so it starts empty, and what is stored is left behind", was.Name.Name))
 		default:
-			message := fmt.Sprintf("the memory was removed from `%s`, and what is stored is left behind", was.in.base.name())
-			found = append(found, result.Cause{Subject: was.Name.Name, Message: message})
+			message := fmt.Sprintf("`%s`: the memory was removed from `%s`, and what is stored is left behind", was.Name.Name, was.in.base.name())
+			found = append(found, result.Break{Kind: result.MemoryBreak, Message: message})
 		}
 	}
 	return found

@@ -5,6 +5,7 @@ package compare
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -146,6 +147,12 @@ func (c *run) explain(ctx context.Context) (err error) {
 		}
 	}
 	c.affected = sorted.Set(append(reached, c.imported()...))
+	// A base that is only encrypted must not pass for a broken one, which no threshold applies to.
+	if c.base != nil && slices.ContainsFunc(c.changes, func(g *change) bool { return g.NoBaseline }) {
+		if err := c.base.MissingFilter(c.affected); err != nil {
+			return err
+		}
+	}
 	c.diff.NewFindings, err = c.newAmong(ctx, c.diff.Head.Findings, (*lint.Analyzer).Findings)
 	return err
 }

@@ -86,7 +86,7 @@ type change struct {
 }
 
 // changes returns the graphs that differ, in no useful order, and the edits that break something.
-func (t *Trees) changes(ctx context.Context) ([]*change, []result.Cause, error) {
+func (t *Trees) changes(ctx context.Context) ([]*change, []result.Break, error) {
 	files := make([]*filePair, len(t.Files))
 	err := parallel.For(ctx, len(files), func(i int) (err error) {
 		files[i], err = t.pairByName(t.Files[i])
@@ -102,7 +102,7 @@ func (t *Trees) changes(ctx context.Context) ([]*change, []result.Cause, error) 
 	for _, pair := range t.Files {
 		newFiles[pair.Head] = pair.Head != pair.Base
 	}
-	changes, breaks := make([][]*change, len(files)), make([][]result.Cause, len(files))
+	changes, breaks := make([][]*change, len(files)), make([][]result.Break, len(files))
 	err = parallel.For(ctx, len(files), func(i int) error {
 		c := newComparison(files[i], newFiles)
 		for _, pair := range files[i].graphs {
@@ -113,7 +113,7 @@ func (t *Trees) changes(ctx context.Context) ([]*change, []result.Cause, error) 
 		breaks[i] = c.breaks(files[i].graphs)
 		return nil
 	})
-	return slices.Concat(changes...), distinctCauses(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
+	return slices.Concat(changes...), distinctBreaks(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
 }
 
 // maxDiagrams is how many graphs get a diagram.

@@ -22,7 +22,7 @@ func (c *run) intersect(merged *run) {
 	for _, b := range other.Breaks {
 		breaks[b.Place] = true
 	}
-	d.Breaks = slices.DeleteFunc(d.Breaks, func(b result.Cause) bool { return !breaks[b.Place] })
+	d.Breaks = slices.DeleteFunc(d.Breaks, func(b result.Break) bool { return !breaks[b.Place] })
 	before := len(c.changes)
 	c.changes = slices.DeleteFunc(c.changes, func(g *change) bool { return !graphs[g.ID()] })
 	d.NewFindings = slices.DeleteFunc(d.NewFindings, func(f result.Finding) bool { return !findings[f.Place] })

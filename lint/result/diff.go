@@ -25,7 +25,7 @@ type Diff struct {
 	TestPartial bool     // only the files that the change reaches were dry-run
 	Notices     []string // what limits the comparison, such as a base configuration that does not parse
 
-	Breaks   []Cause     // edits that can break a caller or lose stored data; they move no tokens
+	Breaks   []Break
 	Repriced []Repricing // what the head's prices do to its graphs, the largest change first
 
 	// The deltas add up what GraphChange.Counted gives. WorstBefore is the same sum at the base, over
@@ -121,6 +121,24 @@ func (g *GraphChange) Counted() (base, head Figures, ok bool) {
 	}
 	return base, head, true
 }
+
+// A Break is an edit that a pipeline's callers, or the owners of its stored data, must know of. It fails nothing.
+type Break struct {
+	Place   // empty for a memory that was removed
+	Kind    BreakKind
+	Message string // names stand in `backticks`
+}
+
+// BreakKind says what a Break changes.
+type BreakKind string
+
+// The kinds of Break.
+const (
+	InputBreak   BreakKind = "input"
+	OutputBreak  BreakKind = "output"
+	RoutingBreak BreakKind = "routing"
+	MemoryBreak  BreakKind = "memory"
+)
 
 // A Repricing is the worst-case cost of one of the head's graphs, at the base's prices and at the head's.
 type Repricing struct {

@@ -33,7 +33,12 @@ func (to PathFunc) Test(t *Test) *Test {
 func (to PathFunc) Diff(d *Diff) *Diff {
 	shown := *d
 	shown.Head, shown.NewFindings, shown.Unmeasured = to.Check(d.Head), to.Findings(d.NewFindings), to.names(d.Unmeasured)
-	shown.Failures, shown.Cautions, shown.Breaks = to.failures(d.Failures), to.failures(d.Cautions), to.causes(d.Breaks)
+	shown.Failures, shown.Cautions = to.failures(d.Failures), to.failures(d.Cautions)
+	shown.Breaks = edited(d.Breaks, func(b *Break) {
+		if b.File != "" {
+			b.File = to(b.File)
+		}
+	})
 	shown.Repriced = edited(d.Repriced, func(r *Repricing) { r.File = to(r.File) })
 	shown.Graphs = edited(d.Graphs, func(g *GraphChange) {
 		g.File, g.OldFile, g.Advice, g.Notes = to(g.File), to(g.OldFile), to.advice(g.Advice), to.causes(g.Notes)
