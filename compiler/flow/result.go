@@ -17,8 +17,12 @@ func StandsIn(producer *check.Node, graph *check.Graph) bool {
 
 // hasShape reports whether have has the fields of want and no others. Optional ones may be left out, but not all.
 func hasShape(have, want *syntax.Fields) bool {
+	if len(have.List) > len(want.List) {
+		return false
+	}
 	shared := 0
-	for _, field := range want.List {
+	for i := range want.List {
+		field := &want.List[i]
 		t := have.TypeOf(field.Name.Name)
 		if t == nil && field.Type.Nullable() {
 			continue

@@ -115,6 +115,10 @@ func (w *writer) integer(n int64) {
 }
 
 func (w *writer) float(n float64) {
+	if whole := int64(n); float64(whole) == n { // as most bounds are, and far quicker to write
+		w.integer(whole)
+		return
+	}
 	var digits [NumberBytes]byte
 	w.put(string(strconv.AppendFloat(digits[:0], n, 'f', -1, 64)))
 }

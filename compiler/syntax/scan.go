@@ -31,15 +31,16 @@ type scanner struct {
 
 // tables classify bytes and words.
 type tables struct {
-	keywords map[string]token
+	keywords [256][]token // by first letter; a map would cost a check 7% of its time
 	inName   [256]bool
 	single   [256]token // punctuation that starts no longer token
 }
 
 var loadTables = sync.OnceValue(func() *tables {
-	t := &tables{keywords: make(map[string]token, tokenCount-tName)}
+	t := new(tables)
 	for tok := tName + 1; tok < tokenCount; tok++ {
-		t.keywords[tok.String()] = tok
+		first := tok.String()[0]
+		t.keywords[first] = append(t.keywords[first], tok)
 	}
 	for c := range byte(utf8.RuneSelf) {
 		t.inName[c] = c == '_' || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
@@ -51,7 +52,25 @@ var loadTables = sync.OnceValue(func() *tables {
 })
 
 // keyword returns the keyword that word spells, or tName.
-func (t *tables) keyword(word string) token { return max(t.keywords[word], tName) }
+func (t *tables) keyword(word string) token {
+	for _, tok := range t.keywords[word[0]] {
+		if tok.String() == word {
+			return tok
+		}
+	}
+	return tName
+}
+
+// nameLength returns the length of the name that text starts with.
+func (t *tables) nameLength(text string) int {
+	inName := &t.inName
+	for i := range len(text) {
+		if !inName[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
 
 func newScanner(src string, log *log) scanner {
 	return scanner{src: src, tables: loadTables(), log: log}
@@ -75,10 +94,10 @@ func (s *scanner) at(i int) byte {
 
 // lineEnd returns the offset at which the line that holds offset i ends.
 func (s *scanner) lineEnd(i int) int {
-	if length := strings.IndexAny(s.src[i:], "\r\n"); length >= 0 {
-		return i + length
+	for i < len(s.src) && !isLineEnd(s.src[i]) {
+		i++
 	}
-	return len(s.src)
+	return i
 }
 
 // startsLine reports whether the current token is the first of its line.
@@ -106,10 +125,7 @@ func (s *scanner) next() {
 		case c == ' ', c == '\n' && s.templates == 0:
 			i++
 		case tables.inName[c] && !isDigit(c):
-			end := i + 1
-			for end < len(src) && tables.inName[src[end]] {
-				end++
-			}
+			end := i + tables.nameLength(src[i:])
 			if end < len(src) && src[end] >= utf8.RuneSelf && s.foreignName(i) {
 				return
 			}

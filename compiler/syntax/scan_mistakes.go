@@ -111,11 +111,8 @@ func isLineSeparator(r rune) bool {
 // bytes in a comment do no harm, unless it is a doc comment and so goes to a model.
 func (s *scanner) checkLineComment(start, end int) {
 	comment := s.src[start:end]
-	for i := range len(comment) {
-		if c := comment[i]; c >= ' ' && c < utf8.RuneSelf || !utf8.RuneStart(c) {
-			continue
-		}
-		if r, _ := utf8.DecodeRuneInString(comment[i:]); isLineSeparator(r) && strings.TrimSpace(comment[i:]) != "" {
+	for i, r := range comment {
+		if (r < ' ' || r > '~') && isLineSeparator(r) && strings.TrimSpace(comment[i:]) != "" {
 			s.lineSeparator(start+i, r)
 			break
 		}

@@ -179,7 +179,9 @@ func (p *pass) checkRanges(fields *syntax.Fields) {
 
 func (p *pass) checkRange(field string, t *syntax.Type) {
 	for ; t != nil; t = t.Elem {
-		p.checkRange(field, t.Key)
+		if t.Key != nil {
+			p.checkRange(field, t.Key)
+		}
 		p.checkRanges(&t.Fields)
 		if hasEmptyRange(t) {
 			p.report(t.Range.Span, "the range of `%s` starts above its end, so no value fits", field).
