@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
@@ -60,6 +63,17 @@ func FindEntry(ctx context.Context, w *workspace.Workspace, arg, name string) (*
 // Check returns the findings and the figures of the graph's file.
 func (e *Entry) Check(ctx context.Context) (*result.Check, error) {
 	return e.analyzer.Check(ctx, e.selection)
+}
+
+// RecordName returns the name of the graph in the record of a run that keeps its .graft in workDir.
+func (e *Entry) RecordName(workDir string) record.Name {
+	w, file := e.analyzer.Workspace, e.Program.File.Source.Name
+	if w.Repo == nil { // the root is then the current folder, which differs from run to run
+		folder, _ := filepath.Abs(workDir)
+		relative, _ := filepath.Rel(w.RealPath(folder), filepath.Join(w.Root, file))
+		file = filepath.ToSlash(cmp.Or(relative, file))
+	}
+	return record.Name{Pipeline: config.PipelineName(file, e.Graph.Name), Local: w.Repo == nil}
 }
 
 // Diagram returns the boxes and arrows of the graph.

@@ -8,6 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
@@ -26,6 +27,8 @@ type Analyzer struct {
 	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
 	// NoAdvice leaves the advice out of the figures.
 	NoAdvice bool
+	// Usage returns the workspace's usage file, which it reads once.
+	Usage func() (config.Usage, error)
 
 	loader   *load.Loader
 	checker  check.Checker
@@ -36,7 +39,7 @@ type Analyzer struct {
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
 func NewAnalyzer(w *workspace.Workspace) *Analyzer {
-	return &Analyzer{Workspace: w, FindImporters: w.ReverseIndex, loader: load.NewLoader(w.Source)}
+	return &Analyzer{Workspace: w, FindImporters: w.ReverseIndex, Usage: sync.OnceValues(w.ReadUsage), loader: load.NewLoader(w.Source)}
 }
 
 // A File is one file's analysis, whether or not the file is valid. Its figures are worked out when

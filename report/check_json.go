@@ -98,11 +98,13 @@ type jsonFigures struct {
 	WorstUSD   *json.Number   `json:"worst_usd"`
 	UpperBound bool           `json:"upper_bound"`
 	Tools      bool           `json:"tools"`
+	jsonExpected
 }
 
 func figuresJSON(f *result.Figures) jsonFigures {
 	return jsonFigures{
 		orNull(f.Budget, f.HasBudget), tokensJSON(f.Best), tokensJSON(f.Worst), dollarsJSON(f.BestUSD), dollarsJSON(f.WorstUSD), f.UpperBound, f.Tools,
+		expectedJSON(f),
 	}
 }
 

@@ -48,6 +48,7 @@ func (c *checkCommand) run(cmd *cobra.Command, t *target) error {
 	if err != nil {
 		return err
 	}
+	printWarnings(cmd, checked.Notices)
 	failOn := func(settings *config.Config) config.FailOn { return cmp.Or(c.failOn, settings.FailOn) }
 	if checked.Findings, err = t.withoutOld(cmd, checked.Findings, compare.Hook{FailOn: failOn, Find: (*lint.Analyzer).Findings}); err != nil {
 		return err

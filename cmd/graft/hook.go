@@ -132,5 +132,5 @@ func (c *hookCommand) load(cmd *cobra.Command) (*session.Pipeline, error) {
 	if generated == nil || len(harness.Stale(c.folder.Changes(generated))) > 0 {
 		return nil, fmt.Errorf("the harness is stale: run %s, and start a new session if that changes an agent or a hook", compile)
 	}
-	return &session.Pipeline{Harness: generated, Commands: w.Config.Tools}, nil
+	return &session.Pipeline{Harness: generated, Commands: w.Config.Tools, Name: entry.RecordName(c.project)}, nil
 }

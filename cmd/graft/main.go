@@ -77,6 +77,7 @@ func newRootCommand() *cobra.Command {
 		newHookCommand(),
 		newRunCommand(),
 		newTestCommand(),
+		newUsageCommand(),
 		newVisualizeCommand(),
 		newDiffCommand(),
 		newExplainCommand(),

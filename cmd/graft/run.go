@@ -127,7 +127,7 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	if !entry.Graph.Standalone() {
 		return fmt.Errorf("graph `%s` has a Node parameter with no default, so only another graph can run it", entry.Graph.Name)
 	}
-	options := session.Options{Run: run.Options{Program: entry.Program, Graph: entry.Graph}, Request: request, Estimate: entry.Estimate}
+	options := session.Options{Run: run.Options{Program: entry.Program, Graph: entry.Graph}, Request: request, Name: entry.RecordName(c.workDir), Estimate: entry.Estimate}
 	warnings, err := c.readInputs(&options.Run)
 	if !c.dryRun {
 		err = errors.Join(err, c.realOptions(cmd, &options, w.Config))

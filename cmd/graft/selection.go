@@ -50,7 +50,11 @@ func runOnSelection(cmd *cobra.Command, options *workspace.Options, job func(*co
 }
 
 func warnOfUnusedConfiguration(cmd *cobra.Command, w *workspace.Workspace, selection workspace.Selection) {
-	for _, line := range w.UnusedConfiguration(selection.Files) {
+	printWarnings(cmd, w.UnusedConfiguration(selection.Files))
+}
+
+func printWarnings(cmd *cobra.Command, lines []string) {
+	for _, line := range lines {
 		cmd.PrintErrln("graft: warning:", report.LogLine(line))
 	}
 }

@@ -172,6 +172,9 @@ func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool
 		case !forgetful:
 			found.tooDeep = cmp.Or(found.tooDeep, branch)
 		}
+		if e.everyBranch && next != nil {
+			found.Parts = append(found.Parts, Part{Term: next, Branch: branch})
+		}
 		for m := range metrics {
 			way, total := (*Term)(nil), 0.0
 			if next != nil && (m.ceiling() || !mayReturn) { // a chain that may return may end here

@@ -5,6 +5,7 @@
 // tree's total in one metric (metric.go). Neither graph calls nor paths are enumerated.
 //
 // The best case is an estimate. The worst case is a ceiling: nothing lowers it that a run does not enforce.
+// The mean run (expected.go) takes its counts and sizes from real runs (usage.go).
 package budget
 
 import (
@@ -73,6 +74,8 @@ type estimator struct {
 	*storage
 	prices Prices
 	change *Change // nil unless this is a what-if
+	// everyBranch adds a part to each link for each branch that leads on, whether or not it wins.
+	everyBranch bool
 
 	// What is known so far, besides what is in storage.
 	iterated   map[iterated]*iterated

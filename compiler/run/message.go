@@ -11,6 +11,31 @@ import (
 
 // Message returns the data part of the call's prompt. Each value and each item is in it once.
 func (c *Call) Message() string {
+	message := c.message()
+	return message.String()
+}
+
+// Sizes returns the tokens of each value in the call's message, by the first name that it is read
+// under. A loop's item counts for the read that names its list.
+func (c *Call) Sizes() map[string]int64 {
+	message, sizes := c.message(), map[string]int64{}
+	for _, entry := range message.Reads {
+		sizes[entry.Names[0]] = tokensIn(entry.JSON)
+	}
+	for _, s := range c.sources {
+		for _, name := range s.names {
+			sizes[name] += 0 // an absent value, or a second name, is listed too
+		}
+		for i, loop := range c.Iterations {
+			if slices.Contains(s.iterated, loop.field()) && loop.Source == s.deliveries[s.currentAt].node {
+				sizes[s.names[0]] += tokensIn(message.Items[i].JSON)
+			}
+		}
+	}
+	return sizes
+}
+
+func (c *Call) message() prompt.Message {
 	message := prompt.Message{Refused: c.Refused}
 	for i, item := range c.items {
 		message.Items = append(message.Items, prompt.Entry{Names: []string{c.itemName(i)}, JSON: JSON(item)})
@@ -39,7 +64,7 @@ func (c *Call) Message() string {
 		}
 		message.Reads = append(message.Reads, prompt.Entry{Names: s.names, JSON: JSON(value)})
 	}
-	return message.String()
+	return message
 }
 
 // itemName returns the name of a loop's item, with the loop's depth if an inner loop has that name too.

@@ -53,8 +53,10 @@ func Fits(value any, t *syntax.Type) bool {
 }
 
 // Size returns the tokens that a value counts as.
-func Size(value any) int64 {
-	return int64(len(JSON(value))+prompt.BytesPerToken-1) / prompt.BytesPerToken
+func Size(value any) int64 { return tokensIn(JSON(value)) }
+
+func tokensIn(text string) int64 {
+	return int64(len(text)+prompt.BytesPerToken-1) / prompt.BytesPerToken
 }
 
 // excess says by how much a value passes a limit. It returns "" if the value fits.

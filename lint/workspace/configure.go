@@ -50,22 +50,39 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 	if w.ConfigName == "" {
 		return w.Config, nil
 	}
-	name, err := w.Source.Resolve(w.ConfigName)
-	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(w.ConfigName)) == 1 {
+	text, err := w.ReadSettings(w.ConfigName)
+	if err != nil {
+		return nil, err
+	} else if text == "" {
 		return config.Default(), nil
 	}
+	settings, err := config.Parse(w.ConfigName, text, codes.LevelRanges())
+	return settings, w.blameFilter(w.ConfigName, err)
+}
+
+// blameFilter explains a mistake in a commit's file of settings by a missing git filter, if it has one.
+func (w *Workspace) blameFilter(name string, mistake error) error {
+	if mistake == nil || w.commit == "" {
+		return mistake
+	}
+	canonical, _ := w.Source.Resolve(name)
+	return cmp.Or(w.snapshot.MissingFilter([]string{canonical}), mistake)
+}
+
+// ReadSettings returns the text of a file of settings, which is empty if there is no such file.
+func (w *Workspace) ReadSettings(name string) (string, error) {
+	canonical, err := w.Source.Resolve(name)
+	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(name)) == 1 {
+		return "", nil
+	}
 	if err != nil {
-		return nil, w.unreadableConfig(err)
+		return "", unreadable(name, err)
 	}
-	file, err := load.ReadText(w.Source, name)
+	file, err := load.ReadText(w.Source, canonical)
 	if err != nil {
-		return nil, w.unreadableConfig(errors.Unwrap(err))
+		return "", unreadable(name, errors.Unwrap(err))
 	}
-	settings, err := config.Parse(w.ConfigName, file.Text, codes.LevelRanges())
-	if err != nil && w.commit != "" {
-		err = cmp.Or(w.snapshot.MissingFilter([]string{name}), err)
-	}
-	return settings, err
+	return file.Text, nil
 }
 
 // ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.
@@ -85,10 +102,10 @@ func (w *Workspace) ConfigAt(ctx context.Context, commit string) (*config.Config
 	return settings, err
 }
 
-// unreadableConfig tells a fault of the repository from a failure to read it.
-func (w *Workspace) unreadableConfig(err error) error {
+// unreadable tells a fault of the repository from a failure to read it.
+func unreadable(name string, err error) error {
 	if load.NoFile(err) || errors.Is(err, load.ErrTooLarge) {
-		return &config.Error{File: w.ConfigName, Line: 1, Message: "cannot be read: " + err.Error()}
+		return &config.Error{File: name, Line: 1, Message: "cannot be read: " + err.Error()}
 	}
-	return fmt.Errorf("%s: %w", w.ConfigName, err)
+	return fmt.Errorf("%s: %w", name, err)
 }

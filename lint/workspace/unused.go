@@ -21,6 +21,9 @@ func (w *Workspace) UnusedConfiguration(files []string) (lines []string) {
 	if misspelt := ".graft.yaml"; w.ConfigName == config.FileName && exists(misspelt) {
 		lines = append(lines, "`"+misspelt+"` is not read: its name must be `"+config.FileName+"`.")
 	}
+	if misspelt := ".graft-usage.yaml"; exists(misspelt) {
+		lines = append(lines, "`"+misspelt+"` is not read: its name must be `"+config.UsageFileName+"`.")
+	}
 	var unread []string
 	for _, folder := range sorted.Folders(append([]string{path.Join(here, config.FileName)}, files...)) {
 		if name := path.Join(folder, config.FileName); folder != "." && exists(name) {

@@ -59,7 +59,7 @@ func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error
 			return nil
 		}
 		next := status.ready[i]
-		j.Calls[next.Key] = &call{Node: node.Name, State: working, Launch: e.ToolUse, Prompt: next.tokens}
+		j.Calls[next.Key] = &call{Node: node.Name, State: working, Launch: e.ToolUse, Prompt: next.tokens, Reads: next.Sizes()}
 		j.noteReads(next.Call)
 		reply = e.reply()
 		reply.Specific.Input = map[string]any{
@@ -89,7 +89,7 @@ func (s *Session) guard(ctx context.Context, e *Event) (reply *Reply, err error)
 	err = s.update(ctx, func(_ context.Context, j *journal) error {
 		a := j.agent(e.AgentID, e.transcriptOf(e.AgentID))
 		a.measure()
-		if limit := meter.Limit(p.Graph); j.spent() > limit {
+		if limit := meter.Limit(p.Graph); j.spent().Total() > limit {
 			a.Ended, a.OverBudget = true, true // no event says that it has stopped
 			reason := "Graft: " + (&meter.Error{Limit: limit}).Error()
 			reply = e.deny(reason)

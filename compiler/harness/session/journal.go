@@ -12,6 +12,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 )
 
 // A journal is all that is known of a run.
@@ -26,10 +27,14 @@ type journal struct {
 	Paused string `json:"paused,omitempty"`
 	// Abandoned says why the run cannot go on at all.
 	Abandoned string `json:"abandoned,omitempty"`
+
+	ID string `json:"id"` // of the run's record
+	// Recorded is what that record says, once there is one.
+	Recorded recorded `json:"recorded,omitzero"`
 }
 
 func newJournal() *journal {
-	return &journal{Calls: map[string]*call{}, Agents: map[string]*agent{}, Read: map[string]string{}}
+	return &journal{ID: record.NewID(), Calls: map[string]*call{}, Agents: map[string]*agent{}, Read: map[string]string{}}
 }
 
 type state string
@@ -45,9 +50,10 @@ type call struct {
 	Node  string `json:"node"`
 	State state  `json:"state"`
 
-	Launch string `json:"launch,omitempty"` // the id of the tool use that launched it
-	Agent  string `json:"agent,omitempty"`  // known once that tool use returns
-	Prompt int64  `json:"prompt,omitempty"` // estimated tokens of its first request
+	Launch string           `json:"launch,omitempty"` // the id of the tool use that launched it
+	Agent  string           `json:"agent,omitempty"`  // known once that tool use returns
+	Prompt int64            `json:"prompt,omitempty"` // estimated tokens of its first request
+	Reads  map[string]int64 `json:"reads,omitempty"`  // run.Call.Sizes
 
 	Output run.Object `json:"output"`
 	Error  string     `json:"error,omitempty"`
@@ -88,9 +94,11 @@ func (j *journal) launched(toolUse string) (key string, ok bool) {
 }
 
 // spent returns the tokens that count against the budget, those of failed and repeated calls included.
-func (j *journal) spent() (total int64) {
+func (j *journal) spent() (total record.Spent) {
 	for _, a := range j.Agents {
-		total += a.Usage.Total()
+		total.Input += a.Usage.MeteredInput()
+		total.Output += a.Usage.Output
+		total.CacheRead += a.Usage.CacheRead
 	}
 	return total
 }

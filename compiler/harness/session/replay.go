@@ -20,12 +20,12 @@ type replay struct {
 
 var errWaiting = fmt.Errorf("%w: waiting for an agent", run.ErrNotStarted)
 
-// replay returns the calls that are due, or else the run's result.
-func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal) ([]*run.Call, *run.Result) {
+// replay returns the calls that are due, or else the run's result. observe may be nil.
+func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal, observe func(run.Event)) ([]*run.Call, *run.Result) {
 	r := &replay{journal: j, dir: s.dir, memories: make(map[string]run.Object)}
 	result := run.Run(ctx, run.Options{
 		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input,
-		Agent: r, Memory: r, Parallel: everyBranch, MaxSteps: run.MaxRealSteps,
+		Agent: r, Memory: r, Parallel: everyBranch, MaxSteps: run.MaxRealSteps, Observe: observe,
 	})
 	if result.Err != nil && errors.Is(result.Err, errWaiting) {
 		return r.due, nil

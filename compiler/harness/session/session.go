@@ -20,6 +20,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 	"github.com/graft-lang/graft-action/compiler/tools"
 )
@@ -34,6 +35,7 @@ const keepRuns = 7 * 24 * time.Hour
 type Pipeline struct {
 	*harness.Harness
 	Commands tools.Commands
+	Name     record.Name // for the records of its runs
 }
 
 // A Session is the run of one pipeline in one Claude Code session.

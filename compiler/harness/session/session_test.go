@@ -19,6 +19,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -45,7 +46,7 @@ func newClient(t *testing.T, source string) *client {
 
 func (c *client) compile(source string) *client {
 	generated, _ := harness.Generate(gfttest.Program(c.t, source), harness.Origin{Source: "p.gft"})
-	c.pipeline = &Pipeline{Harness: generated}
+	c.pipeline = &Pipeline{Harness: generated, Name: record.Name{Pipeline: "p.gft#P"}}
 	return c
 }
 
@@ -287,8 +288,8 @@ func TestReplayMakesTheCallsOfADirectRun(t *testing.T) {
 			t.Skip("too long, or it fails")
 		}
 		j := newJournal()
-		due, got := s.replay(t.Context(), p, j)
-		for ; got == nil; due, got = s.replay(t.Context(), p, j) {
+		due, got := s.replay(t.Context(), p, j, nil)
+		for ; got == nil; due, got = s.replay(t.Context(), p, j, nil) {
 			asked := due[rapid.IntRange(0, len(due)-1).Draw(t, "first to answer")]
 			reply, err := replayed.Call(t.Context(), asked)
 			j.Calls[asked.Key] = &call{Node: asked.Node.Name, State: answered, Output: reply.Output}

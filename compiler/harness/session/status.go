@@ -16,11 +16,12 @@ import (
 
 // A Status is where a run stands.
 type Status struct {
-	pipeline *Pipeline
-	ready    []launch // due, and within the budget
-	working  []string // agents
-	stopped  error    // why a due call cannot start
-	spent    int64
+	pipeline   *Pipeline
+	ready      []launch // due, and within the budget
+	working    []string // agents
+	stopped    error    // why a due call cannot start
+	spent      int64
+	unrecorded error // why a run that is over has left no record
 	// result is set once no call is due. It has every call of the run, with its tokens.
 	result *run.Result
 }
@@ -38,8 +39,8 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 	if err := s.readInputs(p, j); err != nil {
 		return nil, err
 	}
-	due, result := s.replay(ctx, p, j)
-	status := &Status{pipeline: p, spent: j.spent(), result: result}
+	due, result := s.replay(ctx, p, j, nil)
+	status := &Status{pipeline: p, spent: j.spent().Total(), result: result}
 	limit := meter.Limit(p.Graph)
 	left := limit - status.spent
 	for _, c := range j.Calls {
@@ -68,6 +69,9 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 			left -= needed
 			status.ready = append(status.ready, next)
 		}
+	}
+	if status.over() {
+		status.unrecorded = s.saveRecord(ctx, p, j)
 	}
 	return status, nil
 }
@@ -134,6 +138,9 @@ func (s *Status) instruction(resultPlace string) string {
 	}
 	if !s.over() {
 		return text.String()
+	}
+	if s.unrecorded != nil {
+		line("warning: %s", s.unrecorded)
 	}
 	spent := fmt.Sprintf("Its agents spent %s of a budget of %s.", diag.Plural(s.spent, "token"), diag.Thousands(limit))
 	var overBudget *meter.Error

@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 )
 
 // An interruption is the error of a call that did not run to its end, so that a resumed run makes it again.
@@ -36,7 +37,7 @@ func (s *Session) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	var spent Spent
 	charge := func(tokens run.Tokens, dollars float64, final bool) {
 		before := spent
-		spent = Spent{tokens.Input, tokens.Output, tokens.CacheRead, dollars}
+		spent = record.SpentOn(tokens, dollars)
 		if dollars == 0 {
 			spent.Dollars = s.listPrice(call, tokens)
 		}
@@ -80,39 +81,45 @@ func (s *Session) addSpent(before, now Spent, save bool) {
 
 // observe saves each call that ends. The interpreter writes memory only afterwards.
 func (s *Session) observe(event run.Event) {
-	if record, ended := event.(*run.Record); ended {
-		s.record(record)
+	if ended, ok := event.(*run.Record); ok {
+		s.keep(ended)
 	}
+	s.recorder.Observe(event)
 	if s.Run.Observe != nil {
 		s.Run.Observe(event)
 	}
 }
 
-func (s *Session) record(record *run.Record) {
+func (s *Session) keep(ended *run.Record) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !errors.As(record.Err, new(interruption)) {
-		if forget := s.trackFailure(record); forget != nil {
+	reads, interrupted := ended.Sizes(), errors.As(ended.Err, new(interruption))
+	if ended.Replayed {
+		reads = s.history.calls[ended.Key].Reads
+	}
+	s.recorder.Add(ended, reads, interrupted)
+	if !interrupted {
+		if forget := s.trackFailure(ended); forget != nil {
 			s.save(entry{Forget: forget})
-		} else if !record.Replayed {
-			s.save(entry{Call: newSavedCall(record)})
+		} else if !ended.Replayed {
+			s.save(entry{Call: newSavedCall(ended, reads)})
 		}
 	}
-	if err := s.log.Record(record, s.Estimate.Dearest(record.Node)); err != nil {
+	if err := s.log.Record(ended, s.Estimate.Dearest(ended.Node)); err != nil {
 		s.cannotSave(err)
 	}
 }
 
-// trackFailure returns the keys of a step's calls if record is the failure that ends the run. A
+// trackFailure returns the keys of a step's calls if one is the failure that ends the run. A
 // resumed run gives that step all its tries again. Any other failure is replayed like an answer,
 // since the fallback or the skip that followed it has shaped the rest of the run.
-func (s *Session) trackFailure(record *run.Record) []string {
-	branch := record.Key[:strings.LastIndex(record.Key, ".")+1]
-	if record.Attempt == 1 && record.Replaces == nil {
+func (s *Session) trackFailure(ended *run.Record) []string {
+	branch := ended.Key[:strings.LastIndex(ended.Key, ".")+1]
+	if ended.Attempt == 1 && ended.Replaces == nil {
 		s.failed[branch] = nil
 	}
-	s.failed[branch] = append(s.failed[branch], record.Key)
-	if record.Err != nil && isLastTry(&record.Call) {
+	s.failed[branch] = append(s.failed[branch], ended.Key)
+	if ended.Err != nil && isLastTry(&ended.Call) {
 		return s.failed[branch]
 	}
 	return nil
@@ -123,20 +130,19 @@ func isLastTry(call *run.Call) bool {
 	return call.Attempt > policy.Retries.Value && call.Node.Fallback == nil && !policy.Skip
 }
 
-func newSavedCall(record *run.Record) *savedCall {
-	tokens := record.Tokens
+func newSavedCall(ended *run.Record, reads map[string]int64) *savedCall {
 	saved := &savedCall{
-		Key: record.Key, Node: record.Node.Name, Digest: callDigest(&record.Call), Held: record.Held,
-		Spent: Spent{tokens.Input, tokens.Output, tokens.CacheRead, record.Dollars},
+		Key: ended.Key, Node: ended.Node.Name, Digest: callDigest(&ended.Call), Held: ended.Held,
+		Spent: record.SpentOn(ended.Tokens, ended.Dollars), Reads: reads,
 	}
 	var misfit run.Misfit
 	switch {
-	case record.Err == nil:
-		saved.Output = record.Output
-	case errors.As(record.Err, &misfit):
+	case ended.Err == nil:
+		saved.Output = ended.Output
+	case errors.As(ended.Err, &misfit):
 		saved.Error, saved.Misfit = string(misfit), true
 	default:
-		saved.Error = record.Err.Error()
+		saved.Error = ended.Err.Error()
 	}
 	return saved
 }

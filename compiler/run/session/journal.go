@@ -19,6 +19,7 @@ const journalVersion = 1
 type entry struct {
 	Version int      `json:"version,omitempty"`
 	Request *Request `json:"request,omitempty"` // the first line, and again when the run is resumed
+	ID      string   `json:"id,omitempty"`      // of the run's record; with Request
 
 	Spent  *Spent      `json:"spent,omitempty"` // by the whole run so far
 	Call   *savedCall  `json:"call,omitempty"`
@@ -28,14 +29,15 @@ type entry struct {
 
 // A savedCall is a call that ran to its end, with an answer or an error.
 type savedCall struct {
-	Key    string     `json:"key"` // run.Call.Key
-	Node   string     `json:"node"`
-	Digest string     `json:"digest"` // of all that the call was asked, but memory
-	Output run.Object `json:"output"`
-	Held   bool       `json:"held,omitempty"`
-	Error  string     `json:"error,omitempty"`
-	Misfit bool       `json:"misfit,omitempty"` // Error is a run.Misfit
-	Spent  Spent      `json:"spent"`
+	Key    string           `json:"key"` // run.Call.Key
+	Node   string           `json:"node"`
+	Digest string           `json:"digest"` // of all that the call was asked, but memory
+	Output run.Object       `json:"output"`
+	Held   bool             `json:"held,omitempty"`
+	Error  string           `json:"error,omitempty"`
+	Misfit bool             `json:"misfit,omitempty"` // Error is a run.Misfit
+	Spent  Spent            `json:"spent"`
+	Reads  map[string]int64 `json:"reads,omitempty"` // run.Call.Sizes
 }
 
 // A memoryNote says what the run has seen in a memory, by reading it or by writing it.
@@ -47,6 +49,7 @@ type memoryNote struct {
 
 // A history is what a journal says of its run.
 type history struct {
+	id      string
 	request Request
 	spent   Spent
 	calls   map[string]*savedCall
@@ -79,7 +82,7 @@ func parseJournal(data []byte) (*history, error) {
 
 func (h *history) apply(e *entry) {
 	if e.Request != nil {
-		h.request = *e.Request
+		h.request, h.id = *e.Request, e.ID
 	}
 	if e.Spent != nil {
 		h.spent = *e.Spent

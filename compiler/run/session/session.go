@@ -1,12 +1,14 @@
 // Package session makes a real run. It stands between the interpreter and the client, and does the
-// three things that only a run which spends money needs:
+// things that only a run which spends money needs:
 //
 //   - It meters each call, and stops the run at its budget (calls.go).
 //   - It keeps a journal, from which a run that did not succeed can be resumed (journal.go, resume.go).
 //   - It keeps runs that share a memory from overwriting each other (memory.go).
+//   - It leaves a record of the run.
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +17,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -39,6 +42,7 @@ type Request struct {
 type Options struct {
 	Run      run.Options // without Agent and Memory
 	Request  Request
+	Name     record.Name // for the run's record
 	Client   Client
 	Limit    int64 // the budget
 	Estimate *budget.Estimate
@@ -48,15 +52,7 @@ type Options struct {
 }
 
 // Spent is what a call or a run has cost.
-type Spent struct {
-	Input     int64   `json:"input"` // as the meter counts it
-	Output    int64   `json:"output"`
-	CacheRead int64   `json:"cache_read,omitempty"`
-	Dollars   float64 `json:"usd"`
-}
-
-// Total returns the tokens that count against the budget.
-func (s Spent) Total() int64 { return s.Input + s.Output }
+type Spent = record.Spent
 
 // An Outcome is how a run ended.
 type Outcome struct {
@@ -79,12 +75,13 @@ func (o *Outcome) OverBudget() (over *meter.Error) {
 // A Session is a run that is ready to start.
 type Session struct {
 	Options
-	dir     *store.Dir
-	journal *store.Journal
-	log     *store.CallLog
-	meter   *meter.Meter
-	memory  *memory
-	stop    context.CancelCauseFunc
+	dir      *store.Dir
+	journal  *store.Journal
+	log      *store.CallLog
+	meter    *meter.Meter
+	memory   *memory
+	recorder *record.Recorder
+	stop     context.CancelCauseFunc
 
 	mutex      sync.Mutex // guards the rest, and the journal
 	history    *history
@@ -111,7 +108,9 @@ func New(dir *store.Dir, options Options) (*Session, error) {
 
 // begin writes the first entry of a new or resumed run.
 func (s *Session) begin(first entry) (err error) {
-	first.Version, first.Request = journalVersion, &s.Request
+	s.history.id = cmp.Or(s.history.id, record.NewID())
+	first.Version, first.Request, first.ID = journalVersion, &s.Request, s.history.id
+	s.recorder = record.NewRecorder(s.history.id, s.Name, &s.Run)
 	s.stop, s.failed = func(error) {}, map[string][]string{}
 	if s.save(first); s.unsaved != nil {
 		return s.unsaved
@@ -136,7 +135,7 @@ func (s *Session) Execute(ctx context.Context) *Outcome {
 		over := fmt.Errorf("the run was stopped: %w", &meter.Error{Limit: s.Limit, Spent: spent.Total()})
 		result.Output, result.Err = nil, &run.Error{Cause: run.Stopped, Place: at, Err: over}
 	}
-	closeErr := errors.Join(s.memory.unlock(), s.log.Close(), s.journal.Close(result.Err == nil))
+	closeErr := errors.Join(s.memory.unlock(), s.log.Close(), record.Save(s.dir, s.recorder.End(result, spent)), s.journal.Close(result.Err == nil))
 	for _, err := range []error{s.unsaved, closeErr} {
 		if err != nil && (result.Err == nil || !errors.Is(result.Err, err)) {
 			result.Warnings = append(result.Warnings, err.Error())

@@ -1,0 +1,120 @@
+package config_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/lint/config"
+)
+
+func entry(keys string) string { return "pipelines:\n  \"a.gft#G\":\n    " + keys + "\n" }
+
+var usageMistakes = map[string]string{
+	"pipeline:\n": "1: unknown key `pipeline`; did you mean `pipelines`?",
+	"pipelines:\n  a.gft: {runs-per-month: 1}\n":   "2: pipelines: `a.gft` does not name a pipeline",
+	"pipelines:\n  a.gft#G: 400\n":                 "2: a.gft#G: expected keys, such as `{runs-per-month: 40000}`",
+	"pipelines:\n  a.gft#G:\n  ./a.gft#G:\n":       "3: pipelines: `a.gft#G` is given twice, first on line 2",
+	entry("runs_per_month: 4"):                     "3: a.gft#G: unknown key `runs_per_month`; did you mean `runs-per-month`?",
+	entry("runs-per-month: 40,000"):                "3: a.gft#G.runs-per-month: `40,000` is not a number such as 40000 or 40k; did you mean `40000`?",
+	entry("{runs-per-month: 40,000}"):              "3: a.gft#G: unknown key `000`",
+	entry("runs-per-month: 40.000"):                "3: a.gft#G.runs-per-month: `40.000` is not a number",
+	entry("runs-per-month: -1"):                    "3: a.gft#G.runs-per-month: `-1` is not a number",
+	entry("runs-per-month: NaN"):                   "3: a.gft#G.runs-per-month: `NaN` is not a number",
+	entry("nodes: {A: {failures: 5}}"):             "3: a.gft#G.nodes.A.failures: `5` is not a share of at most 100%",
+	entry("nodes: {A: {routes: {B: 70%, C: .6}}}"): "3: a.gft#G.nodes.A.routes: the shares add up to 130%",
+	entry("needed: {A: {many: 3}}"):                "3: a.gft#G.needed.A: `many` is not a number",
+}
+
+func TestUsageMistakesHaveTheirLines(t *testing.T) {
+	for text, want := range usageMistakes {
+		if _, err := config.ParseUsage(text); err == nil || !strings.HasPrefix(err.Error(), ".graft-usage.yml:"+want) {
+			t.Errorf("%sgot  %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func measured() config.Usage {
+	output := 0.4567
+	return config.Usage{"a.gft#G": {
+		MeasuredRuns: 200, Needed: map[string]config.Needs{"A": {{Tokens: 90, Runs: 1}, {Tokens: 40, Runs: 200}}},
+		Usage: budget.Usage{Items: map[string][]float64{"A.list": {1, 2.5}}, Nodes: map[string]budget.NodeUsage{"A": {
+			Overhead: 412.3, Output: &output, Reads: map[string]float64{"In": 0.25, "null": 1}, Routes: map[string]float64{`kind == "a: #b" -> B`: 1},
+		}}},
+	}}
+}
+
+const editedUsage = `# Ask the support team before you change these.
+
+pipelines:
+  # from the March invoice
+  ./a.gft#G: &busy {runs-per-month: 40k} # and growing
+  "b.gft#H": *busy
+  "c.gft#I":
+    <<: *busy
+    nodes:
+      A: {output: 10%} # a guess
+# the end
+`
+
+func TestWritingKeepsCommentsAndRunCounts(t *testing.T) {
+	first, err := config.UpdateUsage(editedUsage, measured())
+	if err != nil {
+		t.Fatal(err)
+	}
+	noted := strings.NewReplacer(
+		"      A:\n", "      Gone: {output: 1%} # to be removed\n      # the sorter\n      A:\n",
+		"overhead: 412", "overhead: 1 # mostly the schema",
+	).Replace(first)
+	second, err := config.UpdateUsage(noted, measured())
+	if err != nil {
+		t.Fatal(err)
+	}
+	gfttest.Golden(t, "testdata/usage.golden", second)
+	if third, _ := config.UpdateUsage(second, measured()); third != second {
+		t.Errorf("a further write changed the file:\n%s", cmp.Diff(second, third))
+	}
+	windows, _ := config.UpdateUsage(strings.ReplaceAll(noted, "\n", "\r\n"), measured())
+	if want := strings.ReplaceAll(second, "\n", "\r\n"); windows != want {
+		t.Errorf("with Windows line ends:\n%s", cmp.Diff(want, windows))
+	}
+}
+
+func FuzzUsage(f *testing.F) {
+	written, _ := config.UpdateUsage("", measured())
+	for _, text := range []string{"", "# only a note", "pipelines:", "{pipelines: {a.gft#G: }}", "---\n---\npipelines: {}", editedUsage, written} {
+		f.Add(text)
+	}
+	for text := range usageMistakes {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		before, err := config.ParseUsage(text)
+		if mistake := new(config.Error); err != nil {
+			if !errors.As(err, &mistake) || mistake.Line < 1 {
+				t.Fatalf("a mistake without its line: %v", err)
+			}
+			return
+		}
+		updated, err := config.UpdateUsage(text, measured())
+		if err != nil && strings.Contains(text, "*") {
+			return // an alias in a value that nothing reads may have no end
+		} else if err != nil {
+			t.Fatalf("%v\n%s", err, updated)
+		}
+		after, _ := config.ParseUsage(updated)
+		if got := after["a.gft#G"]; got == nil || got.MeasuredRuns != 200 {
+			t.Fatalf("the measurements are missing:\n%s", updated)
+		}
+		for name, was := range before {
+			is := after[name]
+			if is == nil || !cmp.Equal(was.RunsPerMonth, is.RunsPerMonth) || name != "a.gft#G" && !cmp.Equal(was.Usage, is.Usage) {
+				t.Fatalf("the entry %q has changed:\n%s", name, updated)
+			}
+		}
+	})
+}

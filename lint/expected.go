@@ -1,0 +1,67 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/workspace"
+)
+
+// Expected returns the mean run of one of the file's Graphs, or nil if entry is nil.
+func (f *File) Expected(graph string, entry *config.Pipeline) *result.Expected {
+	if entry == nil {
+		return nil
+	}
+	mean := f.Estimate().Expected(f.Program.Graph(graph), &entry.Usage, f.prices)
+	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD}
+	if entry.RunsPerMonth != nil {
+		expected.HasRuns, expected.RunsPerMonth = true, *entry.RunsPerMonth
+	}
+	return expected
+}
+
+// withExpected returns the file's Graphs, with the mean run of each that has an entry.
+func (f *File) withExpected(usage config.Usage) []result.Graph {
+	if len(usage) == 0 {
+		return f.Graphs()
+	}
+	graphs := slices.Clone(f.Graphs())
+	for i := range graphs {
+		g := &graphs[i]
+		g.Expected = f.Expected(g.Name, usage[config.PipelineName(g.File, g.Name)])
+	}
+	return graphs
+}
+
+// goneFromUsage describes the entries that name no file, or no graph of a file that was checked.
+func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selection, checked *result.Check) (lines []string) {
+	if len(usage) == 0 {
+		return nil
+	}
+	gone := maps.Clone(usage)
+	for i := range checked.Graphs {
+		delete(gone, config.PipelineName(checked.Graphs[i].File, checked.Graphs[i].Name))
+	}
+	byLine := func(a, b string) int { return cmp.Or(cmp.Compare(gone[a].Line, gone[b].Line), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(gone), byLine) {
+		var reason string
+		file, graph := config.SplitPipelineName(name)
+		switch canonical, err := a.Source.Resolve(file); {
+		case err != nil:
+			reason = "there is no file `" + file + "`, counted from the repository's root"
+		case canonical != file:
+			reason = "its file is a link to `" + canonical + "`"
+		case sorted.Has(selection.Files, file) && !sorted.Has(checked.Withheld, file):
+			reason = "its file has no graph `" + graph + "` that can run by itself"
+		default:
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` has no effect: %s. Rename or remove it.", config.UsageFileName, gone[name].Line, name, reason))
+	}
+	return lines
+}

@@ -1,0 +1,157 @@
+package usage_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/usage"
+)
+
+// A model answers the calls of a random program. Each node has habits of its own: a favourite branch,
+// a usual size, and a rate of failure. It bills the bytes that it is really sent, and knows nothing of the estimate.
+type model struct {
+	*rand.Rand
+	seed uint64
+}
+
+func (m model) Call(_ context.Context, call *run.Call) (run.Reply, error) {
+	node := call.Node
+	habits := rand.New(rand.NewPCG(m.seed, uint64(node.Index)))
+	pick, fullness, failures := habits.IntN(4), 0.1+0.4*habits.Float64(), []float64{0, 0, 0.02, 0.15}[habits.IntN(4)]
+	if policy := node.Decl.Failure; !policy.Skip && policy.Retries.Value == 0 && node.Fallback == nil {
+		failures /= 10 // a pipeline that fails often is mended before it is measured
+	}
+	if m.Float64() > 0.75 {
+		pick = m.IntN(4)
+	}
+	items := make([]any, 1+m.IntN(4))
+	for i := range items {
+		items[i] = run.Object{"n": float64(m.IntN(3))}
+	}
+	text := strings.Repeat("x", int(4*float64(node.Decl.Out.Value)*fullness*(0.5+m.Float64())))
+	reply := run.Reply{Output: run.Object{"a": text, "n": 1.0, "pick": float64(pick), "items": items}, Held: true}
+	reply.Tokens = run.Tokens{Input: int64(400 + len(prompt.System(node)+prompt.Schema(&node.Decl.Fields)+call.Message())/4), Output: run.Size(reply.Output)}
+	if len(node.Decl.Tools) > 0 {
+		reply.Tokens.Input, reply.Tokens.Output = reply.Tokens.Input+m.Int64N(3000), reply.Tokens.Output+m.Int64N(200)
+	}
+	if m.Float64() < failures {
+		return run.Reply{Tokens: reply.Tokens}, errors.New("overloaded")
+	}
+	return reply, nil
+}
+
+// A sample is 200 runs, with the tokens and the dollars of each.
+type sample struct {
+	records         []*record.Run
+	tokens, dollars []float64
+}
+
+func sampleRuns(ctx context.Context, p *check.Program, habits, luck uint64) (s sample) {
+	m := model{rand.New(rand.NewPCG(habits, luck)), habits}
+	for range 200 {
+		options := run.Options{Program: p, Graph: p.Graphs[0], Agent: m, Memory: new(run.Scratch), Parallel: run.Sequential, Contexts: map[string]run.Object{}}
+		for _, c := range p.Contexts {
+			options.Contexts[c.Name] = run.Object{"a": strings.Repeat("x", m.IntN(2*int(c.Decl.MaxTokens.Value))), "n": 1.0}
+		}
+		recorder := record.NewRecorder("", record.Name{}, &options)
+		var spent record.Spent
+		options.Observe = func(event run.Event) {
+			if call, ended := event.(*run.Record); ended {
+				recorder.Add(call, call.Sizes(), false)
+				spent.Input, spent.Output = spent.Input+call.Tokens.Input, spent.Output+call.Tokens.Output
+				spent.Dollars += float64(budget.DefaultPrices().Cost(call.Node.Decl.Model.Name, budget.Tokens(call.Tokens.Input), budget.Tokens(call.Tokens.Output)))
+			}
+			recorder.Observe(event)
+		}
+		ran := run.Run(ctx, options)
+		s.records = append(s.records, recorder.End(ran, spent))
+		s.tokens, s.dollars = append(s.tokens, float64(spent.Total())), append(s.dollars, spent.Dollars)
+	}
+	return s
+}
+
+// meanOf returns the mean of some values, and its standard error.
+func meanOf(values []float64) (mean, standardError float64) {
+	count, squares := float64(len(values)), 0.0
+	for _, v := range values {
+		mean, squares = mean+v/count, squares+v*v/count
+	}
+	return mean, math.Sqrt(max(squares-mean*mean, 0) / count)
+}
+
+// throughFile returns an entry as it is after being written and read.
+func throughFile(t gfttest.TB, entry *config.Pipeline) *config.Pipeline {
+	text, err := config.UpdateUsage("", config.Usage{"main.gft#G0": entry})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	read, err := config.ParseUsage(text)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return read["main.gft#G0"]
+}
+
+var programs = flag.Int("programs", 12, "how many random programs to learn the usage of")
+
+func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
+	var compared, tooNoisy, missed int
+	var worst float64
+	draw := rapid.Custom(func(t *rapid.T) string { return gfttest.Draw(t, gfttest.Shape{}).String() })
+	for seed := range *programs {
+		// Small sizes keep the test quick.
+		source := strings.NewReplacer("7777", "250", "4k", "400", "2k", "200", "1500", "150", "1k", "120").Replace(draw.Example(seed))
+		p, habits, prices := gfttest.Program(t, source), uint64(seed), budget.DefaultPrices()
+		seen := sampleRuns(t.Context(), p, habits, 1)
+		entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], seen.records))
+
+		expect := func(what string, p *check.Program, s sample, tolerance float64) {
+			mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
+			for predicted, values := range map[float64][]float64{mean.Tokens.Float(): s.tokens, float64(mean.USD): s.dollars} {
+				actual, standardError := meanOf(values)
+				allowed, off := tolerance*actual, math.Abs(predicted-actual)
+				if tolerance == 0.1 {
+					// Where one rare branch makes most of the cost, two samples of 200 runs differ by more than
+					// 10% themselves. Such a figure is held to four standard errors of that difference.
+					if compared++; 4*math.Sqrt2*standardError > allowed {
+						tooNoisy, allowed = tooNoisy+1, 4*math.Sqrt2*standardError
+					}
+					if off > tolerance*actual {
+						missed++
+					}
+				} else {
+					worst = max(worst, off/actual)
+				}
+				if off > allowed {
+					t.Fatalf("%s: predicted %g, but the mean is %g\n%s", what, predicted, actual, source)
+				}
+			}
+		}
+		expect("the same runs", p, seen, 0.03)
+		expect("other runs", p, sampleRuns(t.Context(), p, habits, 2), 0.1)
+
+		node := p.Node(seen.records[0].Calls[len(seen.records[0].Calls)-1].Node)
+		other := map[string]string{"haiku": "opus", "sonnet": "haiku", "opus": "sonnet"}[node.Decl.Model.Name]
+		edited := gfttest.Program(t, regexp.MustCompile(`(node `+node.Name+`\(model: )\w+`).ReplaceAllString(source, "${1}"+other))
+		expect("other runs, with another model", edited, sampleRuns(t.Context(), edited, habits, 3), 0.1)
+	}
+	t.Logf("%d figures: %d too noisy to promise 10%%, %d off by more; on the same runs, %.1f%% at most", compared, tooNoisy, missed, 100*worst)
+	if 20*missed > compared {
+		t.Errorf("%d of %d figures are off by more than 10%%", missed, compared)
+	}
+}
