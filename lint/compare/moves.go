@@ -96,7 +96,12 @@ func (g *graph) fingerprint() string {
 	if g.estimate == nil {
 		return g.File + g.ends() // without figures there is nothing to know it by in another file
 	}
-	return fmt.Sprintf("%t %d %d %d %.9g", g.Called, g.Budget, g.Best, g.Worst, g.Priced.Worst)
+	return fmt.Sprintln(g.Called, g.Budget, g.spending())
+}
+
+// spending is equal for graphs with equal figures.
+func (g *graph) spending() string {
+	return fmt.Sprintf("%d %d %.9g %.9g %d", g.Best, g.Worst, g.Priced.Best, g.Priced.Worst, g.Priced.Missing)
 }
 
 func (g *graph) ends() string { return g.decl.Input.Name + " " + g.decl.Output.Name }

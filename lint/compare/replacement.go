@@ -76,6 +76,33 @@ func replacement(changes []*change) *group {
 	return g
 }
 
+// withoutEquals leaves out each removed pipeline whose figures an added one has too. Otherwise wrapping
+// a large pipeline would make any growth of a small one a small share of the total.
+func (g *group) withoutEquals() *group {
+	split := map[*graph]bool{}
+	for c := range g.split {
+		split[c.base], split[c.head] = true, true
+	}
+	figures := func(g *graph) string {
+		if split[g] {
+			return ""
+		}
+		return g.spending()
+	}
+	p := newPairing(g.base, g.head)
+	pairBy(p, figures, figures)
+	rest, left := new(group), map[*graph]bool{}
+	for pair := range p.all() {
+		if pair.head == nil {
+			rest.base = append(rest.base, pair.base)
+		} else if pair.base == nil {
+			rest.head, left[pair.head] = append(rest.head, pair.head), true
+		}
+	}
+	rest.judged = slices.DeleteFunc(slices.Clone(g.judged), func(c *change) bool { return !left[c.head] })
+	return rest
+}
+
 // hasLost reports whether a graph runs fewer nodes than it did with one of some keys.
 func (c *change) hasLost(keys map[string]bool) bool {
 	now := c.head.nodeKeys()

@@ -11,11 +11,15 @@ import (
 
 // checkThresholds fails a group whose totals grow by more than any of its policies allows.
 func (j *judge) checkThresholds(g *group) {
+	replaced := g == j.replaced
+	if replaced {
+		g = g.withoutEquals()
+	}
 	grown := result.Failure{Base: total(g.base), Head: total(g.head)}
 	if len(g.base) == 0 || grown.Base.Worst.Bounded() && !grown.Head.Worst.Bounded() { // that has a gate of its own
 		return
 	}
-	if g == j.replaced {
+	if replaced {
 		grown.Removed, grown.Added = graphNames(g.base), graphNames(g.head)
 	}
 	var price budget.Dollars
