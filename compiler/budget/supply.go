@@ -47,6 +47,7 @@ func valueOf(symbol *check.Symbol) *check.Symbol {
 func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 	symbol := s.Reads[0].Symbol
 	var ceiling Supply
+	var onlyFallback map[*check.Node]bool
 	best, worst, sole := Tokens(-1), Tokens(-1), len(symbol.Nodes) == 1 && at == site{}
 	consider := func(supply Supply) {
 		if size := Transformed(supply.Whole, supply.Transforms); size > best {
@@ -57,7 +58,7 @@ func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 		if e.work += 1 + len(s.Reads) + len(supply.Transforms); !sole {
 			size = supply.all(s.Reads)
 		}
-		if size > worst {
+		if size > worst && !onlyFallback[supply.Producer] {
 			ceiling, worst = supply, size
 		}
 	}
@@ -75,6 +76,7 @@ func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 	} else if len(symbol.Nodes) > 1 {
 		// An edge or a loop never enlarges one output, so the search ends where no later one can win.
 		r := e.rank(s.Reads)
+		onlyFallback = r.onlyFallback
 		for i := 0; i < len(r.best) && r.best[i].size > best; i++ {
 			output(r.best[i].node)
 		}
@@ -112,7 +114,12 @@ func (e *estimator) output(producer, reader *check.Node) Supply {
 }
 
 // A ranking holds the nodes that share a name, the largest first in each case, for reads with no edge.
-type ranking struct{ best, worst []ranked }
+type ranking struct {
+	best, worst []ranked
+	// onlyFallback holds those that run only in place of another of them. Their answers take that
+	// one's edge, so the worst case counts them with it.
+	onlyFallback map[*check.Node]bool
+}
 
 type ranked struct {
 	node *check.Node
@@ -126,10 +133,13 @@ func (e *estimator) rank(reads []check.Read) *ranking {
 	if known := e.rankings[key]; known != nil {
 		return known
 	}
-	r := new(ranking)
+	r := &ranking{onlyFallback: map[*check.Node]bool{}}
 	for i, node := range key.name.Nodes {
 		if e.work += stepWork; i > 0 && e.tooLarge() {
 			break
+		}
+		if node.Fallback != nil && e.mentions(node.Fallback) == 1 {
+			r.onlyFallback[node.Fallback] = true
 		}
 		supply := e.output(node, nil)
 		r.best, r.worst = append(r.best, ranked{node, supply.Whole}), append(r.worst, ranked{node, supply.Each(reads)})

@@ -45,6 +45,7 @@ func share(t *testing.T, reader, flow, more string) budget.Tokens {
 }
 
 func TestWorstOfReads(t *testing.T) {
+	const twin = "on_failure: fallback(Twin); node Twin(model: haiku, budget: 1/3k) { produces Found { text: String } } "
 	for title, test := range map[string]struct {
 		reads, more string
 		want        budget.Tokens
@@ -63,6 +64,8 @@ func TestWorstOfReads(t *testing.T) {
 		"one value by two names":             {"Scan.text, Found.text", "", 4000 + name},
 		"one value read in two parts":        {"Found.text, Found.jobs", "", 4000},
 		"twice whole, as in the best case":   {"Scan, Found", "", 8000 + name},
+		"a fallback takes its node's edge":   {"Found.text", twin + "edge Scan -> Reader | truncate(1500)", 1500},
+		"but not where it runs by itself":    {"Found.text", twin + "edge Scan -> Reader | truncate(1500) graph Alone { Twin }", 3000},
 		"the supplier that is largest at worst": {"Found.brief",
 			"node Twin(model: haiku, budget: 1/3k) { produces Found { brief: String } }", 3000},
 	} {
