@@ -41,18 +41,28 @@ func Open(dir string) (*Dir, error) {
 // Close releases the folder.
 func (d *Dir) Close() error { return d.root.Close() }
 
-// Prepare creates the .graft folders, and a .gitignore for everything in them but memory.
+// Prepare creates the .graft folders, and has git ignore all in them but the memories that have no key.
 func (d *Dir) Prepare() error {
 	for _, dir := range []string{memoryDir, SessionDir + "/" + outputDir} {
 		if err := d.mkdir(dir); err != nil {
 			return err
 		}
 	}
-	const ignore = ".graft/.gitignore"
-	if _, err := d.root.Lstat(ignore); !errors.Is(err, fs.ErrNotExist) {
+	if d.key != "" { // these belong to the pipeline's users, and not in its repository
+		if err := d.ignore(memoryDir, "/key-*/\n"); err != nil {
+			return err
+		}
+	}
+	return d.ignore(".graft", "/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n")
+}
+
+// ignore gives a folder a .gitignore, unless it has one.
+func (d *Dir) ignore(folder, patterns string) error {
+	name := path.Join(folder, ".gitignore")
+	if _, err := d.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return d.Write(ignore, []byte("/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n"))
+	return d.Write(name, []byte(patterns))
 }
 
 func (d *Dir) mkdir(folder string) error {
