@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -238,6 +239,21 @@ func TestContractAResponseIsEndedWhileItStreams(t *testing.T) {
 	}
 }
 
+func TestContractAWebToolsOwnRequestsAreMetered(t *testing.T) {
+	box := claudetest.New(t, func(r *claudetest.Request) claudetest.Response {
+		time.Sleep(200 * time.Millisecond) // a live API is never quicker than the client
+		if r.Tool("WebSearch") == nil {    // the tool's own request
+			return claudetest.Response{Blocks: []claudetest.Block{claudetest.Say("Found.")}, Usage: &claudetest.Usage{Input: 20_000, Output: 2}}
+		}
+		return claudetest.Reply(claudetest.Use("WebSearch", object{"query": fmt.Sprint("page ", len(r.Results()))}))
+	})
+	box.Write("p.gft", "node A(model: haiku, budget: 1k/100) { tools: [browser]  produces Out {} }\ngraph G { A }")
+	report, requests := runSealed(t, box, 1, "p.gft", "--budget", "30k")
+	if billed(requests) > 50_000 || report.Usage.Total < 40_000 {
+		t.Errorf("billed for %d tokens in %d requests, and reported %+v", billed(requests), len(requests), report)
+	}
+}
+
 func TestContractNoCommandOutlivesItsCall(t *testing.T) {
 	box := claudetest.New(t, func(*claudetest.Request) claudetest.Response {
 		return claudetest.Reply(claudetest.Use("Bash", object{"command": "touch started; flock held tail -f started"}))
@@ -363,6 +379,7 @@ func TestContractAFailureOfTheAccountStopsTheRun(t *testing.T) {
 		{Status: http.StatusUnauthorized, Error: "invalid x-api-key"},
 		{Status: http.StatusBadRequest, Error: "Your credit balance is too low to access the Anthropic API."},
 		{Status: http.StatusTooManyRequests, Error: "You've hit your session limit"},
+		{Status: http.StatusTooManyRequests, Error: "Too many requests."},
 	} {
 		box := claudetest.New(t, func(*claudetest.Request) claudetest.Response { return refusal })
 		if refusal.Status == http.StatusTooManyRequests {

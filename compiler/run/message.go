@@ -20,7 +20,7 @@ func (c *Call) Message() string {
 func (c *Call) Sizes() map[string]int64 {
 	message, sizes := c.message(), map[string]int64{}
 	for _, entry := range message.Reads {
-		sizes[entry.Names[0]] = tokensIn(entry.JSON)
+		sizes[entry.Names[0]] = TokensOf(len(entry.JSON))
 	}
 	for _, s := range c.sources {
 		for _, name := range s.names {
@@ -28,7 +28,7 @@ func (c *Call) Sizes() map[string]int64 {
 		}
 		for i, loop := range c.Iterations {
 			if slices.Contains(s.iterated, loop.field()) && loop.Source == s.deliveries[s.currentAt].node {
-				sizes[s.names[0]] += tokensIn(message.Items[i].JSON)
+				sizes[s.names[0]] += TokensOf(len(message.Items[i].JSON))
 			}
 		}
 	}
@@ -65,6 +65,11 @@ func (c *Call) message() prompt.Message {
 		message.Reads = append(message.Reads, prompt.Entry{Names: s.names, JSON: JSON(value)})
 	}
 	return message
+}
+
+// PromptTokens returns the size of the call's whole prompt, with the allowance for what Claude Code adds.
+func (c *Call) PromptTokens() int64 {
+	return prompt.Allowance + TokensOf(len(prompt.System(c.Node))+len(prompt.Schema(&c.Node.Decl.Fields))+len(c.Message()))
 }
 
 // itemName returns the name of a loop's item, with the loop's depth if an inner loop has that name too.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"strconv"
 
@@ -28,6 +29,19 @@ func Sequential(ctx context.Context, branches []func(context.Context) error) err
 		}
 	}
 	return nil
+}
+
+// EveryBranch is Sequential for a replay of saved calls. A branch that comes to a call which is not
+// started (ErrNotStarted) ends there, and the others go on.
+func EveryBranch(ctx context.Context, branches []func(context.Context) error) (notStarted error) {
+	for _, branch := range branches {
+		if err := branch(ctx); errors.Is(err, ErrNotStarted) {
+			notStarted = err
+		} else if err != nil {
+			return err
+		}
+	}
+	return notStarted
 }
 
 func (t *thread) block(ctx context.Context, steps []check.Step) error {

@@ -53,11 +53,10 @@ func Fits(value any, t *syntax.Type) bool {
 }
 
 // Size returns the tokens that a value counts as.
-func Size(value any) int64 { return tokensIn(JSON(value)) }
+func Size(value any) int64 { return TokensOf(len(JSON(value))) }
 
-func tokensIn(text string) int64 {
-	return int64(len(text)+prompt.BytesPerToken-1) / prompt.BytesPerToken
-}
+// TokensOf returns the tokens that some bytes count as.
+func TokensOf(bytes int) int64 { return int64(bytes+prompt.BytesPerToken-1) / prompt.BytesPerToken }
 
 // excess says by how much a value passes a limit. It returns "" if the value fits.
 func excess(subject string, value any, tokens int64) string {

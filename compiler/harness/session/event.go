@@ -28,6 +28,8 @@ type Event struct {
 	Input   struct {
 		Agent   string `json:"subagent_type"`
 		Command string `json:"command"`
+		File    string `json:"file_path"`
+		Path    string `json:"path"`
 		Message string `json:"message"`
 	} `json:"tool_input"`
 	Response    launchResponse `json:"tool_response"`
@@ -103,6 +105,13 @@ func (e *Event) reply() *Reply {
 func (e *Event) deny(reason string) *Reply {
 	reply := e.reply()
 	reply.Specific.Decision, reply.Specific.Reason = "deny", reason
+	return reply
+}
+
+// endAgent refuses a tool use, and ends the subagent that asked for it.
+func (e *Event) endAgent(reason string) *Reply {
+	reply := e.deny(reason)
+	reply.Continue, reply.StopReason = new(bool), reason
 	return reply
 }
 

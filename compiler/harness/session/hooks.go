@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +60,7 @@ func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error
 			return nil
 		}
 		next := status.ready[i]
-		j.Calls[next.Key] = &call{Node: node.Name, State: working, Launch: e.ToolUse, Prompt: next.tokens, Reads: next.Sizes()}
+		j.Calls[next.Key] = &call{Node: node.Name, State: working, Launch: e.ToolUse, Prompt: next.tokens, Reads: next.Sizes(), SkipFollows: next.SkipFollows()}
 		j.noteReads(next.Call)
 		reply = e.reply()
 		reply.Specific.Input = map[string]any{
@@ -71,8 +72,8 @@ func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error
 	return reply, err
 }
 
-// guard judges an agent's use of a tool. It keeps Bash to the listed commands, and ends the agent
-// once the run has passed its budget.
+// guard judges an agent's use of a tool. It keeps Bash to the listed commands and file tools away
+// from Graft's own files. It ends an agent that was replaced, or whose run has passed its budget.
 func (s *Session) guard(ctx context.Context, e *Event) (reply *Reply, err error) {
 	p, err := s.load()
 	if err != nil {
@@ -85,19 +86,33 @@ func (s *Session) guard(ctx context.Context, e *Event) (reply *Reply, err error)
 	access, _ := tools.Of(node.Decl, p.Commands) // with no commands listed, it allows none
 	if e.Tool == tools.Bash && !access.Allows(e.Input.Command) {
 		reply = e.deny("Graft: this step may not run that command. " + access.Rule())
+	} else if s.isOwnFile(e) {
+		reply = e.deny("Graft: a step may not use the files in .graft, or edit .graft.yml.")
 	}
 	err = s.update(ctx, func(_ context.Context, j *journal) error {
 		a := j.agent(e.AgentID, e.transcriptOf(e.AgentID))
 		a.measure()
 		if limit := meter.Limit(p.Graph); j.spent().Total() > limit {
 			a.Ended, a.OverBudget = true, true // no event says that it has stopped
-			reason := "Graft: " + (&meter.Error{Limit: limit}).Error()
-			reply = e.deny(reason)
-			reply.Continue, reply.StopReason = new(bool), reason
+			reply = e.endAgent("Graft: " + (&meter.Error{Limit: limit}).Error())
+		} else if a.Replaced {
+			a.Ended = true
+			reply = e.endAgent("Graft: another agent has taken over this step.")
 		}
 		return nil
 	})
 	return reply, err
+}
+
+// isOwnFile reports whether a file tool is aimed at what `graft run` denies too: memories, the
+// journal with its count of tokens, and for an edit the list of commands.
+func (s *Session) isOwnFile(e *Event) bool {
+	target := cmp.Or(e.Input.File, e.Input.Path)
+	if relative, err := filepath.Rel(s.dir.Path("."), target); err == nil {
+		target = relative
+	}
+	parts := strings.Split(strings.ToLower(filepath.Clean(target)), string(filepath.Separator))
+	return slices.Contains(parts, ".graft") || slices.Contains(parts, ".graft.yml") && (e.Tool == "Write" || e.Tool == "Edit")
 }
 
 // takeAnswer keeps an agent's last word. The launch's own result will not do: Claude Code edits

@@ -55,6 +55,8 @@ type call struct {
 	Prompt int64            `json:"prompt,omitempty"` // estimated tokens of its first request
 	Reads  map[string]int64 `json:"reads,omitempty"`  // run.Call.Sizes
 
+	SkipFollows bool `json:"skip_follows,omitempty"` // see run.Call.SkipFollows
+
 	Output run.Object `json:"output"`
 	Error  string     `json:"error,omitempty"`
 	Misfit bool       `json:"misfit,omitempty"` // Error is about the answer, so a retry is told
@@ -71,6 +73,7 @@ type agent struct {
 	HandedBack bool   `json:"handed_back,omitempty"` // Answer came through a tool, and its last message is only a remark
 	Error      string `json:"error,omitempty"`
 	OverBudget bool   `json:"over_budget,omitempty"` // it was stopped in mid-work
+	Replaced   bool   `json:"replaced,omitempty"`    // --relaunch gave its call to another agent
 }
 
 // agent returns the record of an agent, which it adds if needed.

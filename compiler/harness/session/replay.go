@@ -25,24 +25,12 @@ func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal, observe f
 	r := &replay{journal: j, dir: s.dir, memories: make(map[string]run.Object)}
 	result := run.Run(ctx, run.Options{
 		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input,
-		Agent: r, Memory: r, Parallel: everyBranch, MaxSteps: run.MaxRealSteps, Observe: observe,
+		Agent: r, Memory: r, Parallel: run.EveryBranch, MaxSteps: run.MaxRealSteps, Observe: observe,
 	})
 	if result.Err != nil && errors.Is(result.Err, errWaiting) {
 		return r.due, nil
 	}
 	return nil, result
-}
-
-// everyBranch runs each branch as far as the journal goes.
-func everyBranch(ctx context.Context, branches []func(context.Context) error) (waiting error) {
-	for _, branch := range branches {
-		if err := branch(ctx); errors.Is(err, errWaiting) {
-			waiting = err
-		} else if err != nil {
-			return err
-		}
-	}
-	return waiting
 }
 
 func (r *replay) Call(_ context.Context, asked *run.Call) (run.Reply, error) {

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/record"
@@ -79,7 +80,7 @@ func (s *Session) Start(ctx context.Context) (string, error) {
 		return "", err
 	}
 	for _, node := range p.Nodes {
-		if _, err := tools.Of(node.Decl, p.Commands); err != nil {
+		if err := p.checkTools(node); err != nil {
 			return "", err
 		}
 	}
@@ -104,6 +105,17 @@ func (s *Session) Start(ctx context.Context) (string, error) {
 		fmt.Fprintf(&text, "- %s (%s)\n", s.dir.Path(file.name), need)
 	}
 	return text.String(), err
+}
+
+// checkTools reports a tool that a harness cannot keep within what its node declares.
+func (p *Pipeline) checkTools(node *check.Node) error {
+	access, err := tools.Of(node.Decl, p.Commands)
+	for _, tool := range access.Tools {
+		if tool == harness.LaunchTool || tool == "Task" || tool == "Workflow" {
+			return fmt.Errorf("`%s` has the tool `%s`, but in a harness the agents that it starts would have every tool and no budget; remove it, or use `graft run`", node.Name, tool)
+		}
+	}
+	return err
 }
 
 // prune removes the old runs of other sessions.
@@ -164,6 +176,9 @@ func (s *Session) Next(ctx context.Context, relaunch bool) (status *Status, err 
 					return err
 				}
 			case relaunch:
+				if a := j.Agents[c.Agent]; a != nil {
+					a.Replaced = true
+				}
 				delete(j.Calls, key)
 			}
 		}

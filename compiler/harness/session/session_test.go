@@ -193,6 +193,7 @@ func TestWhatIsNotTheNodesFaultSkipsNothing(t *testing.T) {
 	for _, failure := range []Event{
 		{Error: "Agent type 'p-a' not found."},
 		{Error: "Agent terminated early due to an API error: You've hit your session limit"},
+		{Error: "Agent terminated early due to an API error: API Error: Request rejected (429)"},
 		{Interrupted: true},
 	} {
 		c := newClient(t, nodes+"graph P { A -> B }")
@@ -203,6 +204,44 @@ func TestWhatIsNotTheNodesFaultSkipsNothing(t *testing.T) {
 		c.expect(c.launch("a", "2"), "deny")
 		c.expect(c.next(), "- p-a")
 	}
+}
+
+// use has an agent of the node B aim a tool at a file.
+func (c *client) use(id, tool, file string) string {
+	e := Event{Name: harness.PreToolUse, Agent: "p-b", AgentID: id, Tool: tool}
+	e.Input.File = c.dir.Path(file)
+	return c.send(e)
+}
+
+func TestFileToolsStayOutOfGraftsFiles(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }")
+	c.launch("b", "1")
+	c.expect(c.use("1", "Edit", "app/.graft.yml"), "deny")
+	c.expect(c.use("1", "Write", c.session().journalFile()), "deny")
+	c.expect(c.use("1", "Read", ".graft/memory/log.json"), "deny")
+	c.expect(c.use("1", "Read", ".graft.yml"), "null")
+	c.expect(c.use("1", "Write", "notes.graft/a.txt"), "null")
+}
+
+func TestAStepCannotStartAgentsOfItsOwn(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }").compile("node A(model: haiku, budget: 1k/100) { tools: [Agent]  produces O {} }\ngraph P { A }")
+	_, err := c.session().Start(t.Context())
+	c.expect(fmt.Sprint(err), "`A` has the tool `Agent`")
+}
+
+func TestARelaunchEndsTheAgentThatItReplaces(t *testing.T) {
+	c := newClient(t, nodes+"graph P { B }")
+	c.launch("b", "1")
+	background := launchEvent(harness.PostToolUse, "b", "1")
+	background.Response.AgentID = "1"
+	waiting, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond) // as if the user pressed Esc
+	defer cancel()
+	must(c.session().Handle(waiting, &background))
+	c.expect(c.use("1", "Write", "a.txt"), "null")
+	c.expect(must(c.session().Next(t.Context(), true)).Message(), "- p-b")
+	c.expect(c.use("1", "Write", "a.txt"), `"continue":false`)
+	c.launch("b", "2")
+	c.expect(c.use("2", "Write", "a.txt"), "null")
 }
 
 func TestAHandedBackAnswerOutlastsTheLastMessage(t *testing.T) {

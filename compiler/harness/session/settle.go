@@ -20,7 +20,7 @@ func (s *Session) settle(ctx context.Context, p *Pipeline, j *journal, key strin
 	c := j.Calls[key]
 	a := j.Agents[c.Agent]
 	if a.measure(); a.Usage == (meter.Usage{}) && a.Error == "" { // a background agent with no transcript
-		a.Usage = meter.Usage{Input: c.Prompt, Output: tokensOf(a.Answer)}
+		a.Usage = meter.Usage{Input: c.Prompt, Output: run.TokensOf(len(a.Answer))}
 	}
 	node := p.Program.Node(c.Node)
 	switch {
@@ -61,7 +61,7 @@ func (s *Session) settle(ctx context.Context, p *Pipeline, j *journal, key strin
 
 // fail records that an error of the API ended a call's agent.
 func (j *journal) fail(key, message string) {
-	if claude.IsAccountFailure(message) {
+	if claude.StopsRun(message, j.Calls[key].SkipFollows) {
 		j.pause(key, message)
 	} else {
 		j.Calls[key].State, j.Calls[key].Error = answered, message

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
 	"github.com/graft-lang/graft-action/compiler/tools"
@@ -78,13 +77,7 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 
 func (p *Pipeline) launchOf(asked *run.Call) launch {
 	access, _ := tools.Of(asked.Node.Decl, p.Commands) // Start has refused a tool with no commands
-	text := access.Rule() + asked.Message()
-	fixed := prompt.System(asked.Node) + prompt.Schema(&asked.Node.Decl.Fields)
-	return launch{asked, text, prompt.Allowance + tokensOf(fixed+asked.Message())}
-}
-
-func tokensOf(text string) int64 {
-	return int64(len(text)+prompt.BytesPerToken-1) / prompt.BytesPerToken
+	return launch{asked, access.Rule() + asked.Message(), asked.PromptTokens()}
 }
 
 // announce begins a round of the ready calls.

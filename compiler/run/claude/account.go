@@ -13,11 +13,22 @@ var accountMessage = sync.OnceValue(func() *regexp.Regexp {
 		`(you.re )?out of extra usage|organization has been disabled`)
 })
 
-// IsAccountFailure reports whether an error message of Claude Code blames the account. Every other
-// call would then fail too, so retries, fallbacks and skips are of no use.
-func IsAccountFailure(message string) bool { return accountMessage().MatchString(message) }
+var rateLimitMessage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)API Error:.*\b429\b|rate[ _]limit`)
+})
 
-// isAccountNotice is IsAccountFailure for text that a model may have written. Some versions of the
+// StopsRun reports whether an error message of Claude Code must stop the run, whatever on_failure says.
+//
+// After a failure of the account, every other call would fail too. A rate limit is the account's as
+// well, but it passes and is set for each model. So a retry or a fallback may be tried, but the
+// step is not skipped: a run could then succeed without one answer.
+func StopsRun(message string, skipFollows bool) bool {
+	return isAccountFailure(message) || skipFollows && rateLimitMessage().MatchString(message)
+}
+
+func isAccountFailure(message string) bool { return accountMessage().MatchString(message) }
+
+// isAccountNotice is isAccountFailure for text that a model may have written. Some versions of the
 // client report a subscription's limit as if it were the answer.
 func isAccountNotice(text string) bool {
 	match := accountMessage().FindStringIndex(text)

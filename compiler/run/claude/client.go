@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/tools"
 )
@@ -39,22 +38,33 @@ const (
 	linger = 3 * time.Second
 	// loginRetries lets the client renew an expired login. Left alone, it would retry for minutes.
 	loginRetries = 2
+	// maxTokenBytes is far more than any text averages. A count that implies more is a wrong count.
+	maxTokenBytes = 16
 )
 
 // Needs returns the tokens to set aside for a call: its prompt and its output budget.
-func (c *Client) Needs(call *run.Call) int64 {
-	node := call.Node
-	bytes := len(prompt.System(node)) + len(prompt.Schema(&node.Decl.Fields)) + len(call.Message())
-	return tokensOf(bytes) + prompt.Allowance + node.Decl.Out.Value
-}
-
-func tokensOf(bytes int) int64 { return int64(bytes+prompt.BytesPerToken-1) / prompt.BytesPerToken }
+func (c *Client) Needs(call *run.Call) int64 { return call.PromptTokens() + call.Node.Decl.Out.Value }
 
 // Call makes a call, and tells progress its total each time that it changes. Cancelling ctx ends
 // the call, but an answer that was already complete is still returned.
 func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tokens)) (run.Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("claude timed out after %s", c.Timeout))
 	defer cancel()
+	first, err := c.start(ctx, call, progress, patience)
+	if !errors.Is(err, errInputClosed) {
+		return first, err
+	}
+	// The client may only have been slow to start.
+	plusFirst := func(t run.Tokens) run.Tokens {
+		return run.Tokens{Input: t.Input + first.Tokens.Input, Output: t.Output + first.Tokens.Output, CacheRead: t.CacheRead + first.Tokens.CacheRead}
+	}
+	reply, err := c.start(ctx, call, func(t run.Tokens) { progress(plusFirst(t)) }, 12*patience)
+	reply.Tokens, reply.Dollars = plusFirst(reply.Tokens), reply.Dollars+first.Dollars
+	return reply, err
+}
+
+// start runs the program once.
+func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.Tokens), patience time.Duration) (run.Reply, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
@@ -71,18 +81,23 @@ func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tok
 	if err != nil {
 		return run.Reply{}, run.Fatal(err)
 	}
-	go sendMessage(stdin, call.Message(), access)
+	in := &input{pipe: stdin}
+	go in.send(ctx, call.Message(), access, patience)
 
-	var t transcript
+	t := transcript{skipFollows: call.SkipFollows()}
 	stdout := &lines{each: func(line []byte) {
 		e := t.read(line)
 		if e == nil {
 			return
 		}
 		progress(tokens(t.usage()))
-		switch {
+		switch open := in.heard(); {
+		case !open && access.Limited && e.Message.uses(tools.Bash):
+			stop(errInputClosed)
+		case e.Type == "user" && usesWeb(access) && !t.accepted:
+			in.askUsage()
 		case e.Type == "control_request":
-			answerPermission(stdin, e, access)
+			in.answerPermission(e, access)
 		case e.Type == "result":
 			stdin.Close()
 			time.AfterFunc(linger, func() { stop(errors.New("claude did not exit")) })
@@ -107,6 +122,7 @@ func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tok
 
 	reply := run.Reply{Tokens: tokens(t.usage()), Dollars: t.dollars()}
 	reply.Output, err = t.answer(context.Cause(ctx), exitErr, string(stderr))
-	reply.Held = len(access.Tools) == 0 && reply.Tokens.Output > 0 && reply.Tokens.Output <= call.Node.Decl.Out.Value
+	written := reply.Tokens.Output
+	reply.Held = err == nil && len(access.Tools) == 0 && written <= call.Node.Decl.Out.Value && int64(len(run.JSON(reply.Output))) <= written*maxTokenBytes
 	return reply, err
 }

@@ -41,6 +41,9 @@ func (c *Client) command(ctx context.Context, node *check.Node, access tools.Acc
 			args = append(args, "--effort", "low")
 		}
 	}
+	if staysOpen(access) {
+		args = append(args, "--input-format", "stream-json")
+	}
 	args = append(args, permissionFlags(access)...)
 	system, cleanUp, err := systemFlags(prompt.System(node) + access.Rule())
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -77,7 +76,7 @@ func permissionFlags(access tools.Access) (flags []string) {
 		case tool == "Write" || tool == "Edit" || tool == "NotebookEdit":
 			rules = append(rules, "Edit(./**)")
 		case tool == tools.Bash && access.Limited:
-			flags = []string{"--input-format", "stream-json", "--permission-prompt-tool", "stdio"}
+			flags = []string{"--permission-prompt-tool", "stdio"}
 		default:
 			rules = append(rules, tool)
 		}
@@ -86,17 +85,6 @@ func permissionFlags(access tools.Access) (flags []string) {
 		flags = append(flags, "--allowedTools", strings.Join(slices.Compact(rules), ","))
 	}
 	return flags
-}
-
-// sendMessage writes a call's data to the client, and leaves stdin open if questions are to come.
-// A write fails only if the client has gone, and then its exit says why.
-func sendMessage(stdin io.WriteCloser, message string, access tools.Access) {
-	if access.Limited {
-		_ = json.NewEncoder(stdin).Encode(run.Object{"type": "user", "message": run.Object{"role": "user", "content": message}})
-		return
-	}
-	_, _ = io.WriteString(stdin, message)
-	stdin.Close()
 }
 
 // A question asks whether a tool may be used.
@@ -109,7 +97,7 @@ type question struct {
 }
 
 // answerPermission allows the listed commands, and refuses all else that the client asks for.
-func answerPermission(stdin io.Writer, e *event, access tools.Access) {
+func (in *input) answerPermission(e *event, access tools.Access) {
 	decision := run.Object{"behavior": "deny", "message": "This step may not do that."}
 	if asked := e.Question; asked.Tool == tools.Bash && access.Allows(asked.Input.Command) {
 		decision = run.Object{"behavior": "allow", "updatedInput": asked.Input}
@@ -117,5 +105,5 @@ func answerPermission(stdin io.Writer, e *event, access tools.Access) {
 		decision["message"] = cmp.Or(access.Rule(), "This step has no shell.")
 	}
 	response := run.Object{"subtype": "success", "request_id": e.RequestID, "response": decision}
-	_ = json.NewEncoder(stdin).Encode(run.Object{"type": "control_response", "response": response})
+	in.write(run.Object{"type": "control_response", "response": response})
 }

@@ -35,6 +35,14 @@ type event struct {
 	RequestID string   `json:"request_id"` // control_request
 	Question  question `json:"request"`
 
+	Reply struct { // control_response, to askUsage
+		Body struct {
+			Session struct {
+				Models models `json:"model_usage"`
+			} `json:"session"`
+		} `json:"response"`
+	} `json:"response"`
+
 	result
 }
 
@@ -61,13 +69,33 @@ type result struct {
 	Output  json.RawMessage `json:"structured_output"`
 	Usage   meter.Usage     `json:"usage"`
 	Dollars float64         `json:"total_cost_usd"`
-	Models  map[string]struct {
-		Input      int64   `json:"inputTokens"`
-		CacheWrite int64   `json:"cacheCreationInputTokens"`
-		CacheRead  int64   `json:"cacheReadInputTokens"`
-		Output     int64   `json:"outputTokens"`
-		Dollars    float64 `json:"costUSD"`
-	} `json:"modelUsage"`
+	Models  models          `json:"modelUsage"`
+}
+
+// models holds a call's totals, by model.
+type models map[string]struct {
+	Input      int64   `json:"inputTokens"`
+	CacheWrite int64   `json:"cacheCreationInputTokens"`
+	CacheRead  int64   `json:"cacheReadInputTokens"`
+	Output     int64   `json:"outputTokens"`
+	Dollars    float64 `json:"costUSD"`
+}
+
+func (all models) usage() (sum meter.Usage) {
+	for _, m := range all {
+		sum = sum.Plus(meter.Usage{Input: m.Input, CacheWrite: m.CacheWrite, CacheRead: m.CacheRead, Output: m.Output})
+	}
+	return sum
+}
+
+// uses reports whether a message calls a tool.
+func (m *message) uses(tool string) bool {
+	for _, block := range m.Content {
+		if block.Name == tool {
+			return true
+		}
+	}
+	return false
 }
 
 // parseEvent returns nil for a line that is no event, such as one that a wrapper script prints.

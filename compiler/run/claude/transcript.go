@@ -17,9 +17,12 @@ const answerTool = "StructuredOutput"
 
 // A transcript is what has been read of one call's stream.
 type transcript struct {
+	skipFollows bool // see run.Call.SkipFollows
+
 	responses []*response
 	byID      map[string]*response
 	streaming map[string]*response // the latest of the main agent and of each subagent
+	unseen    meter.Usage          // of requests that are not in the stream; see askUsage
 	result    *event
 
 	proposed   json.RawMessage // the latest input to answerTool
@@ -57,6 +60,8 @@ func (t *transcript) read(line []byte) *event {
 				t.accepted = !block.IsError
 			}
 		}
+	case "control_response":
+		t.unseen = t.unseen.Max(e.Reply.Body.Session.Models.usage().Minus(t.streamed()))
 	case "result":
 		t.result = e
 	}
@@ -68,7 +73,8 @@ func (t *transcript) response(m *message) *response {
 		t.byID, t.streaming = map[string]*response{}, map[string]*response{}
 	}
 	r := t.byID[m.ID]
-	if r == nil || m.ID == "" {
+	// A gateway may give all its responses one id, but the input of a response never grows.
+	if r == nil || m.ID == "" || r.usage.MeteredInput() > 0 && m.Usage.MeteredInput() > r.usage.MeteredInput() {
 		r = new(response)
 		t.byID[m.ID], t.responses = r, append(t.responses, r)
 	}
@@ -93,7 +99,7 @@ func (t *transcript) readPartial(e *event) {
 
 func (t *transcript) readAssistant(e *event) {
 	if e.Error != "" { // the client wrote this message, and no model
-		if len(e.Message.Content) > 0 && (e.Error == "authentication_failed" || e.Error == "billing_error" || IsAccountFailure(e.Message.Content[0].Text)) {
+		if len(e.Message.Content) > 0 && (e.Error == "authentication_failed" || e.Error == "billing_error" || isAccountFailure(e.Message.Content[0].Text)) {
 			t.account = cmp.Or(e.Message.Content[0].Text, e.Error)
 		}
 		return
@@ -111,24 +117,25 @@ func (t *transcript) readAssistant(e *event) {
 	}
 }
 
-// usage returns what the call has spent so far.
-func (t *transcript) usage() meter.Usage {
-	var streamed meter.Usage
+// streamed returns what the responses in the stream have cost.
+func (t *transcript) streamed() (streamed meter.Usage) {
 	for _, r := range t.responses {
 		streamed = streamed.Plus(r.usage)
 		if !r.ended {
-			streamed.Output += max(tokensOf(max(r.pieceBytes, r.blockBytes))-r.usage.Output, 0)
+			streamed.Output += max(run.TokensOf(max(r.pieceBytes, r.blockBytes))-r.usage.Output, 0)
 		}
 	}
+	return streamed
+}
+
+// usage returns what the call has spent so far.
+func (t *transcript) usage() meter.Usage {
+	streamed := t.streamed().Plus(t.unseen)
 	if t.result == nil {
 		return streamed
 	}
 	// After an error, the result's own usage can be 0 or lack a request. That of its models is whole.
-	var reported meter.Usage
-	for _, m := range t.result.Models {
-		reported = reported.Plus(meter.Usage{Input: m.Input, CacheWrite: m.CacheWrite, CacheRead: m.CacheRead, Output: m.Output})
-	}
-	reported = reported.Max(t.result.Usage)
+	reported := t.result.Models.usage().Max(t.result.Usage)
 	if reported.MeteredInput() < streamed.MeteredInput() { // a response was interrupted
 		return reported.Max(streamed)
 	}
@@ -165,7 +172,7 @@ func (t *transcript) answer(stopped, exitErr error, stderr string) (run.Object, 
 		return ParseAnswer(string(result.Output))
 	case t.accepted && !t.cutOff:
 		return ParseAnswer(string(t.proposed))
-	case t.account != "" || result.IsError && IsAccountFailure(complaint) || isAccountNotice(complaint):
+	case t.account != "" || result.IsError && StopsRun(complaint, t.skipFollows) || isAccountNotice(complaint):
 		return nil, accountFailure(cmp.Or(t.account, complaint))
 	case stopped != nil && !succeeded:
 		return nil, stopped
@@ -184,7 +191,7 @@ func (t *transcript) answer(stopped, exitErr error, stderr string) (run.Object, 
 	}
 	printed := cmp.Or(strings.TrimSpace(stderr), string(t.stray))
 	switch {
-	case IsAccountFailure(printed):
+	case StopsRun(printed, t.skipFollows):
 		return nil, accountFailure(printed)
 	case exitErr != nil:
 		return nil, fmt.Errorf("claude failed (%w): %s", exitErr, brief(cmp.Or(printed, "no reason given")))
@@ -196,12 +203,16 @@ func accountFailure(message string) error {
 	return run.Fatal(fmt.Errorf("the Claude account cannot make calls: %s", brief(message)))
 }
 
-// ParseAnswer reads a JSON object, which may be in a Markdown fence. Its error is a run.Misfit.
+// ParseAnswer reads a JSON object, which may be in a Markdown fence or follow some lines of prose.
+// Its error is a run.Misfit.
 func ParseAnswer(text string) (output run.Object, _ error) {
 	if _, fenced, found := strings.Cut(text, "```"); found && !json.Valid([]byte(text)) {
 		if end := strings.LastIndex(fenced, "```"); end >= 0 {
 			text = strings.TrimPrefix(fenced[:end], "json")
 		}
+	}
+	if start := strings.Index(text, "\n{"); start >= 0 && json.Valid([]byte(text[start:])) {
+		text = text[start:]
 	}
 	if jsonobject.Unmarshal([]byte(text), &output) != nil {
 		return nil, run.Misfit(fmt.Sprintf("the answer is not a JSON object: %q", brief(text)))

@@ -17,6 +17,7 @@ const (
 	rejected = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"u","is_error":true}]}}` + "\n"
 	cutOff   = `{"type":"stream_event","event":{"type":"message_delta","delta":{"stop_reason":"max_tokens"},"usage":{"output_tokens":8}}}` + "\n"
 	success  = `{"type":"result","subtype":"success","structured_output":{"n":2},"usage":{"input_tokens":100,"output_tokens":3}}` + "\n"
+	totals   = `{"type":"control_response","response":{"response":{"session":{"model_usage":{"a":{"inputTokens":800,"outputTokens":50}}}}}}` + "\n"
 	noTurns  = `{"type":"result","subtype":"error_max_turns","is_error":true,"usage":{},"modelUsage":{"a":{"inputTokens":90,"outputTokens":4},"b":{"cacheCreationInputTokens":10}}}` + "\n"
 )
 
@@ -44,9 +45,13 @@ func TestTranscript(t *testing.T) {
 		"a rejected answer is ours to judge": {stream: started + proposed + rejected + noTurns, exit: exit, want: `100 4 {"n":1}`},
 		"a part of an answer is none":        {stream: started + proposed + accepted + cutOff, want: `100 8 misfit: the answer was cut off`},
 		"an answer as text":                  {stream: said("Here:\n```json\n{\"n\": \"```\"}\n```") + noTurns, want: "100 4 {\"n\":\"```\"}"},
+		"an answer after prose":              {stream: textResult(false, "I read {a} and b.\n\n{\n \"n\": 3\n}\n"), want: `0 0 {"n":3}`},
+		"a list of answers":                  {stream: textResult(false, "[\n{\"n\": 3}\n]"), want: `0 0 misfit`},
 		"prose":                              {stream: textResult(false, "The site says that I am not logged in."), want: `0 0 misfit: the answer is not a JSON object`},
 		"a subagent's answer is not ours":    {stream: started + strings.Replace(proposed, "{", `{"parent_tool_use_id":"x",`, 1) + accepted, exit: exit, want: `100 2 claude failed`},
 		"cache reads count a tenth":          {stream: `{"type":"assistant","message":{"usage":{"cache_read_input_tokens":991,"cache_creation_input_tokens":5}}}`, exit: exit, want: `105 0 claude failed`},
+		"responses that share an id":         {stream: proposed + strings.Replace(proposed, "100", "150", 1), exit: exit, want: `250 4 claude failed`},
+		"requests outside the stream":        {stream: started + totals + totals + strings.Replace(started, `"m"`, `"next"`, 1), exit: exit, want: `900 51 claude failed`},
 		"an overloaded API":                  {stream: textResult(true, "API Error: 529 Overloaded"), want: `0 0 claude reported an error: API Error: 529`},
 		"a limit as an error":                {stream: textResult(true, "Error: You've hit your session limit"), want: `0 0 fatal: the Claude account`},
 		"a limit as an answer":               {stream: textResult(false, "Claude AI usage limit reached|1762952400"), want: `0 0 fatal: the Claude account`},

@@ -13,6 +13,11 @@ func (u Usage) Plus(v Usage) Usage {
 	return Usage{u.Input + v.Input, u.CacheWrite + v.CacheWrite, u.CacheRead + v.CacheRead, u.Output + v.Output}
 }
 
+// Minus returns by how much each count of u passes that of v, or 0.
+func (u Usage) Minus(v Usage) Usage {
+	return Usage{u.Input - v.Input, u.CacheWrite - v.CacheWrite, u.CacheRead - v.CacheRead, u.Output - v.Output}.Max(Usage{})
+}
+
 // Max returns the greater of each count.
 func (u Usage) Max(v Usage) Usage {
 	return Usage{max(u.Input, v.Input), max(u.CacheWrite, v.CacheWrite), max(u.CacheRead, v.CacheRead), max(u.Output, v.Output)}

@@ -119,16 +119,14 @@ func (s *Session) trackFailure(ended *run.Record) []string {
 		s.failed[branch] = nil
 	}
 	s.failed[branch] = append(s.failed[branch], ended.Key)
-	if ended.Err != nil && isLastTry(&ended.Call) {
+	if ended.Err != nil && endsRun(&ended.Call) {
 		return s.failed[branch]
 	}
 	return nil
 }
 
-func isLastTry(call *run.Call) bool {
-	policy := &call.Node.Decl.Failure
-	return call.Attempt > policy.Retries.Value && call.Node.Fallback == nil && !policy.Skip
-}
+// endsRun reports whether the run fails if the call does.
+func endsRun(call *run.Call) bool { return call.IsLastTry() && !call.SkipFollows() }
 
 func newSavedCall(ended *run.Record, reads map[string]int64) *savedCall {
 	saved := &savedCall{

@@ -83,7 +83,7 @@ func (s *Session) checkSavedCalls(ctx context.Context) (forget []string, _ error
 	r := &replay{unused: maps.Clone(s.history.calls), asked: map[string]string{}}
 	options := s.Run
 	options.Agent, options.Memory, options.Observe = r, new(run.Scratch), nil
-	options.Parallel, options.MaxSteps = everyBranch, run.MaxRealSteps
+	options.Parallel, options.MaxSteps = run.EveryBranch, run.MaxRealSteps
 	run.Run(ctx, options)
 
 	var problem error
@@ -113,18 +113,10 @@ type replay struct {
 func (r *replay) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	saved := r.unused[call.Key]
 	// An edit to on_failure can make a saved failure the one that ends the run.
-	if saved == nil || saved.Digest != callDigest(call) || saved.Output == nil && isLastTry(call) {
+	if saved == nil || saved.Digest != callDigest(call) || saved.Output == nil && endsRun(call) {
 		r.asked[call.Key] = call.Node.Name
 		return run.Reply{}, run.ErrNotStarted
 	}
 	delete(r.unused, call.Key)
 	return saved.reply()
-}
-
-// everyBranch runs parallel branches in turn, and goes on to the others when one ends early.
-func everyBranch(ctx context.Context, branches []func(context.Context) error) (first error) {
-	for _, branch := range branches {
-		first = cmp.Or(first, branch(ctx))
-	}
-	return first
 }
