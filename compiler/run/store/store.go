@@ -43,7 +43,7 @@ func (d *Dir) Close() error { return d.root.Close() }
 
 // Prepare creates the .graft folders, and has git ignore all in them but the memories that have no key.
 func (d *Dir) Prepare() error {
-	for _, dir := range []string{memoryDir, SessionDir + "/" + outputDir} {
+	for _, dir := range []string{memoryDir, SessionDir} {
 		if err := d.mkdir(dir); err != nil {
 			return err
 		}

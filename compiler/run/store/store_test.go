@@ -280,3 +280,23 @@ func TestOldJournalsAreRemoved(t *testing.T) {
 		t.Errorf("the oldest that are left: %s", got)
 	}
 }
+
+func TestARunStartsWhileAnotherClearsTheLog(t *testing.T) {
+	dir := must(Open(t.TempDir()))
+	defer dir.Close()
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			for range 50 {
+				log, err := dir.NewCallLog()
+				if err == nil {
+					err = log.Close()
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	runs.Wait()
+}
