@@ -40,8 +40,9 @@ func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Sel
 		rewrite.ClearUp(w.Root, selection.Files)
 	}
 	files := make([]Formatted, len(selection.Files))
+	var parser syntax.Parser
 	err := parallel.For(ctx, len(files), func(i int) error {
-		files[i] = format(w, selection.Files[i], mode)
+		files[i] = format(w, &parser, selection.Files[i], mode)
 		return nil
 	})
 	if err != nil {
@@ -61,14 +62,17 @@ func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Sel
 		slices.DeleteFunc(checked.Findings, func(f result.Finding) bool { return f.Severity != diag.Error }), nil
 }
 
-func format(w *workspace.Workspace, name string, mode FormatMode) Formatted {
+func format(w *workspace.Workspace, parser *syntax.Parser, name string, mode FormatMode) Formatted {
 	file, err := load.ReadText(w.Source, name)
 	if err != nil {
 		return Formatted{File: name, Err: err, broken: errors.Is(err, load.ErrTooLarge)}
 	}
-	tree := syntax.Parse(file)
-	text := syntax.Format(tree)
-	formatted := Formatted{File: name, Changed: text != file.Text, broken: tree.Diagnostics.HasErrors()}
+	var text string
+	formatted := Formatted{File: name}
+	parser.Borrow(file, func(tree *syntax.File) {
+		text = syntax.Format(tree)
+		formatted.Changed, formatted.broken = text != file.Text, tree.Diagnostics.HasErrors()
+	})
 	switch {
 	case mode == FormatReturn:
 		formatted.Text = text

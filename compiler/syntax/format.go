@@ -9,7 +9,9 @@ package syntax
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -20,10 +22,18 @@ func Format(f *File) string {
 	if f.Diagnostics.HasErrors() {
 		return f.Source.Text
 	}
-	atoms := atomsOf(f)
+	spare := spareAtoms.Get().(*atoms)
+	defer spareAtoms.Put(spare)
+	*spare = appendAtoms((*spare)[:0], f)
+	atoms := *spare
 	atoms.layOut(f)
-	atoms.pinSilencedLines()
-	atoms = atoms.withoutExtraCommas().withStorage()
+	if strings.Contains(f.Source.Text, IgnoreDirective) {
+		atoms.pinSilencedLines()
+	}
+	atoms = atoms.withoutExtraCommas()
+	if len(f.Memories) > 0 {
+		atoms = atoms.withStorage()
+	}
 	atoms.leadWithArrows()
 	atoms.sortClauses()
 	atoms.breakAroundComments()
@@ -75,9 +85,9 @@ const (
 	lacksStorage                  // the max_tokens of a memory that does not name its storage
 )
 
-func (a atom) is(f form) bool      { return a.form&f != 0 }
-func (a atom) isDeclaration() bool { return a.is(declares) }
-func (a atom) isLineComment() bool { return a.tok == tComment && a.text[1] == '/' }
+func (a *atom) is(f form) bool      { return a.form&f != 0 }
+func (a atom) isDeclaration() bool  { return a.is(declares) }
+func (a *atom) isLineComment() bool { return a.tok == tComment && a.text[1] == '/' }
 
 // isIgnoreComment reports whether a is a comment whose place decides what it silences.
 func (a atom) isIgnoreComment() bool {
@@ -87,24 +97,28 @@ func (a atom) isIgnoreComment() bool {
 
 type atoms []atom
 
-func atomsOf(f *File) atoms {
+// spareAtoms lets one file reuse the list of another, which takes several times the bytes of its text.
+var spareAtoms = sync.Pool{New: func() any { return new(atoms) }}
+
+func appendAtoms(list atoms, f *File) atoms {
 	src, comments := f.Source.Text, f.Comments
-	list := make(atoms, 0, len(src)/4)
+	list = slices.Grow(list, len(src)/4)
 	var end int32
-	add := func(tok token, span diag.Span) {
-		lineEnds := f.Source.LinesIn(diag.Span{Start: end, End: span.Start})
+	add := func(tok token, start int32, text string) {
+		list = append(list, atom{text: text, start: start, tok: tok})
 		if end == 0 {
-			lineEnds = 1
+			list[0].lineEnds = 1
+		} else if space := src[end:start]; space != "" && space != " " {
+			list[len(list)-1].lineEnds = uint8(min(f.Source.LinesIn(diag.Span{Start: end, End: start}), 2))
 		}
-		list = append(list, atom{text: strings.TrimRight(f.Source.Slice(span), " \t"), start: span.Start, tok: tok, lineEnds: uint8(min(lineEnds, 2))})
-		end = span.End
+		end = start + int32(len(text))
 	}
 	for s := newScanner(src, nil); ; {
 		s.next()
 		for ; len(comments) > 0 && comments[0].Start < s.span.Start; comments = comments[1:] {
-			add(tComment, comments[0])
+			add(tComment, comments[0].Start, strings.TrimRight(f.Source.Slice(comments[0]), " \t"))
 		}
-		tok, first := s.tok, s.span
+		tok, start := s.tok, s.span.Start
 		if tok == tEOF {
 			return list
 		}
@@ -112,14 +126,13 @@ func atomsOf(f *File) atoms {
 			tok = tString
 			s.next()
 		}
-		add(tok, first.To(s.span))
+		add(tok, start, src[start:s.span.End])
 	}
 }
 
 // index returns the position of the atom that starts at offset.
 func (list atoms) index(offset int32) int {
-	i, _ := slices.BinarySearchFunc(list, offset, func(a atom, offset int32) int { return cmp.Compare(a.start, offset) })
-	return i
+	return sort.Search(len(list), func(i int) bool { return list[i].start >= offset })
 }
 
 // nextToken returns the position of the first token after position i, or len(list).
@@ -167,7 +180,8 @@ func (list atoms) pinSilencedLines() {
 // withoutExtraCommas drops the commas that end a list, or stand between fields or parallel branches.
 func (list atoms) withoutExtraCommas() atoms {
 	kept := list[:0]
-	for i, a := range list {
+	for i := range list {
+		a := &list[i]
 		if a.tok == tComma {
 			next := &list[list.nextToken(i)]
 			// Without the only token of its line, an ignore comment would silence the next line.
@@ -177,7 +191,11 @@ func (list atoms) withoutExtraCommas() atoms {
 				continue
 			}
 		}
-		kept = append(kept, a)
+		if len(kept) == i {
+			kept = list[:i+1] // nothing has been dropped, so the atom is in its place
+		} else {
+			kept = append(kept, *a)
+		}
 	}
 	return kept
 }
@@ -215,11 +233,11 @@ func (list atoms) withStorage() atoms {
 
 // leadWithArrows moves each arrow of a flow below any comments between it and its step.
 func (list atoms) leadWithArrows() {
-	for i, arrow := range list {
-		if arrow.tok != tArrow || arrow.gap != lineGap || list[i+1].tok != tComment {
+	for i := range list {
+		if list[i].tok != tArrow || list[i].gap != lineGap || list[i+1].tok != tComment {
 			continue
 		}
-		step := list.nextToken(i)
+		arrow, step := list[i], list.nextToken(i)
 		if arrow.is(pinned) || list[step].is(pinned) || list[step].lineEnds == 0 {
 			continue
 		}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -65,8 +64,8 @@ func (list atoms) spaceTokens() {
 		switch {
 		case a.is(declares):
 			declaration, a.gap = a.tok, blankGap
-		case slices.Contains([]token{tComma, tColon, tDot, tDotDot, tRParen, tRBracket}, a.tok),
-			slices.Contains([]token{tDot, tDotDot, tLParen, tLBracket}, previous.tok),
+		case a.tok == tComma, a.tok == tColon, a.tok == tDot, a.tok == tDotDot, a.tok == tRParen, a.tok == tRBracket,
+			previous.tok == tDot, previous.tok == tDotDot, previous.tok == tLParen, previous.tok == tLBracket,
 			a.tok == tLParen && previous.tok.isWord(),
 			a.tok == tRBrace && previous.tok == tLBrace,
 			tightBrace && (previous.tok == tLBrace || a.tok == tRBrace),

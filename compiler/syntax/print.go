@@ -1,13 +1,11 @@
 package syntax
 
-import "strings"
-
 // maxIndent keeps deep nesting from multiplying the size of a file.
 const maxIndent = 20
 
 // A printer writes atoms with the white space between them.
 type printer struct {
-	out     strings.Builder
+	out     []byte
 	lineEnd string
 	open    []openBracket
 	indent  int   // of the current line
@@ -21,9 +19,16 @@ type openBracket struct {
 }
 
 func (list atoms) print(lineEnd string, sizeHint int) string {
-	p := printer{lineEnd: lineEnd, token: new(atom)}
-	p.out.Grow(sizeHint + sizeHint/8)
+	p := printer{out: make([]byte, 0, sizeHint+sizeHint/8), lineEnd: lineEnd, token: new(atom)}
 	for i := 0; i < len(list); {
+		if a := &list[i]; p.continuesLine(a) {
+			if a.gap == spaceGap {
+				p.out = append(p.out, ' ')
+			}
+			p.out = append(p.out, a.text...)
+			p.last, p.token, i = a, a, i+1
+			continue
+		}
 		end := list.nextToken(i - 1)
 		if end == len(list) {
 			p.comments(list[i:], lineGap, 0)
@@ -33,9 +38,16 @@ func (list atoms) print(lineEnd string, sizeHint int) string {
 		i = end + 1
 	}
 	if p.last != nil {
-		p.out.WriteString(lineEnd)
+		p.out = append(p.out, lineEnd...)
 	}
-	return p.out.String()
+	return string(p.out)
+}
+
+// continuesLine reports whether a is a plain token after a plain token, so that its own gap holds.
+// Most are, and tokenAfter would write them no differently.
+func (p *printer) continuesLine(a *atom) bool {
+	return a.gap <= spaceGap && a.form == 0 && a.tok != tComment && !a.tok.isOpener() && !a.tok.isCloser() &&
+		p.last == p.token && p.token.form == 0 && p.token.tok != tComma
 }
 
 // plan returns the gap that the layout wants before token a, and its indent if it starts a line.
@@ -119,17 +131,17 @@ func (p *printer) write(a *atom, before gap, indent int) {
 	switch {
 	case p.last == nil:
 	case before <= wideGap:
-		p.out.WriteString("  "[:before])
+		p.out = append(p.out, "  "[:before]...)
 	default:
 		if before == blankGap {
-			p.out.WriteString(p.lineEnd)
+			p.out = append(p.out, p.lineEnd...)
 		}
-		p.out.WriteString(p.lineEnd)
+		p.out = append(p.out, p.lineEnd...)
 		for range min(indent, maxIndent) {
-			p.out.WriteString("  ")
+			p.out = append(p.out, "  "...)
 		}
 		p.indent = indent
 	}
-	p.out.WriteString(a.text)
+	p.out = append(p.out, a.text...)
 	p.last = a
 }
