@@ -20,6 +20,7 @@ type Checker struct {
 
 	arenas    arena.Pool
 	libraries sync.Map // *load.Module → func() *Program
+	exports   sync.Map // *Program → *diag.Dictionary
 	guesses   sync.Map // missingExport → string
 }
 

@@ -114,7 +114,11 @@ func (c *checker) nearestExport(library *Program, name string) string {
 	key := missingExport{library, name}
 	guess, known := c.shared.guesses.Load(key)
 	if !known {
-		guess = new(diag.Speller).Nearest(name, library.exports())
+		exports, listed := c.shared.exports.Load(library)
+		if !listed {
+			exports, _ = c.shared.exports.LoadOrStore(library, diag.NewDictionary(library.exports()))
+		}
+		guess = exports.(*diag.Dictionary).Nearest(name)
 		c.shared.guesses.Store(key, guess)
 	}
 	return guess.(string)

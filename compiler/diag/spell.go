@@ -22,7 +22,7 @@ func (s *Speller) Nearest(name string, candidates iter.Seq[string]) string {
 		return ""
 	}
 	folded := strings.ToLower(name)
-	nearest, limit := "", min(len(name)/3, 3)
+	nearest, limit := "", mostEdits(name)
 	for candidate := range candidates {
 		s.compared++
 		if candidate == name || max(len(candidate)-len(name), len(name)-len(candidate)) > limit {
@@ -34,6 +34,9 @@ func (s *Speller) Nearest(name string, candidates iter.Seq[string]) string {
 	}
 	return nearest
 }
+
+// mostEdits is how far a guess may be from a name.
+func mostEdits(name string) int { return min(len(name)/3, 3) }
 
 // Spend counts comparisons that are made elsewhere, and reports whether any work was left for them.
 func (s *Speller) Spend(comparisons int) bool {
