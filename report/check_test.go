@@ -135,6 +135,9 @@ func hostileResults(text string) (*result.Check, *result.Diff) {
 	d := sampleDiff()
 	d.NewFindings, d.Config, d.Notices, d.NoBase = check.Findings, []string{text, text}, []string{text}, text
 	d.Failures = append(d.Failures, result.Failure{Gate: result.GateIncrease, Graph: text, Limit: text})
+	d.Cautions = []result.Failure{{Gate: result.GateLoosened, Subject: text}}
+	d.Breaks = []result.Break{{Place: at(text, 1), Kind: result.RoutingBreak, Message: "from `" + text + "` to " + text}}
+	d.Repriced = []result.Repricing{{File: text, Name: "G", Line: 1, Before: 1, After: 2}}
 	d.Test.Graphs[0].File = text
 	for i := range d.Graphs {
 		g := &d.Graphs[i]

@@ -257,3 +257,14 @@ func TestAScopeTooLargeToKeepStillCoversItself(t *testing.T) {
 		}
 	}
 }
+
+func TestWithApproversALooserConfigurationNeedsOne(t *testing.T) {
+	all := project()
+	all[".graft.yml"] = "approvers: [reviewer]\nlimits: {budget: 900k}\n"
+	f := setup(t, all)
+	p := f.openPull(files{".graft.yml": "approvers: [reviewer]\nlimits: {budget: 950k}\n"})
+	has(t, f.judge(p, nil).exits(1).summary, "Graft: looser settings", "`limits.budget` is 950k")
+	f.approve(p, reviewer).exits(0)
+	p.Push(files{".graft.yml": "approvers: [reviewer]\n"})
+	has(t, f.judge(p, nil).exits(1).summary, "`limits.budget` is gone")
+}

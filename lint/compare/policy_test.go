@@ -1,0 +1,238 @@
+package compare_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A policyTest is a change under one configuration, which the head keeps unless it has its own.
+type policyTest struct {
+	name, settings string
+	base, head     files
+	want           string // the budget gates that trip
+}
+
+func under(settings string, f files) files {
+	all := files{".graft.yml": settings}
+	maps.Copy(all, f)
+	return all
+}
+
+func gates(failures []result.Failure) string {
+	var parts []string
+	for _, f := range failures {
+		if !f.Waived {
+			parts = append(parts, strings.Join(strings.Fields(fmt.Sprint(f.Graph, " ", f.Gate, " ", f.Subject)), " "))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func runPolicyTests(t *testing.T, tests []policyTest) {
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			if got := gates(compare(t, under(test.settings, test.base), under(test.settings, test.head)).Failures); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+// Tag costs 1,100 tokens at best and Reply 6,000. Help is the first of them, and then the second.
+const helpdesk = `context Mail(max_tokens: 1k) { body: String }
+context Manual(max_tokens: 5k) { pages: String }
+node Tag(model: haiku, budget: 900k/100) { reads: [Mail]  produces Tags { urgent: Bool } }
+node Reply(model: sonnet, budget: 900k/1k) { reads: [Manual]  produces Answer { text: String } }
+graph Help(input: Mail, output: Answer, budget: 50k) { Tag -> Reply -> done }
+`
+
+func help(edits ...string) string { return with(helpdesk, edits...) }
+
+// disguised gives everything in helpdesk another name, so that no line stays the same.
+func disguised(text string) string {
+	return with(text, "Mail", "Post", "Manual", "Guide", "Tags", "Marks", "Tag", "Mark", "Reply", "Respond", "Answer", "Response", "Help", "Assist")
+}
+
+const toolOnReply = "reads: [Manual]"
+
+func withTools(text, tools string) string {
+	return with(text, toolOnReply, toolOnReply+"  tools: ["+tools+"]")
+}
+
+func TestLimits(t *testing.T) {
+	const budget, cost, models, tools = "limits: {budget: 50k}\n", "limits: {cost: $0.03}\n", "limits: {models: [haiku, sonnet]}\n", "limits: {tools: [file_read]}\n"
+	const lab = "overrides: [{paths: [lab], limits: {budget: 900k, models: [haiku, sonnet, opus]}}]\n"
+	same, large, opus := one(helpdesk), help("50k", "80k"), help("sonnet", "opus")
+	headerless, unpriced := help("(input: Mail, output: Answer, budget: 50k)", ""), help("haiku", "local")
+	const spare = "node Spare(model: opus, budget: 1k/100) { produces Extra { n: Int } }\n"
+	library := files{"lib/l.gft": spare, "a.gft": helpdesk}
+	importer := files{"lib/l.gft": spare, "a.gft": "import { Spare } from \"./lib/l.gft\"\n" + help("Tag ->", "Spare -> Tag ->")}
+	runPolicyTests(t, []policyTest{
+		{"a new graph at the limit", budget, files{}, same, ""},
+		{"a new graph past it", budget, files{}, one(help("50k", "50001")), "Help limits.budget budget"},
+		{"a new graph with no budget", budget, files{}, one(headerless), "Help limits.budget budget"},
+		{"a new called graph", budget, same, one(help("Tag ->", "Part() ->") + "graph Part(input: Mail, output: Tags, budget: 60k) { Tag -> done }"), "Part limits.budget budget"},
+		{"an old breach in a graph that grows", budget, one(large), one(with(large, "5k", "6k")), ""},
+		{"a smaller breach", budget, one(large), one(help("50k", "70k")), ""},
+		{"a larger breach", budget, one(large), one(help("50k", "81k")), "Help limits.budget budget"},
+		{"an old breach, renamed and edited", budget, one(large), files{"b.gft": disguised(with(large, "5k", "6k"))}, ""},
+		{"a larger breach, renamed", budget, one(large), files{"b.gft": disguised(help("50k", "81k"))}, "Assist limits.budget budget"},
+		{"an old breach, copied", budget, one(large), files{"a.gft": large, "b.gft": large}, "Help limits.budget budget"},
+		{"one without a budget, for two", budget, one(headerless), files{"b.gft": disguised(headerless), "c.gft": disguised(headerless)}, "Assist limits.budget budget"},
+
+		{"a cost within the limit", cost, files{}, same, ""},
+		{"a dearer model", cost, same, one(opus), "Help limits.cost"},
+		{"an old cost that falls", cost, one(opus), one(with(opus, "5k", "4k")), ""},
+		{"an old cost that rises", cost, one(opus), one(with(opus, "5k", "5010")), "Help limits.cost"},
+		{"tools, whose budget costs 50 cents", "limits: {cost: 0.49}", same, one(withTools(helpdesk, "file_read")), "Help limits.cost tools"},
+		{"tools within the limit", "limits: {cost: 0.50}", same, one(withTools(helpdesk, "file_read")), ""},
+		{"an unknown cost", cost, same, one(unpriced), "Help limits.cost unpriced"},
+		{"the priced part of an unknown cost", cost, one(unpriced), one(with(unpriced, "sonnet", "opus")), "Help limits.cost"},
+
+		{"a model", models, same, one(opus), "Help limits.models Reply opus"},
+		{"an old model on a renamed node", models, one(opus), files{"b.gft": disguised(opus)}, ""},
+		{"an old model on a second node", models, one(opus), one(with(opus, "haiku", "opus")), "Help limits.models Tag opus"},
+		{"an old model passed to another node", models, one(opus), one(help("haiku", "opus")), "Help limits.models Tag opus"},
+		{"one unlisted model for another", models, one(opus), one(help("sonnet", "fable")), "Help limits.models Reply fable"},
+		{"a model in a fallback", models, same, one(spare + help("[Mail]", "[Mail]  on_failure: fallback(Spare)")), "Help limits.models Spare opus"},
+		{"a model in a default that no caller uses", models, same,
+			one(spare + help("Tag ->", "Part(by: Tag) ->") + "graph Part(input: Mail, output: Tags, budget: 9k, by: Node = Spare) { by -> done }"), "Part limits.models Spare opus"},
+		{"a model from an excluded library", models + "exclude: [lib]", library, importer, "Help limits.models Spare opus"},
+		{"a library's own limit", "overrides: [{paths: [lib], limits: {models: [haiku]}}]", library, importer, "Help limits.models Spare opus"},
+		{"a listed tool", tools, same, one(withTools(helpdesk, "file_read")), ""},
+		{"another tool", tools, same, one(withTools(helpdesk, "file_read, browser")), "Help limits.tools Reply browser"},
+		{"no tools at all", "limits: {tools: []}", same, one(withTools(helpdesk, "file_read")), "Help limits.tools Reply file_read"},
+
+		{"within an override", budget + lab, files{}, files{"lab/a.gft": large}, ""},
+		{"moved into the override", budget + lab, same, files{"lab/a.gft": large}, "Help limits.budget budget"},
+		{"disguised, and moved into it", models + lab, same, files{"lab/b.gft": disguised(opus)}, "Assist limits.models Respond opus"},
+		{"moved out of it", budget + lab, files{"lab/a.gft": large}, one(large), "Help limits.budget budget"},
+		{"moved out of it with a model", models + lab, files{"lab/a.gft": opus}, one(opus), "Help limits.models Reply opus"},
+		{"moved out of an excluded folder", budget + "exclude: [old]", files{"old/a.gft": large}, one(large), "Help limits.budget budget"},
+		{"disguised, and moved into one", budget + "exclude: [old]", same, files{"old/b.gft": disguised(large)}, "Assist limits.budget budget"},
+		{"new in one", budget + "exclude: [old]", same, files{"a.gft": helpdesk, "old/b.gft": disguised(large)}, ""},
+		{"the limit is taken away too", budget, same, configured("", large), "Help limits.budget budget"},
+		{"an override is added too", budget, same, files{".graft.yml": budget + lab, "a.gft": helpdesk, "lab/b.gft": large}, "Help limits.budget budget"},
+		{"the file is excluded too", budget, same, configured(budget+"exclude: [a.gft]", large), "Help limits.budget budget"},
+		{"the rule is switched off", budget + "rules: {LIMIT_EXCEEDED: off}", same, one(large), "Help limits.budget budget"},
+		{"the limit is new", "", same, configured(budget, large), ""},
+	})
+}
+
+func TestThresholds(t *testing.T) {
+	const tokens, cost = "budget: {max-increase: 15%}\n", "budget: {max-cost-increase: 25%}\n"
+	same := one(helpdesk)
+	graph := func(name, steps string) string {
+		return fmt.Sprintf("graph %s(input: Mail, output: Answer, budget: 50k) { %s -> done }\n", name, steps)
+	}
+	split := help("Tag -> Reply", "Tag") + graph("Rest", "Reply")
+	called := help("Tag ->", "Part() ->") + graph("Part", "Tag")
+	routed := help("Tag -> Reply", "Tag") + "node Quick(model: haiku, budget: 900k/200) { produces Answer { text: String } }\nedge Tag -> { when urgent == true -> Reply  else -> Quick }\n"
+	endless := "node Gather(model: haiku, budget: 1k/100) { produces Items { all: List<String> } }\ngraph Each { Gather -> foreach(Gather.output.all as x) { Gather } }\n"
+	huge := with(pipeline, "max_tokens: 1k", "max_tokens: 80k", "5k", "900k")
+	unpriced := help("haiku", "local")
+	runPolicyTests(t, []policyTest{
+		{"disguised", tokens, same, files{"b.gft": disguised(help("5k", "5500"))}, ""},
+		{"disguised, and grown", tokens, same, files{"b.gft": disguised(help("5k", "9k"))}, "Assist max-increase"},
+		{"disguised, and dearer", cost, same, files{"b.gft": disguised(help("sonnet", "opus"))}, "Assist max-cost-increase"},
+		{"disguised, without its budget", "", same, files{"b.gft": disguised(help("(input: Mail, output: Answer, budget: 50k)", ""))}, "Assist lost-budget"},
+		{"wrapped, and grown", tokens, same, one(help("5k", "9k") + graph("Outer", "Help()")), "Outer max-increase"},
+		{"wrapped twice over", tokens, same, one(helpdesk + graph("Outer", "Help() -> Help()")), "Outer max-increase"},
+		{"wrapped, beside a new pipeline", tokens, same, files{"a.gft": helpdesk + graph("Outer", "Help()"), "b.gft": huge}, ""},
+		{"grown behind a large one's wrapper", tokens, files{"a.gft": helpdesk, "b.gft": huge},
+			files{"c.gft": disguised(help("5k", "9k")), "b.gft": huge + "graph Outer(input: Task, output: Done, budget: 900k) { Main() -> done }"}, "Assist max-increase"},
+		{"split", tokens, same, one(split), ""},
+		{"split, and grown", tokens, same, one(with(split, "5k", "9k")), "Rest max-increase"},
+		{"two merged into one", tokens, one(split), one(help("Help", "Both")), ""},
+		{"a saving beside a new pipeline", tokens, same, files{"a.gft": help("Tag ->", ""), "b.gft": huge}, ""},
+		{"a small called graph doubles", tokens, one(called), one(with(called, "max_tokens: 1k", "max_tokens: 2k")), ""},
+		{"the cheap branch grows", tokens, one(routed), one(with(routed, "/200", "/900")), "Help max-increase"},
+		{"the cheap branch gets dearer", cost, one(routed), one(with(routed, "Quick(model: haiku", "Quick(model: sonnet")), "Help max-cost-increase"},
+		{"new and unbounded", cost, same, files{"a.gft": helpdesk, "b.gft": endless}, "Each unbounded"},
+		{"new and unbounded, with no threshold", "", same, files{"a.gft": helpdesk, "b.gft": endless}, ""},
+		{"unbounded before, and renamed", cost, one(endless), files{"b.gft": with(endless, "Each", "Every", "/100", "/101")}, ""},
+		{"the priced part rises", cost, one(unpriced), one(with(unpriced, "sonnet", "opus")), "Help max-cost-increase"},
+		{"the priced part stays", cost, one(unpriced), one(with(unpriced, "/100)", "/900)")), ""},
+		{"one more node has no price", cost, one(unpriced), one(with(unpriced, "sonnet", "local")), "Help max-cost-increase"},
+		// Sonnet's output is the dearest token of Help.
+		{"a cost within the allowance", "budget: {max-cost-increase: 1%, allowance: 500}", same, one(help("900k/1k", "900k/1500")), ""},
+		{"a cost past the allowance", "budget: {max-cost-increase: 1%, allowance: 500}", same, one(help("900k/1k", "900k/1501")), "Help max-cost-increase"},
+	})
+}
+
+func TestWhatNeedsAnApprover(t *testing.T) {
+	const strict = "budget: {max-increase: 15%}\noverrides: [{paths: [lab], budget: {max-increase: 90%}}]\n"
+	same, shell := one(helpdesk), withTools(helpdesk, "terminal")
+	tests := []policyTest{
+		{"a raised budget", "", same, one(help("50k", "51k")), "Help raised-budget budget"},
+		{"a lowered budget", "", same, one(help("50k", "49k")), ""},
+		{"raised in disguise", "", same, files{"b.gft": disguised(help("50k", "51k"))}, "Assist raised-budget budget"},
+		{"raised by a wrapper", "", same, one(helpdesk + "graph Outer(input: Mail, output: Answer, budget: 51k) { Help() -> done }"), "Outer raised-budget budget"},
+		{"a shell", "", same, one(shell), "Help writing-tool Reply terminal"},
+		{"tools that write", "", same, one(withTools(helpdesk, "file_write, lint, mcp__db__query")),
+			"Help writing-tool Reply file_write; Help writing-tool Reply lint; Help writing-tool Reply mcp__db__query"},
+		{"tools that read", "", same, one(withTools(helpdesk, "file_read, ast_parse, browser, Grep")), ""},
+		{"a new pipeline with a shell", "", files{}, one(shell), "Help writing-tool Reply terminal"},
+		{"an old shell, renamed", "", one(shell), files{"b.gft": disguised(shell)}, ""},
+		{"a shell passed to another node", "", one(shell), one(help("[Mail]", "[Mail]  tools: [terminal]")), "Help writing-tool Tag terminal"},
+		{"a move under looser settings", strict, same, files{"lab/a.gft": helpdesk}, "Help loosened `budget.max-increase` is 90%"},
+		{"a move under stricter ones", strict, files{"lab/a.gft": helpdesk}, same, ""},
+	}
+	for _, test := range tests {
+		if d := compare(t, under(test.settings, test.base), under(test.settings, test.head)); !d.Passed() || gates(d.Cautions) != test.want {
+			t.Errorf("%s, without approvers: failures %q, cautions %q", test.name, gates(d.Failures), gates(d.Cautions))
+		}
+	}
+	const approvers = "approvers: [someone]\n"
+	runPolicyTests(t, []policyTest{
+		{"a raised budget", approvers, same, one(help("50k", "51k")), "Help raised-budget budget"},
+		{"a shell", approvers, same, one(shell), "Help writing-tool Reply terminal"},
+		{"a rule below its default", approvers, same, configured(approvers+"rules: {BUDGET_EXCEEDED: note}", helpdesk), "loosened `rules.BUDGET_EXCEEDED` is note"},
+		{"the configuration deleted", approvers, same, configured("", helpdesk), "loosened `approvers` is gone"},
+		{"a stricter configuration", approvers, same, configured(approvers+strict+"rules: {TYPE_EXPR_MISMATCH: warning}", helpdesk), ""},
+	})
+}
+
+func TestAnApprovalCoversNoMoreThanWasAsked(t *testing.T) {
+	const settings = "approvers: [someone]\nbudget: {max-increase: 15%, max-cost-increase: 15%}\nlimits: {budget: 50k, cost: $0.03, models: [haiku, sonnet, local]}\n"
+	base := under(settings, one(help("haiku", "local")))
+	changed := func(edits ...string) files { return under(settings, one(help(append(edits, "haiku", "local")...))) }
+	moved := func(size string) files {
+		return under(settings, files{"b.gft": disguised(help("5k", size, "haiku", "local"))})
+	}
+	for name, test := range map[string]struct{ approved, more files }{
+		"a budget":       {changed("50k", "60k"), changed("50k", "61k")},
+		"a priced part":  {changed("sonnet", "opus"), changed("sonnet", "opus", "5k", "5100")},
+		"a model":        {changed("sonnet", "opus"), changed("sonnet", "fable")},
+		"a replacement":  {moved("9k"), moved("9001")},
+		"a looser limit": {under(with(settings, "50k", "60k"), one(base["a.gft"])), under(with(settings, "50k", "61k"), one(base["a.gft"]))},
+		"a tool":         {changed(toolOnReply, toolOnReply+" tools: [lint]"), changed(toolOnReply, toolOnReply+" tools: [lint, terminal]")},
+	} {
+		d, more := compare(t, base, test.approved), compare(t, base, test.more)
+		approval := d.Approval()
+		if more.Waive(approval, 0); !d.Waive(approval, 0) || !d.Passed() || more.Passed() {
+			t.Errorf("%s: %q is left of what was approved, and %q of more", name, gates(d.Failures), gates(more.Failures))
+		}
+	}
+}
+
+func TestTotalsAreOfAllPipelines(t *testing.T) {
+	d := compare(t, files{"a.gft": pipeline, "b.gft": pipeline, "c.gft": pipeline}, files{"a.gft": pipeline, "b.gft": pipeline})
+	if d.WorstDelta != -2940 || d.WorstBefore != 3*2940 || d.Unchanged != 2 {
+		t.Errorf("got %v of %v, with %d unchanged", d.WorstDelta, d.WorstBefore, d.Unchanged)
+	}
+}
+
+func TestNewPricesAreShown(t *testing.T) {
+	sources := files{"a.gft": pipeline, "b.gft": unrelated}
+	d := compare(t, sources, under("models: {sonnet: {input: 100, output: 0}}", sources))
+	// Main takes in 1,940 tokens and puts out 1,000.
+	if got := fmt.Sprintf("%.5f", [2]float64{float64(d.Repriced[0].Before), float64(d.Repriced[0].After)}); len(d.Repriced) != 1 || got != "[0.01388 0.19400]" || !d.Passed() {
+		t.Errorf("got %s of %v", got, d.Repriced)
+	}
+}

@@ -1,0 +1,289 @@
+package compare_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A model is a repository that can be refactored, and then written out. Its blocks read only their own
+// context, so no refactoring changes what any of them spends.
+type model struct {
+	*rand.Rand
+	graphs []*modelGraph
+	names  int
+	split  map[int]bool // the origins of the pipelines that were split
+	log    []string
+}
+
+type modelGraph struct {
+	name, file string
+	called     bool
+	origin     int // which of the base's pipelines it comes from
+	steps      []modelStep
+}
+
+// A modelStep is a block or a call.
+type modelStep struct {
+	*block
+	callee *modelGraph
+}
+
+// A block is a few nodes that run together: one alone, one that routes, or one with a loop.
+type block struct {
+	id, kind  int
+	name      string
+	size      int
+	model     string
+	clause    string
+	inLibrary bool
+	extra     int // the output budget of a node that is added after it, if any
+}
+
+func (m *model) newName(prefix string) string {
+	m.names++
+	return fmt.Sprint(prefix, strings.Repeat("x", m.IntN(12)), m.names)
+}
+
+func pick[T any](m *model, choices ...T) T { return choices[m.IntN(len(choices))] }
+
+func newModel(seed uint64) *model {
+	m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), split: map[int]bool{}}
+	for origin := range 1 + m.IntN(4) {
+		g := &modelGraph{name: m.newName("Graph"), file: pick(m, "a.gft", "b.gft", "c.gft"), origin: origin}
+		for range 1 + m.IntN(4) {
+			name := m.newName("Block")
+			g.steps = append(g.steps, modelStep{block: &block{
+				id: m.names, kind: m.IntN(3), name: name, size: 100 + m.IntN(pick(m, 2000, 50_000)), model: pick(m, "sonnet", "sonnet", "opus"),
+				clause: pick(m, "", "", "on_failure: retry(2)", "tools: [terminal]"), inLibrary: m.IntN(4) == 0,
+			}})
+		}
+		if m.graphs = append(m.graphs, g); m.IntN(3) == 0 {
+			m.extract(g)
+		}
+	}
+	m.log = nil
+	return m
+}
+
+func (m *model) refactor() {
+	for range 1 + m.IntN(5) {
+		g := pick(m, m.graphs...)
+		pick(m, m.rename, m.renameBlocks, m.wrap, m.extract, m.inline, m.splitUp, m.move, m.renameFile)(g)
+	}
+}
+
+func (m *model) did(what string, g *modelGraph) { m.log = append(m.log, what+" "+g.name) }
+
+func (m *model) add(like *modelGraph, called bool, steps ...modelStep) *modelGraph {
+	g := &modelGraph{name: m.newName("Graph"), file: like.file, origin: like.origin, called: called, steps: slices.Clone(steps)}
+	m.graphs = append(m.graphs, g)
+	return g
+}
+
+func (m *model) rename(g *modelGraph) {
+	m.did("rename", g)
+	g.name = m.newName("Renamed")
+}
+
+func (m *model) renameBlocks(g *modelGraph) {
+	m.did("rename the nodes of", g)
+	for _, b := range g.blocks() {
+		b.name, b.inLibrary = m.newName("Other"), m.IntN(2) == 0
+	}
+}
+
+func (m *model) wrap(g *modelGraph) {
+	if !g.called {
+		m.did("wrap", g)
+		g.called = true
+		m.add(g, false, modelStep{callee: g})
+	}
+}
+
+func (m *model) extract(g *modelGraph) {
+	m.did("extract from", g)
+	from := m.IntN(len(g.steps))
+	g.steps = append(g.steps[:from:from], modelStep{callee: m.add(g, true, g.steps[from:]...)})
+}
+
+// inline folds a callee into its caller, or the caller into the callee.
+func (m *model) inline(g *modelGraph) {
+	i := slices.IndexFunc(g.steps, func(s modelStep) bool { return s.callee != nil })
+	if i < 0 {
+		return
+	}
+	m.did("inline into", g)
+	callee := g.steps[i].callee
+	g.steps, g.name = slices.Concat(g.steps[:i], callee.steps, g.steps[i+1:]), pick(m, g.name, callee.name)
+	m.graphs = slices.DeleteFunc(m.graphs, func(other *modelGraph) bool { return other == callee })
+}
+
+func (m *model) splitUp(g *modelGraph) {
+	if g.called || len(g.steps) < 2 {
+		return
+	}
+	m.did("split", g)
+	at := 1 + m.IntN(len(g.steps)-1)
+	m.add(g, false, g.steps[at:]...)
+	g.steps, m.split[g.origin] = g.steps[:at], true
+}
+
+func (m *model) move(g *modelGraph) {
+	if !g.called {
+		m.did("move", g)
+		g.moveTo(pick(m, "a.gft", "b.gft", "lab/new.gft", "vendor/new.gft"))
+	}
+}
+
+func (m *model) renameFile(g *modelGraph) {
+	m.did("rename the file of", g)
+	from, to := g.file, m.newName("file")+".gft"
+	for _, other := range m.graphs {
+		if other.file == from {
+			other.file = to
+		}
+	}
+}
+
+func (g *modelGraph) moveTo(file string) {
+	g.file = file
+	for _, s := range g.steps {
+		if s.callee != nil {
+			s.callee.moveTo(file)
+		}
+	}
+}
+
+func (g *modelGraph) blocks() (all []*block) {
+	for _, s := range g.steps {
+		if s.callee != nil {
+			all = append(all, s.callee.blocks()...)
+		} else {
+			all = append(all, s.block)
+		}
+	}
+	return all
+}
+
+// write returns a block's declarations, with the names that an importer needs, its edges and its steps.
+func (b *block) write() (declarations, names, edges, steps string) {
+	node := func(suffix string, out int, clause, fields string) {
+		declarations += fmt.Sprintf("node %s%s(model: %s, budget: 9000k/%d) {\n  reads: [%[1]sData]\n  %[5]s\n  produces %[1]s%[2]sOut { %[6]s }\n}\n",
+			b.name, suffix, b.model, out, clause, fields)
+		names += ", " + b.name + suffix
+	}
+	declarations, names, steps = fmt.Sprintf("context %sData(max_tokens: %d) { text%d: String }\n", b.name, b.size, b.id), b.name+"Data", b.name
+	node("", 300, b.clause, "n: Int  list: List<String>")
+	switch b.kind {
+	case 1:
+		node("Dear", 900, "", "text: String")
+		edges = fmt.Sprintf("edge %s -> { when n > 1 -> %[1]sDear  else -> done }\n", b.name)
+	case 2:
+		node("Each", 200, "", "text: String")
+		steps += fmt.Sprintf(" -> foreach(%s.output.list as item, max_iterations: 3) { %[1]sEach }", b.name)
+	}
+	if b.extra > 0 {
+		node("Extra", b.extra, "", "more: String")
+		steps += " -> " + b.name + "Extra"
+	}
+	return declarations, names, edges, steps
+}
+
+// The base breaches these limits in places, and a refactoring must add no breach and need no approval.
+const strictSettings = `
+budget: {max-increase: 15%, max-cost-increase: 15%, allowance: 1k}
+limits: {models: [sonnet], tools: []}
+approvers: [someone]
+exclude: [vendor]
+overrides: [{paths: [lab], budget: {max-increase: 900%, max-cost-increase: 900%}}]
+`
+
+func (m *model) files() files {
+	all := files{".graft.yml": strictSettings, "lib.gft": "context Task(max_tokens: 100) { task: String }\n"}
+	imports := map[string]string{}
+	for _, g := range m.graphs {
+		var flow []string
+		for _, s := range g.steps {
+			if s.callee != nil {
+				flow = append(flow, s.callee.name+"()")
+				continue
+			}
+			declarations, names, edges, steps := s.write()
+			if s.inLibrary {
+				all["lib.gft"], imports[g.file] = all["lib.gft"]+declarations, imports[g.file]+", "+names
+			} else {
+				all[g.file] += declarations
+			}
+			all[g.file], flow = all[g.file]+edges, append(flow, steps)
+		}
+		all[g.file] += fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 9000k) {\n  %s -> done\n}\n", g.name, g.blocks()[0].name, strings.Join(flow, " -> "))
+		imports[g.file] += ""
+	}
+	for file, names := range imports {
+		all[file] = fmt.Sprintf("import { Task%s } from \"./%slib.gft\"\n%s", names, strings.Repeat("../", strings.Count(file, "/")), all[file])
+	}
+	return all
+}
+
+// grow takes one of the base's pipelines past the threshold. Those that were split are compared in one
+// total with it, so it adds a share of their figures too.
+func (m *model) grow(worst map[int]int) {
+	g := pick(m, m.graphs...)
+	tokens := worst[g.origin]
+	for origin := range m.split {
+		if origin != g.origin {
+			tokens += worst[origin]
+		}
+	}
+	b := pick(m, g.blocks()...)
+	*pick(m, &b.size, &b.extra) += max(tokens*16/100, 1001)
+	m.did("grow", g)
+}
+
+var refactorings = flag.Int("refactorings", 30, "how many random repositories to refactor")
+
+func TestRefactoringsNeitherHideGrowthNorShowAny(t *testing.T) {
+	for seed := range uint64(*refactorings) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			m := newModel(seed)
+			base, worst := m.files(), map[int]int{}
+			for _, g := range m.graphs {
+				if !g.called {
+					worst[g.origin] = worstOf(t, base, g.file, g.name)
+				}
+			}
+			m.refactor()
+			d := compare(t, base, m.files())
+			// Moving under looser settings is the one refactoring that needs an approval.
+			d.Failures = slices.DeleteFunc(d.Failures, func(f result.Failure) bool {
+				return f.Gate == result.GateLoosened && strings.Contains(f.File, "/")
+			})
+			if !d.Passed() || d.WorstDelta != 0 || d.BestDelta != 0 || max(d.CostDelta, -d.CostDelta) > 1e-9 {
+				t.Errorf("%q changed the totals by %v, %v and %v: %s", m.log, d.WorstDelta, d.BestDelta, d.CostDelta, summary(d))
+			}
+			m.grow(worst)
+			if got := summary(compare(t, base, m.files())); !strings.Contains(got, "FAIL max-increase") || strings.Contains(got, "FAIL findings") {
+				t.Errorf("%q: %s", m.log, got)
+			}
+		})
+	}
+}
+
+func worstOf(t *testing.T, f files, file, graph string) int {
+	for _, g := range budget.Of(gfttest.Load(t, f, file), nil).Graphs {
+		if g.Graph.Name == graph {
+			return int(g.Worst)
+		}
+	}
+	t.Fatalf("no graph %s in %s", graph, file)
+	return 0
+}
