@@ -22,6 +22,8 @@ inputs:
     description: Fail if a graph's worst case grows by more, such as 10% or 5k. Overrides the configuration.
   max-cost-increase:
     description: Fail if a graph's cost grows by more, such as 25% or $0.50. Overrides the configuration.
+  max-monthly-increase:
+    description: Fail if the dollars a month, by .graft-usage.yml, grow by more, such as $100 or 10%. Overrides the configuration.
   approval-label:
     description: The label that waives budget gates, up to the growth that it was put on. Empty for none.
     default: budget-approved

@@ -6,19 +6,21 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// Expected returns the mean run of one of the file's Graphs, or nil if entry is nil.
-func (f *File) Expected(graph string, entry *config.Pipeline) *result.Expected {
+// Expected returns the mean run of one of an estimate's graphs, or nil if entry is nil.
+func Expected(estimate *budget.Estimate, graph *check.Graph, entry *config.Pipeline, prices budget.Prices) *result.Expected {
 	if entry == nil {
 		return nil
 	}
-	mean := f.Estimate().Expected(f.Program.Graph(graph), &entry.Usage, f.prices)
-	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD}
+	mean := estimate.Expected(graph, &entry.Usage, prices)
+	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD, PricedUSD: mean.USD}
 	if entry.RunsPerMonth != nil {
 		expected.HasRuns, expected.RunsPerMonth = true, *entry.RunsPerMonth
 	}
@@ -33,7 +35,7 @@ func (f *File) withExpected(usage config.Usage) []result.Graph {
 	graphs := slices.Clone(f.Graphs())
 	for i := range graphs {
 		g := &graphs[i]
-		g.Expected = f.Expected(g.Name, usage[config.PipelineName(g.File, g.Name)])
+		g.Expected = Expected(f.Estimate(), f.Program.Graph(g.Name), usage[config.PipelineName(g.File, g.Name)], f.prices)
 	}
 	return graphs
 }

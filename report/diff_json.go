@@ -9,27 +9,28 @@ import (
 )
 
 type jsonDiff struct {
-	Version        int               `json:"version"`
-	Base           *string           `json:"base"`
-	Passed         bool              `json:"passed"`
-	ReportOnly     bool              `json:"report_only"`
-	ApprovedBy     []string          `json:"approved_by,omitempty"`
-	Headline       string            `json:"headline"`
-	Notices        []string          `json:"notices"`
-	Files          int               `json:"files"`
-	WorstDelta     *budget.Tokens    `json:"worst_delta"`
-	BestDelta      *budget.Tokens    `json:"best_delta"`
-	WorstUSDDelta  *json.Number      `json:"worst_usd_delta"`
-	Failures       []jsonFailure     `json:"failures"`
-	Cautions       []jsonFailure     `json:"cautions"`
-	Breaks         []jsonBreak       `json:"breaks"`
-	Repriced       []jsonRepricing   `json:"repriced"`
-	Graphs         []jsonGraphChange `json:"graphs"`
-	Causes         []jsonCause       `json:"causes"`
-	Config         []string          `json:"config"`
-	Diagnostics    []jsonFinding     `json:"diagnostics"`
-	OldDiagnostics int               `json:"old_diagnostics"`
-	DryRuns        []jsonTestedGraph `json:"dry_runs,omitzero"`
+	Version         int               `json:"version"`
+	Base            *string           `json:"base"`
+	Passed          bool              `json:"passed"`
+	ReportOnly      bool              `json:"report_only"`
+	ApprovedBy      []string          `json:"approved_by,omitempty"`
+	Headline        string            `json:"headline"`
+	Notices         []string          `json:"notices"`
+	Files           int               `json:"files"`
+	WorstDelta      *budget.Tokens    `json:"worst_delta"`
+	BestDelta       *budget.Tokens    `json:"best_delta"`
+	WorstUSDDelta   *json.Number      `json:"worst_usd_delta"`
+	MonthlyUSDDelta *json.Number      `json:"monthly_usd_delta,omitempty"`
+	Failures        []jsonFailure     `json:"failures"`
+	Cautions        []jsonFailure     `json:"cautions"`
+	Breaks          []jsonBreak       `json:"breaks"`
+	Repriced        []jsonRepricing   `json:"repriced"`
+	Graphs          []jsonGraphChange `json:"graphs"`
+	Causes          []jsonCause       `json:"causes"`
+	Config          []string          `json:"config"`
+	Diagnostics     []jsonFinding     `json:"diagnostics"`
+	OldDiagnostics  int               `json:"old_diagnostics"`
+	DryRuns         []jsonTestedGraph `json:"dry_runs,omitzero"`
 }
 
 // DiffJSON writes a diff for programs. Its keys are a public contract.
@@ -46,6 +47,9 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 	}
 	if countGraphs(d, costUncounted) == 0 {
 		out.WorstUSDDelta = dollarsJSON(d.CostDelta)
+	}
+	if delta, known := d.MonthlyDelta(); known {
+		out.MonthlyUSDDelta = dollarsJSON(delta)
 	}
 	if d.Test != nil {
 		out.DryRuns = mapped(d.Test.Graphs, testedGraphJSON)

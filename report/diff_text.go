@@ -85,8 +85,13 @@ func (m level) style() textStyle {
 func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
 	table := &textTable{columns: []tableColumn{
 		{"Pipeline", false}, {"File", false}, {"Best case", true}, {"Worst case", true}, {"Change", true},
-		{"Budget", true}, {"Cost", true}, {"", false},
+		{"Budget", true}, {"Cost", true},
 	}}
+	withMean := hasExpected(graphs)
+	if withMean {
+		table.columns = append(table.columns, tableColumn{"Expected", true}, tableColumn{"A month", true})
+	}
+	table.columns = append(table.columns, tableColumn{"", false})
 	costCell := costCells(graphs)
 	for i := range graphs {
 		g := &graphs[i]
@@ -100,7 +105,15 @@ func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
 		if from := origin(g); from != "" {
 			remark = strings.TrimSuffix("moved from "+from+"; "+remark, "; ")
 		}
-		table.Add(style, g.Name, fileLine(g.File, g.Line), bestCell(g), worstCell(g), changeCell(g), limit, costCell(g), remark)
+		cells := []string{g.Name, fileLine(g.File, g.Line), bestCell(g), worstCell(g), changeCell(g), limit, costCell(g)}
+		if withMean {
+			tokens, monthly, change := expectedChangeCells(g)
+			if change != "" {
+				monthly += " (" + change + ")"
+			}
+			cells = append(cells, tokens, monthly)
+		}
+		table.Add(style, append(cells, remark)...)
 	}
 	return table
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -17,13 +18,15 @@ func monthlyMoney(cost budget.Dollars) string {
 	return moneyTo(2, cost)
 }
 
+const noMonthlyChange = "$0"
+
 // monthlyChange writes a change in dollars a month with its sign, such as "+$412".
 func monthlyChange(delta budget.Dollars) string {
 	switch {
 	case delta <= -0.005:
 		return "-" + monthlyMoney(-delta)
 	case delta < 0.005:
-		return "$0"
+		return noMonthlyChange
 	}
 	return "+" + monthlyMoney(delta)
 }
@@ -54,4 +57,55 @@ func expectedJSON(f *result.Figures) (e jsonExpected) {
 		e.MonthlyUSD = dollarsJSON(cost)
 	}
 	return e
+}
+
+// hasExpected reports whether a table of changes needs the columns for the mean run.
+func hasExpected(graphs []result.GraphChange) bool {
+	return slices.ContainsFunc(graphs, func(g result.GraphChange) bool {
+		return g.Base != nil && g.Base.Expected != nil || g.Head != nil && g.Head.Expected != nil
+	})
+}
+
+// expectedChangeCells writes expectedCells for both sides, and the change in dollars a month, which may be empty.
+func expectedChangeCells(g *result.GraphChange) (tokens, monthly, change string) {
+	tokens = onBothSides(g.Base, g.Head, func(f *result.Figures) string { cell, _ := expectedCells(f); return cell })
+	monthly = onBothSides(g.Base, g.Head, func(f *result.Figures) string { _, cell := expectedCells(f); return cell })
+	if delta, known := g.MonthlyDelta(); known && monthlyChange(delta) != noMonthlyChange {
+		change = monthlyChange(delta)
+	}
+	return tokens, monthly, change
+}
+
+// monthlyTotal writes the headline's first figure, if there is one.
+func monthlyTotal(d *result.Diff) []string {
+	delta, known := d.MonthlyDelta()
+	if !known || monthlyChange(delta) == noMonthlyChange {
+		return nil
+	}
+	text := monthlyChange(delta) + " a month"
+	if left := countGraphs(d, lacksMonthly); left > 0 {
+		text += ", not counting " + diag.Plural(left, "pipeline")
+	}
+	return []string{text}
+}
+
+func lacksMonthly(g *result.GraphChange) bool {
+	_, known := g.MonthlyDelta()
+	return !known && !g.Called
+}
+
+// monthlyIncrease says how a graph passed max-monthly-increase.
+func monthlyIncrease(f *result.Failure) string {
+	before, _ := f.Base.MonthlyUSD()
+	switch after, _ := f.Head.MonthlyUSD(); {
+	case after.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing:
+		return "came to use a model that has no price at the base"
+	case !f.Cost.Finite():
+		return "has no bound on its dollars a month"
+	case after.Unknown():
+		return "is in a rise of " + monthlyMoney(f.Cost) + " a month, counting the models that have a price"
+	case monthlyMoney(after-before) != monthlyMoney(f.Cost):
+		return "is one of several pipelines that together cost " + monthlyMoney(f.Cost) + " a month more"
+	}
+	return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before)
 }

@@ -19,6 +19,7 @@ var budgetGates = [...]struct {
 	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
 	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
 	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
+	{result.GateMonthlyIncrease, "past the limit on dollars a month", "keep the dollars a month within `max-monthly-increase`"},
 	{result.GateBudgetLimit, "outside the limits", "declare a budget within `limits.budget`"},
 	{result.GateCostLimit, "outside the limits", "keep the cost within `limits.cost`"},
 	{result.GateModelLimit, "outside the limits", "use a model in `limits.models`"},
@@ -114,6 +115,8 @@ func graphFailure(f *result.Failure) string {
 		return fmt.Sprintf("grew by %s tokens%s, from %s; `max-increase` is %s", after-before, where, before, f.Limit)
 	case result.GateCostIncrease:
 		return costIncrease(f) + "; `max-cost-increase` is " + f.Limit
+	case result.GateMonthlyIncrease:
+		return monthlyIncrease(f) + "; `max-monthly-increase` is " + f.Limit
 	case result.GateBudgetLimit:
 		if !head.HasBudget {
 			return "declares no budget; `limits.budget` is " + f.Limit

@@ -98,14 +98,22 @@ func (c *comment) notices() {
 
 func (c *comment) pipelines() {
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
-	costCell := costCells(c.diff.Graphs)
+	costCell, withMean := costCells(c.diff.Graphs), hasExpected(c.diff.Graphs)
+	if withMean {
+		columns = slices.Insert(columns, 2, tableColumn{"A month", true}, tableColumn{"Expected", true})
+	}
 	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
 		name := c.pipeline(g) + below(markdownCode(g.File))
 		if from := origin(g); from != "" {
 			name += below("moved from " + markdownCode(from))
 		}
 		change, limit := changeCell(g)+below(bestChange(g))+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
-		return []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
+		cells := []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
+		if withMean {
+			tokens, monthly, rise := expectedChangeCells(g)
+			cells = slices.Insert(cells, 2, monthly+below(rise), tokens)
+		}
+		return cells
 	}))
 }
 

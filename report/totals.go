@@ -11,7 +11,7 @@ import (
 
 // totals describes a diff's sums for the headline, with what they could not count.
 func totals(d *result.Diff) []string {
-	var parts []string
+	parts := monthlyTotal(d)
 	if d.WorstDelta != 0 {
 		parts = append(parts, caseChange("worst", d.WorstDelta)+shareOfAll(d))
 	}

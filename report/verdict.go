@@ -143,7 +143,10 @@ func remarksOn(d *result.Diff) []string {
 	return remarks
 }
 
-func breakRemarks(d *result.Diff) []string {
+func breakRemarks(d *result.Diff) (remarks []string) {
+	if slices.ContainsFunc(d.Breaks, func(b result.Break) bool { return b.Kind == result.SizeBreak }) {
+		remarks = append(remarks, "recorded runs would have failed")
+	}
 	var kinds []string
 	for _, kind := range []result.BreakKind{result.InputBreak, result.OutputBreak, result.RoutingBreak, result.MemoryBreak} {
 		if slices.ContainsFunc(d.Breaks, func(b result.Break) bool { return b.Kind == kind }) {
@@ -151,9 +154,9 @@ func breakRemarks(d *result.Diff) []string {
 		}
 	}
 	if len(kinds) == 0 {
-		return nil
+		return remarks
 	}
-	return []string{someOf(kinds, len(kinds)) + " changed"}
+	return append(remarks, someOf(kinds, len(kinds))+" changed")
 }
 
 // cautions names what would need an approval if there were approvers.

@@ -26,7 +26,7 @@ func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, 
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
 		c.changed = c.reported.Files
-		return c, err
+		return c, cmp.Or(err, c.readUsage(ctx))
 	}
 	var base *workspace.Workspace
 	if base, c.changed, err = c.Head.Since(ctx, c.Base.Commit); err != nil {
@@ -36,6 +36,9 @@ func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, 
 	c.base.Keep, c.base.NoAdvice = keepAll, true
 	if err = c.configureBase(); err == nil {
 		err = c.configureGate(ctx)
+	}
+	if err == nil {
+		err = c.readUsage(ctx)
 	}
 	if err == nil {
 		err = c.selectFiles(ctx)
@@ -104,7 +107,7 @@ func (c *run) selectFiles(ctx context.Context) error {
 // changesSources reports whether the change can matter to any pipeline.
 func (c *run) changesSources() bool {
 	return len(c.diff.Config) > 0 || slices.ContainsFunc(c.changed, func(name string) bool {
-		if workspace.IsSource(name) || sorted.Has(c.reported.Files, name) {
+		if workspace.IsSource(name) || name == config.UsageFileName || sorted.Has(c.reported.Files, name) {
 			return true
 		}
 		return c.Head.Redirects(name) || c.base.Redirects(name)

@@ -21,7 +21,10 @@ func (c *run) judge() {
 	d.Approvers = c.gate.Approvers
 
 	slices.SortFunc(c.changes, func(a, b *change) int {
-		return cmp.Or(cmp.Compare(b.growth(), a.growth()), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
+		aMonthly, _ := a.MonthlyDelta()
+		bMonthly, _ := b.MonthlyDelta()
+		return cmp.Or(cmp.Compare(bMonthly, aMonthly), cmp.Compare(b.growth(), a.growth()),
+			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 	})
 	j := &judge{run: c, tripped: map[*change][]result.Failure{}, pipelineNodes: map[*File]map[string]bool{}}
 	if c.base != nil || c.Base.First { // with no baseline there is nothing to judge by
@@ -37,7 +40,10 @@ func (c *run) judge() {
 		}
 	}
 	d.Graphs = append(d.Graphs, passing...)
-	c.report(c.loosenings())
+	c.report(slices.Concat(c.loosenings(), j.usageLoosenings()))
+	if d.Notices = append(d.Notices, d.Head.Notices...); c.base != nil {
+		d.Config = append(d.Config, config.UsageChanges(c.trees.usage.base, c.trees.usage.head)...)
+	}
 	if failing := slices.DeleteFunc(slices.Clone(d.NewFindings), func(f result.Finding) bool { return !failOn.Fails(f.Severity) }); len(failing) > 0 {
 		d.Failures = append(d.Failures, result.Failure{Gate: result.GateFindings, Findings: result.CountSeverities(failing)})
 	}
@@ -114,6 +120,7 @@ func (j *judge) applyGates() {
 	if j.replaced != nil {
 		j.checkGroup(j.replaced)
 	}
+	j.checkMonthly()
 }
 
 func (j *judge) checkGroup(g *group) {

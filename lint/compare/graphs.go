@@ -40,6 +40,8 @@ type Trees struct {
 	// Excluded holds the changed files that the configuration leaves out. A graph that is added to
 	// one counts only as the successor of one that went.
 	Excluded []Pair
+
+	usage usageFiles
 }
 
 func (t *Trees) open(pair Pair) (base, head *File, err error) {
@@ -106,14 +108,19 @@ func (t *Trees) changes(ctx context.Context) ([]*change, []result.Break, error) 
 	err = parallel.For(ctx, len(files), func(i int) error {
 		c := newComparison(files[i], newFiles)
 		for _, pair := range files[i].graphs {
-			if g, differs := c.compare(pair.base, pair.head); differs {
-				changes[i] = append(changes[i], &change{g, pair})
+			compared, differs := c.compare(pair.base, pair.head)
+			g := &change{compared, pair}
+			meanDiffers, tooSmall := t.usage.weigh(g, c.renames)
+			if breaks[i] = append(breaks[i], tooSmall...); differs || meanDiffers {
+				changes[i] = append(changes[i], g)
 			}
 		}
-		breaks[i] = c.breaks(files[i].graphs)
+		breaks[i] = append(breaks[i], c.breaks(files[i].graphs)...)
 		return nil
 	})
-	return slices.Concat(changes...), distinctBreaks(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
+	all := slices.Concat(changes...)
+	t.usage.inherit(all)
+	return all, distinctBreaks(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
 }
 
 // maxDiagrams is how many graphs get a diagram.

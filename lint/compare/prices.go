@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -36,15 +37,19 @@ func withPricedParts(file *lint.File, prices budget.Prices) []result.Graph {
 	if !slices.ContainsFunc(graphs, func(g result.Graph) bool { return g.Priced.Missing > 0 }) {
 		return graphs
 	}
-	all := budget.Prices{}
-	for _, node := range file.Program.Nodes {
-		all[node.Decl.Model.Name] = prices[node.Decl.Model.Name]
-	}
 	graphs = slices.Clone(graphs)
-	for i, g := range file.Priced(all).Estimate().Graphs {
+	for i, g := range file.Priced(freeIfUnpriced(file.Program, prices)).Estimate().Graphs {
 		graphs[i].Priced.Best, graphs[i].Priced.Worst = g.BestUSD, g.WorstUSD
 	}
 	return graphs
+}
+
+func freeIfUnpriced(p *check.Program, prices budget.Prices) budget.Prices {
+	all := budget.Prices{}
+	for _, node := range p.Nodes {
+		all[node.Decl.Model.Name] = prices[node.Decl.Model.Name]
+	}
+	return all
 }
 
 // reprice works out what the head's prices do to the head's graphs.

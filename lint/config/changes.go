@@ -2,7 +2,10 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
@@ -53,4 +56,44 @@ func quoteAll(texts []string) string {
 		quoted[i] = yamlfile.Quote(text)
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// UsageChanges describes how two versions of the usage file differ, a line for each entry.
+func UsageChanges(before, after Usage) (lines []string) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		var change string
+		switch was, is := before[name], after[name]; {
+		case was.Same(is):
+			continue
+		case was == nil:
+			change = "added, with " + is.runs()
+		case is == nil:
+			change = "removed (had " + was.runs() + ")"
+		case was.runs() != is.runs():
+			change = "went from " + was.runs() + " to " + is.runs()
+		default:
+			change = "has new measurements"
+		}
+		lines = append(lines, "`"+name+"` "+change+" in `"+UsageFileName+"`")
+	}
+	return lines
+}
+
+// Same reports whether two entries, which may be nil, say the same.
+func (p *Pipeline) Same(other *Pipeline) bool {
+	if p == nil || other == nil {
+		return p == other
+	}
+	moved := *other
+	moved.Line = p.Line
+	return reflect.DeepEqual(*p, moved)
+}
+
+func (p *Pipeline) runs() string {
+	if p.RunsPerMonth == nil {
+		return "no run count"
+	}
+	return strconv.FormatFloat(*p.RunsPerMonth, 'f', -1, 64) + " runs a month"
 }

@@ -128,6 +128,7 @@ func (p Policy) LooserThan(other Policy) (lines []string) {
 	}
 	compare("budget.max-increase", other.MaxIncrease.threshold, p.MaxIncrease.threshold)
 	compare("budget.max-cost-increase", other.MaxCostIncrease.threshold, p.MaxCostIncrease.threshold)
+	compare("budget.max-monthly-increase", other.MaxMonthlyIncrease.threshold, p.MaxMonthlyIncrease.threshold)
 	if other.HasThreshold() && p.allowance.amount > other.allowance.amount {
 		lines = append(lines, "`budget.allowance` is "+p.allowance.text)
 	}

@@ -94,6 +94,7 @@ func (p *parser) budget(v yamlfile.Value) Budget {
 	p.Fields(v,
 		yamlfile.Key("max-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxIncrease.Set) }),
 		yamlfile.Key("max-cost-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxCostIncrease.Set) }),
+		yamlfile.Key("max-monthly-increase", func(v yamlfile.Value) { p.Scalar(v, b.MaxMonthlyIncrease.Set) }),
 		yamlfile.Key("allowance", func(v yamlfile.Value) { b.allowance = p.amount(v, "tokens such as 2k or 2000", parseTokens) }),
 	)
 	return b

@@ -15,15 +15,18 @@ import (
 type Budget struct {
 	MaxIncrease     TokenThreshold
 	MaxCostIncrease CostThreshold
-	allowance       threshold // never a percentage
+	// MaxMonthlyIncrease is for the graphs that the usage file gives a run count. No allowance applies to it.
+	MaxMonthlyIncrease CostThreshold
+	allowance          threshold // never a percentage
 }
 
 // With returns b, with the thresholds that other sets in place of its own.
 func (b Budget) With(other Budget) Budget {
 	return Budget{
-		MaxIncrease:     cmp.Or(other.MaxIncrease, b.MaxIncrease),
-		MaxCostIncrease: cmp.Or(other.MaxCostIncrease, b.MaxCostIncrease),
-		allowance:       cmp.Or(other.allowance, b.allowance),
+		MaxIncrease:        cmp.Or(other.MaxIncrease, b.MaxIncrease),
+		MaxCostIncrease:    cmp.Or(other.MaxCostIncrease, b.MaxCostIncrease),
+		MaxMonthlyIncrease: cmp.Or(other.MaxMonthlyIncrease, b.MaxMonthlyIncrease),
+		allowance:          cmp.Or(other.allowance, b.allowance),
 	}
 }
 
@@ -86,6 +89,11 @@ func (t *CostThreshold) Set(text string) (err error) {
 
 // Type names the value in a command's help.
 func (CostThreshold) Type() string { return "limit" }
+
+// Exceeded reports whether a cost grew by more than t. A cost that is new has grown by no percentage.
+func (t CostThreshold) Exceeded(before, after budget.Dollars) bool {
+	return (before > 0 || !t.percent) && t.exceeded(float64(before), float64(after), float64(before)*budget.RoundingError+1e-9)
+}
 
 func parseThreshold(text, want string, parseAmount func(string) (float64, bool)) (threshold, error) {
 	parse := func(text string) (t threshold, ok bool) {

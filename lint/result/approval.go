@@ -21,7 +21,8 @@ type Growth struct {
 	Best         float64 `json:"best,omitempty"`
 	MicroUSD     float64 `json:"micro_usd,omitempty"` // in the worst case
 	BestMicroUSD float64 `json:"best_micro_usd,omitempty"`
-	Unpriced     int     `json:"unpriced,omitempty"` // nodes
+	Unpriced     int     `json:"unpriced,omitempty"`       // nodes
+	MeanMicroUSD float64 `json:"mean_micro_usd,omitempty"` // of the expected run
 }
 
 // Approval returns the approval that waives every budget gate that the change trips, and no more.
@@ -45,7 +46,7 @@ func (d *Diff) Approval() Approval {
 // Waive lifts the budget gates that an approval covers, and reports whether there were any. Growth may
 // exceed what was approved by margin, a ratio such as 0.1. GateFindings is never lifted.
 func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
-	tokens, cost := map[GraphID]bool{}, map[GraphID]bool{} // whose growth is covered
+	tokens, cost, mean := map[GraphID]bool{}, map[GraphID]bool{}, map[GraphID]bool{} // whose growth is covered
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
 		approved, seen := a.Growth[g.key()]
@@ -56,6 +57,7 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 		tokens[id] = seen && growth.Worst <= approved.Worst*(1+margin) && growth.Best <= approved.Best*(1+margin)
 		cost[id] = tokens[id] && growth.Unpriced <= approved.Unpriced &&
 			growth.MicroUSD <= approved.MicroUSD*(1+margin)+1 && growth.BestMicroUSD <= approved.BestMicroUSD*(1+margin)+1 // one for rounding
+		mean[id] = cost[id] && growth.MeanMicroUSD <= approved.MeanMicroUSD*(1+margin)+1
 	}
 	for i := range d.Failures {
 		f := &d.Failures[i]
@@ -65,6 +67,8 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 		case f.Subject != "":
 		case f.Gate == GateCostIncrease || f.Gate == GateCostLimit:
 			covered = covered && cost[f.GraphID()]
+		case f.Gate == GateMonthlyIncrease:
+			covered = covered && mean[f.GraphID()]
 		default:
 			covered = covered && tokens[f.GraphID()]
 		}
@@ -78,7 +82,8 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 // isGrowth reports whether a gate is tripped by growth alone. Which of these gates some growth trips
 // depends on the base, so an approval of the growth covers them all.
 func (f *Failure) isGrowth() bool {
-	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease || f.Gate == GateCostLimit && f.Subject == ""
+	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease || f.Gate == GateMonthlyIncrease ||
+		f.Gate == GateCostLimit && f.Subject == ""
 }
 
 func (f *Failure) key() string { return fmt.Sprintf("%s %q %q %q", f.Gate, f.File, f.Graph, f.Subject) }
@@ -115,5 +120,6 @@ func (g *GraphChange) growth() Growth {
 	return Growth{
 		tokens(base.Worst, g.Head.Worst), tokens(base.Best, g.Head.Best),
 		dollars(was.Worst, is.Worst), dollars(was.Best, is.Best), max(0, is.Missing-was.Missing),
+		dollars(base.Expected.priced(), g.Head.Expected.priced()),
 	}
 }

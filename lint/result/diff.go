@@ -138,6 +138,7 @@ const (
 	OutputBreak  BreakKind = "output"
 	RoutingBreak BreakKind = "routing"
 	MemoryBreak  BreakKind = "memory"
+	SizeBreak    BreakKind = "size" // it is now below what recorded runs needed
 )
 
 // A Repricing is the worst-case cost of one of the head's graphs, at the base's prices and at the head's.
@@ -176,20 +177,21 @@ type Gate string
 
 // The gates. All but GateFindings are budget gates, which an approval can waive.
 const (
-	GateOverBudget   Gate = "over-budget"
-	GateLostBudget   Gate = "lost-budget"
-	GateLostFigures  Gate = "lost-figures"
-	GateUnbounded    Gate = "unbounded"
-	GateIncrease     Gate = "max-increase"
-	GateCostIncrease Gate = "max-cost-increase"
-	GateBudgetLimit  Gate = "limits.budget"
-	GateCostLimit    Gate = "limits.cost"
-	GateModelLimit   Gate = "limits.models"
-	GateToolLimit    Gate = "limits.tools"
-	GateRaisedBudget Gate = "raised-budget"
-	GateLoosened     Gate = "loosened"
-	GateWritingTool  Gate = "writing-tool"
-	GateFindings     Gate = "findings"
+	GateOverBudget      Gate = "over-budget"
+	GateLostBudget      Gate = "lost-budget"
+	GateLostFigures     Gate = "lost-figures"
+	GateUnbounded       Gate = "unbounded"
+	GateIncrease        Gate = "max-increase"
+	GateCostIncrease    Gate = "max-cost-increase"
+	GateMonthlyIncrease Gate = "max-monthly-increase"
+	GateBudgetLimit     Gate = "limits.budget"
+	GateCostLimit       Gate = "limits.cost"
+	GateModelLimit      Gate = "limits.models"
+	GateToolLimit       Gate = "limits.tools"
+	GateRaisedBudget    Gate = "raised-budget"
+	GateLoosened        Gate = "loosened"
+	GateWritingTool     Gate = "writing-tool"
+	GateFindings        Gate = "findings"
 )
 
 // A Failure is a gate that the change tripped.
@@ -201,7 +203,7 @@ type Failure struct {
 	Removed, Added []string
 	Limit          string              // the threshold or the limit that was passed, as it is configured
 	BestCase       bool                // it is the best case that grew too much
-	Cost           budget.Dollars      // the figure that is past `limits.cost`
+	Cost           budget.Dollars      // the figure that is past `limits.cost`, or the rise in dollars a month
 	Node, Uses     string              // a node, and the model or the tool that it must not use
 	Findings       [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
 	// Subject names exactly what a failure is about, where that is not a figure's growth: a node and its

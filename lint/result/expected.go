@@ -6,8 +6,16 @@ import "github.com/graft-lang/graft-action/compiler/budget"
 type Expected struct {
 	Tokens       budget.Tokens
 	USD          budget.Dollars
-	HasRuns      bool // the entry gives RunsPerMonth
+	PricedUSD    budget.Dollars // the part of an unknown USD that has a price, in a Diff; else USD
+	HasRuns      bool           // the entry gives RunsPerMonth
 	RunsPerMonth float64
+}
+
+func (e *Expected) priced() budget.Dollars {
+	if e == nil {
+		return 0
+	}
+	return e.PricedUSD
 }
 
 // MonthlyUSD returns what a graph costs in a month, if the usage file says how often it runs. f may be nil.

@@ -75,7 +75,7 @@ func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.
 				measured[name].RunsPerMonth = before.RunsPerMonth
 				usage.Notices = append(usage.Notices, fewerRuns(name, before, len(own))...)
 			}
-			g.Expected = file.Expected(g.Name, measured[name])
+			g.Expected = lint.Expected(file.Estimate(), graph, measured[name], w.Config.Prices)
 		}
 		summary := summarize(g, own, w.Config.Prices)
 		summary.Sizes = adviseSizes(file.Program, graph, own)

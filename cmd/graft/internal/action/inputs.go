@@ -60,6 +60,7 @@ func readInputs(runner github.Runner) (inputs, error) {
 	parse("fail-on", in.failOn.Set)
 	parse("max-increase", in.limits.MaxIncrease.Set)
 	parse("max-cost-increase", in.limits.MaxCostIncrease.Set)
+	parse("max-monthly-increase", in.limits.MaxMonthlyIncrease.Set)
 	in.dryRun = choose("dry-run", "true", "false") == "true"
 	in.review = choose("review", "true", "false") == "true"
 	in.comment = choose("comment", commentOnChanges, commentAlways, commentNever)

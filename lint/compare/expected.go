@@ -1,0 +1,202 @@
+package compare
+
+// The mean run, on both sides of a change.
+//
+// Both are weighed by the base's usage file, so a change cannot make itself look cheap. That file
+// holds the base's names: an entry follows its graph to a new name or file, and the measurements in
+// it follow their nodes.
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// usageFiles are the usage files of a comparison.
+type usageFiles struct {
+	gate       config.Usage // the base's, with any newer entries of the base branch
+	base, head config.Usage
+	prices     budget.Prices // the base's
+}
+
+func (g *graph) pipelineName() string { return config.PipelineName(g.File, g.Name) }
+
+// expected returns the mean run of a graph with figures, or nil if entry is nil.
+func (u *usageFiles) expected(g *graph, entry *config.Pipeline) *result.Expected {
+	expected := lint.Expected(g.in.Estimate, g.estimate.Graph, entry, u.prices)
+	if expected != nil && expected.USD.Unknown() {
+		expected.PricedUSD = g.in.Estimate.Expected(g.estimate.Graph, &entry.Usage, freeIfUnpriced(g.in.Program, u.prices)).USD
+	}
+	return expected
+}
+
+// weigh gives both sides of a graph their mean runs, and reports whether those differ. It also
+// returns the sizes that have become too small for recorded runs.
+func (u *usageFiles) weigh(c *change, renamed *renames) (differs bool, breaks []result.Break) {
+	if c.Base == nil {
+		if c.Head != nil { // a new graph's own entry can only add to the total
+			c.Head.Expected = u.expected(c.head, cmp.Or(u.gate[c.head.pipelineName()], u.head[c.head.pipelineName()]))
+		}
+		return false, nil
+	}
+	entry := u.gate[c.base.pipelineName()]
+	if c.Base.Expected = u.expected(c.base, entry); entry == nil || c.Head == nil {
+		return false, nil
+	}
+	names := newNamesOf(c.base, c.head, renamed)
+	c.Head.Expected = u.expected(c.head, names.entry(entry, c.head.in.Program))
+	was, is := c.Base.Expected, c.Head.Expected
+	differs = was.Tokens != is.Tokens || math.Abs(float64(is.PricedUSD-was.PricedUSD)) > budget.RoundingError*float64(was.PricedUSD)
+	return differs, loweredSizes(c.base, c.head, entry, names)
+}
+
+// inherit handles a pipeline that is replaced by others which cannot be traced to it. Each of those
+// is taken to run as often as the busiest that they replace, and in the same way.
+func (u *usageFiles) inherit(changes []*change) {
+	if len(u.gate) == 0 {
+		return
+	}
+	replaced := replacement(changes)
+	if replaced == nil {
+		return
+	}
+	var busiest *change
+	for _, c := range changes {
+		if (c.removesPipeline() || replaced.split[c]) && (busiest == nil || runsOf(c.Base) > runsOf(busiest.Base)) {
+			busiest = c
+		}
+	}
+	runs := runsOf(busiest.Base)
+	if runs <= 0 {
+		return
+	}
+	// If it is still there, and the new usage file says that it runs as before, a new graph may say how often it does.
+	own := u.head[busiest.base.pipelineName()]
+	goesOn := busiest.Head != nil && own != nil && own.RunsPerMonth != nil && *own.RunsPerMonth >= runs
+	for _, heir := range replaced.judged {
+		if runsOf(heir.Base) >= 0 || runsOf(heir.Head) >= runs || runsOf(heir.Head) >= 0 && goesOn {
+			continue
+		}
+		names := newNamesOf(busiest.base, heir.head, newRenaming(busiest.base.in, heir.head.in).indexed())
+		heir.Head.Expected = u.expected(heir.head, names.entry(u.gate[busiest.base.pipelineName()], heir.head.in.Program))
+		heir.Notes = append(heir.Notes, result.Cause{Place: heir.head.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
+		if busiest.Head != nil && busiest.Called { // its runs are now those of its caller
+			busiest.Head.Expected = nil
+		}
+	}
+}
+
+// runsOf returns a graph's runs a month, or -1 if they are not known.
+func runsOf(f *result.Figures) float64 {
+	if _, known := f.MonthlyUSD(); !known {
+		return -1
+	}
+	return f.Expected.RunsPerMonth
+}
+
+// newNames holds what the head calls the base's nodes, outputs, contexts and memories, where that differs.
+type newNames map[string]string
+
+// newNamesOf also pairs the nodes that a graph has lost with those that it has gained, in the order
+// of their first use. Else a node that is renamed along with an edit would shed its measurements.
+func newNamesOf(was, is *graph, renamed *renames) newNames {
+	names, gained := newNames{}, is.runs()
+	add := func(old, now *check.Node) {
+		names[old.OutputName()], names[old.Name] = now.OutputName(), now.Name
+	}
+	var lost []*check.Node
+	runs := map[*check.Node]bool{}
+	for _, node := range gained {
+		runs[node] = true
+	}
+	for _, node := range was.runs() {
+		if now := is.in.Program.Node(renamed.nameOf(node)); runs[now] {
+			add(node, now)
+			delete(runs, now)
+		} else {
+			lost = append(lost, node)
+		}
+	}
+	gained = slices.DeleteFunc(gained, func(node *check.Node) bool { return !runs[node] })
+	for i := range min(len(lost), len(gained)) {
+		add(lost[i], gained[i])
+	}
+	for _, store := range slices.Concat(was.in.Program.Contexts, was.in.Program.Memories) {
+		names[store.Name] = renamed.storeName(store)
+	}
+	maps.DeleteFunc(names, func(old, now string) bool { return old == now })
+	return names
+}
+
+// path renames the declaration that a name or a path, such as "Grouper.changes", begins with.
+func (n newNames) path(path string) string {
+	first, _, _ := strings.Cut(path, ".")
+	return cmp.Or(n[first], first) + path[len(first):]
+}
+
+func (n newNames) branch(name string) string {
+	_, target := budget.SplitBranchName(name)
+	return strings.TrimSuffix(name, target) + n.path(target)
+}
+
+// entry returns an entry as it applies to the head's program.
+func (n newNames) entry(entry *config.Pipeline, head *check.Program) *config.Pipeline {
+	renamed := *entry
+	renamed.Nodes, renamed.Items = renameKeys(entry.Nodes, n.path), renameKeys(entry.Items, n.path)
+	for name, node := range renamed.Nodes {
+		node.Reads, node.Routes = renameKeys(node.Reads, n.path), renameKeys(node.Routes, n.branch)
+		renamed.Nodes[name] = node
+	}
+	// A list that its node no longer has goes to the node's lists that have no lengths.
+	for _, list := range slices.Sorted(maps.Keys(renamed.Items)) {
+		source, field, _ := strings.Cut(list, ".")
+		if node := head.Node(source); node != nil && node.Decl.Fields.Find(field) == nil {
+			for other := range node.Decl.Fields.Names() {
+				if renamed.Items[source+"."+other] == nil {
+					renamed.Items[source+"."+other] = renamed.Items[list]
+				}
+			}
+		}
+	}
+	return &renamed
+}
+
+// renameKeys lets a renamed key replace one that has its new name already.
+func renameKeys[T any](all map[string]T, rename func(string) string) map[string]T {
+	renamed := make(map[string]T, len(all))
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		if _, taken := renamed[key]; rename(key) != key || !taken {
+			renamed[rename(key)] = all[key]
+		}
+	}
+	return renamed
+}
+
+// loweredSizes returns the limits that have fallen below what recorded runs needed.
+func loweredSizes(was, is *graph, entry *config.Pipeline, names newNames) (found []result.Break) {
+	if len(entry.Needed) == 0 {
+		return nil
+	}
+	limits := map[string]record.Limit{}
+	for _, limit := range record.Limits(is.in.Program, is.estimate.Graph) {
+		limits[limit.Key] = limit
+	}
+	for _, old := range record.Limits(was.in.Program, was.estimate.Graph) {
+		now, kept := limits[names.path(old.Key)]
+		if runs := entry.Needed[old.Key].Above(now.Tokens); kept && now.Tokens < old.Tokens && runs > 0 {
+			found = append(found, newBreak(result.SizeBreak, now.Place, now.Subject, "with its %s at %s tokens, at least %s of %s of `%s` would have failed",
+				now.What, diag.Thousands(now.Tokens), diag.Thousands(runs), diag.Plural(max(entry.MeasuredRuns, runs), "recorded run"), is.Name))
+		}
+	}
+	return found
+}

@@ -1,0 +1,146 @@
+package compare
+
+// The gate on dollars a month, and the changes to the usage file that would weaken it.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// readUsage reads the usage files. A mistake in the base's is only a notice, so that a change can mend it.
+func (c *run) readUsage(ctx context.Context) (err error) {
+	u := &c.trees.usage
+	u.prices = c.gate.Prices
+	if u.head, err = c.head.Usage(); err != nil || c.base == nil {
+		return err
+	}
+	var mistake *config.Error
+	if u.base, err = c.base.Usage(); errors.As(err, &mistake) {
+		c.diff.Notices = append(c.diff.Notices, "Dollars a month are neither compared nor gated, since the base's usage file has a mistake: "+mistake.Error())
+	} else if err != nil {
+		return err
+	}
+	if u.gate = u.base; c.Base.Tip == "" || c.Base.Tip == c.Base.Commit {
+		return nil
+	}
+	newer, err := c.Head.UsageAt(ctx, c.Base.Tip)
+	u.gate = config.Usage{}
+	maps.Copy(u.gate, u.base)
+	maps.Copy(u.gate, newer)
+	return err
+}
+
+// monthly returns the priced part of a graph's dollars a month; zero if it has none. f may be nil.
+func monthly(f *result.Figures) budget.Dollars {
+	if runsOf(f) <= 0 {
+		return 0
+	}
+	return f.Expected.PricedUSD * budget.Dollars(runsOf(f))
+}
+
+// checkMonthly applies max-monthly-increase to each pipeline that continues, to all others together,
+// and to the total, so that neither a rename nor growth that is spread thin gets past it.
+func (j *judge) checkMonthly() {
+	var thresholds []config.CostThreshold
+	under := map[config.CostThreshold][]*change{}
+	for _, c := range j.changes {
+		if runsOf(c.Base) < 0 && runsOf(c.Head) < 0 || c.Status == result.Broken || c.NoBaseline {
+			continue
+		}
+		for _, p := range j.policies(c) {
+			if t := p.MaxMonthlyIncrease; t.IsSet() && !slices.Contains(under[t], c) {
+				if under[t] == nil {
+					thresholds = append(thresholds, t)
+				}
+				under[t] = append(under[t], c)
+			}
+		}
+	}
+	for _, t := range thresholds {
+		var others []*change
+		for _, c := range under[t] {
+			if c.kept() && c.Called == c.WasCalled {
+				j.checkRise(t, c)
+			} else {
+				others = append(others, c)
+			}
+		}
+		j.checkRise(t, others...)
+		j.checkRise(t, under[t]...)
+	}
+}
+
+// checkRise fails those of some graphs that grow, if together they grow by more than a threshold.
+func (j *judge) checkRise(t config.CostThreshold, changes ...*change) {
+	var before, after budget.Dollars
+	for _, c := range changes {
+		if monthly(c.Base).Finite() { // else it cannot grow
+			before, after = before+monthly(c.Base), after+monthly(c.Head)
+		}
+	}
+	exceeded := t.Exceeded(before, after)
+	for _, c := range changes {
+		if runsOf(c.Head) <= 0 {
+			continue
+		}
+		f := result.Failure{Gate: result.GateMonthlyIncrease, Head: *c.Head, Limit: t.String(), Cost: after - before}
+		if c.Base != nil {
+			f.Base = *c.Base
+		}
+		if f.Head.Expected.USD.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing || exceeded && monthly(c.Head) > monthly(c.Base) {
+			j.fail(c, f)
+		}
+	}
+}
+
+// usageLoosenings returns the gated pipelines that the head's usage file would make cheaper, by more
+// than their threshold, for the changes that follow. A graph that moves without its entry is one.
+func (j *judge) usageLoosenings() (found []result.Failure) {
+	u := &j.trees.usage
+	if len(u.gate) == 0 {
+		return nil
+	}
+	changed := map[result.GraphID]*change{}
+	for _, c := range j.changes {
+		if c.Head != nil {
+			changed[c.ID()] = c
+		}
+	}
+	for _, g := range pointers(j.diff.Head.Graphs) {
+		name, c := config.PipelineName(g.File, g.Name), changed[result.GraphID{File: g.File, Name: g.Name}]
+		t := j.policy(g.File).MaxMonthlyIncrease
+		if !t.IsSet() || u.base[name].Same(u.head[name]) && (c == nil || u.gate[name] != nil) {
+			continue
+		}
+		judged, own := j.figuresBy(g, u.base[name]), j.figuresBy(g, u.head[name])
+		if c != nil {
+			judged = c.Head
+		}
+		line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, monthly(own))
+		if runsOf(own) < 0 {
+			line = "`" + name + "` has no `runs-per-month`"
+		}
+		if runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(monthly(own), monthly(judged))) {
+			found = append(found, result.Failure{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line})
+		}
+	}
+	return found
+}
+
+// figuresBy returns the figures of one of the head's graphs, with its mean run by an entry.
+func (j *judge) figuresBy(listed *result.Graph, entry *config.Pipeline) *result.Figures {
+	file, _ := j.trees.Head(listed.File) // the check has read it
+	for _, g := range file.graphs() {
+		if g.Name == listed.Name && g.estimate != nil {
+			return &result.Figures{Expected: j.trees.usage.expected(g, entry)}
+		}
+	}
+	return nil
+}

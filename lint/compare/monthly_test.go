@@ -1,0 +1,130 @@
+package compare_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A mean run of `pipeline` sends 1,000 + 500 tokens and receives 200, for $0.005 on sonnet: $500 a month.
+const mainUsage = `pipelines:
+  "a.gft#Main":
+    runs-per-month: 100k
+    measured-runs: 200
+    nodes:
+      Work: {overhead: 1000, reads: {Task: 50%}, output: 20%}
+    needed:
+      Work: {900: 1, 600: 12, 100: 200}
+      budget: {2500: 3}
+`
+
+// used returns files with a threshold of $100 and that usage file, unless they have their own.
+func used(own files) files {
+	all := files{".graft.yml": "budget: {max-monthly-increase: $100}\nrules: {UNKNOWN_MODEL: off}", ".graft-usage.yml": mainUsage}
+	maps.Copy(all, own)
+	return all
+}
+
+// monthlySummary gives the change in dollars a month, and each gate that is tripped or noted.
+func monthlySummary(d *result.Diff) string {
+	parts := []string{"none"}
+	if delta, known := d.MonthlyDelta(); known {
+		parts[0] = fmt.Sprintf("%+.0f", delta)
+	}
+	for _, f := range d.Failures {
+		if !f.Waived {
+			parts = append(parts, "FAIL "+string(f.Gate))
+		}
+	}
+	for _, f := range d.Cautions {
+		if f.Gate == result.GateLoosened {
+			parts = append(parts, f.Subject)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestMonthlyGate(t *testing.T) {
+	const fails = "; FAIL max-monthly-increase"
+	base, dear := used(one(pipeline)), with(pipeline, "sonnet", "opus")
+	usage := func(edits ...string) string { return with(mainUsage, edits...) }
+	disguised := with(dear, "Main", "Other", "Work", "Toil", "Task", "Job", "Done", "Over", "list:", "rows:")
+	wrapped := pipeline + "node More(model: sonnet, budget: 1k/200) { produces Extra { n: Int } }\n" +
+		"graph Outer(input: Task, output: Extra, budget: 5k) { Main() -> More -> done }\n"
+	twice := mainUsage + usage("pipelines:\n", "", "a.gft", "b.gft")
+	for _, c := range []gateTest{
+		{"at the threshold", base, used(one(sized("2k"))), "+100"},
+		{"past it", base, used(one(sized("2100"))), "+110" + fails},
+		{"a dearer model", base, used(one(dear)), "+500" + fails},
+		{"a model with no price", base, used(one(with(pipeline, "sonnet", "mine"))), "none" + fails},
+		{"no entry", used(files{"b.gft": pipeline}), used(files{"b.gft": dear}), "none"},
+		{"a percentage", used(configured("budget: {max-monthly-increase: 10%}", pipeline)), used(configured("budget: {max-monthly-increase: 10%}", sized("2k"))), "+100" + fails},
+		{"spread over two", used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}),
+			used(files{"a.gft": sized("1600"), "b.gft": sized("1600"), ".graft-usage.yml": twice}), "+120" + fails + fails},
+		{"a new pipeline, by its own entry", base, used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}), "+500" + fails},
+		{"removed", base, used(files{".graft-usage.yml": ""}), "-500"},
+
+		{"with fewer runs", base, used(files{"a.gft": dear, ".graft-usage.yml": usage("100k", "1k")}), "+500" + fails + "; `a.gft#Main` now counts as $10.00 a month"},
+		{"with no usage file", base, used(files{"a.gft": dear, ".graft-usage.yml": ""}), "+500" + fails + "; `a.gft#Main` has no `runs-per-month`"},
+		{"smaller measurements alone", base, used(files{"a.gft": pipeline, ".graft-usage.yml": usage("overhead: 1000", "overhead: 0")}), "none; `a.gft#Main` now counts as $300.00 a month"},
+		{"new measurements alone", base, used(files{"a.gft": pipeline, ".graft-usage.yml": usage("overhead: 1000", "overhead: 990")}), "none"},
+		{"moved with its entry", base, used(files{"b.gft": pipeline, ".graft-usage.yml": usage("a.gft", "b.gft")}), "+0"},
+		{"moved without it", base, used(files{"b.gft": dear}), "+500" + fails + "; `b.gft#Main` has no `runs-per-month`"},
+		{"a renamed node", base, used(one(with(dear, "Work", "Toil", "Done", "Over"))), "+500" + fails},
+		{"all renamed", base, used(files{"z.gft": disguised, ".graft-usage.yml": usage("a.gft#Main", "z.gft#Other", "100k", "1")}),
+			"+500" + fails + "; `z.gft#Other` now counts as $0.02 a month"},
+		{"wrapped", base, used(one(wrapped)), "+200" + fails + "; `a.gft#Outer` has no `runs-per-month`"},
+		{"called by a new pipeline too", base, used(files{"a.gft": wrapped, ".graft-usage.yml": mainUsage + "  a.gft#Outer: {runs-per-month: 1000}\n"}), "+14"},
+		{"a base that does not parse", used(files{"a.gft": pipeline, ".graft-usage.yml": "["}), used(one(dear)), "none"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if d := compare(t, c.base, c.head); monthlySummary(d) != c.want {
+				t.Errorf("got  %s\nwant %s\n%s", monthlySummary(d), c.want, summary(d))
+			}
+		})
+	}
+}
+
+// Here only the mean run changes: the best and the worst case take the same nodes as before.
+func TestAnApprovalCoversTheMeanRunThatWasSeen(t *testing.T) {
+	routed := func(first, second, third string) files {
+		return used(files{".graft-usage.yml": "pipelines: {a.gft#Main: {runs-per-month: 100k, nodes: {Sort: {routes: {n == 1 -> Low: 90%}}}}}", "a.gft": `
+context Task(max_tokens: 1k) { text: String }
+node Sort(model: haiku, budget: 1k/100) { reads: [Task]  produces Kind { n: Int } }
+node Low(model: sonnet, budget: 1k/100) { produces Done { text: String } }
+node Mid(model: sonnet, budget: 1k/500) { produces Done { text: String } }
+node High(model: sonnet, budget: 1k/900) { produces Done { text: String } }
+edge Sort -> {
+  when n == 1 -> ` + first + "\n  when n == 2 -> " + second + "\n  else -> " + third + `
+}
+graph Main(input: Task, output: Done, budget: 9k) { Sort -> done }`})
+	}
+	base := routed("Low", "Mid", "High")
+	approval := compare(t, base, routed("Mid", "Low", "High")).Approval()
+	for want, head := range map[string]files{"+340": routed("Mid", "Low", "High"), "+680; FAIL max-monthly-increase": routed("High", "Mid", "Low")} {
+		d := compare(t, base, head)
+		if d.Waive(approval, 0.1); monthlySummary(d) != want {
+			t.Errorf("got %s, want %s", monthlySummary(d), want)
+		}
+	}
+}
+
+func TestSizesBelowWhatRunsNeeded(t *testing.T) {
+	for head, want := range map[string]string{
+		with(pipeline, "/1k", "/900"):                 "",
+		with(pipeline, "/1k", "/899"):                 "`Work`: with its output budget at 899 tokens, at least 1 of 200 recorded runs of `Main` would have failed",
+		with(pipeline, "/1k", "/500", "Work", "Toil"): "`Toil`: with its output budget at 500 tokens, at least 12 of 200 recorded runs of `Main` would have failed",
+		with(pipeline, "budget: 5k", "budget: 2k"):    "`Main`: with its `budget` at 2,000 tokens, at least 3 of 200 recorded runs of `Main` would have failed",
+	} {
+		got := ""
+		for _, b := range compare(t, used(one(pipeline)), used(one(head))).Breaks {
+			got += b.Message
+		}
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
