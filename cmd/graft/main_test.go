@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../../testdata/scripts",
 		RequireExplicitExec: true,
 		UpdateScripts:       *gfttest.Update,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "standin": useStandIn, "child": awaitChild},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "standin": useStandIn, "child": awaitChild, "keys": hasKeys},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
