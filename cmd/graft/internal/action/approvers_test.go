@@ -218,6 +218,14 @@ func TestAnApprovalSurvivesAnothersEditToTheSameNode(t *testing.T) {
 	f.judge(p, nil).exits(0)
 }
 
+func TestAnApprovalDoesNotCoverAGraphThatAnotherAdds(t *testing.T) {
+	f, p := overBudget(t)
+	f.approve(p, reviewer).exits(0)
+	f.Repo.Commit("main", files{"triage.gft": pipeline("Triage")})
+	p.Synchronize()
+	has(t, f.judge(p, nil).exits(1).summary, "goes beyond")
+}
+
 func TestAForksApprovalIsKeptByTheSecondWorkflow(t *testing.T) {
 	f, p := withApprovers(t)
 	p.FromFork()
@@ -267,4 +275,21 @@ func TestWithApproversALooserConfigurationNeedsOne(t *testing.T) {
 	f.approve(p, reviewer).exits(0)
 	p.Push(files{".graft.yml": "approvers: [reviewer]\n"})
 	has(t, f.judge(p, nil).exits(1).summary, "`limits.budget` is gone")
+}
+
+func TestWithApproversARaisedBudgetAndAShellNeedOne(t *testing.T) {
+	f, p := withApprovers(t)
+	edited := func(budget, tools string) files {
+		text := strings.NewReplacer("budget: 10k", "budget: "+budget, "  produces", "  tools: ["+tools+"]\n  produces").Replace(pipeline("Review"))
+		return files{"shared.gft": library("1k"), "review.gft": text}
+	}
+	p.Push(edited("90k", "terminal"))
+	has(t, f.judge(p, nil).exits(1).summary, "90,000", "terminal")
+	f.approve(p, reviewer).exits(0)
+	p.Push(edited("80k", "terminal"))
+	f.judge(p, nil).exits(0)
+	p.Push(edited("91k", "terminal"))
+	f.judge(p, nil).exits(1)
+	p.Push(edited("90k", "terminal, file_write"))
+	f.judge(p, nil).exits(1)
 }
