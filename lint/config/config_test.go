@@ -91,7 +91,7 @@ func TestMistakes(t *testing.T) {
 		{"fail-on: error\n\nrules: *usual\n", 3, "unknown anchor"},
 		{"fail-on: error\nexclude: [a, b\nrules: {}\n", 2, "not valid YAML"},
 		{"\n# caf\xe9 noir\n\n", 2, "UTF-8"},
-		{"budget: &loop {<<: *loop}", 1, "aliases are expanded"},
+		{"budget: &loop {<<: *loop}", 1, "merges itself"},
 		{"overrides: [&o {paths: [" + strings.Repeat("a, ", 2000) + "]}" + strings.Repeat(", *o", 2000) + "]", 1, "aliases are expanded"},
 		{"include: " + strings.Repeat("[", 100_000), 1, "not valid YAML"},
 		{strings.Repeat("# padding\n", 200_000), 1, "larger than 256 KiB"},

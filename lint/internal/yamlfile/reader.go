@@ -51,6 +51,25 @@ func (r *Reader) Err() error {
 	return r.err
 }
 
+// Take returns the first mistake, if any, and lets the reader go on to the file's next part.
+func (r *Reader) Take() (mistake *Error) {
+	mistake, r.err = r.err, nil
+	return mistake
+}
+
+// Exhausted reports whether the file has too many values for any more to be read.
+func (r *Reader) Exhausted() bool { return r.visited > r.limit(maxValues) }
+
+func (r *Reader) limit(usual int) int { return usual * max(r.Scale, 1) }
+
+// CheckSize reports a text that is too large to be read.
+func (r *Reader) CheckSize(text string) error {
+	if limit := r.limit(maxSize); len(text) > limit {
+		return fmt.Errorf("the file is larger than %s KiB", diag.Thousands(int64(limit>>10)))
+	}
+	return nil
+}
+
 func (r *Reader) note(path, text string) {
 	if r.Written != nil {
 		r.Written(path, text)
@@ -82,8 +101,8 @@ func (r *Reader) Check(v Value, err error) {
 
 // Document returns the top of a file, which is absent if the file is empty.
 func (r *Reader) Document(text string) Value {
-	if limit := maxSize * max(r.Scale, 1); len(text) > limit {
-		r.Fail(&yaml.Node{Line: 1}, "the file is larger than %s KiB", diag.Thousands(int64(limit>>10)))
+	if err := r.CheckSize(text); err != nil {
+		r.Fail(&yaml.Node{Line: 1}, "%v", err)
 		return Value{}
 	}
 	documents, err := decode(text)
@@ -145,22 +164,23 @@ func (r *Reader) failSyntax(err error, text string) {
 
 // visit follows an alias, and counts the value against maxValues.
 func (r *Reader) visit(node *yaml.Node, path string) Value {
-	r.visited++
-	if limit := maxValues * max(r.Scale, 1); r.visited > limit {
-		r.Fail(node, "the file has more than %s values once its aliases are expanded", diag.Thousands(int64(limit)))
-	}
+	const bytesPerValue = 64 // a long text counts as several
+	written := node
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	if r.visited += 1 + (len(node.Value)+len(path))/bytesPerValue; r.Exhausted() {
+		r.Fail(written, "the file has more than %s values once its aliases are expanded", diag.Thousands(int64(r.limit(maxValues))))
 	}
 	return Value{node, path}
 }
 
 // Mapping calls each for every entry, and for those merged in with `<<` that it does not replace.
 func (r *Reader) Mapping(v Value, each func(key *yaml.Node, entry Value)) {
-	r.entries(v, map[string]bool{}, each)
+	r.entries(v, map[string]bool{}, nil, each)
 }
 
-func (r *Reader) entries(v Value, given map[string]bool, each func(key *yaml.Node, entry Value)) {
+func (r *Reader) entries(v Value, given map[string]bool, merging []*yaml.Node, each func(key *yaml.Node, entry Value)) {
 	if v.Absent() || r.err != nil {
 		return
 	}
@@ -183,8 +203,12 @@ func (r *Reader) entries(v Value, given map[string]bool, each func(key *yaml.Nod
 			each(key, r.visit(pair[1], strings.TrimPrefix(v.Path+"."+key.Value, ".")))
 		}
 	}
+	merging = append(merging, v.Node)
 	for _, other := range merged {
-		r.entries(other, given, each)
+		if slices.Contains(merging, other.Node) {
+			r.Fail(other.Node, "the mapping merges itself through its aliases")
+		}
+		r.entries(other, given, merging, each)
 	}
 }
 
