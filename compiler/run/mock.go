@@ -18,11 +18,10 @@ type Mock struct {
 	objects  map[*syntax.Fields]Object
 }
 
-// Call answers with the node's Output. The reply is Held, since a budget can be too small even for
-// the names of the fields at four bytes a token, and yet be enough for a model.
+// Call answers with the node's Output. The reply is Held if any answer can fit the node's budget.
 func (m *Mock) Call(_ context.Context, call *Call) (Reply, error) {
 	estimated := m.Estimate.Call(call.Node)
-	return Reply{Output: m.Output(call.Node), Tokens: Tokens{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: true}, nil
+	return Reply{Output: m.Output(call.Node), Tokens: Tokens{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: prompt.HasRoom(call.Node.Decl)}, nil
 }
 
 // Output returns the mock output of a node. It is made once, and must not be changed.
@@ -84,6 +83,46 @@ func (m mocker) object(fields *syntax.Fields) Object {
 		}
 	}
 	return object
+}
+
+// completeObject returns an object with mock values for the required fields that it lacks.
+func (m mocker) completeObject(given Object, fields *syntax.Fields) Object {
+	object := make(Object, len(fields.List))
+	for i := range fields.List {
+		name, t := fields.List[i].Name.Name, fields.List[i].Type
+		if value, present := given[name]; present {
+			object[name] = m.complete(value, t)
+		} else if !t.Nullable() {
+			object[name] = m.value(name, t)
+		}
+	}
+	return object
+}
+
+func (m mocker) complete(given any, t *syntax.Type) any {
+	if t == nil {
+		return given
+	} else if limit, limited := prompt.TokenLimit(t); limited {
+		return m.within(limit, func(m mocker) any { return m.complete(given, t.Base()) })
+	}
+	switch t = t.Base(); given := given.(type) {
+	case []any:
+		list := make([]any, len(given))
+		for i, item := range given {
+			list[i] = mocker{m.brevity, i + 1}.complete(item, t.Elem)
+		}
+		return list
+	case Object:
+		if t.Kind == syntax.StructType {
+			return m.completeObject(given, &t.Fields)
+		}
+		entries := make(Object, len(given))
+		for key, value := range given {
+			entries[key] = m.complete(value, t.Elem)
+		}
+		return entries
+	}
+	return given
 }
 
 func (m mocker) value(name string, t *syntax.Type) any {

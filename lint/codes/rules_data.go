@@ -15,6 +15,7 @@ const (
 	MemoryListOverwritten   diag.Code = "MEMORY_LIST_OVERWRITTEN"
 	MemoryOutgrowsWriter    diag.Code = "MEMORY_OUTGROWS_WRITER"
 	ExprUnknownField        diag.Code = "EXPR_UNKNOWN_FIELD"
+	OutputTooSmall          diag.Code = "BUDGET_OUTPUT_TOO_SMALL"
 	EmptyRange              diag.Code = "TYPE_EMPTY_RANGE"
 	UnknownModel            diag.Code = "UNKNOWN_MODEL"
 	UnknownTool             diag.Code = "UNKNOWN_TOOL"
@@ -174,6 +175,15 @@ graph Report(input: Task, output: Article, budget: 10k, quality: Int) {
 node Judge(model: haiku, budget: 2k/200) {
 -  produces Verdict { score: Float(1..0) }
 +  produces Verdict { score: Float(0..1) }
+}`,
+}, {
+	Code: OutputTooSmall, Severity: diag.Warning,
+	Summary: "A node's output budget is too small for even the emptiest answer.",
+	Why:     "The names of the required fields, with empty values, already take more than the budget at four bytes a token. So calls fail, and every retry is paid for in vain. `graft test` fails such a graph.",
+	Example: `
+-node Judge(model: haiku, budget: 2k/5) {
++node Judge(model: haiku, budget: 2k/200) {
+  produces Verdict { approved: Bool  reason: String }
 }`,
 }, {
 	Code: UnknownModel, Severity: diag.Warning,

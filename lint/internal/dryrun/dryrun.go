@@ -14,6 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -186,7 +187,7 @@ func (t *tester) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 		t.reached[g] = true
 		return run.Reply{}, errInjected
 	}
-	return run.Reply{Output: t.current.output(&t.mock, call.Node), Held: true}, nil
+	return run.Reply{Output: t.current.output(&t.mock, call.Node), Held: prompt.HasRoom(call.Node.Decl)}, nil
 }
 
 func (t *tester) outcome(shares []budget.Share) result.TestedGraph {

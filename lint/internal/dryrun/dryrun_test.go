@@ -117,6 +117,7 @@ func TestFailsExactlyWhenAChainCanGoWrong(t *testing.T) {
 func TestShapes(t *testing.T) {
 	f := fmt.Sprintf
 	wide := repeat(2000, func(i int) string { return f("f%d: Int ", i) })
+	roomy := func(fields string) string { return strings.Replace(node("A", "", fields), "/1k", "/9k", 1) }
 	chain := func(hops int) string {
 		return repeat(hops, func(i int) string {
 			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { when n == 7 -> N%d }\n", i, i+1)
@@ -146,13 +147,13 @@ func TestShapes(t *testing.T) {
 		{"calls that double", node("A", "", "") + repeat(90, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G90 { A }", "INPUT_LIMIT", 1},
 		{"many writes to a large memory", "memory M(max_tokens: 1k) { " + wide + "}" + node("A", "writes: [M]", "f0: Int") +
 			"graph G { " + strings.Repeat("A ", 2000) + "}", "INPUT_LIMIT", 1},
-		{"many transforms of a large struct", node("A", "", "s: S { "+wide+"}") + node("B", "reads: [A]", "") +
+		{"many transforms of a large struct", roomy("s: S { "+wide+"}") + node("B", "reads: [A]", "") +
 			"edge A -> B " + strings.Repeat("| compact ", 2000) + "graph G { A B }", "INPUT_LIMIT", 1},
-		{"many comparisons of a large output", node("A", "", wide) +
+		{"many comparisons of a large output", roomy(wide) +
 			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = A == A ", i) }) + "}", "INPUT_LIMIT", 1},
-		{"those comparisons in one expression", node("A", "", wide) +
+		{"those comparisons in one expression", roomy(wide) +
 			"graph G { A let v = true" + strings.Repeat(" && A == A", 2000) + "}", "INPUT_LIMIT", 1},
-		{"many lists of a large output's keys", node("A", "", wide) +
+		{"many lists of a large output's keys", roomy(wide) +
 			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"many reads of a long collected list", node("A", "", "l: list") + node("B", "", "l: list") + node("C", "reads: [B.l]", "") + "graph G { A " +
 			repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "INPUT_LIMIT", 1},

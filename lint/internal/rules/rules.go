@@ -31,7 +31,7 @@ var all = [...]*rule{
 	&routeUnknownField, &routeUnreachable, &routeNotExhaustive,
 	&edgeDropsReadField, &edgeNoEffect, &edgeRunsNothing, &edgeChainedSelect, &edgeInvalidFilter,
 	&fallbackSchemaMismatch, &memoryFieldNeverWritten, &memoryTypeMismatch, &memoryListOverwritten, &memoryOutgrowsWriter,
-	&exprUnknownField, &emptyRange, &unknownModel, &unknownTool,
+	&exprUnknownField, &emptyRange, &outputTooSmall, &unknownModel, &unknownTool,
 	&unusedImport, &unusedDeclaration,
 }
 
