@@ -43,12 +43,12 @@
   pass_filenames: false
 - id: graft-test
   name: graft test
-  description: Dry-run the graphs that a commit affects, down every branch.
+  description: Dry-run the graphs that a commit affects, down every branch, and run their cases.
   entry: graft test --staged
   args: [--]
   language: golang
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
-  files: \.gft$
+  files: \.(gft|test\.ya?ml)$
   always_run: true
   require_serial: true

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,25 +14,28 @@ import (
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// DryRun runs the scenarios of every graph in the selected files. Its findings are the failures,
+// DryRun runs the scenarios and the cases of every graph in the selected files. Its findings are the failures,
 // the ignore comments for failures that do not occur, and the errors that keep a file from being run.
 func (a *Analyzer) DryRun(ctx context.Context, selection workspace.Selection) (*result.Test, error) {
 	graphs, failures := make([][]result.TestedGraph, len(selection.Files)), make([][]result.Finding, len(selection.Files))
+	unread := make([]error, len(selection.Files))
+	caseFiles := a.FindCases(selection.Files)
 	checked, err := a.analyze(ctx, selection, func(i int, file *File, _ *draft) {
 		if estimate := file.Estimate(); estimate != nil {
 			onPhase(a.Workspace, "dry run", file.Module.Name())
 			tested, found := dryrun.Test(ctx, file.Program, estimate)
-			graphs[i], failures[i] = tested, a.dryRunFindings(file.Program.File, tested, found)
+			ofCases, err := a.runCases(ctx, file, caseFiles(selection.Files[i]), tested)
+			graphs[i], failures[i], unread[i] = tested, append(a.dryRunFindings(file.Program.File, tested, found), ofCases...), err
 		}
 	})
-	if err != nil {
+	if err = cmp.Or(err, cmp.Or(unread...)); err != nil {
 		return nil, err
 	}
 	// A warning that the configuration makes an error stops no run.
 	errs := slices.DeleteFunc(checked.Findings, func(f result.Finding) bool {
 		return f.Severity != diag.Error || codes.Lookup(f.Code).Severity != diag.Error
 	})
-	findings := append(slices.Concat(failures...), errs...)
+	findings := slices.Concat(slices.Concat(failures...), errs, a.strayCases(selection.Gone))
 	slices.SortStableFunc(findings, byFile)
 	return &result.Test{Files: checked.Files, Findings: findings, Graphs: slices.Concat(graphs...), Withheld: checked.Withheld}, nil
 }

@@ -29,13 +29,24 @@ func testFindingJSON(f *result.Finding) jsonFinding {
 
 type jsonTestedGraph struct {
 	jsonGraphID
-	Passed          bool `json:"passed"`
-	Scenarios       int  `json:"scenarios"`
-	Branches        int  `json:"branches"`
-	BranchesCovered int  `json:"branches_covered"`
-	Incomplete      bool `json:"incomplete"`
+	Passed          bool             `json:"passed"`
+	Scenarios       int              `json:"scenarios"`
+	Branches        int              `json:"branches"`
+	BranchesCovered int              `json:"branches_covered"`
+	Incomplete      bool             `json:"incomplete"`
+	Cases           []jsonTestedCase `json:"cases"`
+}
+
+type jsonTestedCase struct {
+	Name         string   `json:"name"`
+	File         string   `json:"file"`
+	Line         int      `json:"line"`
+	Passed       bool     `json:"passed"`
+	Path         []string `json:"path"`
+	ExpectedPath []string `json:"expected_path"`
 }
 
 func testedGraphJSON(g *result.TestedGraph) jsonTestedGraph {
-	return jsonTestedGraph{jsonGraphID{g.File, g.Name, g.Line}, g.Passed, g.Scenarios, g.Branches, g.BranchesCovered, g.Incomplete}
+	cases := mapped(g.Cases, func(c *result.TestedCase) jsonTestedCase { return jsonTestedCase(*c) })
+	return jsonTestedGraph{jsonGraphID{g.File, g.Name, g.Line}, g.Passed, g.Scenarios, g.Branches, g.BranchesCovered, g.Incomplete, cases}
 }

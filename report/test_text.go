@@ -33,6 +33,10 @@ func TestText(w io.Writer, test *result.Test) error {
 
 func testTable(graphs []result.TestedGraph) *textTable {
 	table := &textTable{columns: []tableColumn{{"Graph", false}, {"File", false}, {"Scenarios", true}, {"Branches", true}, {"Result", false}}}
+	_, cases := tallyCases(graphs)
+	if cases > 0 {
+		table.columns = slices.Insert(table.columns, 4, tableColumn{"Cases", true})
+	}
 	for _, g := range graphs {
 		style, verdict, coverage := plain, "passed", none
 		if g.Incomplete {
@@ -43,7 +47,13 @@ func testTable(graphs []result.TestedGraph) *textTable {
 		if g.Branches > 0 {
 			coverage = strconv.Itoa(g.BranchesCovered) + "/" + strconv.Itoa(g.Branches)
 		}
-		table.Add(style, g.Name, fileLine(g.File, g.Line), diag.Thousands(int64(g.Scenarios)), coverage, verdict)
+		cells := []string{g.Name, fileLine(g.File, g.Line), diag.Thousands(int64(g.Scenarios)), coverage}
+		if len(g.Cases) > 0 {
+			cells = append(cells, strconv.Itoa(g.CasesPassed())+"/"+strconv.Itoa(len(g.Cases)))
+		} else if cases > 0 {
+			cells = append(cells, none)
+		}
+		table.Add(style, append(cells, verdict)...)
 	}
 	return table
 }
@@ -81,6 +91,9 @@ func (t *terminal) testCount(test *result.Test) {
 	if branches > 0 {
 		t.Print(style, "; branch coverage ", diag.Thousands(int64(covered)), "/", diag.Thousands(int64(branches)))
 	}
+	if passed, cases := tallyCases(test.Graphs); cases > 0 {
+		t.Print(style, "; ", diag.Thousands(int64(passed)), " of ", diag.Plural(cases, "case"), " passed")
+	}
 	t.Line(style, ".")
 }
 
@@ -93,6 +106,9 @@ func testSummary(test *result.Test) string {
 	}
 	if branches > 0 {
 		text += ", " + outOf(covered, branches) + " branches covered"
+	}
+	if passed, cases := tallyCases(test.Graphs); cases > 0 {
+		text += ", " + diag.Thousands(int64(passed)) + " of " + diag.Plural(cases, "case") + " passed"
 	}
 	if len(test.Withheld) > 0 {
 		text += "; errors kept " + diag.Plural(len(test.Withheld), "file") + " from running"
@@ -108,4 +124,11 @@ func tally(test *result.Test) (passed, scenarios, branches, covered int) {
 		}
 	}
 	return passed, scenarios, branches, covered
+}
+
+func tallyCases(graphs []result.TestedGraph) (passed, cases int) {
+	for i := range graphs {
+		passed, cases = passed+graphs[i].CasesPassed(), cases+len(graphs[i].Cases)
+	}
+	return passed, cases
 }

@@ -39,7 +39,10 @@ func TestExamplesInTheCatalogue(t *testing.T) {
 
 func saveExample(t *testing.T, entry *codes.Entry, version func(codes.Example) string) {
 	t.Helper()
-	for name, example := range map[string]codes.Example{"main.gft": entry.Example, codes.LibraryName: entry.Library, ".graft.yml": codes.Example(entry.Config)} {
+	for name, example := range map[string]codes.Example{"main.gft": entry.Example, codes.LibraryName: entry.Library, codes.CasesName: entry.Cases, ".graft.yml": codes.Example(entry.Config)} {
+		if example == "" {
+			continue
+		}
 		if err := os.WriteFile(name, []byte(version(example)), 0o644); err != nil {
 			t.Fatal(err)
 		}

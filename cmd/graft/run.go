@@ -37,6 +37,7 @@ type runCommand struct {
 	verbose   bool
 
 	unfinished *session.Unfinished // the run that --resume goes on with
+	recorder   *recorder           // with --record
 }
 
 func newRunCommand() *cobra.Command {
@@ -58,6 +59,7 @@ func newRunCommand() *cobra.Command {
 	flags.Func("budget", "stop the run when it has spent these `tokens`, such as 50k (default: the graph's budget)", c.setBudget)
 	flags.BoolVar(&c.resume, "resume", false, "go on with FILE's last run that failed, was stopped or was killed")
 	flags.Func("memory-key", "use the memories of this `key`, such as a user or a thread", c.setMemoryKey)
+	flags.Func("record", "add the run to the cases in NAME.test.yml, under this `name`", c.setRecord)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "use mock agents, and write nothing")
 	flags.BoolVar(&c.json, "json", false, "print the result as JSON")
 	flags.Func("timeout", "the longest `time` for one call, in seconds or such as 10m (default 300)", c.setTimeout)
@@ -101,6 +103,8 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 		return errors.New("--jobs must be at least 1")
 	} else if c.resume && c.dryRun {
 		return errors.New("a dry run cannot be resumed; leave out --resume or --dry-run")
+	} else if c.recorder != nil && c.dryRun {
+		return errors.New("a dry run writes nothing; leave out --record or --dry-run")
 	}
 	w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: []string{file}})
 	if err != nil {
@@ -131,6 +135,9 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	warnings, err := c.readInputs(&options.Run)
 	if !c.dryRun {
 		err = errors.Join(err, c.realOptions(cmd, &options, w.Config))
+	}
+	if c.recorder != nil {
+		err = errors.Join(err, c.recorder.begin(entry, options.Run, dir.WithMemoryKey(c.memoryKey)))
 	}
 	if err != nil {
 		return err
@@ -173,6 +180,9 @@ func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Di
 	if c.json {
 		ran.Warnings = append(warnings, ran.Warnings...)
 		err = report.RunJSON(cmd.OutOrStdout(), ran)
+	}
+	if c.recorder != nil {
+		err = errors.Join(err, c.recorder.end(cmd, dir, ran.Result))
 	}
 	return outcome(err, ran.Err != nil)
 }

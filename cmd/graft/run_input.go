@@ -53,7 +53,7 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		options.Contexts[declared.Name] = input
 	}
 	var params syntax.Fields
-	options.Params, params = takeParams(options.Graph, input)
+	options.Params, params = run.TakeParams(options.Graph, input)
 	parameters := run.Given{What: "the parameters of `" + options.Graph.Name + "`", Value: options.Params, Fields: &params, Tokens: run.Unlimited}
 	for _, given := range append([]run.Given{parameters}, options.Given()...) {
 		if c.dryRun {
@@ -64,28 +64,6 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		}
 	}
 	return warnings, err
-}
-
-// takeParams returns the values that an input gives to a graph's parameters, and the fields that
-// they must fit. A field of the input context does not override a parameter's default.
-func takeParams(graph *check.Graph, input run.Object) (values run.Object, fields syntax.Fields) {
-	values = run.Object{}
-	for _, param := range graph.Params {
-		name := param.Name.Name
-		value, given := input[name]
-		isField := graph.Input.Decl.Fields.Find(name) != nil
-		if param.IsNode() || param.Param.Default != nil && (!given || isField) {
-			continue
-		}
-		fields.List = append(fields.List, syntax.Field{Name: param.Name, Type: run.ParamType(param)})
-		if given {
-			values[name] = value
-		}
-		if !isField {
-			delete(input, name)
-		}
-	}
-	return values, fields
 }
 
 // readObject parses a JSON object that is given inline, or as the name of a file.

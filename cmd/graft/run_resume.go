@@ -89,6 +89,9 @@ func (c *runCommand) resumeCommand(cmd *cobra.Command, file string, ran *session
 			words = append(words, "--"+flag[0], shellWord(flag[1]))
 		}
 	}
+	if c.recorder != nil && ran.Err.Cause == run.Stopped { // a run that failed has been recorded
+		words = append(words, "--record", shellWord(c.recorder.Name))
+	}
 	budget := c.budget
 	if over := ran.OverBudget(); over != nil {
 		budget = 2 * (ran.Spent.Total() + over.Needed) // only a suggestion: an interrupted call starts again

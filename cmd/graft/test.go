@@ -17,14 +17,15 @@ type testCommand struct {
 }
 
 func newTestCommand() *cobra.Command {
-	var c testCommand
+	c := testCommand{options: workspace.Options{Cases: true}}
 	cmd := &cobra.Command{
 		Use:   "test [path...]",
-		Short: "Try all the branches of each graph on mock agents",
-		Long: `Try each graph on all of its branches, retries, fallbacks and skips.
+		Short: "Try all the branches of each graph on mock agents, and run its cases",
+		Long: `Try each graph on all of its branches, retries, fallbacks and skips, and run the
+cases in the NAME.test.yml beside each NAME.gft.
 
 Agents are mocked, so this needs no model, key or network, and it writes nothing.
-Paths are as for graft check.`,
+Paths are as for graft check; a file of cases stands for its pipeline.`,
 		Example: `  graft test
   graft test review.gft --format json`,
 	}

@@ -106,6 +106,7 @@ func (t *thread) call(ctx context.Context, call Call) (*Record, error) {
 	if errors.Is(record.Err, ErrNotStarted) {
 		return nil, t.fail(Stopped, node.Local, "`%s`: %w", node.Name, record.Err)
 	}
+	record.Interrupted = record.Err != nil && ctx.Err() != nil
 	record.checkAnswer()
 	t.emit(record)
 	t.warnOfSpending(record)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -41,6 +42,28 @@ func (o *Options) Given() (given []Given) {
 	return given
 }
 
+// TakeParams returns the values that an input gives to a graph's parameters, and the fields that
+// they must fit. A field of the input context does not override a parameter's default.
+func TakeParams(graph *check.Graph, input Object) (values Object, fields syntax.Fields) {
+	values = Object{}
+	for _, param := range graph.Params {
+		name := param.Name.Name
+		value, given := input[name]
+		isField := graph.Input.Decl.Fields.Find(name) != nil
+		if param.IsNode() || param.Param.Default != nil && (!given || isField) {
+			continue
+		}
+		fields.List = append(fields.List, syntax.Field{Name: param.Name, Type: ParamType(param)})
+		if given {
+			values[name] = value
+		}
+		if !isField {
+			delete(input, name)
+		}
+	}
+	return values, fields
+}
+
 // CheckInputs reports each Given that does not fit. The worst case holds only for a run that has
 // passed this check.
 func (o *Options) CheckInputs() (err error) {
@@ -59,6 +82,16 @@ func (g Given) Check() error {
 		return fmt.Errorf("%s: %w", g.What, err)
 	}
 	return nil
+}
+
+// Complete is Check for a value that may lack fields, at any depth. It returns a copy with mock values
+// in those that are not optional. They are as short as the limit calls for, and do not count against it.
+func (g Given) Complete() (Object, error) {
+	if problem := excess(g.What, g.Value, g.Tokens); problem != "" && len(g.Value) > 0 {
+		return nil, errors.New(problem)
+	}
+	whole := mocker{}.within(g.Tokens, func(m mocker) any { return m.completeObject(g.Value, g.Fields) }).(Object)
+	return whole, Given{g.What, whole, g.Fields, Unlimited}.Check()
 }
 
 // Mock is Check for a dry run. It puts mock values into the fields that are missing or have the

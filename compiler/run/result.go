@@ -22,7 +22,7 @@ func (t *thread) finalOutput() any {
 	if final != nil {
 		for _, element := range final.elements() {
 			if hasShape(element) {
-				values = append(values, element.answer.Output)
+				values, t.result.Producers = append(values, element.answer.Output), append(t.result.Producers, element.answer.Node)
 			} else {
 				leftOut++
 			}

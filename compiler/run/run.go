@@ -138,10 +138,12 @@ type Result struct {
 	Graph *check.Graph
 	Calls []*Record // every call, with every iteration's output, in the order they ended
 	// Output is an Object, a list of them if a loop collected it, or nil if the run failed or has no result.
-	Output   any
-	Warnings []string
-	Err      *Error // nil if the run succeeded
-	Duration time.Duration
+	Output any
+	// Producers holds the node that answered with Output, or with each of its items.
+	Producers []*check.Node
+	Warnings  []string
+	Err       *Error // nil if the run succeeded
+	Duration  time.Duration
 	// Steps measures the work done: one for each step, call and iteration, and more for large ones.
 	Steps int
 }
@@ -150,8 +152,10 @@ type Result struct {
 type Record struct {
 	Call
 	Reply
-	Err      error // the agent failed, or its output does not fit
-	Duration time.Duration
+	Err error // the agent failed, or its output does not fit
+	// Interrupted says that the call failed because the run was ending, as when another branch failed.
+	Interrupted bool
+	Duration    time.Duration
 }
 
 // A Cause tells apart the ways in which a run fails.

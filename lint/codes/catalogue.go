@@ -17,6 +17,7 @@ type Entry struct {
 	Why      string        // why it matters, and what to do
 	Example  Example
 	Library  Example // the file LibraryName, where the example imports one
+	Cases    Example // the file CasesName, where the example has one
 	Config   string  // one line of configuration, where the example needs it
 	Command  string  // the subcommand that reports it, unless that is `check`
 
@@ -52,6 +53,9 @@ func (e *Entry) Listing(version func(Example) string) string {
 	if e.Config != "" {
 		return "// " + config.FileName + " has " + e.Config + "\n" + version(e.Example)
 	}
+	if e.Cases != "" {
+		return "// main.gft\n" + version(e.Example) + "\n# " + CasesName + "\n" + version(e.Cases)
+	}
 	if e.Library == "" {
 		return version(e.Example)
 	}
@@ -76,7 +80,7 @@ func (e *Entry) Handling() string {
 		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
 		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
 	}[e.LevelRange()]
-	if e.Code == HarnessStale {
+	if e.Code == HarnessStale || e.Cases != "" {
 		text = "Level: error, unless `.graft.yml` says otherwise."
 	}
 	if e.Command != "" {
@@ -88,7 +92,7 @@ func (e *Entry) Handling() string {
 // Catalogue returns the entry of every code: the lint rules, and then the compiler's.
 func Catalogue() []*Entry {
 	var entries []*Entry
-	for _, group := range [...][]Entry{flowRules, dataRules, reportedElsewhere, syntaxCodes, importCodes, scopeCodes, typeCodes, graphCodes} {
+	for _, group := range [...][]Entry{flowRules, dataRules, reportedElsewhere, caseCodes, syntaxCodes, importCodes, scopeCodes, typeCodes, graphCodes} {
 		for i := range group {
 			entries = append(entries, &group[i])
 		}

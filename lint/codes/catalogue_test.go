@@ -66,6 +66,9 @@ func reference() string {
 		if e.Config != "" {
 			fmt.Fprintf(&page, "\nWith `%s`:\n", e.Config)
 		}
+		if e.Cases != "" {
+			fmt.Fprintf(&page, "\n`%s`:\n\n%s\n`main.gft`:\n", CasesName, asDiff(e.Cases))
+		}
 		if e.Library != "" {
 			fmt.Fprintf(&page, "\n`%s`:\n\n%s\n`main.gft`:\n", LibraryName, asDiff(e.Library))
 		}

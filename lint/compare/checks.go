@@ -21,7 +21,7 @@ type Finder func(*lint.Analyzer, context.Context, workspace.Selection) ([]result
 func (c *run) newAmong(ctx context.Context, findings []result.Finding, find Finder) ([]result.Finding, error) {
 	var candidates []result.Finding
 	for _, finding := range findings {
-		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.affected, finding.File) {
+		if c.base == nil || len(c.diff.Config) > 0 || sorted.Has(c.affected, workspace.SourceOf(finding.File)) {
 			candidates = append(candidates, finding)
 		}
 	}
@@ -31,7 +31,7 @@ func (c *run) newAmong(ctx context.Context, findings []result.Finding, find Find
 	// An old finding was in the same file or, if it moved, in one that changed.
 	files := slices.Clone(c.changed)
 	for i := range candidates {
-		files = append(files, candidates[i].File)
+		files = append(files, workspace.SourceOf(candidates[i].File))
 	}
 	before, err := find(c.base, ctx, c.atBase.Among(sorted.Set(files)))
 	if err != nil {
@@ -53,7 +53,12 @@ func (c *run) dryRun(ctx context.Context) (err error) {
 	if !c.DryRun {
 		return nil
 	}
-	selection := c.reported
+	// A glob of sources matches none that was deleted, though its cases may be left.
+	deleted, err := c.Head.Resolve(ctx, sorted.Without(c.atBase.Files, c.reported.Files))
+	if err != nil {
+		return err
+	}
+	selection := c.reported.Plus(workspace.Selection{Gone: deleted.Gone})
 	if !c.dryRunsAll() {
 		selection = selection.Among(c.affected)
 		c.diff.TestPartial = len(selection.Files) < len(c.reported.Files)
@@ -63,7 +68,7 @@ func (c *run) dryRun(ctx context.Context) (err error) {
 	}
 	// The compiler's errors are the check's to report.
 	failures := slices.DeleteFunc(slices.Clone(c.diff.Test.Findings), func(f result.Finding) bool {
-		return f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
+		return !workspace.IsCases(f.File) && f.Code != codes.DryRunFailed && f.Code != codes.UnusedSuppression && (f.Code != diag.InputLimit || sorted.Has(c.diff.Test.Withheld, f.File))
 	})
 	fresh, err := c.newAmong(ctx, failures, (*lint.Analyzer).Failures)
 	c.addFindings(failures, fresh)

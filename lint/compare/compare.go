@@ -25,7 +25,7 @@ type Options struct {
 	// Thresholds and FailOn override the configuration, where they are set.
 	Thresholds config.Budget
 	FailOn     config.FailOn
-	DryRun     bool
+	DryRun     bool // and run cases; Run sets Head.Cases to match
 	// OnlyIfChanged asks for ErrNoChange in place of a check of the head alone.
 	OnlyIfChanged bool
 }
@@ -35,6 +35,7 @@ var ErrNoChange = errors.New("no " + load.Extension + " file changed")
 
 // Run returns what a change does to the pipelines, and the gate's verdict on it.
 func Run(ctx context.Context, options Options) (*result.Diff, error) {
+	options.Head.Cases = options.DryRun
 	c, err := newRun(ctx, options, lint.NewAnalyzer(options.Head))
 	if err != nil {
 		return nil, err

@@ -53,6 +53,8 @@ func (f *finding) lineKey() findingKey {
 // newFindings returns the findings of the head that the base did not have, or had as less grave.
 // Each old finding excuses at most one.
 func (t *Trees) newFindings(base, head []result.Finding) ([]result.Finding, error) {
+	baseCases, base := splitCases(base)
+	headCases, head := splitCases(head)
 	m := matcher{Trees: t, byBase: map[string]Pair{}, byHead: map[string]Pair{}, renames: map[Pair]*renaming{}}
 	for _, pair := range t.Files {
 		m.byBase[pair.Base], m.byHead[pair.Head] = pair, pair
@@ -79,7 +81,7 @@ func (t *Trees) newFindings(base, head []result.Finding) ([]result.Finding, erro
 			fresh = append(fresh, *pair.head.Finding)
 		}
 	}
-	return fresh, m.err
+	return mergeFindings(fresh, t.newInCases(baseCases, headCases)), m.err
 }
 
 // A matcher follows the base's findings through renames and moves.

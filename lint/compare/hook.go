@@ -27,7 +27,7 @@ func (h Hook) WithoutOld(ctx context.Context, head *lint.Analyzer, findings []re
 	mayBeOld := func(f result.Finding) bool {
 		// This code stands in an importer for an error in its library.
 		forLibrary := f.Code == diag.ImportParseError && sorted.Has(h.Commit.Changed, f.File)
-		return h.FailOn(head.Config).Fails(f.Severity) && (forLibrary || !sorted.Has(h.Commit.Own, f.File))
+		return h.FailOn(head.Config).Fails(f.Severity) && (forLibrary || !sorted.Has(h.Commit.Own, workspace.SourceOf(f.File)))
 	}
 	var own, others []result.Finding
 	for _, f := range findings {
@@ -60,7 +60,7 @@ func (h Hook) newSince(ctx context.Context, head *lint.Analyzer, parent string, 
 	}
 	files := slices.Clone(h.Commit.Own)
 	for i := range findings {
-		files = append(files, findings[i].File)
+		files = append(files, workspace.SourceOf(findings[i].File))
 	}
 	before, err := h.Find(c.base, ctx, c.atBase.Among(sorted.Set(files)))
 	if err != nil {

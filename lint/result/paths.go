@@ -25,7 +25,9 @@ func (to PathFunc) Check(c *Check) *Check {
 func (to PathFunc) Test(t *Test) *Test {
 	shown := *t
 	shown.Findings, shown.Withheld = to.Findings(t.Findings), to.names(t.Withheld)
-	shown.Graphs = edited(t.Graphs, func(g *TestedGraph) { g.File = to(g.File) })
+	shown.Graphs = edited(t.Graphs, func(g *TestedGraph) {
+		g.File, g.Cases = to(g.File), edited(g.Cases, func(c *TestedCase) { c.File = to(c.File) })
+	})
 	return &shown
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,14 +94,14 @@ type Baseline struct {
 }
 
 // Since opens the workspace as a commit has it, but with w's Config. It also returns the sorted
-// names, of any kind, that differ between the two.
+// names, of any kind, that differ between the two. With Cases, a source differs if its cases do.
 func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, changed []string, err error) {
 	if w.Repo == nil {
 		return nil, nil, errNoRepo
 	}
 	var asking errgroup.Group
 	var files []string
-	asking.Go(func() (err error) { files, err = w.Files(); return err })
+	asking.Go(func() (err error) { files, err = w.selectableFiles(); return err })
 	asking.Go(func() (err error) { base, err = w.atRevision(ctx, commit); return err })
 	asking.Go(func() (err error) {
 		switch {
@@ -116,17 +117,19 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 	if err := asking.Wait(); err != nil {
 		return nil, nil, err
 	}
-	changed = append(changed, sorted.Without(files, base.snapshot.Files(IsSource))...) // untracked
+	changed = append(changed, sorted.Without(files, base.snapshot.Files(w.selectable))...) // untracked
 	// In a copied or mounted work tree git lists every file, so the bytes decide.
 	err = parallel.For(ctx, len(changed), func(i int) error {
-		if name := changed[i]; w.snapshot == nil && IsSource(name) && w.Holds(name) && base.Holds(name) {
+		if name := changed[i]; w.snapshot == nil && w.selectable(name) && w.Holds(name) && base.Holds(name) {
 			if data, err := w.Source.Read(name); err == nil && base.snapshot.Matches(name, data) {
 				changed[i] = ""
 			}
 		}
 		return nil
 	})
-	return base, sorted.Set(changed), err
+	changed = sorted.Set(changed)
+	retested, unlisted := w.retested(changed)
+	return base, sorted.Set(append(changed, retested...)), cmp.Or(err, unlisted)
 }
 
 // MissingFilter returns an error if, in a base that Since opened, a source among some files has a git

@@ -15,15 +15,15 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-// filesBelow returns the sorted names of the source files below a canonical folder.
+// filesBelow returns the sorted names of the selectable files below a canonical folder.
 func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, error) {
 	if folder == "." {
-		return w.Files()
+		return w.selectableFiles()
 	}
 	if w.Repo == nil {
-		return sources(walk(w.Root, folder))
+		return w.selectableIn(walk(w.Root, folder))
 	}
-	all, err := w.Files()
+	all, err := w.selectableFiles()
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,18 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 	if overlooked, err := w.Repo.Overlooks(ctx, folder); !overlooked {
 		return nil, err
 	}
-	return sources(walk(w.Root, folder))
+	return w.selectableIn(walk(w.Root, folder))
+}
+
+func (w *Workspace) selectableFiles() ([]string, error) {
+	if w.Cases {
+		return w.selectableIn(w.Listing())
+	}
+	return w.Files()
+}
+
+func (w *Workspace) selectableIn(listing []string, err error) ([]string, error) {
+	return slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !w.selectable(name) }), err
 }
 
 // sources returns the source files in a listing.
@@ -68,11 +79,11 @@ func walk(root, folder string) ([]string, error) {
 	return names, failure
 }
 
-// listed reports whether a file belongs in a list of files: it is a source, or may be generated
-// from one. Finding both in one pass makes harnesses free for a repository that has none.
+// listed reports whether a file belongs in a list of files: it is a source, holds a source's cases, or
+// may be generated from one. Finding all in one pass makes the others free for a repository that has none.
 func listed(name string) bool {
 	_, generated := harness.Project(name)
-	return generated || IsSource(name)
+	return generated || IsSource(name) || IsCases(name)
 }
 
 // IsSource reports whether a name is that of a source file.

@@ -20,6 +20,7 @@ import (
 type Selection struct {
 	Files   []string // canonical and sorted
 	Outside []string // links that are named like a source file and lead out of the repository
+	Gone    []string // with Workspace.Cases: sources that have cases, but are missing or are links
 }
 
 // Select returns the files that a user means by some files, folders and globs; by none, the
@@ -36,7 +37,7 @@ func (w *Workspace) Select(ctx context.Context, paths []string) (Selection, erro
 			return Selection{}, err
 		}
 		for _, name := range found {
-			if named || w.Config.Includes(name) {
+			if name = SourceOf(name); named || w.Config.Includes(name) {
 				names = append(names, name)
 			}
 		}
@@ -52,8 +53,16 @@ func (w *Workspace) Resolve(ctx context.Context, names []string) (Selection, err
 
 func (w *Workspace) resolve(ctx context.Context, names []string, leaveOut func(error) bool) (Selection, error) {
 	files, outside := make([]string, len(names)), make([]string, len(names))
+	var gone []string
+	if w.Cases {
+		gone = make([]string, len(names))
+	}
 	err := parallel.For(ctx, len(names), func(i int) error {
-		switch canonical, err := w.Source.Resolve(names[i]); {
+		canonical, err := w.Source.Resolve(names[i])
+		if w.Cases && canonical != names[i] && w.hasOwnCases(names[i], canonical) {
+			gone[i] = names[i]
+		}
+		switch {
 		case err == nil:
 			files[i] = canonical
 		case errors.Is(err, load.ErrOutside):
@@ -63,7 +72,7 @@ func (w *Workspace) resolve(ctx context.Context, names []string, leaveOut func(e
 		}
 		return nil
 	})
-	return Selection{sorted.Set(files), sorted.Set(outside)}, err
+	return Selection{sorted.Set(files), sorted.Set(outside), sorted.Set(gone)}, err
 }
 
 // expand returns the names that one argument stands for, and whether it names a file itself. What
@@ -80,7 +89,7 @@ func (w *Workspace) expand(ctx context.Context, arg string) (names []string, nam
 	case errors.Is(err, load.ErrFolder):
 		names, err := w.filesBelow(ctx, canonical)
 		return names, false, err
-	case IsSource(name) && (err == nil || errors.Is(err, load.ErrOutside)):
+	case w.selectable(name) && (err == nil || errors.Is(err, load.ErrOutside)):
 		return []string{name}, true, nil
 	case err == nil:
 		return nil, false, fmt.Errorf("%s: %w", arg, errNotSource)
@@ -157,19 +166,21 @@ func (w *Workspace) splitGlob(arg string) (folder, pattern string) {
 
 // Plus returns the union of two selections.
 func (s Selection) Plus(other Selection) Selection {
-	return Selection{sorted.Set(append(s.Files, other.Files...)), sorted.Set(append(s.Outside, other.Outside...))}
+	return Selection{sorted.Set(append(s.Files, other.Files...)), sorted.Set(append(s.Outside, other.Outside...)), sorted.Set(append(s.Gone, other.Gone...))}
 }
 
 // Among returns the part of s that is in a sorted list.
 func (s Selection) Among(names []string) Selection {
-	return Selection{sorted.Without(s.Files, sorted.Without(s.Files, names)), sorted.Without(s.Outside, sorted.Without(s.Outside, names))}
+	among := func(set []string) []string { return sorted.Without(set, sorted.Without(set, names)) }
+	return Selection{among(s.Files), among(s.Outside), among(s.Gone)}
 }
 
 // Included returns selection less the files that the configuration leaves out. A hook needs that,
 // since its runner names every file that it has.
 func (w *Workspace) Included(selection Selection) Selection {
 	excluded := func(name string) bool { return !w.Config.Includes(name) }
-	return Selection{slices.DeleteFunc(slices.Clone(selection.Files), excluded), slices.DeleteFunc(slices.Clone(selection.Outside), excluded)}
+	included := func(names []string) []string { return slices.DeleteFunc(slices.Clone(names), excluded) }
+	return Selection{included(selection.Files), included(selection.Outside), included(selection.Gone)}
 }
 
 // Holds reports whether name is that of a file itself, not of a link.

@@ -82,12 +82,15 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 		merged = sorted.Without(commit.Changed, differing)
 	}
 	named, others = sorted.Without(sorted.Set(named), merged), sorted.Set(append(sorted.Without(others, commit.Changed), merged...))
+	if named, others, err = w.withCases(named, others, commit.Changed); err != nil {
+		return Selection{}, nil, err
+	}
 	excluded := func(name string) bool { return !IsSource(name) || !w.Config.Includes(name) }
 	own, err := w.Resolve(ctx, slices.DeleteFunc(named, excluded))
 	if err != nil {
 		return Selection{}, nil, err
 	}
-	commit.Own = slices.Concat(own.Files, own.Outside)
+	commit.Own = slices.Concat(own.Files, own.Outside, own.Gone)
 	slices.Sort(commit.Own)
 	rest, err := w.Resolve(ctx, slices.DeleteFunc(others, excluded))
 	return own.Plus(rest), commit, err
@@ -123,5 +126,5 @@ func (w *Workspace) stagedCommit(ctx context.Context, commits Range) (*Commit, e
 // so a commit that changes only them needs no search for importers.
 func (w *Workspace) isOtherFile(name string) bool {
 	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name && !IsSource(name)
+	return err == nil && canonical == name && !w.selectable(name)
 }

@@ -28,6 +28,7 @@ type Options struct {
 	Staged   bool      // see the index in place of the disk
 	Unstaged bool      // with Staged: see the files of the index, but as they are on disk
 	Revision string    // see this commit in place of the disk
+	Cases    bool      // see Workspace.Cases
 	Repo     *git.Repo // the repository, where git needs other settings than the user's
 }
 
@@ -41,13 +42,15 @@ type Workspace struct {
 	// ConfigName is the name of the configuration file, whether or not it exists. It is empty if the
 	// file is not part of the workspace.
 	ConfigName string
+	// Cases makes a file of cases stand for its source, wherever files are selected or compared.
+	Cases bool
 
 	dir      string // where paths start; absolute and free of links
 	staged   bool
 	commit   string                   // of a revision
 	disk     *git.WorkTree            // nil outside git
 	snapshot *git.Snapshot            // nil on disk
-	list     func() ([]string, error) // the sources, and what may be part of a harness
+	list     func() ([]string, error) // the sources, their cases, and what may be part of a harness
 	files    func() ([]string, error) // the sources
 	imports  *importTable
 	overlay  map[string]string
@@ -63,7 +66,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Root: dir, Repo: options.Repo, ConfigName: config.FileName, dir: dir}
+	w := &Workspace{Root: dir, Repo: options.Repo, ConfigName: config.FileName, Cases: options.Cases, dir: dir}
 	if w.Repo == nil {
 		w.Repo = findRepo(dir, options.Paths)
 	}
@@ -249,7 +252,7 @@ func (w *Workspace) WithOverlay(texts map[string]string) *Workspace {
 // be links, or be gone from the disk; Resolve sorts that out. The caller must not change the list.
 func (w *Workspace) Files() ([]string, error) { return w.files() }
 
-// Listing returns the sorted names of the source files, and of what may be part of a harness.
+// Listing returns the sorted names of the source files, of their cases, and of what may be part of a harness.
 func (w *Workspace) Listing() ([]string, error) { return w.list() }
 
 // Prefetch says that some files are about to be read.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
 const timeout = 10 * time.Minute
@@ -86,7 +86,7 @@ func (h *History) tip(ctx context.Context, ref string, local ...string) (string,
 	return "", err
 }
 
-// Sources fetches, in bulk, the .gft files of some commits that a partial clone lacks. Git would
+// Sources fetches, in bulk, the .gft files and cases of some commits that a partial clone lacks. Git would
 // otherwise fetch them one by one as they are read, which is also where a failure is reported.
 func (h *History) Sources(ctx context.Context, commits ...string) {
 	if !h.partial {
@@ -103,7 +103,7 @@ func (h *History) Sources(ctx context.Context, commits ...string) {
 	for _, commit := range commits {
 		entries, _ := h.temp.Run(ctx, "ls-tree", "-r", "-z", commit)
 		for entry := range strings.SplitSeq(entries, "\x00") { // mode type id, a tab, the name
-			if fields := strings.Fields(entry); strings.HasSuffix(entry, load.Extension) && missing[fields[2]] {
+			if fields := strings.Fields(entry); workspace.IsSource(workspace.SourceOf(entry)) && missing[fields[2]] {
 				wanted = append(wanted, fields[2])
 				delete(missing, fields[2])
 			}

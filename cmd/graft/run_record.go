@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/session"
+	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/report"
+)
+
+// A recorder writes a real run as a case.
+type recorder struct {
+	lint.Recording
+	file *lint.CaseFile
+}
+
+func (c *runCommand) setRecord(name string) error {
+	if name = strings.TrimSpace(name); name == "" {
+		return errors.New("want a name for the case")
+	}
+	c.recorder = &recorder{Recording: lint.Recording{Name: name}}
+	return nil
+}
+
+// begin makes sure that the case can be added, and notes what the run starts from.
+func (r *recorder) begin(entry *lint.Entry, options run.Options, dir *store.Dir) (err error) {
+	if r.file, err = entry.CaseFile(r.Name); err != nil {
+		return fmt.Errorf("--record: %w", err)
+	}
+	r.Options, r.Estimate, r.Stored = options, entry.Estimate, map[string]run.Object{}
+	used := map[*check.Store]bool{}
+	for _, node := range session.Nodes(entry.Program, entry.Graph) {
+		for _, read := range node.Reads {
+			used[read.Symbol.Memory] = true
+		}
+		for _, write := range node.Writes {
+			used[write.Memory] = true
+		}
+	}
+	for _, memory := range entry.Program.Memories {
+		if used[memory] {
+			if r.Stored[memory.Name], err = dir.ReadMemory(memory.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// end adds the case. A run that was stopped gives none, and keeps its own exit status.
+func (r *recorder) end(cmd *cobra.Command, dir *store.Dir, ran *run.Result) error {
+	if ran.Err != nil && ran.Err.Cause == run.Stopped {
+		warn(cmd, []string{"no case was recorded, because the run was stopped"})
+		return nil
+	}
+	r.Result = ran
+	var item string
+	err := dir.WithLock(cmd.Context(), "cases", func() (err error) {
+		item, err = r.file.Add(cmd.Context(), &r.Recording)
+		return err
+	})
+	switch {
+	case err != nil && item != "": // the run was paid for, so its case is not thrown away
+		return fmt.Errorf("--record: %w\nThe case was not saved. It is:\n%s", err, item)
+	case err != nil:
+		return fmt.Errorf("--record: no case was recorded: %w", err)
+	}
+	cmd.PrintErrln(report.LogLine(fmt.Sprintf("Recorded the case `%s` in %s. It holds the run's input, answers and memory, so read it before you commit it.", r.Name, r.file.Path)))
+	return nil
+}

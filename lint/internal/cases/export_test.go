@@ -1,0 +1,4 @@
+package cases
+
+// MaxWork lets tests lower the limit.
+var MaxWork = &maxWork

@@ -1,0 +1,114 @@
+package workspace
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+)
+
+// caseSuffixes take the place of a source's extension in the name of its file of cases.
+var caseSuffixes = [...]string{".test.yml", ".test.yaml"}
+
+// SourceOf returns the name of the source that a file of cases is for, and any other name as it is.
+func SourceOf(name string) string {
+	for _, suffix := range caseSuffixes {
+		if stem, found := strings.CutSuffix(name, suffix); found {
+			return stem + load.Extension
+		}
+	}
+	return name
+}
+
+// IsCases reports whether a name is that of a file of cases.
+func IsCases(name string) bool {
+	return strings.HasSuffix(name, caseSuffixes[0]) || strings.HasSuffix(name, caseSuffixes[1])
+}
+
+// NewCaseFile returns the name to give to a source's file of cases.
+func NewCaseFile(source string) string {
+	return strings.TrimSuffix(source, load.Extension) + caseSuffixes[0]
+}
+
+// CaseFiles returns the names of a source's files of cases. Some may be links that lead nowhere.
+func (w *Workspace) CaseFiles(source string) (names []string) {
+	for _, suffix := range caseSuffixes {
+		name := strings.TrimSuffix(source, load.Extension) + suffix
+		if _, err := w.Source.Resolve(name); !errors.Is(err, load.ErrMissing) || len(w.Source.Trail(name)) > 1 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// hasOwnCases reports whether a name that is not a source's canonical one has cases that the source
+// lacks. They would never run. Through a link to a folder, both names lead to the same cases.
+func (w *Workspace) hasOwnCases(name, canonical string) bool {
+	resolved := func(source string) (files []string) {
+		for _, file := range w.CaseFiles(source) {
+			file, _ = w.Source.Resolve(file)
+			files = append(files, file)
+		}
+		return files
+	}
+	own := resolved(name)
+	return len(own) > 0 && (canonical == "" || !slices.Equal(own, resolved(canonical)))
+}
+
+// FindCases returns CaseFiles for some sorted sources, whose cases are about to be read. It lists
+// each folder that holds many of them, so that looking costs next to nothing where there are none.
+func (w *Workspace) FindCases(sources []string) func(source string) []string {
+	const many = 8
+	counts, listings := map[string]int{}, map[string][]string{}
+	for _, source := range sources {
+		folder := path.Dir(source)
+		if counts[folder]++; counts[folder] == many {
+			listings[folder] = w.Source.List(folder)
+		}
+	}
+	if w.snapshot != nil {
+		w.Prefetch(w.snapshot.Files(func(name string) bool { return IsCases(name) && sorted.Has(sources, SourceOf(name)) }))
+	}
+	return func(source string) []string {
+		listing := listings[path.Dir(source)]
+		for _, suffix := range caseSuffixes {
+			if name := strings.TrimSuffix(source, load.Extension) + suffix; len(listing) == 0 || sorted.Has(listing, path.Base(name)) || w.LeftOut(name) {
+				return w.CaseFiles(source)
+			}
+		}
+		return nil
+	}
+}
+
+// selectable reports whether a name stands for a source in a selection.
+func (w *Workspace) selectable(name string) bool { return IsSource(name) || w.Cases && IsCases(name) }
+
+// retested returns the sources whose cases differ if some sorted names do. Without Cases there are none.
+func (w *Workspace) retested(changed []string) (sources []string, _ error) {
+	if !w.Cases {
+		return nil, nil
+	}
+	listing, err := w.Listing()
+	for _, name := range listing {
+		if IsCases(name) && slices.ContainsFunc(w.Source.Trail(name), func(step string) bool { return sorted.Has(changed, step) }) {
+			sources = append(sources, SourceOf(name))
+		}
+	}
+	return sources, err
+}
+
+// withCases adds to a hook's own files the sources of the cases among them. To its other files it
+// adds those whose cases a change reaches in another way: through a link, or by deleting the source.
+func (w *Workspace) withCases(own, others, changed []string) (_, _ []string, err error) {
+	if !w.Cases {
+		return own, others, nil
+	}
+	for i, name := range own {
+		own[i] = SourceOf(name)
+	}
+	retested, err := w.retested(changed)
+	return own, slices.Concat(others, retested, slices.DeleteFunc(slices.Clone(changed), w.Holds)), err
+}
