@@ -99,11 +99,12 @@ func (c *runCommand) setMemoryKey(text string) error {
 }
 
 func (c *runCommand) run(cmd *cobra.Command, file string) error {
-	if c.jobs < 1 {
+	switch {
+	case c.jobs < 1:
 		return errors.New("--jobs must be at least 1")
-	} else if c.resume && c.dryRun {
+	case c.resume && c.dryRun:
 		return errors.New("a dry run cannot be resumed; leave out --resume or --dry-run")
-	} else if c.recorder != nil && c.dryRun {
+	case c.recorder != nil && c.dryRun:
 		return errors.New("a dry run writes nothing; leave out --record or --dry-run")
 	}
 	w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: []string{file}})

@@ -112,7 +112,7 @@ func TestNothingGoesStale(t *testing.T) {
 }
 
 func TestANewImporterOnDiskIsSeen(t *testing.T) {
-	c := start(t, folder(t, map[string]string{"lib.gft": "node A(model: haiku, budget: 9k/1) { reads: [Job] produces O { n: Int } }"}))
+	c := start(t, folder(t, map[string]string{"lib.gft": "node A(model: haiku, budget: 9k/9) { reads: [Job] produces O { n: Int } }"}))
 	c.open("lib.gft")
 	c.wantCodes("lib.gft", "SCOPE_UNDEFINED_REF Job")
 	write(t, c.root, map[string]string{"user.gft": "import { A } from \"./lib.gft\"\ncontext Job(max_tokens: 1) { a: Int }"})
