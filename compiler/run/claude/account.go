@@ -13,17 +13,18 @@ var accountMessage = sync.OnceValue(func() *regexp.Regexp {
 		`(you.re )?out of extra usage|organization has been disabled`)
 })
 
-var rateLimitMessage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)API Error:.*\b429\b|rate[ _]limit`)
+// unavailableMessage matches the client's words for a rate limit and for an API that cannot be reached.
+var unavailableMessage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)API Error:.*(\b429\b|connect|ENOTFOUND|EAI_AGAIN)|rate[ _]limit`)
 })
 
 // StopsRun reports whether an error message of Claude Code must stop the run, whatever on_failure says.
 //
-// After a failure of the account, every other call would fail too. A rate limit is the account's as
-// well, but it passes and is set for each model. So a retry or a fallback may be tried, but the
+// After a failure of the account, every other call would fail too. A rate limit or a lost connection
+// is not the node's fault either, but it may pass. So a retry or a fallback may be tried, but the
 // step is not skipped: a run could then succeed without one answer.
 func StopsRun(message string, skipFollows bool) bool {
-	return isAccountFailure(message) || skipFollows && rateLimitMessage().MatchString(message)
+	return isAccountFailure(message) || skipFollows && unavailableMessage().MatchString(message)
 }
 
 func isAccountFailure(message string) bool { return accountMessage().MatchString(message) }

@@ -49,11 +49,13 @@ func TestAWrapperThatReadsItsInputToTheEnd(t *testing.T) {
 	}
 }
 
-func TestARateLimitIsRetriedButNeverSkipped(t *testing.T) {
-	script := printing(textResult(true, "API Error: Request rejected (429) · try later"))
-	for policy, stops := range map[string]bool{"skip": true, "retry(1)": false} {
-		if _, err := callScript(t, "on_failure: "+policy, script); err == nil || errors.Is(err, run.ErrFatal) != stops {
-			t.Errorf("with %s: %v", policy, err)
+func TestAnUnavailableAPIIsRetriedButNeverSkipped(t *testing.T) {
+	for _, message := range []string{"Request rejected (429) · try later", "Connection refused (ECONNREFUSED)"} {
+		script := printing(textResult(true, "API Error: "+message))
+		for policy, stops := range map[string]bool{"skip": true, "retry(1)": false} {
+			if _, err := callScript(t, "on_failure: "+policy, script); err == nil || errors.Is(err, run.ErrFatal) != stops {
+				t.Errorf("%s, with %s: %v", message, policy, err)
+			}
 		}
 	}
 }
