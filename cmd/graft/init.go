@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -30,12 +31,12 @@ the pre-commit configuration at the repository's root. No file that exists is ch
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return initialize(cmd.OutOrStdout(), cmp.Or(strings.Join(args, ""), "."))
+			return initialize(cmd.Context(), cmd.OutOrStdout(), cmp.Or(strings.Join(args, ""), "."))
 		},
 	}
 }
 
-func initialize(out io.Writer, arg string) error {
+func initialize(ctx context.Context, out io.Writer, arg string) error {
 	if err := os.MkdirAll(arg, 0o777); err != nil {
 		return err
 	}
@@ -46,9 +47,9 @@ func initialize(out io.Writer, arg string) error {
 	if err != nil {
 		return err
 	}
-	top, repo := folder, git.Find(folder)
+	top, branch, repo := folder, "main", git.Find(folder)
 	if repo != nil {
-		top = repo.Root
+		top, branch = repo.Root, cmp.Or(defaultBranch(ctx, repo), branch)
 	}
 	root, err := os.OpenRoot(top)
 	if err != nil {
@@ -56,7 +57,7 @@ func initialize(out io.Writer, arg string) error {
 	}
 	defer root.Close()
 
-	files, err := starter.Write(root, relativeTo(top, folder), release)
+	files, err := starter.Write(root, relativeTo(top, folder), branch, release)
 	var text strings.Builder
 	for i := range files {
 		parent, base := filepath.Split(filepath.Join(top, files[i].Name))
@@ -68,6 +69,23 @@ func initialize(out io.Writer, arg string) error {
 	}
 	_, writeErr := io.WriteString(out, text.String())
 	return errors.Join(err, writeErr)
+}
+
+// defaultBranch returns the default branch's name without its remote, or else the current branch,
+// which may have no commit yet. It is empty if git cannot tell.
+func defaultBranch(ctx context.Context, repo *git.Repo) string {
+	branch, _ := repo.DefaultBranch(ctx)
+	if branch == "" {
+		current, _ := repo.Run(ctx, "branch", "--show-current")
+		return strings.TrimSpace(current)
+	}
+	remotes, _ := repo.Run(ctx, "remote")
+	for _, remote := range strings.Fields(remotes) {
+		if name, found := strings.CutPrefix(branch, remote+"/"); found {
+			return name
+		}
+	}
+	return branch
 }
 
 func describeStarter(file *starter.File) string {
@@ -89,7 +107,7 @@ func nextSteps(pipeline starter.File, inRepository bool) string {
 		steps = append(steps, `graft run pipeline.gft --input '{"text": "I was charged twice"}' --dry-run`)
 	}
 	if !inRepository {
-		steps = append(steps, "git init       since the hooks and the workflow need a repository")
+		steps = append(steps, "git init -b main")
 	}
 	steps = append(steps, "pre-commit install")
 	where := ""

@@ -40,15 +40,16 @@ const (
 )
 
 // Write puts a pipeline into folder, and a workflow and a list of hooks at the root. It changes no
-// file that exists. release is the version that the hooks pin, if the program has one.
-func Write(root *os.Root, folder, release string) ([]File, error) {
+// file that exists. The workflow also runs for pushes to branch. release is the version that the
+// hooks pin, if the program has one.
+func Write(root *os.Root, folder, branch, release string) ([]File, error) {
 	hooks := preCommit
 	if release != "" {
 		hooks = strings.Replace(hooks, "v1.0.0", release, 1)
 	}
 	files := []File{
 		{Name: path.Join(folder, "pipeline.gft"), Text: pipeline},
-		{Name: ".github/workflows/graft.yml", Text: workflow},
+		{Name: ".github/workflows/graft.yml", Text: strings.Replace(workflow, "[main]", "["+branchFilter(branch)+"]", 1)},
 		{Name: ".pre-commit-config.yaml", Text: hooks},
 	}
 	// A second workflow would gate every pull request twice.
@@ -69,6 +70,11 @@ func Write(root *os.Root, folder, release string) ([]File, error) {
 		}
 	}
 	return files, nil
+}
+
+// branchFilter writes a branch's name as YAML, and as a pattern that matches only that name.
+func branchFilter(branch string) string {
+	return "'" + strings.NewReplacer("'", "''", "+", `\+`, "!", `\!`).Replace(branch) + "'"
 }
 
 // usesProject returns the first file that matches pattern and names this project.
