@@ -48,9 +48,6 @@ func SpendMarkdown(s *Spend) string {
 	var lines []string
 	if g := s.Graph; g != nil {
 		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstTokens(g.Figures)+", "+costOf(g.WorstUSD))
-		if g.Tools {
-			lines = append(lines, "With its tool calls, it may spend up to its budget")
-		}
 		if g.HasBudget {
 			lines = append(lines, "Budget: "+g.Budget.String()+" tokens, of which the worst case is "+share(g.Worst, g.Budget))
 		}
