@@ -15,6 +15,9 @@ type Info struct {
 	// Ties are the sets of definitions that only work while they share a name: the outputs that one
 	// read stands for, say, or a field of an output and the field of a memory that it is saved in.
 	Ties [][]*Def
+	// Guesses are the strings and words that spell a value of an enum which some expression reads. They
+	// may meet it through a variable or a parameter, and are not among Names.
+	Guesses []Name
 }
 
 // A Name is one occurrence of a name in source text.
@@ -86,16 +89,17 @@ type Def struct {
 type Scope map[string][]*Def
 
 // NewInfo lists the names of a program, which need not be valid. Checking does none of this work.
-func NewInfo(p *Program) *Info { return newInfo(p, true) }
+func NewInfo(p *Program) *Info { return newInfo(p, "") }
 
-// NewShallowInfo is NewInfo as if nothing had any fields, which takes a third of the time.
-func NewShallowInfo(p *Program) *Info { return newInfo(p, false) }
+// NewInfoAbout is a quicker NewInfo, which is complete only for the declarations of one name.
+func NewInfoAbout(p *Program, name string) *Info { return newInfo(p, name) }
 
-func newInfo(p *Program, withFields bool) *Info {
+func newInfo(p *Program, only string) *Info {
 	b := infoBuilder{
-		Info: &Info{Names: make([]Name, 0, 64)}, program: p, withFields: withFields, file: p.File.Source,
+		Info: &Info{}, program: p, only: only, file: p.File.Source,
 		contexts: Scope{}, memories: Scope{}, nodes: Scope{}, outputs: Scope{}, readable: Scope{}, graphs: Scope{},
 		vars: map[*Var]*Def{}, passed: map[*Var][]*Def{}, usedVars: map[*syntax.Expr]*Var{}, merged: map[**Def]Scope{}, tied: map[**Def]bool{},
+		settled: map[*syntax.Value]bool{},
 	}
 	b.declarations()
 	for _, decl := range p.File.Imports {
@@ -113,6 +117,7 @@ func newInfo(p *Program, withFields bool) *Info {
 	for i := range p.File.Edges {
 		b.edge(&p.File.Edges[i])
 	}
+	b.guess()
 	return b.Info
 }
 

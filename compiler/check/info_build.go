@@ -10,9 +10,9 @@ import (
 // An infoBuilder walks a bound program and fills its Info.
 type infoBuilder struct {
 	*Info
-	program    *Program
-	withFields bool
-	file       *diag.File // of the declaration being walked
+	program *Program
+	only    string     // if not empty, other names and all fields are left out
+	file    *diag.File // of the declaration being walked
 
 	contexts, memories, nodes, outputs, readable, graphs Scope
 
@@ -21,6 +21,11 @@ type infoBuilder struct {
 	usedVars map[*syntax.Expr]*Var
 	// The variables in scope, and the Node parameters among them, linked through Def.previous.
 	lastVar, nodeParams *Def
+	anyVar              *Def // likewise those of all graphs, since any graph may follow an edge
+
+	literals []*syntax.Value
+	settled  map[*syntax.Value]bool // the literals of which it is known what they are compared with
+	computed []*Def                 // what expressions read
 
 	// A list of definitions is known by the address of its first element.
 	merged map[**Def]Scope
@@ -28,12 +33,14 @@ type infoBuilder struct {
 }
 
 func (b *infoBuilder) add(name Name) []*Def {
-	if name.End > name.Start { // else the parser found no name here
+	if word := name.File.Slice(name.Span); word != "" && b.wants(word) { // the parser may have found no name
 		b.Names = append(b.Names, name)
 	}
 	b.tie(name.Defs)
 	return name.Defs
 }
+
+func (b *infoBuilder) wants(name string) bool { return b.only == "" || b.only == name }
 
 func (b *infoBuilder) define(name syntax.Ident, def Def, scopes ...Scope) *Def {
 	def.Name, def.Place = name.Name, b.file.At(name.Span)
@@ -97,6 +104,9 @@ func (b *infoBuilder) tieMembers(defs []*Def) {
 
 func (b *infoBuilder) declarations() {
 	for _, store := range slices.Concat(b.program.Contexts, b.program.Memories) {
+		if !b.wants(store.Decl.Name.Name) {
+			continue
+		}
 		b.file = store.File
 		kind, scope := ContextDef, b.contexts
 		if store.Memory {
@@ -105,6 +115,9 @@ func (b *infoBuilder) declarations() {
 		b.define(store.Decl.Name, Def{Kind: kind, Store: store, Members: b.body(&store.Decl.Fields)}, scope, b.readable)
 	}
 	for _, node := range b.program.Nodes {
+		if !b.wants(node.Name) && !b.wants(node.Decl.Output.Name) {
+			continue
+		}
 		b.file = node.File
 		fields := b.body(&node.Decl.Fields)
 		b.define(node.Decl.Name, Def{Kind: NodeDef, Node: node, Members: fields}, b.nodes, b.outputs, b.readable)
@@ -124,7 +137,7 @@ func (b *infoBuilder) declarations() {
 }
 
 func (b *infoBuilder) body(fields *syntax.Fields) Scope {
-	if !b.withFields {
+	if b.only != "" {
 		return nil
 	}
 	return b.fields(fields, Scope{})
@@ -206,7 +219,7 @@ func (b *infoBuilder) edge(decl *syntax.Edge) {
 			continue
 		}
 		b.useTop(branch.When.Source, b.nodes, 1<<NodeDef)
-		name := Name{Place: b.file.At(branch.When.Name.Span), Defs: fields[branch.When.Name.Name], scope: fields, vars: b.lastVar}
+		name := Name{Place: b.file.At(branch.When.Name.Span), Defs: fields[branch.When.Name.Name], scope: fields, vars: b.anyVar}
 		if from != nil && from.Route != nil && from.Route.Decl == decl {
 			bound := &from.Route.Branches[i]
 			if name.Defs = slices.Clip(name.Defs); bound.Field == nil {
@@ -216,24 +229,51 @@ func (b *infoBuilder) edge(decl *syntax.Edge) {
 				name.Defs = append(name.Defs, b.vars[v])
 			}
 		}
+		b.literals = append(b.literals, &branch.When.Value)
 		b.value(&branch.When.Value, b.add(name))
 	}
 }
 
+// wordOf returns a word, or a string without its quotes, as a name.
+func wordOf(value *syntax.Value) (word syntax.Ident, ok bool) {
+	if value.Kind == syntax.StringValue && value.End-value.Start == int32(len(value.Text)+2) {
+		return syntax.Ident{Name: value.Text, Span: diag.Span{Start: value.Start + 1, End: value.End - 1}}, true
+	}
+	return syntax.Ident{Name: value.Text, Span: value.Span}, value.Kind == syntax.WordValue
+}
+
 // value records a word or a string as a use of an enum's value, if it is compared with an enum.
 func (b *infoBuilder) value(value *syntax.Value, compared []*Def) {
-	span, values := value.Span, b.members(compared)
-	if value.Kind == syntax.StringValue && span.End-span.Start == int32(len(value.Text)+2) {
-		span = diag.Span{Start: span.Start + 1, End: span.End - 1}
-	} else if value.Kind != syntax.WordValue {
+	word, ok := wordOf(value)
+	if !ok {
 		return
 	}
+	b.settled[value] = len(compared) > 0 && compared[0].Kind == FieldDef
+	values := b.members(compared)
 	for _, defs := range values {
 		if defs[0].Kind == EnumDef {
-			b.use(syntax.Ident{Name: value.Text, Span: span}, values)
+			b.use(word, values)
+			b.settled[value] = true
 		}
 		return // the first member shows what they all are
 	}
+}
+
+func (b *infoBuilder) guess() {
+	values := b.members(b.computed)
+	for _, literal := range b.literals {
+		if word, ok := wordOf(literal); ok && !b.settled[literal] && slices.ContainsFunc(values[word.Name], isEnumValue) {
+			b.Guesses = append(b.Guesses, Name{Place: b.file.At(word.Span), Defs: values[word.Name]})
+		}
+	}
+}
+
+func isEnumValue(def *Def) bool { return def.Kind == EnumDef }
+
+// linked returns a copy of a variable, at the head of a list.
+func linked(v Def, list *Def) *Def {
+	v.previous = list
+	return &v
 }
 
 func (b *infoBuilder) graph(graph *Graph) {
@@ -243,11 +283,14 @@ func (b *infoBuilder) graph(graph *Graph) {
 	for _, param := range graph.Params {
 		def := b.vars[param]
 		def.previous, b.lastVar = b.lastVar, def
+		value := param.Param.Default
 		if !param.IsNode() {
+			if b.anyVar = linked(*def, b.anyVar); value != nil {
+				b.literals = append(b.literals, value)
+			}
 			continue
 		}
-		b.nodeParams = &Def{Kind: ParamDef, Name: def.Name, Place: def.Place, Var: param, previous: b.nodeParams}
-		if value := param.Param.Default; value != nil && value.Kind == syntax.WordValue {
+		if b.nodeParams = linked(*def, b.nodeParams); value != nil && value.Kind == syntax.WordValue {
 			b.useTop(syntax.Ident{Name: value.Text, Span: value.Span}, b.nodes, 1<<NodeDef)
 		}
 	}
@@ -285,6 +328,7 @@ func (b *infoBuilder) declareVar(v *Var, value []*Def) {
 	if b.vars[v] = b.lastVar; len(value) > 0 && value[0].Kind == FieldDef {
 		b.lastVar.Field = value[0].Field
 	}
+	b.anyVar = linked(*b.lastVar, b.anyVar)
 }
 
 // nodeRef records a name where a Node parameter may stand, and returns the nodes that it can mean.
@@ -323,30 +367,55 @@ func (b *infoBuilder) call(step *Step) {
 
 // expr records the names in an expression, and returns the definitions whose value it can have.
 func (b *infoBuilder) expr(e *syntax.Expr) (values []*Def) {
-	if e.Kind == syntax.RefExpr {
-		return b.path(e)
+	switch e.Kind {
+	case syntax.LiteralExpr:
+		b.literals = append(b.literals, e.Value)
+	case syntax.RefExpr:
+		values = b.path(e)
+		b.computed = append(b.computed, values...)
 	}
-	for i := range e.Operands {
-		operand := b.expr(&e.Operands[i])
-		switch {
-		case e.Kind == syntax.ParenExpr, e.Kind == syntax.IfExpr && i > 0, e.Kind == syntax.BinaryExpr && e.Ops[0].Op == syntax.Coalesce:
+	compares := e.Kind == syntax.BinaryExpr && len(e.Ops) == 1 && (e.Ops[0].Op == syntax.Eq || e.Ops[0].Op == syntax.Ne)
+	chooses := e.Kind == syntax.ParenExpr || e.Kind == syntax.IfExpr || e.Kind == syntax.BinaryExpr && e.Ops[0].Op == syntax.Coalesce
+	alike := e.Operands // those that are compared, or stand in for each other
+	if e.Kind == syntax.IfExpr && len(alike) > 0 {
+		b.expr(&alike[0])
+		alike = alike[1:]
+	}
+	for i := range alike {
+		if operand := b.expr(&alike[i]); compares || chooses {
 			values = append(values, operand...)
-		case e.Kind == syntax.BinaryExpr && len(e.Ops) == 1 && e.Operands[1-i].Kind == syntax.LiteralExpr:
-			b.value(e.Operands[1-i].Value, operand)
 		}
+	}
+	for _, operand := range alike {
+		if operand.Kind == syntax.LiteralExpr {
+			b.value(operand.Value, values)
+		}
+	}
+	if compares {
+		b.tieMembers(values)
+		return nil
 	}
 	return values
 }
 
 func (b *infoBuilder) path(e *syntax.Expr) []*Def {
 	first := Name{Place: b.file.At(e.Path[0].Span), Defs: b.nodes[e.Path[0].Name], scope: b.nodes, kinds: 1 << NodeDef, vars: b.lastVar}
-	if v := b.usedVars[e]; v != nil {
+	var defs []*Def
+	switch v := b.usedVars[e]; {
+	case v == nil:
+		defs = b.add(first)
+	case v.IsNode():
+		defs = b.nodeRef(e.Path[0], NodeRef{Param: v})
+	default:
 		first.Defs = []*Def{b.vars[v]}
+		defs = b.add(first)
 	}
-	defs := b.add(first)
 	for _, field := range e.Path[1:] {
 		if len(defs) > 0 && defs[0].Kind == FieldDef && defs[0].Field.Type.Base().Kind == syntax.MapType {
-			defs = []*Def{{Members: b.members(defs)}} // field is a key, which nothing declares
+			if key := defs[0].Field.Type.Base().Key; key != nil && key.Kind == syntax.EnumType {
+				b.use(field, b.members(defs))
+			}
+			defs = []*Def{{Members: b.members(defs)}} // field is a key, and no member
 			continue
 		}
 		defs = b.use(field, b.members(defs))

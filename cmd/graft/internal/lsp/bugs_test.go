@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -109,6 +110,20 @@ func TestNothingGoesStale(t *testing.T) {
 	c.notify("textDocument/didSave", c.whole("main.gft"))
 	c.wantCodes(".graft.yml", "")
 	c.wantCodes("main.gft", "")
+}
+
+func TestHintsFollowTheDisk(t *testing.T) {
+	root := folder(t, project())
+	c := connect(t, root, object{"rootUri": uriOf(root), "capabilities": object{"workspace": object{"inlayHint": object{"refreshSupport": true}}}})
+	defer c.close()
+	c.open("main.gft")
+	c.hints("main.gft")
+	write(t, root, map[string]string{"lib/shared.gft": strings.Replace(library, "9k/200", "9k/300", 1)})
+	select {
+	case <-c.refreshed:
+	case <-time.After(time.Minute):
+		t.Error("the editor is left with the old figures")
+	}
 }
 
 func TestANewImporterOnDiskIsSeen(t *testing.T) {

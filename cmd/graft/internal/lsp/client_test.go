@@ -43,6 +43,7 @@ type client struct {
 	diagnostics map[string][]diagnostic // by URI
 	messages    []string
 	published   chan string
+	refreshed   chan struct{} // the server has asked for hints to be fetched again
 }
 
 type diagnostic struct {
@@ -84,7 +85,7 @@ func connect(t gfttest.TB, root string, initialize object) *client {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	c := &client{
-		t: t, root: root, raw: clientOut, ended: make(chan error, 1), published: make(chan string, 1),
+		t: t, root: root, raw: clientOut, ended: make(chan error, 1), published: make(chan string, 1), refreshed: make(chan struct{}, 9),
 		buffers: map[string]string{}, diagnostics: map[string][]diagnostic{},
 	}
 	go func() {
@@ -109,6 +110,9 @@ func (c *client) Handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Reque
 	var params struct {
 		URI, Message string
 		Diagnostics  []diagnostic
+	}
+	if req.Method == "workspace/inlayHint/refresh" {
+		c.refreshed <- struct{}{}
 	}
 	if req.Params == nil || json.Unmarshal(*req.Params, &params) != nil {
 		return

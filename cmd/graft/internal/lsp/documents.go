@@ -21,6 +21,7 @@ type document struct {
 
 	published        []byte // its findings as the editor has them
 	publishedVersion int32
+	hinted           string // its figures when the editor asked for hints; empty if it will ask again
 }
 
 // A location says where the file at a URI lies.
@@ -133,7 +134,7 @@ func (s *server) didChange(params *didChangeParams) {
 		doc.text = doc.text[:span.Start] + change.Text + doc.text[span.End:]
 	}
 	s.edits++
-	doc.version, doc.edited = params.TextDocument.Version, s.edits
+	doc.version, doc.edited, doc.hinted = params.TextDocument.Version, s.edits, ""
 }
 
 func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {

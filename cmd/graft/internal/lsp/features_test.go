@@ -45,7 +45,9 @@ func TestFindingsAreThoseOfCheck(t *testing.T) {
 	files := project()
 	files["main.gft"] = strings.Replace(pipeline, "90k", "1k", 1) + "context Spare(max_tokens: 1) { a: Int, }\ncontext Taken(max_tokens: 1) { a: Int }\n"
 	files["other.gft"] = "import { Taken } from \"./main.gft\"\n// graft:ignore SYNTAX_NONPORTABLE\ncontext B(max_tokens: 0) { a: Int, }"
-	c := start(t, folder(t, files))
+	root := folder(t, files)
+	write(t, root, map[string]string{".graft.yml": "limits: {models: [haiku]}\n"})
+	c := start(t, root)
 	for name := range files {
 		var got, want []string
 		for _, f := range checked(t, c.root, name).Findings {
@@ -59,7 +61,7 @@ func TestFindingsAreThoseOfCheck(t *testing.T) {
 				wantAll(t, d.Message, "\nto save ")
 			}
 		}
-		if diff := cmp.Diff(want, got); diff != "" || name == "main.gft" && len(got) < 3 {
+		if diff := cmp.Diff(want, got); diff != "" || name == "main.gft" && !strings.Contains(fmt.Sprint(got), "LIMIT_EXCEEDED") {
 			t.Errorf("%s has %q (-check +server):\n%s", name, got, diff)
 		}
 	}
@@ -239,27 +241,28 @@ func TestCompletion(t *testing.T) {
 		node + "on_failure: retry(1, fallback(‸":      "Sorter W",
 		head + "node W(model: ) {\n reads: [Ticket.‸": "text",
 
-		head + "edge ‸":                                     "Sorter",
-		head + "edge Sorter -> Sorter | ‸":                  "compact drop filter select truncate",
-		head + "edge Sorter -> Sorter | select(level, ‸":    "level tasks",
-		head + "edge Sorter -> Sorter | filter(tasks, ‸":    "size",
-		head + "edge Sorter -> {\n ‸":                       "else when",
-		head + "edge Sorter -> { when ‸":                    "level tasks",
-		head + "edge Sorter -> { when level == ‸\n else ->": "high low",
-		head + "edge Sorter -> { when level == \"‸\" -> }":  "high low",
-		head + "edge Sorter -> { when level == low -> ‸ }":  "Sorter done",
-		head + "graph G(input: ‸":                           "Ticket",
-		head + "graph G(input: Ticket, output: ‸":           "Sorter Triage",
-		graph + "Sorter -> ‸":                               "Sorter Sub done foreach let parallel",
-		graph + "Sorter Sorter -> -> ‸\n -> done }":         "Sorter Sub done foreach let parallel",
-		graph + "Sub(‸":                                     "depth who",
-		graph + "Sub(who: ‸":                                "Sorter",
-		graph + "foreach(Sorter.‸":                          "output",
-		graph + "foreach(Sorter.output.‸":                   "level tasks",
-		graph + "let a = Sorter.level == \"‸\"":             "high low",
-		loop + "let a = ‸":                                  "Sorter " + functions + "n round str task true",
-		loop + "Sorter } -> let a = 1 -> let b = ‸":         "Sorter a " + functions + "n round str true",
-		loop + "let a = \"${task.‸":                         "size",
+		head + "edge ‸":                                            "Sorter",
+		head + "edge Sorter -> Sorter | ‸":                         "compact drop filter select truncate",
+		head + "edge Sorter -> Sorter | select(level, ‸":           "level tasks",
+		head + "edge Sorter -> Sorter | filter(tasks, ‸":           "size",
+		head + "edge Sorter -> {\n ‸":                              "else when",
+		head + "edge Sorter -> { when ‸":                           "level tasks",
+		head + "edge Sorter -> { when level == ‸\n else ->":        "high low",
+		head + "edge Sorter -> { when level == \"‸\" -> }":         "high low",
+		head + "edge Sorter -> { when level == low -> ‸ }":         "Sorter done",
+		head + "graph G(input: ‸":                                  "Ticket",
+		head + "graph G(input: Ticket, output: ‸":                  "Sorter Triage",
+		graph + "Sorter -> ‸":                                      "Sorter Sub done foreach let parallel",
+		graph + "Sorter Sorter -> -> ‸\n -> done }":                "Sorter Sub done foreach let parallel",
+		graph + "Sub(‸":                                            "depth who",
+		graph + "Sub(who: ‸":                                       "Sorter",
+		graph + "foreach(Sorter.‸":                                 "output",
+		graph + "foreach(Sorter.output.‸":                          "level tasks",
+		graph + "let a = Sorter.level == \"‸\"":                    "high low",
+		graph + "let a = 1 } graph H { }\nedge Sorter -> { when ‸": "a depth level n tasks",
+		loop + "let a = ‸":                                         "Sorter " + functions + "n round str task true",
+		loop + "Sorter } -> let a = 1 -> let b = ‸":                "Sorter a " + functions + "n round str true",
+		loop + "let a = \"${task.‸":                                "size",
 
 		"import { Ticket, ‸ } from \"./lib/shared.gft\"": "Sorter",
 		"import { A } from \"‸":                          "lib/ main.gft",

@@ -2,6 +2,9 @@ package lsp
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -83,6 +86,23 @@ func tallyOf(a *lint.Analyzer, name string) *tally {
 	return t
 }
 
+// String writes the figures without their changes, so that two tallies can be compared.
+func (t *tally) String() string {
+	if t == nil {
+		return "none"
+	}
+	var text strings.Builder
+	for _, spends := range [...]map[string]*report.Spend{t.nodes, t.graphs} {
+		for _, name := range slices.Sorted(maps.Keys(spends)) {
+			spend := *spends[name]
+			spend.Since = ""
+			text.WriteString(name + report.SpendMarkdown(&spend))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
 // figures returns those of the file, with their changes since the base, or nil.
 func (r *request) figures() *tally {
 	if r.tally != nil {
@@ -135,6 +155,9 @@ type inlayHint struct {
 func (r *request) inlayHints() (any, error) {
 	hints := []inlayHint{}
 	figures := r.figures()
+	if doc := r.open[r.name]; doc != nil {
+		doc.hinted = figures.String()
+	}
 	if figures == nil {
 		return hints, nil
 	}
@@ -157,7 +180,7 @@ func (r *request) inlayHints() (any, error) {
 	return hints, nil
 }
 
-// refreshHints tells the editor that figures may have changed in documents that it has not edited.
+// refreshHints tells the editor that figures have changed in a document that it has not edited.
 func (s *server) refreshHints() {
 	if s.client.Capabilities.Workspace.InlayHint.RefreshSupport && !s.refreshing.Swap(true) {
 		time.AfterFunc(300*time.Millisecond, func() { // one request for a burst of keystrokes

@@ -27,9 +27,6 @@ func (s *server) publishIfDirty() {
 	if s.dirty && !s.shutDown {
 		s.dirty = false
 		s.protect(s.publish)
-		if len(s.documents) > 1 { // the editor asks by itself only for the document that changed
-			s.refreshHints()
-		}
 	}
 }
 
@@ -56,6 +53,10 @@ func (s *server) publish() {
 				continue
 			}
 			defer v.Close()
+			if s.polling && !v.warmed && v.Repo != nil { // so that the first search need not read every file twice
+				v.warmed = true
+				v.index.refreshSoon(s)
+			}
 			if views[doc.root] = v; v.configErr != nil {
 				mistakes[v.uri(v.configErr.File)] = v.configErr
 			}
@@ -69,6 +70,10 @@ func (s *server) publish() {
 			diagnostics = notChecked(err)
 		}
 		s.send(doc, diagnostics)
+		if doc.hinted != "" && doc.hinted != tallyOf(v.analyzer, doc.name).String() {
+			doc.hinted = ""
+			s.refreshHints()
+		}
 	}
 	s.publishConfig(mistakes)
 }

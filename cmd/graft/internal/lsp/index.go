@@ -27,13 +27,13 @@ type index struct {
 	scanning sync.Mutex
 	latest   atomic.Pointer[scan] // nil before the first
 	queued   atomic.Bool          // a scan is waiting in the background
-
 }
 
 // A scan is one state of an index. It never changes.
 type scan struct {
 	files     map[string]*summary
 	importers map[string][]string // the direct ones, of each name
+	broken    []string            // the files with a syntax error
 	took      time.Duration
 }
 
@@ -41,6 +41,7 @@ type scan struct {
 type summary struct {
 	size     int64
 	modified time.Time // zero if it was too recent to show a later change
+	broken   bool
 	targets  []string
 	symbols  []symbol
 }
@@ -54,7 +55,7 @@ type symbol struct {
 }
 
 func summarize(m *mapper, tree *syntax.File) *summary {
-	s := &summary{targets: load.Targets(m.Name, tree.Imports)}
+	s := &summary{broken: tree.Diagnostics.HasErrors(), targets: load.Targets(m.Name, tree.Imports)}
 	s.symbols = make([]symbol, 0, len(tree.Contexts)+len(tree.Memories)+2*len(tree.Nodes)+len(tree.Graphs))
 	add := func(name syntax.Ident, kind protocol.SymbolKind, importing string) {
 		if name.Name != "" { // the clones let go of the file's text
@@ -81,8 +82,13 @@ func summarize(m *mapper, tree *syntax.File) *summary {
 // coarsestClock is the longest that a file system's times may stand still.
 const coarsestClock = 2 * time.Second
 
-// refresh scans the disk. It calls listed, if that is not nil, as soon as it knows the number of files.
-func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, error) {
+// refresh scans the disk for a request that waits for it.
+func (x *index) refresh(ctx context.Context) (*scan, error) {
+	return x.scan(ctx, runtime.GOMAXPROCS(0), func(int) {})
+}
+
+// scan calls listed as soon as it knows the number of files.
+func (x *index) scan(ctx context.Context, cores int, listed func(files int)) (*scan, error) {
 	x.scanning.Lock()
 	defer x.scanning.Unlock()
 	start := time.Now()
@@ -92,16 +98,14 @@ func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, err
 	}
 	defer w.Close()
 	names, _ := w.Files() // ReverseIndex reports the error, if it matters
-	if listed != nil {
-		listed(len(names))
-	}
+	listed(len(names))
 	var known map[string]*summary
 	if last := x.latest.Load(); last != nil {
 		known = last.files
 	}
 	var parser syntax.Parser
 	summaries := make([]*summary, len(names))
-	err = inParallel(ctx, len(names), func(i int) error {
+	err = inParallel(ctx, cores, len(names), func(i int) error {
 		runtime.Gosched() // else a keystroke waits for the end of a time slice
 		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
 		if err != nil || !info.Mode().IsRegular() {
@@ -125,6 +129,9 @@ func (x *index) refresh(ctx context.Context, listed func(files int)) (*scan, err
 	for i, s := range summaries {
 		if s != nil {
 			next.files[names[i]], read = s, append(read, names[i])
+			if s.broken {
+				next.broken = append(next.broken, names[i])
+			}
 		}
 	}
 	w.RecordImports(read, func(i int) []string { return next.files[read[i]].targets })
@@ -154,7 +161,8 @@ func (x *index) refreshSoon(s *server) <-chan error {
 			case <-s.ctx.Done():
 			}
 		}
-		next, err := x.refresh(s.ctx, func(files int) {
+		cores := max(runtime.GOMAXPROCS(0)-1, 1) // one stays free for keystrokes
+		next, err := x.scan(s.ctx, cores, func(files int) {
 			if files > fewFiles {
 				waited <- nil
 			}
@@ -210,7 +218,7 @@ func (v *view) importers(from *scan, name string) []string {
 
 // symbols returns the top-level names of every file, by file, as they are now.
 func (v *view) symbols() (map[string]*summary, error) {
-	now, err := v.index.refresh(v.ctx, nil)
+	now, err := v.index.refresh(v.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -222,11 +230,11 @@ func (v *view) symbols() (map[string]*summary, error) {
 	return files, nil
 }
 
-// inParallel calls do for each of 0 to n-1, on every core.
-func inParallel(ctx context.Context, n int, do func(i int) error) error {
+// inParallel calls do for each of 0 to n-1, on so many cores.
+func inParallel(ctx context.Context, cores, n int, do func(i int) error) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, cores) {
 		workers.Go(func() (err error) {
 			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
 				if err = ctx.Err(); err == nil {

@@ -7,6 +7,7 @@ package lsp
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
 	"sort"
 	"strings"
@@ -40,9 +41,16 @@ type survey struct {
 	name        string
 	occurrences []occurrence
 	links       [][2]spot
+	guesses     []guess
 	sources     []*diag.File // the file, and those that it imports
 	broken      bool         // the file has a syntax error, and may hold the spelling where it cannot be seen
 	standsIn    bool         // some output is a graph's result only by having the right fields
+}
+
+// A guess is a string or a word that may stand for an enum's value.
+type guess struct {
+	diag.Place
+	value spot
 }
 
 // A query says what to survey.
@@ -61,11 +69,12 @@ func surveyOf(module *load.Module, p *check.Program, q query) *survey {
 			s.sources = append(s.sources, library.Syntax.Source)
 		}
 	}
-	newInfo := check.NewInfo
+	var info *check.Info
 	if q.topLevel {
-		newInfo = check.NewShallowInfo
+		info = check.NewInfoAbout(p, q.spelling)
+	} else {
+		info = check.NewInfo(p)
 	}
-	info := newInfo(p)
 	linked := map[**check.Def]bool{} // many uses share one list
 	link := func(defs []*check.Def) {
 		if len(defs) > 1 && !linked[&defs[0]] {
@@ -98,6 +107,13 @@ func surveyOf(module *load.Module, p *check.Program, q query) *survey {
 		for _, tie := range info.Ties {
 			if tie[0].Name == q.spelling {
 				link(tie)
+			}
+		}
+		for _, name := range info.Guesses {
+			if name.Defs[0].Name == q.spelling {
+				for _, def := range name.Defs {
+					s.guesses = append(s.guesses, guess{name.Place, spotOf(def.Place)})
+				}
 			}
 		}
 	}
@@ -147,9 +163,10 @@ func (r *request) search(start *check.Name, ties, everywhere bool) (*search, err
 			}
 			if expanded[at.file] = true; disk == nil {
 				var err error
-				if disk, err = r.index.refresh(r.ctx, nil); err != nil {
+				if disk, err = r.index.refresh(r.ctx); err != nil {
 					return nil, err
 				}
+				next = slices.Clone(disk.broken) // there is no telling what they import
 			}
 			next = append(append(next, at.file), r.importers(disk, at.file)...)
 		}
@@ -165,7 +182,7 @@ func (r *request) search(start *check.Name, ties, everywhere bool) (*search, err
 
 func (v *view) surveyAll(names []string, q query) ([]*survey, error) {
 	surveys := make([]*survey, len(names))
-	return surveys, inParallel(v.ctx, len(names), func(i int) error {
+	return surveys, inParallel(v.ctx, runtime.GOMAXPROCS(0), len(names), func(i int) error {
 		return v.checker.Borrow(v.loader, names[i], func(module *load.Module, p *check.Program) bool {
 			surveys[i] = surveyOf(module, p, q)
 			return false

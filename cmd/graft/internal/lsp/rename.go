@@ -3,9 +3,8 @@ package lsp
 import (
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,8 +13,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
-	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/compiler/run/store"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
@@ -35,6 +32,8 @@ type renaming struct {
 	*search
 	old, new    string
 	occurrences []occurrence
+	changed     map[string]bool // by file
+	kinds       map[check.DefKind]bool
 }
 
 func (r *request) rename() (any, error) {
@@ -46,7 +45,12 @@ func (r *request) rename() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &renaming{r, s, r.here.Slice(name.Span), r.NewName, s.sorted()}
+	n := &renaming{r, s, r.here.Slice(name.Span), r.NewName, s.sorted(), map[string]bool{}, map[check.DefKind]bool{}}
+	for _, o := range n.occurrences {
+		if n.changed[o.File.Name] = true; o.isDef {
+			n.kinds[o.kind] = true
+		}
+	}
 	changes := map[string][]protocol.TextEdit{}
 	if n.new == n.old {
 		return protocol.WorkspaceEdit{Changes: changes}, nil
@@ -58,18 +62,37 @@ func (r *request) rename() (any, error) {
 		at := r.location(o.Place)
 		changes[at.URI] = append(changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: n.new})
 	}
-	n.warnOfStoredMemory()
-	return protocol.WorkspaceEdit{Changes: changes}, nil
+	return protocol.WorkspaceEdit{Changes: changes}, n.warnOfLeftovers()
+}
+
+// affects reports whether the program of a survey changes.
+func (n *renaming) affects(s *survey) bool {
+	return slices.ContainsFunc(s.sources, func(source *diag.File) bool { return n.changed[source.Name] })
+}
+
+// complete returns why some use of the old name may not have been found.
+func (n *renaming) complete() error {
+	for _, name := range slices.Sorted(maps.Keys(n.surveys)) {
+		s := n.surveys[name]
+		// The error may be in the very import, so naming a file that changes counts as importing it.
+		named := func(o occurrence) bool {
+			return o.shared && strings.Contains(s.sources[0].Text, path.Base(o.File.Name))
+		}
+		if s.broken && (n.affects(s) || slices.ContainsFunc(n.occurrences, named)) {
+			return fmt.Errorf("%s has a syntax error, so not every use in it can be found", name)
+		}
+		for _, guess := range s.guesses {
+			if _, renamed := n.found[guess.value]; renamed {
+				return fmt.Errorf("the `%s` at %s:%d may stand for it too; change that one by hand first", n.old, name, guess.File.Line(guess.Start))
+			}
+		}
+	}
+	return nil
 }
 
 // verify makes the edits in memory, and returns why they would change what some program means.
 func (n *renaming) verify() error {
-	kinds := map[check.DefKind]bool{}
-	for _, o := range n.occurrences {
-		if o.isDef {
-			kinds[o.kind] = true
-		}
-	}
+	kinds := n.kinds
 	if len(kinds) == 0 {
 		return errors.New("it is not declared")
 	}
@@ -78,17 +101,13 @@ func (n *renaming) verify() error {
 			return errors.New("a name is made of ASCII letters, digits and `_`, does not start with a digit, and is no keyword")
 		}
 	}
-	changed := map[string]bool{}
-	for _, o := range n.occurrences {
-		changed[o.File.Name] = true
+	if err := n.complete(); err != nil {
+		return err
 	}
 	var doubtful []string
 	for name, survey := range n.surveys {
-		if !slices.ContainsFunc(survey.sources, func(source *diag.File) bool { return changed[source.Name] }) {
-			continue // it is open, but imports nothing that changes
-		}
-		if survey.broken {
-			return fmt.Errorf("%s has a syntax error, so not every use in it can be found", name)
+		if !n.affects(survey) {
+			continue
 		}
 		// A name that stands nowhere in a program cannot clash there. Memories clash whatever their case.
 		mentions := func(source *diag.File) bool { return strings.Contains(source.Text, n.new) }
@@ -190,38 +209,4 @@ func standsIn(p *check.Program) bool {
 		}
 	}
 	return false
-}
-
-// warnOfStoredMemory tells the user of each stored memory that keeps the old name, as its own or as
-// that of a field or a value. Runs keep memories in the folder where they start, so it looks from
-// the memory's file up to the root.
-func (n *renaming) warnOfStoredMemory() {
-	searched := map[string]bool{}
-	for _, o := range n.occurrences {
-		if o.memory == "" || o.kind == check.StructDef || o.kind == check.MemoryDef && strings.EqualFold(n.old, n.new) {
-			continue
-		}
-		var stored []string
-		for dir := o.File.Name; dir != "." && !searched[path.Dir(dir)+"/"+o.memory]; {
-			dir = path.Dir(dir)
-			searched[dir+"/"+o.memory] = true
-			for _, name := range store.StoredMemories(os.DirFS(filepath.Join(n.Root, dir)), o.memory) {
-				if file, err := load.ReadText(n.Source, path.Join(dir, name)); o.kind == check.MemoryDef || err != nil || strings.Contains(file.Text, `"`+n.old+`"`) {
-					stored = append(stored, path.Join(dir, name))
-				}
-			}
-		}
-		if len(stored) == 0 {
-			continue
-		}
-		where := stored[0]
-		if len(stored) > 1 {
-			where += " (and " + diag.Plural(len(stored)-1, "other") + ")"
-		}
-		if o.kind == check.MemoryDef {
-			n.server.warn("the stored memory " + where + " is left behind; to keep it, rename that file to " + strings.ToLower(n.new) + ".json")
-		} else {
-			n.server.warn("the stored memory " + where + " still has `" + n.old + "`, which runs will no longer use; change it to `" + n.new + "` there too")
-		}
-	}
 }

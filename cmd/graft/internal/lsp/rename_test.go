@@ -44,8 +44,22 @@ func TestRename(t *testing.T) {
 			"a.gft": "node A" + n + " { produces O { e: enum(«low», high)  o: enum(low)  l: List<I { e: enum(low) }> } }\n" +
 				"edge A -> { when e == «low» -> done  when e != \"«low»\" -> done  when o == low -> done }\ngraph G { A let v = \"«low»\" == A.e }",
 		},
+		"an enum's value in expressions": {
+			"a.gft": "node A" + n + " { produces O { e: Optional<enum(«low», high)>  f: enum(«low»)  s: String } }\n" +
+				"graph G { A let a = (A.e ?? \"«low»\") != A.f let b = if A.s == \"low\" then A.e else \"«low»\" }",
+		},
+		"a map's key": {
+			"a.gft": "node A" + n + " { produces O { m: Map<enum(«low», high), Int>  s: Map<String, Int> } }\ngraph G { A let a = A.m.«low» + A.s.low }",
+		},
+		"a value that no expression reads": {
+			"a.gft": "node A" + n + " { produces O { e: enum(«low») } }\nedge A -> { when v == low -> done }\ngraph G { let v = \"low\" A }",
+		},
 		"a variable that a condition tests": {
 			"a.gft": "node A" + n + " { produces O { } }\nedge A -> { when «v» > 1 -> done }\ngraph G { let «v» = 1 A let w = «v» + 1 }\ngraph H { let v = 2 let w = v }",
+		},
+		"a field of the nodes that a parameter stands for": {
+			"a.gft": "context C(max_tokens: 1) { }\nnode A" + n + " { produces O { «f»: Int } }\nnode B" + n + " { produces P { «f»: Int } }\n" +
+				"graph G { H(who: A) H(who: B) }\ngraph H(input: C, output: O, budget: 9k, who: Node) { who -> let v = who.«f» -> done }",
 		},
 		"a parameter": {
 			"a.gft": "context C(max_tokens: 1) { }\nnode A" + n + " { produces O { } }\ngraph G { H(«who»: A) }\ngraph H(input: C, output: O, budget: 9k, «who»: Node) { «who» -> done }",
@@ -82,8 +96,20 @@ func TestRenameIsRefused(t *testing.T) {
 		graph G { let first = 1 -> Local -> let second = first + Local.seen -> Gone }`
 	files["broken.gft"] = "import { Base } from \"./base.gft\"\nnode ( Base"
 	files["base.gft"] = "context Base(max_tokens: 1) { }"
+	files["lost.gft"] = "import { Lone from \"./lone.gft\""
+	files["lone.gft"] = "context Lone(max_tokens: 1) { }"
+	files["enum.gft"] = `node A(model: haiku, budget: 9k/1) { produces O { e: enum(kept, printed, passed, preset) } }
+		graph G { A let want = "kept" let same = A.e == want
+			let shown = "${A.e}" == "printed" H(level: A.e) }
+		edge A -> { when level == passed -> done }
+		graph H(input: C, output: O, budget: 9k, level: String = "preset") { A -> done }`
 	c := start(t, folder(t, files))
 	for _, test := range []struct{ file, at, to, why string }{
+		{"lone.gft", "‸Lone", "Other", "lost.gft has a syntax error"},
+		{"enum.gft", "‸kept", "other", "the `kept` at enum.gft:2 may stand for it"},
+		{"enum.gft", "‸printed", "other", "enum.gft:3"},
+		{"enum.gft", "‸passed", "other", "enum.gft:4"},
+		{"enum.gft", "‸preset", "other", "enum.gft:5"},
 		{"main.gft", "node ‸Writer", "Sorter", "clash"},
 		{"main.gft", "node ‸Writer", "Support", "clash"},
 		{"main.gft", "‸Reply", "Triage", "clash with the `Triage` at lib/shared.gft:11"},
@@ -108,18 +134,29 @@ func TestRenameIsRefused(t *testing.T) {
 	}
 }
 
-func TestRenameWarnsOfAStoredMemory(t *testing.T) {
-	const text = "memory Notes(max_tokens: 1) { kept: Int  unset: Int }\nmemory Fresh(max_tokens: 1) { kept: Int }"
-	root := folder(t, map[string]string{"team/a.gft": text, ".graft/memory/notes.json": `{"kept": 1}`})
-	for _, test := range []struct{ at, to, want string }{
-		{"‸Notes", "Diary", ".graft/memory/notes.json is left behind; to keep it, rename that file to diary.json"},
-		{"‸kept", "held", "still has `kept`"},
-		{"‸Notes", "NOTES", ""},
-		{"‸unset", "other", ""},
-		{"‸Fresh", "Other", ""},
+func TestRenameWarnsOfWhatItLeaves(t *testing.T) {
+	const text = "memory Notes(max_tokens: 1) { kept: Int  unset: Int }\nmemory Fresh(max_tokens: 1) { kept: Int }\nmemory Joint(max_tokens: 1) { }"
+	root := folder(t, map[string]string{
+		"team/a.gft": text, ".graft/memory/notes.json": `{"kept": 1}`,
+		"p.gft": pipeline, "lib/shared.gft": library,
+		"p.test.yml":       "cases:\n  - name: Reply_first\n    answers: {Sorter: {level: low}}\n",
+		".graft-usage.yml": "pipelines:\n  p.gft#Support: {runs-per-month: 5}\n",
+		"b.gft":            "memory JOINT(max_tokens: 1) { }\nmemory Theirs(max_tokens: 1) { }",
+	})
+	for _, test := range []struct{ file, at, to, want string }{
+		{"lib/shared.gft", "‸low", "calm", "p.test.yml still has `low`"},
+		{"p.gft", "‸Support", "Desk", ".graft-usage.yml still has `Support`"},
+		{"p.gft", "‸Reply", "Answer", ""},
+		{"team/a.gft", "‸Notes", "Diary", ".graft/memory/notes.json is left behind; to keep it, rename that file to diary.json"},
+		{"team/a.gft", "‸kept", "held", "still has `kept`"},
+		{"team/a.gft", "‸Notes", "NOTES", ""},
+		{"team/a.gft", "‸unset", "other", ""},
+		{"team/a.gft", "‸Fresh", "Other", ""},
+		{"team/a.gft", "‸Joint", "Other", "b.gft has a memory `Joint` too, so runs that start in one folder no longer share it"},
+		{"team/a.gft", "‸Fresh", "Theirs", "now share it"},
 	} {
 		c := start(t, root)
-		_, err := c.rename(c.at("team/a.gft", test.at), test.to)
+		_, err := c.rename(c.at(test.file, test.at), test.to)
 		if said := strings.Join(c.messages, "\n"); err != nil || !strings.Contains(said, test.want) || test.want == "" && said != "" {
 			t.Errorf("%s to %s: got %q, %v; want %q", test.at, test.to, said, err, test.want)
 		}

@@ -37,6 +37,7 @@ type server struct {
 	ctx     context.Context // ends with the session
 	version string
 	conn    *jsonrpc2.Conn
+	stream  *stream
 	log     *log.Logger
 
 	queue   chan message
@@ -77,7 +78,8 @@ func Serve(ctx context.Context, in io.Reader, out, errs io.Writer, version strin
 		s.enqueue(message{})
 		<-ctx.Done()
 	}
-	s.conn = jsonrpc2.NewConn(ctx, newStream(in, out, ended), s, jsonrpc2.SetLogger(s.log))
+	s.stream = newStream(in, out, ended)
+	s.conn = jsonrpc2.NewConn(ctx, s.stream, s, jsonrpc2.SetLogger(s.log))
 	s.run()
 	if !s.shutDown {
 		return ErrAbandoned
@@ -170,19 +172,24 @@ func (s *server) handle(m message) {
 		return
 	}
 	defer s.cancel(m.ID)
-	response := &jsonrpc2.Response{ID: m.ID}
+	reply := response{Version: "2.0", ID: m.ID}
 	switch {
 	case err == nil:
-		err = response.SetResult(result)
-	case errors.As(err, &response.Error):
-		err = nil
+		reply.Result = &result
+	case errors.Is(err, context.Canceled):
+		reply.Error = &jsonrpc2.Error{Code: codeCancelled, Message: "cancelled"}
+	case !errors.As(err, &reply.Error):
+		reply.Error = &jsonrpc2.Error{Code: codeRequestFailed, Message: err.Error()}
 	}
-	if errors.Is(err, context.Canceled) {
-		response.Error = &jsonrpc2.Error{Code: codeCancelled, Message: "cancelled"}
-	} else if err != nil {
-		response.Error = &jsonrpc2.Error{Code: codeRequestFailed, Message: err.Error()}
-	}
-	s.logged(s.conn.SendResponse(s.ctx, response))
+	s.logged(s.stream.WriteObject(reply))
+}
+
+// A response is encoded in one pass, where jsonrpc2's own takes four, which shows in a wide rename.
+type response struct {
+	Version string          `json:"jsonrpc"`
+	ID      jsonrpc2.ID     `json:"id"`
+	Result  *any            `json:"result,omitempty"`
+	Error   *jsonrpc2.Error `json:"error,omitempty"`
 }
 
 // protect keeps a bug in one answer from ending the session.

@@ -19,8 +19,9 @@ import (
 
 // A root holds what is kept of one repository, or of one folder outside git, between messages.
 type root struct {
-	index index
-	base  base
+	index  index
+	base   base
+	warmed bool // a scan was started before anything needed it
 }
 
 func (s *server) root(dir string) *root {
