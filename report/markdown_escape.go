@@ -49,6 +49,15 @@ func markdownText(message string) string {
 	return out.String()
 }
 
+// markdownHelp is markdownText for a finding's help, whose lines stay apart.
+func markdownHelp(help string) string {
+	lines := strings.Split(clip(help, longestProse), "\n")
+	for i, line := range lines {
+		lines[i] = markdownText(line)
+	}
+	return "Help: " + strings.Join(lines, "<br>")
+}
+
 // cutName cuts text around its first `name`. A backtick that opens no name stays in the text.
 func cutName(text string) (before, name, after string) {
 	if start := strings.IndexByte(text, '`') + 1; start > 0 && start < len(text) {

@@ -36,7 +36,7 @@ func FindingComment(f *result.Finding, suggestion []string) string {
 	c.block(severityIcon(f.Severity) + " **Graft " + f.Severity.String() + ":** " + markdownText(f.Message) +
 		" (" + markdownCode(string(f.Code)) + ")")
 	if f.Help != "" {
-		c.block("Help: " + markdownText(f.Help))
+		c.block(markdownHelp(f.Help))
 	}
 	if suggestion == nil {
 		return c.out.String()

@@ -206,7 +206,7 @@ func (c *comment) findings() {
 			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + markdownText(f.Message) +
 				" (" + markdownCode(string(f.Code)) + ")"
 			if f.Help != "" {
-				line += "<br>Help: " + markdownText(f.Help)
+				line += "<br>" + markdownHelp(f.Help)
 			}
 			return line
 		}))

@@ -182,10 +182,8 @@ func (c *runCommand) runAndReport(cmd *cobra.Command, file string, dir *store.Di
 		ran.Warnings = append(warnings, ran.Warnings...)
 		err = report.RunJSON(cmd.OutOrStdout(), ran)
 	}
-	if c.recorder != nil {
-		err = errors.Join(err, c.recorder.end(cmd, dir, ran.Result))
-	}
-	return outcome(err, ran.Err != nil)
+	unrecorded := c.recorder != nil && !c.recorder.end(cmd, dir, ran.Result)
+	return outcome(err, ran.Err != nil || unrecorded)
 }
 
 // executeDry makes a dry run, which reads stored memory but saves nothing. No budget stops it.

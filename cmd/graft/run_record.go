@@ -54,24 +54,23 @@ func (r *recorder) begin(entry *lint.Entry, options run.Options, dir *store.Dir)
 	return nil
 }
 
-// end adds the case. A run that was stopped gives none, and keeps its own exit status.
-func (r *recorder) end(cmd *cobra.Command, dir *store.Dir, ran *run.Result) error {
-	if ran.Err != nil && ran.Err.Cause == run.Stopped {
-		warn(cmd, []string{"no case was recorded, because the run was stopped"})
-		return nil
-	}
+// end adds the case, or says why not, and reports whether it did.
+func (r *recorder) end(cmd *cobra.Command, dir *store.Dir, ran *run.Result) bool {
 	r.Result = ran
 	var item string
 	err := dir.WithLock(cmd.Context(), "cases", func() (err error) {
 		item, err = r.file.Add(cmd.Context(), &r.Recording)
 		return err
 	})
-	switch {
-	case err != nil && item != "": // the run was paid for, so its case is not thrown away
-		return fmt.Errorf("--record: %w\nThe case was not saved. It is:\n%s", err, item)
-	case err != nil:
-		return fmt.Errorf("--record: no case was recorded: %w", err)
+	message := fmt.Sprintf("Recorded the case `%s` in %s. It holds the run's input, answers and memory, so read it before you commit it.", r.Name, r.file.Path)
+	if err != nil {
+		message = "graft: no case was recorded: " + err.Error()
+		if item != "" { // the run was paid for, so its case is not thrown away
+			message += "\nThe case is:\n" + item
+		}
 	}
-	cmd.PrintErrln(report.LogLine(fmt.Sprintf("Recorded the case `%s` in %s. It holds the run's input, answers and memory, so read it before you commit it.", r.Name, r.file.Path)))
-	return nil
+	for line := range strings.Lines(message) {
+		cmd.PrintErrln(report.LogLine(strings.TrimSuffix(line, "\n")))
+	}
+	return err == nil
 }
