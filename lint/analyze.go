@@ -67,7 +67,7 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 	drafts := make([]draft, len(selection.Files))
 	a.Prefetch(selection.Files)
 	err := parallel.For(ctx, len(drafts), func(i int) error {
-		return a.visit(selection.Files[i], false, func(file *File) {
+		return a.Borrow(selection.Files[i], func(file *File) (keep bool) {
 			d := &drafts[i]
 			d.start(file, selection)
 			more(i, file, d)
@@ -77,6 +77,7 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 			if len(d.conditional) == 0 {
 				a.finish(d)
 			}
+			return false
 		})
 	})
 	if err != nil {

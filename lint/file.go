@@ -3,6 +3,7 @@ package lint
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -20,7 +21,7 @@ import (
 // results are copied out. File and Keep hold on to it instead, so that it is analyzed just once.
 type Analyzer struct {
 	*workspace.Workspace
-	// Keep, if not nil, reports whether a file will be needed again.
+	// Keep, if not nil, reports whether a file will be needed again. It is heeded up to maxKept.
 	Keep func(*load.Module) bool
 	// FindImporters returns the direct importers of at least some files. If it returns nil because it
 	// cannot tell yet, the findings that depend on them are left out.
@@ -32,10 +33,15 @@ type Analyzer struct {
 
 	loader   *load.Loader
 	checker  check.Checker
-	kept     sync.Map // canonical name → *File
-	analyzed sync.Map // canonical name → true
-	uses     sync.Map // use → true, for those that the analyzed files make
+	kept     sync.Map     // canonical name → *File
+	keptText atomic.Int64 // bytes of the files that Keep has asked for
+	analyzed sync.Map     // canonical name → true
+	uses     sync.Map     // use → true, for those that the analyzed files make
 }
+
+// maxKept is how many bytes of source are kept because they will be needed again. An analysis takes
+// about ten times the memory of its text, and holding thousands is slower than making them twice.
+var maxKept int64 = 2 << 20
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
 func NewAnalyzer(w *workspace.Workspace) *Analyzer {
@@ -59,12 +65,15 @@ type File struct {
 
 // File returns the analysis of a file, given its canonical name, and keeps it.
 func (a *Analyzer) File(name string) (file *File, err error) {
-	err = a.visit(name, true, func(f *File) { file = f })
+	err = a.Borrow(name, func(f *File) bool {
+		file = f
+		return true
+	})
 	return file, err
 }
 
-// visit calls use with a file's analysis. Unless that is kept, no pointer into it may outlive the call.
-func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
+// Borrow calls use with a file's analysis. Unless use returns true, no pointer into it may outlive the call.
+func (a *Analyzer) Borrow(name string, use func(*File) (keep bool)) error {
 	if file, ok := a.kept.Load(name); ok {
 		use(file.(*File))
 		return nil
@@ -74,14 +83,20 @@ func (a *Analyzer) visit(name string, keep bool, use func(*File)) error {
 		file := &File{Module: module, Program: p, flow: flow.Check(p), analyzer: a, prices: a.Config.Prices}
 		a.recordUses(file)
 		// The loader holds on to a file without a graph in any case.
-		if keep = keep || len(p.File.Graphs) == 0 || a.Keep != nil && a.Keep(module); keep {
+		keep := use(file) || len(p.File.Graphs) == 0 || a.wants(module)
+		if keep {
 			a.kept.Store(name, file)
-		}
-		if use(file); !keep && file.estimate != nil {
+		} else if file.estimate != nil {
 			file.estimate.Release()
 		}
 		return keep
 	})
+}
+
+// wants reports whether Keep asks for a file, and there was still room before it.
+func (a *Analyzer) wants(module *load.Module) bool {
+	size := int64(len(module.Syntax.Source.Text))
+	return a.Keep != nil && a.Keep(module) && a.keptText.Add(size)-size < maxKept
 }
 
 // onPhase is given each phase and the name of its file, so that tests can count the work.

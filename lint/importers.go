@@ -117,6 +117,6 @@ func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use)
 		if _, done := a.analyzed.Load(importers[i]); done || !slices.ContainsFunc(imports[importers[i]], undecided) {
 			return nil
 		}
-		return a.visit(importers[i], false, func(*File) {})
+		return a.Borrow(importers[i], func(*File) (keep bool) { return false })
 	})
 }

@@ -1,6 +1,7 @@
 package lint_test
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/compare"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
+	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -130,5 +132,35 @@ func TestAnOverlayCanAddAnImporter(t *testing.T) {
 		if err != nil || len(checked.Findings) != test.want {
 			t.Errorf("with %d added files: got %q, %v", len(test.overlay), summary(checked.Findings), err)
 		}
+	}
+}
+
+func TestADiffIsTheSameWhenNoFileIsKept(t *testing.T) {
+	r, library := gittest.New(t), nodeReading("N", "C")
+	user := "import { N } from \"./lib.gft\"\n" + nodeReading("Spare", "C")
+	base := r.Commit(map[string]string{
+		"lib.gft": library, "a.gft": user + pipeline("N"), "b.gft": user + pipeline("N -> N"), "gone.gft": nodeReading("M", "C") + pipeline("M"),
+	})
+	r.Write(map[string]string{
+		"lib.gft": strings.Replace(library, "9k/1k", "9k/2k", 1), "gone.gft": "", "b.gft": user + pipeline("N -> Spare"),
+		"new.gft": nodeReading("M", "C") + pipeline("M -> M"),
+	})
+	diff := func() *result.Diff {
+		w, err := workspace.Open(t.Context(), workspace.Options{Dir: r.Root})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer w.Close()
+		d, err := compare.Run(t.Context(), compare.Options{Head: w, Base: workspace.Baseline{Commit: base}, DryRun: true})
+		if err != nil || len(d.Graphs) != 3 {
+			t.Fatalf("got %+v, %v", d, err)
+		}
+		return d
+	}
+	want := diff()
+	defer func(old int64) { *lint.MaxKept = old }(*lint.MaxKept)
+	*lint.MaxKept = 0
+	if got := diff(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }

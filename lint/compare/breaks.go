@@ -13,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -187,25 +188,44 @@ func conditionText(branch *check.Branch) string {
 	return fmt.Sprintf("%s (%s)", branch.Decl.When, strings.Join(slices.Compact(definitions), ", "))
 }
 
+// memories returns the memories that a file declares, if it parses. f may be nil.
+func (f *File) memories() []*syntax.Store {
+	if f == nil || !f.parsed() {
+		return nil
+	}
+	return pointers(f.Program.File.Memories)
+}
+
+func (f *File) memoryNames() (all []string) {
+	for _, decl := range f.memories() {
+		all = append(all, decl.Name.Name)
+	}
+	return all
+}
+
+func (f *File) memoryTexts() (all []string) {
+	for _, decl := range f.memories() {
+		all = append(all, f.Program.File.Source.Slice(decl.Span))
+	}
+	return all
+}
+
 // memoryBreaks returns the changes that leave stored data behind. A memory is stored under its name,
-// whichever file declares it.
-func memoryBreaks(files []*filePair) (found []result.Break) {
+// whichever file declares it. declared is the sorted names of the head's.
+func memoryBreaks(files []*filePair, declared []string) (found []result.Break) {
 	type memory struct {
 		*syntax.Store
 		in *filePair
 	}
 	var base, head []*memory
-	declared := map[string]bool{}
 	for _, f := range files {
-		if f.base != nil && f.base.parsed() && (f.head == nil || f.head.parsed()) {
-			for _, decl := range pointers(f.base.Program.File.Memories) {
+		if f.head == nil || f.head.parsed() {
+			for _, decl := range f.base.memories() {
 				base = append(base, &memory{decl, f})
 			}
 		}
-		if f.head != nil && f.head.parsed() {
-			for _, decl := range pointers(f.head.Program.File.Memories) {
-				head, declared[decl.Name.Name] = append(head, &memory{decl, f}), true
-			}
+		for _, decl := range f.head.memories() {
+			head = append(head, &memory{decl, f})
 		}
 	}
 	type key struct {
@@ -231,7 +251,7 @@ func memoryBreaks(files []*filePair) (found []result.Break) {
 					found = append(found, newBreak(result.MemoryBreak, at, is.Name.Name, "the memory's `%s` %s, and what is stored keeps the old type", change.path, change.retyped()))
 				}
 			}
-		case declared[was.Name.Name]:
+		case sorted.Has(declared, was.Name.Name):
 		case is != nil:
 			at := is.in.head.Program.At(is.Name.Span)
 			found = append(found, newBreak(result.MemoryBreak, at, is.Name.Name, "the memory was renamed from `%s`, so it starts empty, and what is stored is left behind", was.Name.Name))

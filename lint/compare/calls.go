@@ -42,7 +42,7 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 		eachTry(e, 0, 0)
 	}
 	raised := is.In.Value > was.In.Value && is.In != is.Out
-	inputEdit := countEdit(node.File.At(is.In.Span), node.Name, "input `budget`", was.In.Value, is.In.Value)
+	inputEdit := edit{at: node.File.At(is.In.Span)}
 	if raised {
 		inputEdit = countEdit(inputEdit.at, node.Name, "input `budget` raised", was.In.Value, is.In.Value).as(raiseEdit)
 		eachTry(inputEdit, 0, 0)
@@ -50,6 +50,8 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 	if more := increase(base.Input, head.Input); more != 0 {
 		if was.In.Value == is.In.Value || base.Input == 0 || head.Input == 0 {
 			inputEdit = newEdit(inputEdit.at, node.Name, "the graph's input takes %s → %s tokens", base.Input, head.Input)
+		} else if !raised {
+			inputEdit = countEdit(inputEdit.at, node.Name, "input `budget`", was.In.Value, is.In.Value)
 		}
 		eachTry(inputEdit, 0, more)
 	}

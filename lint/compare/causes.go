@@ -35,19 +35,20 @@ type comparison struct {
 	*renames                     // of all else; nil unless both sides have figures
 
 	// What is known so far, since the graphs of a file share callees and nodes.
-	callees   map[termPair][]charge
-	calls     map[sides[budget.Call]][]callEdit
-	fallbacks map[*check.Node]edit
-	limits    map[*check.Step]edit // the max_iterations that changed, by the loop at the head
-	counter   budget.Counter
-	work      int
+	callees       map[termPair][]charge
+	calls         map[sides[budget.Call]][]callEdit
+	fallbacks     map[*check.Node]edit
+	limits        map[*check.Step]edit // the max_iterations that changed, by the loop at the head
+	pipelineNodes map[*File]map[string]bool
+	counter       budget.Counter
+	work          int
 }
 
 func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: files.base, head: files.head, newFiles: newFiles, renamed: map[string]string{},
 		callees: map[termPair][]charge{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
-		limits: map[*check.Step]edit{},
+		limits: map[*check.Step]edit{}, pipelineNodes: map[*File]map[string]bool{},
 	}
 	for _, pair := range files.graphs {
 		if pair.both() {
@@ -67,7 +68,7 @@ var explained = [...]budget.Metric{budget.Worst, budget.Best}
 type nodeChange struct {
 	result.NodeChange
 	nodes         sides[check.Node]
-	before, after budget.Amounts
+	before, after [len(explained)]float64
 	charges       [len(explained)][]charge
 	notes         []edit // shown even if they move no tokens
 }
@@ -76,14 +77,14 @@ type nodeChange struct {
 func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 	nodes, named := c.pairNodes(base, head)
 	for i, m := range explained {
-		var l ledger
-		c.graph(walk{&l, m, 1}, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree},
+		charges := c.callCharges(m, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree},
 			sides[check.Step]{&check.Step{Callee: base.estimate.Graph}, &check.Step{Callee: head.estimate.Graph}})
-		for _, charge := range l.charges {
-			named[charge.node].charges[i] = append(named[charge.node].charges[i], charge)
+		for _, charge := range charges {
+			n := named[charge.node]
+			n.charges[i] = append(n.charges[i], charge)
 		}
-		c.shares(base, m, func(node *check.Node, tokens float64) { named[c.nameOf(node)].before[m] += tokens })
-		c.shares(head, m, func(node *check.Node, tokens float64) { named[node.Name].after[m] += tokens })
+		c.shares(base, m, func(node *check.Node, tokens float64) { named[c.nameOf(node)].before[i] += tokens })
+		c.shares(head, m, func(node *check.Node, tokens float64) { named[node.Name].after[i] += tokens })
 	}
 	for _, n := range nodes {
 		if n.nodes.both() {
@@ -94,20 +95,22 @@ func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
 			})
 		}
 	}
-	var changes []result.NodeChange
+	nodes = slices.DeleteFunc(nodes, func(n *nodeChange) bool {
+		c.explain(n)
+		return len(n.Causes) == 0
+	})
+	slices.SortStableFunc(nodes, func(a, b *nodeChange) int { return result.LargestFirst(a.Delta, b.Delta) })
+	changes := slices.Grow([]result.NodeChange(nil), len(nodes))
 	for _, n := range nodes {
-		if c.explain(n); len(n.Causes) > 0 {
-			changes = append(changes, n.NodeChange)
-		}
+		changes = append(changes, n.NodeChange)
 	}
-	slices.SortStableFunc(changes, func(a, b result.NodeChange) int { return result.LargestFirst(a.Delta, b.Delta) })
 	return changes
 }
 
 func (c *comparison) pairNodes(base, head *graph) (nodes []*nodeChange, named map[string]*nodeChange) {
 	p := newPairing(pointers(base.Nodes), pointers(head.Nodes))
 	pairBy(p, func(n *result.Node) string { return c.nameOf(c.base.Program.Node(n.Name)) }, func(n *result.Node) string { return n.Name })
-	named = map[string]*nodeChange{}
+	named = make(map[string]*nodeChange, len(head.Nodes))
 	for pair := range p.all() {
 		n := &nodeChange{NodeChange: result.NodeChange{Base: pair.base, Head: pair.head}}
 		if pair.base != nil {
@@ -137,7 +140,7 @@ func (c *comparison) explain(n *nodeChange) {
 	if n.nodes.both() {
 		own = c.call(c.base.Estimate.Call(n.nodes.base), c.head.Estimate.Call(n.nodes.head))
 	}
-	var all []callEdit
+	all := make([]callEdit, 0, 4)
 	further := false
 	add := func(e edit, m budget.Metric, tokens float64) {
 		if i := slices.IndexFunc(all, func(have callEdit) bool { return have.edit == e }); i >= 0 {
@@ -194,7 +197,7 @@ func cancelMoves(charges []charge) {
 }
 
 func (c *comparison) setCauses(n *nodeChange, edits []callEdit, further bool) {
-	edits = append(edits, callEdit{edit: newEdit(namePlace(n.nodes.either()), n.Name, "further edits")})
+	edits = append(edits, callEdit{edit: edit{at: namePlace(n.nodes.either()), subject: n.Name, message: "further edits"}})
 	n.Delta, n.BestDelta = n.settle(edits, budget.Worst), n.settle(edits, budget.Best)
 	if last := len(edits) - 1; !further && edits[last].Amounts == (budget.Amounts{}) {
 		edits = edits[:last]
@@ -213,7 +216,8 @@ func (c *comparison) setCauses(n *nodeChange, edits []callEdit, further bool) {
 // settle returns the change in a node's share, and gives the last edit whatever the others leave of it.
 // A change that involves an unbounded figure cannot be split, so the edit that did most gets all of it.
 func (n *nodeChange) settle(edits []callEdit, m budget.Metric) budget.Tokens {
-	was, is := budget.TokensOf(n.before[m]), budget.TokensOf(n.after[m])
+	at := slices.Index(explained[:], m)
+	was, is := budget.TokensOf(n.before[at]), budget.TokensOf(n.after[at])
 	delta := increase(was, is)
 	exact, largest, rest := was.Bounded() && is.Bounded(), 0, delta
 	for i, e := range edits {

@@ -16,7 +16,7 @@ import (
 
 // A ceiling returns how far a graph is above it under a policy, which may be infinite, and the
 // failure to report if that is too far.
-type ceiling func(g *graph, p config.Policy) (float64, result.Failure)
+type ceiling func(g *summary, p config.Policy) (float64, result.Failure)
 
 func (j *judge) checkCeilings() {
 	j.checkCeiling(unbounded, func(c *change) bool {
@@ -30,23 +30,23 @@ func (j *judge) checkCeilings() {
 	}
 }
 
-func unbounded(g *graph, _ config.Policy) (excess float64, f result.Failure) {
+func unbounded(g *summary, _ config.Policy) (excess float64, f result.Failure) {
 	if !g.Worst.Bounded() {
 		excess = math.Inf(1)
 	}
 	return excess, result.Failure{Gate: result.GateUnbounded}
 }
 
-func overBudget(g *graph, _ config.Policy) (float64, result.Failure) {
+func overBudget(g *summary, _ config.Policy) (float64, result.Failure) {
 	return g.Excess().Float(), result.Failure{Gate: result.GateOverBudget}
 }
 
-func budgetLimit(g *graph, p config.Policy) (float64, result.Failure) {
+func budgetLimit(g *summary, p config.Policy) (float64, result.Failure) {
 	tokens := limits.Budget(&g.Figures)
 	return p.Limits.Budget.Excess(tokens.Float()), result.Failure{Gate: result.GateBudgetLimit, Limit: p.Limits.Budget.String(), Subject: "budget", Amount: tokens}
 }
 
-func (j *judge) costLimit(g *graph, p config.Policy) (float64, result.Failure) {
+func (j *judge) costLimit(g *summary, p config.Policy) (float64, result.Failure) {
 	f := result.Failure{Gate: result.GateCostLimit, Limit: p.Limits.Cost.String(), Cost: limits.Cost(&g.Graph, j.gate.Prices)}
 	if g.Tools { // this cost follows the budget, so an approval of growth does not cover it
 		f.Subject, f.Amount = "tools", budget.TokensOf(math.Round(float64(f.Cost)*1e6))
@@ -55,7 +55,7 @@ func (j *judge) costLimit(g *graph, p config.Policy) (float64, result.Failure) {
 }
 
 // missingPrices counts the nodes that keep a graph's cost from being held to its limit.
-func missingPrices(g *graph, p config.Policy) (excess float64, f result.Failure) {
+func missingPrices(g *summary, p config.Policy) (excess float64, f result.Failure) {
 	if p.Limits.Cost.IsSet() {
 		excess = float64(g.Priced.Missing)
 	}
@@ -65,8 +65,8 @@ func missingPrices(g *graph, p config.Policy) (excess float64, f result.Failure)
 // checkCeiling fails each graph that is further above a ceiling than before, if the ceiling applies to it.
 func (j *judge) checkCeiling(above ceiling, applies func(*change) bool) {
 	// Each side is measured under its own file's policy, so a graph that moves under a lower limit is newly above it.
-	excessOf := func(g *graph) float64 {
-		if g == nil || g.estimate == nil {
+	excessOf := func(g *summary) float64 {
+		if g == nil || !g.measured {
 			return 0
 		}
 		p := j.policy(g.File)

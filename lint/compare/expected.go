@@ -29,7 +29,7 @@ type usageFiles struct {
 	prices     budget.Prices // the base's
 }
 
-func (g *graph) pipelineName() string { return config.PipelineName(g.File, g.Name) }
+func pipelineName(g *result.Graph) string { return config.PipelineName(g.File, g.Name) }
 
 // expected returns the mean run of a graph with figures, or nil if entry is nil.
 func (u *usageFiles) expected(g *graph, entry *config.Pipeline) *result.Expected {
@@ -42,33 +42,34 @@ func (u *usageFiles) expected(g *graph, entry *config.Pipeline) *result.Expected
 
 // weigh gives both sides of a graph their mean runs, and reports whether those differ. It also
 // returns the sizes that have become too small for recorded runs.
-func (u *usageFiles) weigh(c *change, renamed *renames) (differs bool, breaks []result.Break) {
+func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *renames) (differs bool, breaks []result.Break) {
 	if c.Base == nil {
 		if c.Head != nil { // a new graph's own entry can only add to the total
-			c.Head.Expected = u.expected(c.head, cmp.Or(u.gate[c.head.pipelineName()], u.head[c.head.pipelineName()]))
+			c.Head.Expected = u.expected(pair.head, cmp.Or(u.gate[pipelineName(&pair.head.Graph)], u.head[pipelineName(&pair.head.Graph)]))
 		}
 		return false, nil
 	}
-	entry := u.gate[c.base.pipelineName()]
-	if c.Base.Expected = u.expected(c.base, entry); entry == nil || c.Head == nil {
+	entry := u.gate[pipelineName(&pair.base.Graph)]
+	if c.Base.Expected = u.expected(pair.base, entry); entry == nil || c.Head == nil {
 		return false, nil
 	}
-	names := newNamesOf(c.base, c.head, renamed)
-	c.Head.Expected = u.expected(c.head, names.entry(entry, c.head.in.Program))
+	names := newNamesOf(pair.base, pair.head, renamed)
+	c.Head.Expected = u.expected(pair.head, names.entry(entry, pair.head.in.Program))
 	was, is := c.Base.Expected, c.Head.Expected
 	differs = was.Tokens != is.Tokens || math.Abs(float64(is.PricedUSD-was.PricedUSD)) > budget.RoundingError*float64(was.PricedUSD)
-	return differs, loweredSizes(c.base, c.head, entry, names)
+	return differs, loweredSizes(pair.base, pair.head, entry, names)
 }
 
-// inherit handles a pipeline that is replaced by others which cannot be traced to it. Each of those
+// inheritUsage handles a pipeline that is replaced by others which cannot be traced to it. Each of those
 // is taken to run as often as the busiest that they replace, and in the same way.
-func (u *usageFiles) inherit(changes []*change) {
+func (t *Trees) inheritUsage(changes []*change) error {
+	u := &t.usage
 	if len(u.gate) == 0 {
-		return
+		return nil
 	}
 	replaced := replacement(changes)
 	if replaced == nil {
-		return
+		return nil
 	}
 	var busiest *change
 	for _, c := range changes {
@@ -78,22 +79,28 @@ func (u *usageFiles) inherit(changes []*change) {
 	}
 	runs := runsOf(busiest.Base)
 	if runs <= 0 {
-		return
+		return nil
 	}
 	// If it is still there, and the new usage file says that it runs as before, a new graph may say how often it does.
-	own := u.head[busiest.base.pipelineName()]
+	own := u.head[pipelineName(&busiest.base.Graph)]
 	goesOn := busiest.Head != nil && own != nil && own.RunsPerMonth != nil && *own.RunsPerMonth >= runs
 	for _, heir := range replaced.judged {
 		if runsOf(heir.Base) >= 0 || runsOf(heir.Head) >= runs || runsOf(heir.Head) >= 0 && goesOn {
 			continue
 		}
-		names := newNamesOf(busiest.base, heir.head, newRenaming(busiest.base.in, heir.head.in).indexed())
-		heir.Head.Expected = u.expected(heir.head, names.entry(u.gate[busiest.base.pipelineName()], heir.head.in.Program))
-		heir.Notes = append(heir.Notes, result.Cause{Place: heir.head.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
+		base, head, err := t.open(Pair{busiest.base.File, heir.head.File})
+		if err != nil {
+			return err
+		}
+		was, is := base.graph(busiest.base.Name), head.graph(heir.head.Name)
+		names := newNamesOf(was, is, newRenaming(base, head).indexed())
+		heir.Head.Expected = u.expected(is, names.entry(u.gate[pipelineName(&busiest.base.Graph)], head.Program))
+		heir.Notes = append(heir.Notes, result.Cause{Place: is.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
 		if busiest.Head != nil && busiest.Called { // its runs are now those of its caller
 			busiest.Head.Expected = nil
 		}
 	}
+	return nil
 }
 
 // runsOf returns a graph's runs a month, or -1 if they are not known.

@@ -193,11 +193,10 @@ func linesOf(text string) wordSet {
 func sourcesOf(ctx context.Context, a *lint.Analyzer, names []string) ([]*diag.File, error) {
 	sources := make([]*diag.File, len(names))
 	err := parallel.For(ctx, len(names), func(i int) error {
-		file, err := a.File(names[i])
-		if err == nil {
+		return a.Borrow(names[i], func(file *lint.File) (keep bool) {
 			sources[i] = file.Program.File.Source
-		}
-		return err
+			return false
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -207,22 +206,4 @@ func sourcesOf(ctx context.Context, a *lint.Analyzer, names []string) ([]*diag.F
 
 // imported returns what the paired files import on either side, since some findings in a file depend
 // on its importers.
-func (c *run) imported() (names []string) {
-	add := func(a *lint.Analyzer, name string) {
-		if name == "" {
-			return
-		}
-		if file, err := a.File(name); err == nil { // comparing the graphs reported any error
-			for _, library := range file.Module.Imports {
-				if library != nil {
-					names = append(names, library.Name())
-				}
-			}
-		}
-	}
-	for _, pair := range c.trees.Files {
-		add(c.base, pair.Base)
-		add(c.head, pair.Head)
-	}
-	return names
-}
+func (c *run) imported() []string { return c.trees.imports }

@@ -26,7 +26,7 @@ func (c *run) judge() {
 		return cmp.Or(cmp.Compare(bMonthly, aMonthly), cmp.Compare(b.growth(), a.growth()),
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 	})
-	j := &judge{run: c, tripped: map[*change][]result.Failure{}, pipelineNodes: map[*File]map[string]bool{}}
+	j := &judge{run: c, tripped: map[*change][]result.Failure{}}
 	if c.base != nil || c.Base.First { // with no baseline there is nothing to judge by
 		j.applyGates()
 	}
@@ -94,8 +94,6 @@ type judge struct {
 	// inherited holds the policies of the pipelines that were removed.
 	inherited []config.Policy
 	tripped   map[*change][]result.Failure
-	// pipelineNodes caches, for a file, the nodes that its pipelines run.
-	pipelineNodes map[*File]map[string]bool
 }
 
 func (j *judge) applyGates() {
@@ -113,7 +111,7 @@ func (j *judge) applyGates() {
 	}
 	for _, c := range j.changes {
 		// A called graph is part of its callers, unless a run of its own would use other nodes.
-		if c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes()) {
+		if c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes) {
 			j.checkGroup(c.alone())
 		}
 	}
@@ -146,7 +144,7 @@ func (j *judge) policy(file string) config.Policy {
 }
 
 // policiesOf returns the policies for some graphs' files, each once. An excluded file has none.
-func (j *judge) policiesOf(graphs []*graph, more ...config.Policy) []config.Policy {
+func (j *judge) policiesOf(graphs []*summary, more ...config.Policy) []config.Policy {
 	all := slices.Clone(more)
 	for _, g := range graphs {
 		if g == nil {
@@ -163,9 +161,9 @@ func (j *judge) policiesOf(graphs []*graph, more ...config.Policy) []config.Poli
 // so that moving it loosens nothing.
 func (j *judge) policies(c *change) []config.Policy {
 	if j.replaces(c) {
-		return j.policiesOf([]*graph{c.base, c.head}, j.inherited...)
+		return j.policiesOf([]*summary{c.base, c.head}, j.inherited...)
 	}
-	return j.policiesOf([]*graph{c.base, c.head})
+	return j.policiesOf([]*summary{c.base, c.head})
 }
 
 // checkMove notes a graph that comes under a looser policy, which would judge its next change.

@@ -9,14 +9,17 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // A File is one analyzed file.
 type File struct {
+	Module   *load.Module
 	Program  *check.Program
 	Estimate *budget.Estimate // nil if an error withholds the figures
 	Graphs   []result.Graph   // those of Estimate
@@ -27,8 +30,28 @@ func (f *File) name() string { return f.Program.File.Source.Name }
 
 func (f *File) parsed() bool { return !f.Program.File.Diagnostics.HasErrors() }
 
-// A Side analyzes a file of the base or of the head. It is safe for concurrent use.
-type Side func(name string) (*File, error)
+// imports returns the names of the files that f imports. f may be nil.
+func (f *File) imports() (names []string) {
+	for i := 0; f != nil && i < len(f.Module.Imports); i++ {
+		if library := f.Module.Imports[i]; library != nil {
+			names = append(names, library.Name())
+		}
+	}
+	return names
+}
+
+// A Side lends the analysis of a file of the base or of the head, as lint.Analyzer.Borrow does. It is
+// safe for concurrent use.
+type Side func(name string, use func(*File) (keep bool)) error
+
+// borrow also takes an empty name, for which the file is nil.
+func (s Side) borrow(name string, use func(*File) (keep bool)) error {
+	if name == "" {
+		use(nil)
+		return nil
+	}
+	return s(name, use)
+}
 
 // A Pair names one file on both sides. A name is empty on the side that lacks the file.
 type Pair struct{ Base, Head string }
@@ -41,16 +64,29 @@ type Trees struct {
 	// one counts only as the successor of one that went.
 	Excluded []Pair
 
-	usage usageFiles
+	usage   usageFiles
+	imports []string // of Files, on either side; set by changes
 }
 
+// borrow lends both sides of a pair.
+func (t *Trees) borrow(pair Pair, use func(base, head *File) (keep bool)) error {
+	var headErr error
+	baseErr := t.Base.borrow(pair.Base, func(base *File) (keep bool) {
+		headErr = t.Head.borrow(pair.Head, func(head *File) bool {
+			keep = use(base, head)
+			return keep
+		})
+		return keep
+	})
+	return cmp.Or(baseErr, headErr)
+}
+
+// open returns both sides of a pair, and keeps them.
 func (t *Trees) open(pair Pair) (base, head *File, err error) {
-	if pair.Base != "" {
-		base, err = t.Base(pair.Base)
-	}
-	if pair.Head != "" && err == nil {
-		head, err = t.Head(pair.Head)
-	}
+	err = t.borrow(pair, func(was, is *File) bool {
+		base, head = was, is
+		return true
+	})
 	return base, head, err
 }
 
@@ -81,46 +117,81 @@ func (f *File) graphs() (all []*graph) {
 	return all
 }
 
+// graph returns a file's graph with figures, or nil if it has none of that name.
+func (f *File) graph(name string) *graph {
+	for _, g := range f.graphs() {
+		if g.Name == name && g.estimate != nil {
+			return g
+		}
+	}
+	return nil
+}
+
 // A change is a graph that differs, with its two sides.
 type change struct {
 	result.GraphChange
-	sides[graph]
+	sides[summary]
 }
 
-// changes returns the graphs that differ, in no useful order, and the edits that break something.
+// changes returns the graphs that differ, by file, and the edits that break something.
+//
+// Most files are compared as soon as they are analyzed, and then let go. Those that a graph or a
+// memory may have left or joined are held until all are known.
 func (t *Trees) changes(ctx context.Context) ([]*change, []result.Break, error) {
-	files := make([]*filePair, len(t.Files))
-	err := parallel.For(ctx, len(files), func(i int) (err error) {
-		files[i], err = t.pairByName(t.Files[i])
-		return err
+	newFiles, hasBase := map[string]bool{}, false
+	for _, pair := range t.Files {
+		newFiles[pair.Head], hasBase = pair.Head != pair.Base, hasBase || pair.Base != ""
+	}
+	found, held := make([]fileChanges, len(t.Files)), make([]*filePair, len(t.Files))
+	imports, memories := make([][]string, len(t.Files)), make([][]string, len(t.Files))
+	err := parallel.For(ctx, len(t.Files), func(i int) error {
+		return t.borrow(t.Files[i], func(base, head *File) (keep bool) {
+			imports[i], memories[i] = append(base.imports(), head.imports()...), head.memoryNames()
+			if f := pairByName(base, head); hasBase && !f.selfContained() {
+				held[i] = f
+			} else {
+				found[i] = t.compare(f, newFiles)
+			}
+			return held[i] != nil
+		})
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if files, err = t.followMoves(files); err != nil {
+	t.imports, held = slices.Concat(imports...), slices.DeleteFunc(held, func(f *filePair) bool { return f == nil })
+	breaks := memoryBreaks(held, sorted.Set(slices.Concat(memories...)))
+	if held, err = t.followMoves(held); err != nil {
 		return nil, nil, err
 	}
-	newFiles := map[string]bool{}
-	for _, pair := range t.Files {
-		newFiles[pair.Head] = pair.Head != pair.Base
-	}
-	changes, breaks := make([][]*change, len(files)), make([][]result.Break, len(files))
-	err = parallel.For(ctx, len(files), func(i int) error {
-		c := newComparison(files[i], newFiles)
-		for _, pair := range files[i].graphs {
-			compared, differs := c.compare(pair.base, pair.head)
-			g := &change{compared, pair}
-			meanDiffers, tooSmall := t.usage.weigh(g, c.renames)
-			if breaks[i] = append(breaks[i], tooSmall...); differs || meanDiffers {
-				changes[i] = append(changes[i], g)
-			}
-		}
-		breaks[i] = append(breaks[i], c.breaks(files[i].graphs)...)
+	later := make([]fileChanges, len(held))
+	err = parallel.For(ctx, len(held), func(i int) error {
+		later[i] = t.compare(held[i], newFiles)
 		return nil
 	})
-	all := slices.Concat(changes...)
-	t.usage.inherit(all)
-	return all, distinctBreaks(slices.Concat(append(breaks, memoryBreaks(files[:len(t.Files)]))...)), err
+	var changes []*change
+	for _, in := range append(found, later...) {
+		changes, breaks = append(changes, in.changes...), append(breaks, in.breaks...)
+	}
+	slices.SortStableFunc(changes, func(a, b *change) int { return cmp.Compare(a.File, b.File) })
+	return changes, distinctBreaks(breaks), cmp.Or(err, t.inheritUsage(changes))
+}
+
+type fileChanges struct {
+	changes []*change
+	breaks  []result.Break
+}
+
+func (t *Trees) compare(f *filePair, newFiles map[string]bool) (found fileChanges) {
+	c := newComparison(f, newFiles)
+	for _, pair := range f.graphs {
+		g, differs := c.compare(pair.base, pair.head)
+		meanDiffers, tooSmall := t.usage.weigh(&g, pair, c.renames)
+		if found.breaks = append(found.breaks, tooSmall...); differs || meanDiffers {
+			found.changes = append(found.changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}})
+		}
+	}
+	found.breaks = append(found.breaks, c.breaks(f.graphs)...)
+	return found
 }
 
 // maxDiagrams is how many graphs get a diagram.
@@ -130,7 +201,7 @@ const maxDiagrams = 3
 func (t *Trees) Draw(graphs []result.GraphChange) error {
 	for i, drawn := 0, 0; i < len(graphs) && drawn < maxDiagrams; i++ {
 		if g := &graphs[i]; g.Head != nil && len(g.Nodes) > 0 && !g.Called {
-			file, err := t.Head(g.File)
+			_, file, err := t.open(Pair{Head: g.File})
 			if err != nil {
 				return err
 			}
@@ -181,6 +252,15 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 		g.Status = result.Moved
 	}
 	return g, g.Status == result.Moved || len(g.Nodes) > 0 || g.Called != g.WasCalled || !sameFigures(g.Base, g.Head)
+}
+
+// runs returns the nodes that a graph with figures can run.
+func (g *graph) runs() []*check.Node {
+	nodes := make([]*check.Node, len(g.estimate.Shares))
+	for i, share := range g.estimate.Shares {
+		nodes[i] = share.Node
+	}
+	return nodes
 }
 
 func (g *graph) figures() *result.Figures {

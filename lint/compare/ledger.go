@@ -56,21 +56,34 @@ type charge struct {
 // A ledger adds up the charges for each node and edit, and keeps them in order of first use.
 type ledger struct {
 	charges []charge
-	index   map[charge]int // by node and edit alone
+	first   map[string]int // the position of each node's first charge; most have no other
+	others  map[chargeKey]int
+}
+
+type chargeKey struct {
+	node string
+	edit
 }
 
 func (l *ledger) add(c charge) {
-	key := charge{node: c.node, edit: c.edit}
-	if i, found := l.index[key]; found {
-		l.charges[i].tokens += c.tokens
-		l.charges[i].calls += c.calls
-		l.charges[i].lost += c.lost
+	if l.first == nil {
+		l.first, l.others = map[string]int{}, map[chargeKey]int{}
+	}
+	i, found := l.first[c.node]
+	if !found {
+		l.first[c.node] = len(l.charges)
+	} else if key := (chargeKey{c.node, c.edit}); l.charges[i].edit != c.edit {
+		if i, found = l.others[key]; !found {
+			l.others[key] = len(l.charges)
+		}
+	}
+	if !found {
+		l.charges = append(l.charges, c)
 		return
 	}
-	if l.index == nil {
-		l.index = map[charge]int{}
-	}
-	l.index[key], l.charges = len(l.charges), append(l.charges, c)
+	l.charges[i].tokens += c.tokens
+	l.charges[i].calls += c.calls
+	l.charges[i].lost += c.lost
 }
 
 // minus subtracts so that a figure that stays unbounded does not change.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -55,7 +54,7 @@ func (j *judge) checkMonthly() {
 			continue
 		}
 		for _, p := range j.policies(c) {
-			if t := p.MaxMonthlyIncrease; t.IsSet() && !slices.Contains(under[t], c) {
+			if t := p.MaxMonthlyIncrease; t.IsSet() && (under[t] == nil || under[t][len(under[t])-1] != c) {
 				if under[t] == nil {
 					thresholds = append(thresholds, t)
 				}
@@ -135,12 +134,12 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 }
 
 // figuresBy returns the figures of one of the head's graphs, with its mean run by an entry.
-func (j *judge) figuresBy(listed *result.Graph, entry *config.Pipeline) *result.Figures {
-	file, _ := j.trees.Head(listed.File) // the check has read it
-	for _, g := range file.graphs() {
-		if g.Name == listed.Name && g.estimate != nil {
-			return &result.Figures{Expected: j.trees.usage.expected(g, entry)}
+func (j *judge) figuresBy(listed *result.Graph, entry *config.Pipeline) (figures *result.Figures) {
+	_ = j.trees.Head(listed.File, func(file *File) (keep bool) { // the check has read it
+		if g := file.graph(listed.Name); g != nil {
+			figures = &result.Figures{Expected: j.trees.usage.expected(g, entry)}
 		}
-	}
-	return nil
+		return false
+	})
+	return figures
 }

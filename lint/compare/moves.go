@@ -9,6 +9,8 @@ package compare
 import (
 	"fmt"
 	"slices"
+
+	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // A filePair is a file of the base and one of the head, with the graphs that are compared between them.
@@ -17,15 +19,17 @@ type filePair struct {
 	graphs []sides[graph]
 }
 
-func (t *Trees) pairByName(names Pair) (*filePair, error) {
-	base, head, err := t.open(names)
-	if err != nil {
-		return nil, err
-	}
+func pairByName(base, head *File) *filePair {
 	p := newPairing(base.graphs(), head.graphs())
 	name := func(g *graph) string { return g.Name }
 	pairBy(p, name, name)
-	return &filePair{sides[File]{base, head}, slices.Collect(p.all())}, nil
+	return &filePair{sides[File]{base, head}, slices.Collect(p.all())}
+}
+
+// selfContained reports whether every graph and memory of a file is on both sides of it.
+func (f *filePair) selfContained() bool {
+	return !slices.ContainsFunc(f.graphs, func(pair sides[graph]) bool { return !pair.both() }) &&
+		slices.Equal(f.base.memoryTexts(), f.head.memoryTexts())
 }
 
 // followMoves pairs the graphs that are on one side only. It appends a filePair for each two files
@@ -53,10 +57,11 @@ func (t *Trees) followMoves(files []*filePair) ([]*filePair, error) {
 	}
 	if slices.ContainsFunc(went, (*graph).isPipeline) {
 		for _, names := range t.Excluded {
-			f, err := t.pairByName(names)
+			base, head, err := t.open(names)
 			if err != nil {
 				return nil, err
 			}
+			f := pairByName(base, head)
 			f.graphs = slices.DeleteFunc(f.graphs, func(pair sides[graph]) bool { return pair.base != nil || pair.head.estimate == nil })
 			takeUnpaired(f)
 			files = append(files, f)
@@ -96,11 +101,11 @@ func (g *graph) fingerprint() string {
 	if g.estimate == nil {
 		return g.File + g.ends() // without figures there is nothing to know it by in another file
 	}
-	return fmt.Sprintln(g.Called, g.Budget, g.spending())
+	return fmt.Sprintln(g.Called, g.Budget, spending(&g.Figures))
 }
 
 // spending is equal for graphs with equal figures.
-func (g *graph) spending() string {
+func spending(g *result.Figures) string {
 	return fmt.Sprintf("%d %d %.9g %.9g %d", g.Best, g.Worst, g.Priced.Best, g.Priced.Worst, g.Priced.Missing)
 }
 

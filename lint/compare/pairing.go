@@ -101,6 +101,19 @@ func pairEnds[T any, Key comparable](p *pairing[T], key func(*T) Key) {
 
 // pairBy pairs things that share a key, in order.
 func pairBy[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key) {
+	// Things mostly keep their order, and for as long as they do no groups are needed.
+	var none Key
+	for i := range min(len(p.base), len(p.head)) {
+		if p.taken[i] && p.old[i] != nil {
+			continue
+		} else if p.taken[i] || p.old[i] != nil {
+			break
+		}
+		if key := baseKey(p.base[i]); key == none || key != headKey(p.head[i]) {
+			break
+		}
+		p.join(i, i)
+	}
 	for base, head := range groups(p, baseKey, headKey) {
 		for i := range min(len(base), len(head)) {
 			p.join(base[i], head[i])

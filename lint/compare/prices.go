@@ -19,14 +19,15 @@ import (
 // side gives the files of one side, at the base's prices.
 func (c *run) side(a *lint.Analyzer) Side {
 	repriced := a != nil && !reflect.DeepEqual(a.Config.Prices, c.gate.Prices)
-	return func(name string) (*File, error) {
-		file, err := a.File(name)
-		if err != nil {
-			return nil, err
-		} else if repriced {
-			file = file.Priced(c.gate.Prices)
-		}
-		return &File{Program: file.Program, Estimate: file.Estimate(), Loops: file.Loops(), Graphs: withPricedParts(file, c.gate.Prices)}, nil
+	return func(name string, use func(*File) bool) error {
+		return a.Borrow(name, func(file *lint.File) bool {
+			if repriced {
+				file = file.Priced(c.gate.Prices)
+			}
+			return use(&File{
+				Module: file.Module, Program: file.Program, Estimate: file.Estimate(), Loops: file.Loops(), Graphs: withPricedParts(file, c.gate.Prices),
+			})
+		})
 	}
 }
 
@@ -73,17 +74,15 @@ func (c *run) reprice(ctx context.Context) error {
 	files = sorted.Set(files)
 	found := make([][]result.Repricing, len(files))
 	err := parallel.For(ctx, len(files), func(i int) error {
-		file, err := c.head.File(files[i])
-		if err != nil {
-			return err
-		}
-		before := file.Priced(old).Estimate().Graphs
-		for k, g := range pointers(file.Graphs()) {
-			if was, is := before[k].WorstUSD, g.WorstUSD; was != is && (!was.Unknown() || !is.Unknown()) {
-				found[i] = append(found[i], result.Repricing{File: g.File, Name: g.Name, Line: g.Line, Called: g.Called, Before: was, After: is})
+		return c.head.Borrow(files[i], func(file *lint.File) (keep bool) {
+			before := file.Priced(old).Estimate().Graphs
+			for k, g := range pointers(file.Graphs()) {
+				if was, is := before[k].WorstUSD, g.WorstUSD; was != is && (!was.Unknown() || !is.Unknown()) {
+					found[i] = append(found[i], result.Repricing{File: g.File, Name: g.Name, Line: g.Line, Called: g.Called, Before: was, After: is})
+				}
 			}
-		}
-		return nil
+			return false
+		})
 	})
 	c.diff.Repriced = slices.Concat(found...)
 	size := func(r result.Repricing) float64 { return math.Abs(float64(r.After - r.Before)) }

@@ -5,17 +5,15 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint/internal/limits"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // A group is some graphs of the base, and those that stand in their place at the head.
 type group struct {
-	base, head []*graph
+	base, head []*summary
 	judged     []*change // those that fail if the group does
 
 	// These are set in a replacement only.
@@ -25,9 +23,9 @@ type group struct {
 
 // alone returns the group of one graph and its old self, if it has one with figures.
 func (c *change) alone() *group {
-	g := &group{head: []*graph{c.head}, judged: []*change{c}}
+	g := &group{head: []*summary{c.head}, judged: []*change{c}}
 	if c.Base != nil {
-		g.base = []*graph{c.base}
+		g.base = []*summary{c.base}
 	}
 	return g
 }
@@ -72,26 +70,26 @@ func replacement(changes []*change) *group {
 	if len(g.base) == 0 {
 		return nil
 	}
-	g.largest = slices.MaxFunc(g.base, func(a, b *graph) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) }).figures()
+	g.largest = &slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) }).Figures
 	return g
 }
 
 // withoutEquals leaves out each removed pipeline whose figures an added one has too. Otherwise wrapping
 // a large pipeline would make any growth of a small one a small share of the total.
 func (g *group) withoutEquals() *group {
-	split := map[*graph]bool{}
+	split := map[*summary]bool{}
 	for c := range g.split {
 		split[c.base], split[c.head] = true, true
 	}
-	figures := func(g *graph) string {
+	figures := func(g *summary) string {
 		if split[g] {
 			return ""
 		}
-		return g.spending()
+		return spending(&g.Figures)
 	}
 	p := newPairing(g.base, g.head)
 	pairBy(p, figures, figures)
-	rest, left := new(group), map[*graph]bool{}
+	rest, left := new(group), map[*summary]bool{}
 	for pair := range p.all() {
 		if pair.head == nil {
 			rest.base = append(rest.base, pair.base)
@@ -115,26 +113,17 @@ func (c *change) hasLost(keys map[string]bool) bool {
 }
 
 // nodeKeys counts the nodes that a graph can run by name and, since those can be renamed, by their fields.
-func (g *graph) nodeKeys() map[string]int {
+func (g *summary) nodeKeys() map[string]int {
 	keys := map[string]int{}
-	for _, node := range g.runs() {
-		keys[node.Name]++
-		keys[fmt.Sprint(slices.Collect(node.Decl.Fields.Names()))]++
+	for _, node := range g.runs {
+		keys[node.name]++
+		keys[node.fields]++
 	}
 	return keys
 }
 
-// runs returns the nodes that a graph with figures can run.
-func (g *graph) runs() []*check.Node {
-	nodes := make([]*check.Node, len(g.estimate.Shares))
-	for i, share := range g.estimate.Shares {
-		nodes[i] = share.Node
-	}
-	return nodes
-}
-
 // total adds up the figures of some graphs.
-func total(graphs []*graph) (sum result.Figures) {
+func total(graphs []*summary) (sum result.Figures) {
 	for _, g := range graphs {
 		sum.Best, sum.Worst = sum.Best.Plus(g.Best), sum.Worst.Plus(g.Worst)
 		sum.BestUSD, sum.WorstUSD = sum.BestUSD+g.BestUSD, sum.WorstUSD+g.WorstUSD
@@ -143,7 +132,7 @@ func total(graphs []*graph) (sum result.Figures) {
 	return sum
 }
 
-func graphNames(graphs []*graph) []string {
+func graphNames(graphs []*summary) []string {
 	all := make([]string, len(graphs))
 	for i, g := range graphs {
 		all[i] = g.Name

@@ -66,25 +66,31 @@ type termPair struct {
 	metric budget.Metric
 }
 
-// graph compares the terms of two graph calls. It walks each pair once, however many calls lead to it.
-func (c *comparison) graph(w walk, terms sides[budget.Term], calls sides[check.Step]) {
-	key, callee := termPair{terms, w.metric}, calls.head.Callee
+// callCharges compares the terms of two graph calls. It walks each pair once, however many calls lead
+// to it, so the result must not be changed.
+func (c *comparison) callCharges(m budget.Metric, terms sides[budget.Term], calls sides[check.Step]) []charge {
+	key, callee := termPair{terms, m}, calls.head.Callee
 	charges, known := c.callees[key]
 	if !known {
 		var l ledger
-		c.flow(walk{&l, w.metric, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
+		c.flow(walk{&l, m, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
 		charges, c.callees[key] = l.charges, l.charges
 	}
 	if c.work > maxWork {
-		return
+		return nil
 	}
 	c.work += len(charges)
+	if !slices.ContainsFunc(charges, func(c charge) bool { return c.kind == paramEdit }) {
+		return charges
+	}
+	var l ledger
 	for _, charge := range charges {
 		if charge.kind == paramEdit {
 			charge.edit = c.argumentEdit(calls, charge.subject)
 		}
-		w.add(charge)
+		l.add(charge)
 	}
+	return l.charges
 }
 
 // argumentEdit says why two calls pass different nodes for a parameter.
@@ -137,7 +143,9 @@ func (c *comparison) flow(w walk, terms sides[budget.Term], graph string, remove
 		}
 		switch inner := (sides[budget.Term]{pair.base.Term, pair.head.Term}); {
 		case step.Decl.Kind == syntax.CallStep:
-			c.graph(w, inner, sides[check.Step]{pair.base.Step, step})
+			for _, charge := range c.callCharges(w.metric, inner, sides[check.Step]{pair.base.Step, step}) {
+				w.add(charge)
+			}
 		case step.Decl.Kind == syntax.ForeachStep:
 			c.loop(w, pair, graph)
 		case c.nameOf(inner.base.Call.Node) != inner.head.Call.Node.Name:

@@ -24,7 +24,7 @@ func (j *judge) checkThresholds(g *group) {
 	}
 	var price budget.Dollars
 	for _, old := range g.base {
-		price = max(price, limits.HighestPrice(&old.Graph, j.gate.Prices, old.largestInput()))
+		price = max(price, limits.HighestPrice(&old.Graph, j.gate.Prices, old.largestInput))
 	}
 	for _, p := range j.policiesOf(slices.Concat(g.base, g.head)) {
 		for _, f := range exceeded(p.Budget, grown, price) {
@@ -49,12 +49,4 @@ func exceeded(b config.Budget, grown result.Failure, price budget.Dollars) (fail
 	test(result.GateCostIncrease, b.MaxCostIncrease.String(),
 		b.ExceedsCost(was.Worst, is.Worst, price) || b.MaxCostIncrease.IsSet() && is.Missing > was.Missing, b.ExceedsCost(was.Best, is.Best, price))
 	return failures
-}
-
-// largestInput returns the most that one of a graph's calls is sent, which can decide its price.
-func (g *graph) largestInput() (largest budget.Tokens) {
-	for _, node := range g.runs() {
-		largest = max(largest, g.in.Estimate.Dearest(node).In)
-	}
-	return largest
 }

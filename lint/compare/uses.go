@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/tools"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -16,25 +15,25 @@ type use struct {
 }
 
 // usesOf yields a node's uses, each with the limit that forbids it, if one does.
-func (j *judge) usesOf(node *check.Node, policies []config.Policy, yield func(u use, limit string)) {
-	if node.Imported() { // its library's limits go with it
-		if p := j.policy(node.File.Name); p.Included {
+func (j *judge) usesOf(node *nodeSummary, policies []config.Policy, yield func(u use, limit string)) {
+	if node.library != "" { // its library's limits go with it
+		if p := j.policy(node.library); p.Included {
 			policies = append(slices.Clip(policies), p)
 		}
 	}
 	for _, p := range policies {
-		if model := node.Decl.Model.Name; !p.Limits.Models.Has(model) {
-			yield(use{result.GateModelLimit, node.Name, model}, p.Limits.Models.String())
+		if model := node.model; !p.Limits.Models.Has(model) {
+			yield(use{result.GateModelLimit, node.name, model}, p.Limits.Models.String())
 		}
-		for _, tool := range node.Decl.Tools {
-			if !p.Limits.Tools.Has(tool.Name) {
-				yield(use{result.GateToolLimit, node.Name, tool.Name}, p.Limits.Tools.String())
+		for _, tool := range node.tools {
+			if !p.Limits.Tools.Has(tool) {
+				yield(use{result.GateToolLimit, node.name, tool}, p.Limits.Tools.String())
 			}
 		}
 	}
-	for _, tool := range node.Decl.Tools {
-		if tools.CanWrite(tool.Name) {
-			yield(use{result.GateWritingTool, node.Name, tool.Name}, "")
+	for _, tool := range node.tools {
+		if tools.CanWrite(tool) {
+			yield(use{result.GateWritingTool, node.name, tool}, "")
 		}
 	}
 }
@@ -45,8 +44,8 @@ func (j *judge) checkUses(g *group) {
 	before, after := nodeNames(g.base), nodeNames(g.head)
 	had, freed := map[use]bool{}, map[use]int{} // the second by gate and name alone
 	for _, old := range g.base {
-		policies := j.policiesOf([]*graph{old})
-		for _, node := range old.runs() {
+		policies := j.policiesOf([]*summary{old})
+		for _, node := range pointers(old.runs) {
 			j.usesOf(node, policies, func(u use, _ string) {
 				if !had[u] && !after[u.node] {
 					freed[use{u.gate, "", u.name}]++
@@ -60,7 +59,10 @@ func (j *judge) checkUses(g *group) {
 		if len(policies) == 0 {
 			continue
 		}
-		for _, node := range j.ownNodes(c.head) {
+		for _, node := range pointers(c.head.runs) {
+			if node.leftToPipeline {
+				continue
+			}
 			j.usesOf(node, policies, func(u use, limit string) {
 				switch unnamed := (use{u.gate, "", u.name}); {
 				case had[u]:
@@ -75,7 +77,7 @@ func (j *judge) checkUses(g *group) {
 	}
 }
 
-func nodeNames(graphs []*graph) map[string]bool {
+func nodeNames(graphs []*summary) map[string]bool {
 	all := map[string]bool{}
 	for _, g := range graphs {
 		for i := range g.Nodes {
@@ -83,20 +85,4 @@ func nodeNames(graphs []*graph) map[string]bool {
 		}
 	}
 	return all
-}
-
-// takesNodes reports whether a graph has a Node parameter, whose default no caller need use.
-func (g *graph) takesNodes() bool {
-	return slices.ContainsFunc(g.estimate.Graph.Params, (*check.Var).IsNode)
-}
-
-// ownNodes returns the nodes that a graph answers for. A called graph leaves to the pipelines of its file what they run.
-func (j *judge) ownNodes(g *graph) []*check.Node {
-	if !g.Called {
-		return g.runs()
-	}
-	if j.pipelineNodes[g.in] == nil {
-		j.pipelineNodes[g.in] = nodeNames(slices.DeleteFunc(g.in.graphs(), func(other *graph) bool { return !other.isPipeline() }))
-	}
-	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return j.pipelineNodes[g.in][node.Name] })
 }
