@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -115,7 +116,13 @@ func callNote(g *result.GraphChange) string {
 	return "no longer called, so " + signed(head.Worst) + " in the total"
 }
 
-func worstCell(g *result.GraphChange) string { return onBothSides(g.Base, g.Head, worstCase) }
+func worstCell(g *result.GraphChange) string {
+	if g.Base == nil || !g.Base.Tools || g.Head == nil || !g.Head.Tools {
+		return onBothSides(g.Base, g.Head, worstCase)
+	}
+	// One mark will do for both sides.
+	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return strings.TrimSuffix(worstCase(f), toolsMark) }) + toolsMark
+}
 
 func changeCell(g *result.GraphChange) string {
 	delta, known := g.Delta()

@@ -128,13 +128,20 @@ func (c *comment) list(l listing) {
 	if visible > 0 {
 		c.block(l.write(0, visible))
 	}
-	if shown > visible {
-		c.folded(diag.Plural(shown-visible, "more "+l.noun), false, func() { c.block(l.write(visible, shown)) })
+	countRest := func() {
+		if l.count > shown {
+			c.omitted = true
+			c.block("_" + diag.Plural(l.count-shown, "more "+l.noun) + " omitted for lack of room._")
+		}
 	}
-	if l.count > shown {
-		c.omitted = true
-		c.block("_" + diag.Plural(l.count-shown, "more "+l.noun) + " omitted for lack of room._")
+	if shown == visible {
+		countRest()
+		return
 	}
+	c.folded(diag.Plural(l.count-visible, "more "+l.noun), false, func() {
+		c.block(l.write(visible, shown))
+		countRest()
+	})
 }
 
 func bullets[Item any](items []Item, noun string, visible int, line func(*Item) string) listing {

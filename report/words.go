@@ -56,6 +56,8 @@ func share(part, whole budget.Tokens) string {
 	return diag.Thousands(percent) + "%"
 }
 
+const toolsMark = " + tools"
+
 // worstCase writes a worst case with its marks, which figureNotes explains.
 func worstCase(f *result.Figures) string {
 	text := f.Worst.String()
@@ -63,7 +65,7 @@ func worstCase(f *result.Figures) string {
 		text = "≤ " + text
 	}
 	if f.Tools {
-		text += " + tools"
+		text += toolsMark
 	}
 	return text
 }
