@@ -41,6 +41,16 @@ func TestTheCommentSays(t *testing.T) {
 		"$0.21 → $0.05 + unknown": func(_ *result.Diff, g *result.GraphChange) {
 			g.Head.WorstUSD, g.Head.Priced = budget.Dollars(math.NaN()), result.Priced{Missing: 1, Worst: 0.05}
 		},
+		"`Review` is 410 tokens over its budget of 28,000 (`review.gft`)": func(d *result.Diff, g *result.GraphChange) {
+			d.Failures = []result.Failure{{Gate: result.GateOverBudget, File: g.File, Graph: g.Name, Head: *figures(28_410, 28_000, 0)}}
+			d.Graphs = append(d.Graphs, result.GraphChange{File: "other.gft", Name: g.Name, Base: g.Base, Head: g.Head})
+		},
+		"**Worth a look:** `Review` gives `New` the tool `lint`\n": func(d *result.Diff, g *result.GraphChange) {
+			g.Nodes[0].Base = new(result.Node)
+			for _, node := range []string{"Style", "New"} {
+				d.Cautions = append(d.Cautions, result.Failure{Gate: result.GateWritingTool, File: g.File, Graph: g.Name, Node: node, Uses: "lint"})
+			}
+		},
 		"passed, but routing and memory changed": func(d *result.Diff, _ *result.GraphChange) {
 			d.Breaks = []result.Break{{Kind: result.MemoryBreak, Message: "one"}, {Kind: result.RoutingBreak, Message: "two"}}
 		},

@@ -131,12 +131,12 @@ func verdictLines(d *result.Diff) (lines []verdictLine) {
 		}
 	}
 	if d.ReportOnly {
-		add(yellow, "would fail", failureMessages(d.Failures, false))
+		add(yellow, "would fail", failureMessages(d, d.Failures, false))
 	} else {
-		add(red, "failed", failureMessages(d.Failures, false))
+		add(red, "failed", failureMessages(d, d.Failures, false))
 	}
-	add(yellow, "approved", failureMessages(d.Failures, true))
-	add(yellow, "note", failureMessages(d.Cautions, false))
+	add(yellow, "approved", failureMessages(d, d.Failures, true))
+	add(yellow, "note", cautionMessages(d))
 	add(yellow, "note", mapped(d.Breaks, func(b *result.Break) string { return describeBreak(b, Inert, fileLine) }))
 	return lines
 }

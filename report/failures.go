@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -55,18 +56,41 @@ func trippedGates(d *result.Diff, waived bool) (parts []string) {
 	return parts
 }
 
-// failureMessages returns the messages of the failures that are waived, or of those that are not.
-// Pipelines that were judged together share one.
-func failureMessages(failures []result.Failure, waived bool) (messages []string) {
-	told := map[string]bool{}
+// failureMessages returns the messages of those among some of d's failures that are waived, or that are
+// not. Pipelines that were judged together share one, and a name that is not unique gets its file.
+func failureMessages(d *result.Diff, failures []result.Failure, waived bool) (messages []string) {
+	named, told := map[string]int{}, map[string]bool{}
+	for i := range d.Graphs {
+		named[d.Graphs[i].Name]++
+	}
 	for i := range failures {
-		if f := &failures[i]; f.Waived == waived {
-			if message := FailureMessage(f); len(f.Added) == 0 || !told[message] {
-				messages, told[message] = append(messages, message), true
-			}
+		f := &failures[i]
+		if f.Waived != waived {
+			continue
+		}
+		message := FailureMessage(f)
+		if named[f.Graph] > 1 && len(f.Added) == 0 {
+			message += " (`" + f.File + "`)"
+		}
+		if !told[message] {
+			messages, told[message] = append(messages, message), true
 		}
 	}
 	return messages
+}
+
+// cautionMessages returns those of the cautions that no cause tells of already. A graph or a node
+// that is on both sides has a cause for its raised budget or its new tool.
+func cautionMessages(d *result.Diff) []string {
+	graphs := map[result.GraphID]*result.GraphChange{}
+	for i := range d.Graphs {
+		graphs[d.Graphs[i].ID()] = &d.Graphs[i]
+	}
+	return failureMessages(d, slices.DeleteFunc(slices.Clone(d.Cautions), func(f result.Failure) bool {
+		g := graphs[f.GraphID()]
+		return g != nil && g.Base != nil && (f.Gate == result.GateRaisedBudget && g.Base.Budget != g.Head.Budget ||
+			slices.ContainsFunc(g.Nodes, func(n result.NodeChange) bool { return n.Name == f.Node && n.Base != nil }))
+	}), false)
 }
 
 // FailureMessage says why a gate failed. Names stand in `backticks`.

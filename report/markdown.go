@@ -38,7 +38,7 @@ type MarkdownOptions struct {
 // needs is on the first screen, and the rest is folded.
 func Markdown(d *result.Diff, options MarkdownOptions) string {
 	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d)}
-	c.open, c.waived = failureMessages(d.Failures, false), failureMessages(d.Failures, true)
+	c.open, c.waived = failureMessages(d, d.Failures, false), failureMessages(d, d.Failures, true)
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
 	}

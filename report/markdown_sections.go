@@ -31,15 +31,15 @@ func (c *comment) render(rows int) string {
 		return c.out.String()
 	}
 	c.titled("Failed", c.lines(c.open, "tripped gate"))
+	if c.diff.Blocks() {
+		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel, c.Approver)))
+	}
 	c.titled("Approved", c.lines(c.waived, "tripped gate"))
-	c.titled("Worth a look", c.lines(failureMessages(c.diff.Cautions, false), "change"))
+	c.titled("Worth a look", c.lines(cautionMessages(c.diff), "change"))
 	c.breaks()
 	c.why()
 	c.prices()
 	c.advice()
-	if c.diff.Blocks() {
-		c.block("**To pass:** " + markdownText(remedies(c.diff, c.ApprovalLabel, c.Approver)))
-	}
 	c.findings()
 	c.byNode()
 	c.diagrams()

@@ -60,8 +60,8 @@ func disguised(text string) string {
 
 const toolOnReply = "reads: [Manual]"
 
-func withTools(text, tools string) string {
-	return with(text, toolOnReply, toolOnReply+"  tools: ["+tools+"]")
+func withTools(tools string) string {
+	return help(toolOnReply, toolOnReply+"  tools: ["+tools+"]")
 }
 
 func TestLimits(t *testing.T) {
@@ -89,8 +89,8 @@ func TestLimits(t *testing.T) {
 		{"a dearer model", cost, same, one(opus), "Help limits.cost"},
 		{"an old cost that falls", cost, one(opus), one(with(opus, "5k", "4k")), ""},
 		{"an old cost that rises", cost, one(opus), one(with(opus, "5k", "5010")), "Help limits.cost"},
-		{"tools, whose budget costs 50 cents", "limits: {cost: 0.49}", same, one(withTools(helpdesk, "file_read")), "Help limits.cost tools"},
-		{"tools within the limit", "limits: {cost: 0.50}", same, one(withTools(helpdesk, "file_read")), ""},
+		{"tools, whose budget costs 50 cents", "limits: {cost: 0.49}", same, one(withTools("file_read")), "Help limits.cost tools"},
+		{"tools within the limit", "limits: {cost: 0.50}", same, one(withTools("file_read")), ""},
 		{"an unknown cost", cost, same, one(unpriced), "Help limits.cost unpriced"},
 		{"the priced part of an unknown cost", cost, one(unpriced), one(with(unpriced, "sonnet", "opus")), "Help limits.cost"},
 
@@ -104,9 +104,9 @@ func TestLimits(t *testing.T) {
 			one(spare + help("Tag ->", "Part(by: Tag) ->") + "graph Part(input: Mail, output: Tags, budget: 9k, by: Node = Spare) { by -> done }"), "Part limits.models Spare opus"},
 		{"a model from an excluded library", models + "exclude: [lib]", library, importer, "Help limits.models Spare opus"},
 		{"a library's own limit", "overrides: [{paths: [lib], limits: {models: [haiku]}}]", library, importer, "Help limits.models Spare opus"},
-		{"a listed tool", tools, same, one(withTools(helpdesk, "file_read")), ""},
-		{"another tool", tools, same, one(withTools(helpdesk, "file_read, browser")), "Help limits.tools Reply browser"},
-		{"no tools at all", "limits: {tools: []}", same, one(withTools(helpdesk, "file_read")), "Help limits.tools Reply file_read"},
+		{"a listed tool", tools, same, one(withTools("file_read")), ""},
+		{"another tool", tools, same, one(withTools("file_read, browser")), "Help limits.tools Reply browser"},
+		{"no tools at all", "limits: {tools: []}", same, one(withTools("file_read")), "Help limits.tools Reply file_read"},
 
 		{"within an override", budget + lab, files{}, files{"lab/a.gft": large}, ""},
 		{"moved into the override", budget + lab, same, files{"lab/a.gft": large}, "Help limits.budget budget"},
@@ -167,16 +167,16 @@ func TestThresholds(t *testing.T) {
 
 func TestWhatNeedsAnApprover(t *testing.T) {
 	const strict = "budget: {max-increase: 15%}\noverrides: [{paths: [lab], budget: {max-increase: 90%}}]\n"
-	same, shell := one(helpdesk), withTools(helpdesk, "terminal")
+	same, shell := one(helpdesk), withTools("terminal")
 	tests := []policyTest{
 		{"a raised budget", "", same, one(help("50k", "51k")), "Help raised-budget budget"},
 		{"a lowered budget", "", same, one(help("50k", "49k")), ""},
 		{"raised in disguise", "", same, files{"b.gft": disguised(help("50k", "51k"))}, "Assist raised-budget budget"},
 		{"raised by a wrapper", "", same, one(helpdesk + "graph Outer(input: Mail, output: Answer, budget: 51k) { Help() -> done }"), "Outer raised-budget budget"},
 		{"a shell", "", same, one(shell), "Help writing-tool Reply terminal"},
-		{"tools that write", "", same, one(withTools(helpdesk, "file_write, lint, mcp__db__query")),
+		{"tools that write", "", same, one(withTools("file_write, lint, mcp__db__query")),
 			"Help writing-tool Reply file_write; Help writing-tool Reply lint; Help writing-tool Reply mcp__db__query"},
-		{"tools that read", "", same, one(withTools(helpdesk, "file_read, ast_parse, browser, Grep")), ""},
+		{"tools that read", "", same, one(withTools("file_read, ast_parse, browser, Grep")), ""},
 		{"a new pipeline with a shell", "", files{}, one(shell), "Help writing-tool Reply terminal"},
 		{"an old shell, renamed", "", one(shell), files{"b.gft": disguised(shell)}, ""},
 		{"a shell passed to another node", "", one(shell), one(help("[Mail]", "[Mail]  tools: [terminal]")), "Help writing-tool Tag terminal"},

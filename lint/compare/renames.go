@@ -63,7 +63,7 @@ func (d *declaration) shape() string {
 			fmt.Fprint(steps, nodeShape(step.Ref.Node))
 		}
 	}
-	return fmt.Sprintln(d.kind, d.graph.Decl.Budget.Value, steps.Sum(nil))
+	return fmt.Sprintf("graph %d %x\n", d.graph.Decl.Budget.Value, steps.Sum(nil))
 }
 
 func nodeShape(node *check.Node) string {
