@@ -62,20 +62,31 @@ type draft struct {
 	targets  []string // the names that the file's imports spell
 }
 
+// A worker takes a few files through each phase together. The code of all phases does not fit a
+// processor's instruction cache, but that of one does. A small selection is not batched, so that
+// it still spreads over the cores.
+const maxBatch, filesPerBatched = 32, 128
+
 // analyze gathers the compiler's findings in each selected file, and whatever more adds to its draft.
 func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *draft)) (*result.Check, error) {
 	drafts := make([]draft, len(selection.Files))
 	a.Prefetch(selection.Files)
-	err := parallel.For(ctx, len(drafts), func(i int) error {
-		return a.Borrow(selection.Files[i], func(file *File) (keep bool) {
-			d := &drafts[i]
-			d.start(file, selection)
-			more(i, file, d)
-			if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
-				d.outline = outlineOf(file.Program.File)
+	batch := min(maxBatch, 1+len(drafts)/filesPerBatched)
+	err := parallel.For(ctx, (len(drafts)+batch-1)/batch, func(n int) error {
+		first := n * batch
+		return a.borrowAll(selection.Files[first:min(first+batch, len(drafts))], func(files []*File) (keep bool) {
+			for i, file := range files {
+				drafts[first+i].start(file, selection)
 			}
-			if len(d.conditional) == 0 {
-				a.finish(d)
+			for i, file := range files {
+				d := &drafts[first+i]
+				more(first+i, file, d)
+				if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
+					d.outline = outlineOf(file.Program.File)
+				}
+				if len(d.conditional) == 0 {
+					a.finish(d)
+				}
 			}
 			return false
 		})

@@ -74,22 +74,35 @@ func (a *Analyzer) File(name string) (file *File, err error) {
 
 // Borrow calls use with a file's analysis. Unless use returns true, no pointer into it may outlive the call.
 func (a *Analyzer) Borrow(name string, use func(*File) (keep bool)) error {
-	if file, ok := a.kept.Load(name); ok {
-		use(file.(*File))
-		return nil
-	}
-	return a.checker.Borrow(a.loader, name, func(module *load.Module, p *check.Program) bool {
-		onPhase(a.Workspace, "check", name)
-		file := &File{Module: module, Program: p, flow: flow.Check(p), analyzer: a, prices: a.Config.Prices}
-		a.recordUses(file)
-		// The loader holds on to a file without a graph in any case.
-		keep := use(file) || len(p.File.Graphs) == 0 || a.wants(module)
-		if keep {
-			a.kept.Store(name, file)
-		} else if file.estimate != nil {
-			file.estimate.Release()
+	return a.borrowAll([]string{name}, func(files []*File) bool { return use(files[0]) })
+}
+
+func (a *Analyzer) borrowAll(names []string, use func([]*File) (keep bool)) error {
+	files := make([]*File, len(names))
+	fresh, places := make([]string, 0, len(names)), make([]int, 0, len(names))
+	for i, name := range names {
+		if file, ok := a.kept.Load(name); ok {
+			files[i] = file.(*File)
+		} else {
+			fresh, places = append(fresh, name), append(places, i)
 		}
-		return keep
+	}
+	return a.checker.Borrow(a.loader, fresh, func(loans []check.Loan) {
+		for k, loan := range loans {
+			onPhase(a.Workspace, "check", fresh[k])
+			files[places[k]] = &File{Module: loan.Module, Program: loan.Program, flow: flow.Check(loan.Program), analyzer: a, prices: a.Config.Prices}
+			a.recordUses(files[places[k]])
+		}
+		keep := use(files)
+		for k := range loans {
+			file := files[places[k]]
+			// The loader holds on to a file without a graph in any case.
+			if loans[k].Keep = keep || len(file.Program.File.Graphs) == 0 || a.wants(file.Module); loans[k].Keep {
+				a.kept.Store(fresh[k], file)
+			} else if file.estimate != nil {
+				file.estimate.Release()
+			}
+		}
 	})
 }
 

@@ -29,21 +29,25 @@ type Pool struct {
 	free []*Arena
 }
 
-// Lend calls use with an empty arena whose slabs have probably been allocated already, and then resets it.
-func (p *Pool) Lend(use func(*Arena)) {
-	var a *Arena
+// Get returns an empty arena whose slabs have probably been allocated already.
+func (p *Pool) Get() *Arena {
 	p.mu.Lock()
-	if last := len(p.free) - 1; last >= 0 {
-		a, p.free = p.free[last], p.free[:last]
-	} else {
-		a = new(Arena)
+	defer p.mu.Unlock()
+	last := len(p.free) - 1
+	if last < 0 {
+		return new(Arena)
 	}
-	p.mu.Unlock()
-	use(a)
+	a := p.free[last]
+	p.free = p.free[:last]
+	return a
+}
+
+// Put resets an arena and takes it back.
+func (p *Pool) Put(a *Arena) {
 	a.Reset()
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.free = append(p.free, a)
-	p.mu.Unlock()
 }
 
 // Make returns n zero items of a type that is not empty.

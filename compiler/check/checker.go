@@ -27,17 +27,37 @@ type Checker struct {
 // Check resolves a module.
 func (shared *Checker) Check(module *load.Module) *Program { return shared.checkIn(nil, module) }
 
-// Borrow loads and checks a file, given its canonical name, in memory that the next file reuses.
-// Unless use returns true, nothing that points into the module, its tree or the program may outlive
-// the call. Strings, source files and diagnostics always may.
-func (shared *Checker) Borrow(loader *load.Loader, name string, use func(*load.Module, *Program) (keep bool)) (err error) {
-	shared.arenas.Lend(func(scratch *arena.Arena) {
-		var module *load.Module
-		if module, err = loader.LoadIn(scratch, name); err == nil && use(module, shared.checkIn(scratch, module)) {
-			scratch.Keep()
+// A Loan is a checked file in memory that later files reuse. Unless Keep is set, nothing that points
+// into its module, its tree or its program may outlive the loan. Strings, source files and
+// diagnostics always may.
+type Loan struct {
+	Module  *load.Module
+	Program *Program
+	Keep    bool
+
+	scratch *arena.Arena
+}
+
+// Borrow loads and checks some files, given their canonical names, and lends them to use.
+func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) (err error) {
+	loans := make([]Loan, len(names))
+	for i, name := range names {
+		loans[i].scratch = shared.arenas.Get()
+		defer shared.arenas.Put(loans[i].scratch)
+		if loans[i].Module, err = loader.LoadIn(loans[i].scratch, name); err != nil {
+			return err
 		}
-	})
-	return err
+	}
+	for i := range loans {
+		loans[i].Program = shared.checkIn(loans[i].scratch, loans[i].Module)
+	}
+	use(loans)
+	for _, loan := range loans {
+		if loan.Keep {
+			loan.scratch.Keep()
+		}
+	}
+	return nil
 }
 
 func (shared *Checker) checkIn(scratch *arena.Arena, module *load.Module) *Program {

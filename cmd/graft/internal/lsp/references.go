@@ -183,9 +183,8 @@ func (r *request) search(start *check.Name, ties, everywhere bool) (*search, err
 func (v *view) surveyAll(names []string, q query) ([]*survey, error) {
 	surveys := make([]*survey, len(names))
 	return surveys, inParallel(v.ctx, runtime.GOMAXPROCS(0), len(names), func(i int) error {
-		return v.checker.Borrow(v.loader, names[i], func(module *load.Module, p *check.Program) bool {
-			surveys[i] = surveyOf(module, p, q)
-			return false
+		return v.checker.Borrow(v.loader, names[i:i+1], func(loans []check.Loan) {
+			surveys[i] = surveyOf(loans[0].Module, loans[0].Program, q)
 		})
 	})
 }
