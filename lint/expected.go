@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -40,14 +41,20 @@ func (f *File) withExpected(usage config.Usage) []result.Graph {
 	return graphs
 }
 
-// goneFromUsage describes the entries that name no file, or no graph of a file that was checked.
+// goneFromUsage describes the entries that name no file or, in a file that was checked, no graph or no node.
 func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selection, checked *result.Check) (lines []string) {
 	if len(usage) == 0 {
 		return nil
 	}
 	gone := maps.Clone(usage)
 	for i := range checked.Graphs {
-		delete(gone, config.PipelineName(checked.Graphs[i].File, checked.Graphs[i].Name))
+		g := &checked.Graphs[i]
+		name := config.PipelineName(g.File, g.Name)
+		if unknown := unknownNodes(usage[name], g); len(unknown) > 0 {
+			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not run. Mend that, or measure it again with `graft usage --write`.",
+				config.UsageFileName, usage[name].Line, name, strings.Join(unknown, "` and `")))
+		}
+		delete(gone, name)
 	}
 	byLine := func(a, b string) int { return cmp.Or(cmp.Compare(gone[a].Line, gone[b].Line), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(gone), byLine) {
@@ -66,4 +73,24 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 		lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` has no effect: %s. Rename or remove it.", config.UsageFileName, gone[name].Line, name, reason))
 	}
 	return lines
+}
+
+// unknownNodes returns the names in an entry, which may be nil, that are not those of a graph's nodes.
+func unknownNodes(entry *config.Pipeline, g *result.Graph) []string {
+	if entry == nil {
+		return nil
+	}
+	var named, known []string
+	for name, node := range entry.Nodes {
+		named = append(named, name)
+		for branch := range node.Routes {
+			if condition, target := budget.SplitBranchName(branch); condition == "" && target != "done" {
+				named = append(named, target)
+			}
+		}
+	}
+	for i := range g.Nodes {
+		known = append(known, g.Nodes[i].Name)
+	}
+	return sorted.Without(sorted.Set(named), sorted.Set(known))
 }

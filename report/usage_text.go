@@ -117,6 +117,6 @@ func sizeAdvice(s *result.SizeAdvice) string {
 	} else if s.Needed > s.Declared {
 		verdict = "is too small: a run needed "
 	}
-	return "`" + s.Subject + "`: the " + s.What + " " + verdict + s.Needed.String() + " of " + s.Declared.String() +
+	return "`" + s.Subject + "`: its " + s.What + " " + verdict + s.Needed.String() + " of " + s.Declared.String() +
 		". Set it to " + strconv.FormatInt(int64(s.Suggested), 10) + "."
 }

@@ -86,7 +86,7 @@ func TestWritingKeepsCommentsAndRunCounts(t *testing.T) {
 
 func FuzzUsage(f *testing.F) {
 	written, _ := config.UpdateUsage("", measured())
-	for _, text := range []string{"", "# only a note", "pipelines:", "{pipelines: {a.gft#G: }}", "---\n---\npipelines: {}", editedUsage, written} {
+	for _, text := range []string{"", "# only a note", "pipelines:", "pipelines: {b.gft#H: {runs-per-month: }}", "{pipelines: {a.gft#G: }}", "---\n---\npipelines: {}", editedUsage, written, strings.ReplaceAll(written, "\n", "\r")} {
 		f.Add(text)
 	}
 	for text := range usageMistakes {

@@ -24,7 +24,7 @@ func UpdateUsage(text string, measured Usage) (string, error) {
 		return "", err
 	}
 	// The library takes the second half of a Windows line end for an empty line after a comment.
-	crlf, text := strings.Contains(text, "\r\n"), strings.ReplaceAll(text, "\r\n", "\n")
+	crlf, text := strings.Contains(text, "\r\n"), strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	top, heading := newUsageParser().Document(text), ""
 	var document yaml.Node // it holds the comments above and below all else
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil || top.Absent() {
@@ -98,7 +98,10 @@ func comments(text, other string) string {
 }
 
 // An expander writes out aliases and merges, so that a change to one entry changes no other.
-type expander struct{ room int } // the nodes that it may yet make
+type expander struct {
+	room   int  // the nodes that it may yet make
+	inFlow bool // it is between braces or brackets
+}
 
 func (x *expander) expand(node *yaml.Node) *yaml.Node {
 	if x.room--; x.room < 0 {
@@ -111,6 +114,11 @@ func (x *expander) expand(node *yaml.Node) *yaml.Node {
 		return &own
 	}
 	own.Anchor, own.Content = "", nil
+	if node.ShortTag() == "!!null" && node.Value == "" && x.inFlow { // which the library would write as ''
+		own.Value = "null"
+	}
+	defer func(before bool) { x.inFlow = before }(x.inFlow)
+	x.inFlow = x.inFlow || node.Style&yaml.FlowStyle != 0
 	var merged []*yaml.Node
 	for i := 0; i < len(node.Content); i++ {
 		child := x.expand(node.Content[i])

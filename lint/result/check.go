@@ -16,7 +16,7 @@ type Check struct {
 	Graphs   []Graph   // by file and line
 	Withheld []string  // the files whose figures an error took away, here or in a library; sorted
 	Fixed    int       // how many fixes were applied first
-	Notices  []string  // the entries of the usage file whose pipelines are gone, a line each
+	Notices  []string  // what the usage file names that is gone, a line each
 }
 
 // A Place is a range of text. Lines and columns start at 1, columns count code points, and the

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/atomicfile"
@@ -82,6 +83,11 @@ func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.
 		usage.Pipelines = append(usage.Pipelines, summary)
 	}
 	usage.Notices = append(usage.Notices, unmatched(w, runs, selection, checked)...)
+	for _, folder := range sorted.Folders(options.Selection.Files) {
+		if name := path.Join(folder, config.UsageFileName); folder != "." && w.Holds(name) {
+			usage.Notices = append(usage.Notices, "`"+name+"` is not read: only the one at the root is.")
+		}
+	}
 	if usage.Written = len(measured) > 0; usage.Written {
 		err = write(w, measured)
 	}

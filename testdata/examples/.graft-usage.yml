@@ -10,21 +10,21 @@ pipelines:
     nodes:
       Billing:
         overhead: 504
-        reads: {CustomerMessage: 30.4%, HouseStyle: 60%}
+        reads: {CustomerMessage: 27.2%, HouseStyle: 60%}
         output: 33.6%
       Expert:
         overhead: 924
-        reads: {CustomerMessage: 27.3%, HouseStyle: 60%, Triage: 5%}
+        reads: {CustomerMessage: 25.1%, HouseStyle: 60%, Triage: 5%}
         output: 45.2%
         tool-input: 3622
         tool-output: 239
       Generalist:
         overhead: 502
-        reads: {CustomerMessage: 30.8%, HouseStyle: 60%}
+        reads: {CustomerMessage: 27.4%, HouseStyle: 60%}
         output: 30.1%
       Sorter:
         overhead: 540
-        reads: {CustomerMessage: 30.2%}
+        reads: {CustomerMessage: 27.1%}
         output: 15.3%
         failures: 1%
         retry-failures: 0%
@@ -34,12 +34,12 @@ pipelines:
           topic == billing -> Billing: 29%
     needed:
       Billing: {450: 1, 427: 2, 408: 3, 407: 4, 390: 5, 369: 7, 357: 9, 349: 12, 329: 15, 304: 19, 276: 25, 245: 32, 222: 40, 191: 50}
-      CustomerMessage: {649: 1, 620: 2, 581: 3, 569: 4, 550: 5, 477: 7, 345: 9, 311: 13, 298: 17, 284: 22, 268: 28, 257: 36, 238: 47, 219: 59, 187: 75, 160: 95, 140: 120, 115: 150, 75: 189}
+      CustomerMessage: {460: 1, 443: 2, 420: 3, 413: 4, 403: 5, 360: 7, 277: 9, 255: 13, 246: 18, 236: 23, 225: 29, 218: 37, 206: 47, 193: 59, 170: 75, 150: 95, 135: 120, 115: 150, 82: 189}
       Expert: {1672: 1, 1465: 2, 1260: 3, 1245: 4, 1093: 5, 1066: 7, 926: 9, 824: 12, 745: 15, 620: 19}
       Generalist: {394: 1, 380: 2, 349: 3, 347: 4, 288: 5, 281: 7, 279: 9, 275: 12, 259: 15, 253: 19, 234: 24, 224: 30, 210: 38, 186: 48, 176: 60, 150: 77, 119: 97}
       HouseStyle: {180: 200}
       Sorter: {55: 1, 46: 2, 45: 5, 43: 8, 42: 11, 41: 15, 40: 26, 37: 35, 35: 46, 33: 65, 31: 89, 30: 112, 27: 149, 22: 189}
-      budget: {11550: 1, 10699: 2, 9268: 3, 8859: 4, 7311: 5, 7035: 7, 7010: 9, 6666: 12, 6188: 15, 5567: 19, 2982: 24, 2661: 30, 2291: 38, 2242: 48, 2187: 60, 2123: 76, 2058: 95, 1994: 119, 1896: 149, 1771: 187}
+      budget: {11500: 1, 10635: 2, 9242: 3, 8791: 4, 7287: 5, 7049: 7, 7006: 9, 6674: 12, 6158: 15, 5515: 19, 2729: 24, 2357: 30, 2204: 38, 2155: 48, 2124: 61, 2070: 77, 2016: 97, 1951: 122, 1886: 153, 1766: 192}
   "release_notes.gft#ReleaseNotes":
     runs-per-month: 4
     measured-runs: 12
