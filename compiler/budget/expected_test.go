@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 )
@@ -78,4 +80,17 @@ func TestBranchSharesSurviveEdits(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
+}
+
+func TestTheDefaultMeanIsWithinTheWorstCase(t *testing.T) {
+	gfttest.Property(t, func(t *rapid.T) {
+		source := gfttest.Draw(t, gfttest.Shape{Sizes: true, Cycles: rapid.Bool().Draw(t, "")}).String()
+		estimate := budget.Of(gfttest.Program(t, source), budget.DefaultPrices())
+		for _, g := range estimate.Graphs {
+			mean := estimate.Expected(g.Graph, new(budget.Usage), budget.DefaultPrices())
+			if mean.Tokens <= 0 || mean.Tokens > g.Worst || !(mean.USD <= g.WorstUSD) {
+				t.Fatalf("%s: a mean of %s ($%g), with a worst case of %s ($%g)\n%s", g.Graph.Name, mean.Tokens, mean.USD, g.Worst, g.WorstUSD, source)
+			}
+		}
+	})
 }

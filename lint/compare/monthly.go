@@ -9,6 +9,7 @@ import (
 	"maps"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -45,16 +46,23 @@ func monthly(f *result.Figures) budget.Dollars {
 }
 
 // checkMonthly applies max-monthly-increase to each pipeline that continues, to all others together,
-// and to the total, so that neither a rename nor growth that is spread thin gets past it.
+// and to the total of those that have passed, so that neither a rename nor growth that is spread thin gets past it.
 func (j *judge) checkMonthly() {
 	var thresholds []config.CostThreshold
 	under := map[config.CostThreshold][]*change{}
+	ungated := map[*change]bool{}
 	for _, c := range j.changes {
-		if runsOf(c.Base) < 0 && runsOf(c.Head) < 0 || c.Status == result.Broken || c.NoBaseline {
+		if c.Status == result.Broken || c.NoBaseline {
 			continue
 		}
 		for _, p := range j.policies(c) {
-			if t := p.MaxMonthlyIncrease; t.IsSet() && (under[t] == nil || under[t][len(under[t])-1] != c) {
+			switch t := p.MaxMonthlyIncrease; {
+			case !t.IsSet():
+			case runsOf(c.Base) < 0 && runsOf(c.Head) < 0:
+				if c.Head != nil && !c.Called {
+					ungated[c] = true
+				}
+			case under[t] == nil || under[t][len(under[t])-1] != c:
 				if under[t] == nil {
 					thresholds = append(thresholds, t)
 				}
@@ -63,21 +71,27 @@ func (j *judge) checkMonthly() {
 		}
 	}
 	for _, t := range thresholds {
-		var others []*change
+		var others, passed []*change
 		for _, c := range under[t] {
-			if c.kept() && c.Called == c.WasCalled {
-				j.checkRise(t, c)
-			} else {
+			if !c.kept() || c.Called != c.WasCalled {
 				others = append(others, c)
+			} else if j.checkRise(t, c) {
+				passed = append(passed, c)
 			}
 		}
-		j.checkRise(t, others...)
-		j.checkRise(t, under[t]...)
+		if j.checkRise(t, others...) {
+			passed = append(passed, others...)
+		}
+		j.checkRise(t, passed...)
+	}
+	if len(ungated) > 0 {
+		j.diff.Notices = append(j.diff.Notices, fmt.Sprintf("`max-monthly-increase` was not applied to %s with no `runs-per-month` in the base's `%s`.",
+			diag.Plural(len(ungated), "pipeline"), config.UsageFileName))
 	}
 }
 
 // checkRise fails those of some graphs that grow, if together they grow by more than a threshold.
-func (j *judge) checkRise(t config.CostThreshold, changes ...*change) {
+func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bool) {
 	var before, after budget.Dollars
 	for _, c := range changes {
 		if monthly(c.Base).Finite() { // else it cannot grow
@@ -97,6 +111,7 @@ func (j *judge) checkRise(t config.CostThreshold, changes ...*change) {
 			j.fail(c, f)
 		}
 	}
+	return !exceeded
 }
 
 // usageLoosenings returns the gated pipelines that the head's usage file would make cheaper, by more
@@ -115,11 +130,12 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 	for _, g := range pointers(j.diff.Head.Graphs) {
 		name, c := config.PipelineName(g.File, g.Name), changed[result.GraphID{File: g.File, Name: g.Name}]
 		t := j.policy(g.File).MaxMonthlyIncrease
-		if !t.IsSet() || u.base[name].Same(u.head[name]) && (c == nil || u.gate[name] != nil) {
+		if !t.IsSet() || u.base[name].Same(u.head[name]) && c == nil {
 			continue
 		}
+		// The base branch's newer entries are not this change's doing.
 		judged, own := j.figuresBy(g, u.base[name]), j.figuresBy(g, u.head[name])
-		if c != nil {
+		if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
 			judged = c.Head
 		}
 		line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, monthly(own))

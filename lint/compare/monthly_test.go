@@ -44,6 +44,11 @@ func monthlySummary(d *result.Diff) string {
 			parts = append(parts, f.Subject)
 		}
 	}
+	for _, notice := range d.Notices {
+		if strings.Contains(notice, "was not applied") {
+			parts = append(parts, "not gated")
+		}
+	}
 	return strings.Join(parts, "; ")
 }
 
@@ -60,10 +65,12 @@ func TestMonthlyGate(t *testing.T) {
 		{"past it", base, used(one(sized("2100"))), "+110" + fails},
 		{"a dearer model", base, used(one(dear)), "+500" + fails},
 		{"a model with no price", base, used(one(with(pipeline, "sonnet", "mine"))), "none" + fails},
-		{"no entry", used(files{"b.gft": pipeline}), used(files{"b.gft": dear}), "none"},
+		{"no entry", used(files{"b.gft": pipeline}), used(files{"b.gft": dear}), "none; not gated"},
 		{"a percentage", used(configured("budget: {max-monthly-increase: 10%}", pipeline)), used(configured("budget: {max-monthly-increase: 10%}", sized("2k"))), "+100" + fails},
 		{"spread over two", used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}),
 			used(files{"a.gft": sized("1600"), "b.gft": sized("1600"), ".graft-usage.yml": twice}), "+120" + fails + fails},
+		{"one past it, and one not", used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}),
+			used(files{"a.gft": dear, "b.gft": sized("1100"), ".graft-usage.yml": twice}), "+510" + fails},
 		{"a new pipeline, by its own entry", base, used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}), "+500" + fails},
 		{"removed", base, used(files{".graft-usage.yml": ""}), "-500"},
 
@@ -78,7 +85,7 @@ func TestMonthlyGate(t *testing.T) {
 			"+500" + fails + "; `z.gft#Other` now counts as $0.02 a month"},
 		{"wrapped", base, used(one(wrapped)), "+200" + fails + "; `a.gft#Outer` has no `runs-per-month`"},
 		{"called by a new pipeline too", base, used(files{"a.gft": wrapped, ".graft-usage.yml": mainUsage + "  a.gft#Outer: {runs-per-month: 1000}\n"}), "+14"},
-		{"a base that does not parse", used(files{"a.gft": pipeline, ".graft-usage.yml": "["}), used(one(dear)), "none"},
+		{"a base that does not parse", used(files{"a.gft": pipeline, ".graft-usage.yml": "["}), used(one(dear)), "none; not gated"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if d := compare(t, c.base, c.head); monthlySummary(d) != c.want {
