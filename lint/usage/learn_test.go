@@ -155,3 +155,27 @@ func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
 		t.Errorf("%d of %d figures are off by more than 10%%", missed, compared)
 	}
 }
+
+func TestTheFileTellsHowManyRunsNeededMore(t *testing.T) {
+	p := gfttest.Program(t, "node A(model: haiku, budget: 1k/900) { produces Out { n: Int } }\ngraph G0 { A }")
+	random := rand.New(rand.NewPCG(1, 2))
+	runs := make([]*record.Run, 5000)
+	for i := range runs {
+		runs[i] = &record.Run{Needed: map[string]int64{"A": 1 + int64(100*random.ExpFloat64())}}
+	}
+	needs := throughFile(t, usage.Learn(p, budget.Of(p, nil), p.Graphs[0], runs)).Needed["A"]
+	if len(needs) > 40 {
+		t.Errorf("%d sizes are listed", len(needs))
+	}
+	for limit := range int64(1200) {
+		var above int64
+		for _, r := range runs {
+			if r.Needed["A"] > limit {
+				above++
+			}
+		}
+		if told := needs.Above(limit); told > above || above > 0 && 5*told <= 4*above || above <= 4 && told != above {
+			t.Fatalf("%d runs needed more than %d, but the file says %d", above, limit, told)
+		}
+	}
+}
