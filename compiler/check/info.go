@@ -99,7 +99,7 @@ func newInfo(p *Program, only string) *Info {
 		Info: &Info{}, program: p, only: only, file: p.File.Source,
 		contexts: Scope{}, memories: Scope{}, nodes: Scope{}, outputs: Scope{}, readable: Scope{}, graphs: Scope{},
 		vars: map[*Var]*Def{}, passed: map[*Var][]*Def{}, usedVars: map[*syntax.Expr]*Var{}, merged: map[**Def]Scope{}, tied: map[**Def]bool{},
-		settled: map[*syntax.Value]bool{},
+		settled: map[*syntax.Value]bool{}, answerers: map[**Def][]*Def{},
 	}
 	b.declarations()
 	for _, decl := range p.File.Imports {

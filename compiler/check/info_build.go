@@ -16,9 +16,10 @@ type infoBuilder struct {
 
 	contexts, memories, nodes, outputs, readable, graphs Scope
 
-	vars     map[*Var]*Def
-	passed   map[*Var][]*Def // the nodes that a Node parameter can stand for
-	usedVars map[*syntax.Expr]*Var
+	vars      map[*Var]*Def
+	passed    map[*Var][]*Def  // the nodes that a Node parameter can stand for
+	answerers map[**Def][]*Def // see withFallbacks
+	usedVars  map[*syntax.Expr]*Var
 	// The variables in scope, and the Node parameters among them, linked through Def.previous.
 	lastVar, nodeParams *Def
 	anyVar              *Def // likewise those of all graphs, since any graph may follow an edge
@@ -84,6 +85,27 @@ func (b *infoBuilder) members(defs []*Def) Scope {
 			}
 		}
 		b.merged[&defs[0]] = all
+	}
+	return all
+}
+
+// maxFallbacks keeps the work on a long chain of fallbacks from growing with its square.
+const maxFallbacks = 16
+
+// withFallbacks adds to some nodes those whose answer may take the place of theirs.
+func (b *infoBuilder) withFallbacks(nodes []*Def) []*Def {
+	if len(nodes) == 0 || b.only != "" {
+		return nodes
+	}
+	all := b.answerers[&nodes[0]]
+	if all == nil {
+		all = slices.Clip(nodes)
+		for _, def := range nodes {
+			for next, n := def.Node.Fallback, 0; next != nil && n < maxFallbacks; next, n = next.Fallback, n+1 {
+				all = append(all, b.nodes[next.Name]...)
+			}
+		}
+		b.answerers[&nodes[0]] = all
 	}
 	return all
 }
@@ -199,7 +221,7 @@ func (b *infoBuilder) node(node *Node) {
 }
 
 func (b *infoBuilder) edge(decl *syntax.Edge) {
-	fields := b.members(b.useTop(decl.From, b.nodes, 1<<NodeDef))
+	fields := b.members(b.withFallbacks(b.useTop(decl.From, b.nodes, 1<<NodeDef)))
 	b.useTop(decl.To, b.nodes, 1<<NodeDef)
 	for _, transform := range decl.Transforms {
 		var defs []*Def
@@ -316,7 +338,7 @@ func (b *infoBuilder) steps(steps []Step) {
 				b.lastVar = outer
 			}
 		case syntax.ForeachStep:
-			b.declareVar(step.Var, b.use(decl.Loop.Field, b.members(b.nodeRef(decl.Name, step.Ref))))
+			b.declareVar(step.Var, b.use(decl.Loop.Field, b.members(b.withFallbacks(b.nodeRef(decl.Name, step.Ref)))))
 			b.steps(step.Body)
 			b.lastVar = outer
 		}
@@ -403,9 +425,9 @@ func (b *infoBuilder) path(e *syntax.Expr) []*Def {
 	var defs []*Def
 	switch v := b.usedVars[e]; {
 	case v == nil:
-		defs = b.add(first)
+		defs = b.withFallbacks(b.add(first))
 	case v.IsNode():
-		defs = b.nodeRef(e.Path[0], NodeRef{Param: v})
+		defs = b.withFallbacks(b.nodeRef(e.Path[0], NodeRef{Param: v}))
 	default:
 		first.Defs = []*Def{b.vars[v]}
 		defs = b.add(first)

@@ -48,6 +48,10 @@ func TestRename(t *testing.T) {
 			"a.gft": "node A" + n + " { produces O { e: Optional<enum(«low», high)>  f: enum(«low»)  s: String } }\n" +
 				"graph G { A let a = (A.e ?? \"«low»\") != A.f let b = if A.s == \"low\" then A.e else \"«low»\" }",
 		},
+		"a value that only a fallback gives": {
+			"a.gft": "node A" + n + " { on_failure: fallback(B) produces O { e: enum(ok) } }\nnode B" + n + " { produces P { e: enum(ok, «odd») } }\n" +
+				"edge A -> { when e == «odd» -> done }\ngraph G { A let v = A.e == \"«odd»\" }",
+		},
 		"a map's key": {
 			"a.gft": "node A" + n + " { produces O { m: Map<enum(«low», high), Int>  s: Map<String, Int> } }\ngraph G { A let a = A.m.«low» + A.s.low }",
 		},
