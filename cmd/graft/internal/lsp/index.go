@@ -106,7 +106,7 @@ func (x *index) scan(ctx context.Context, cores int, listed func(files int)) (*s
 	var parser syntax.Parser
 	summaries := make([]*summary, len(names))
 	err = inParallel(ctx, cores, len(names), func(i int) error {
-		runtime.Gosched() // else a keystroke waits for the end of a time slice
+		runtime.Gosched() // on one core, a keystroke would else wait for the end of a time slice
 		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
 		if err != nil || !info.Mode().IsRegular() {
 			return nil

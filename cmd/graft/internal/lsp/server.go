@@ -13,6 +13,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -102,6 +103,9 @@ func (s *server) Handle(ctx context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Req
 		s.cancels.Store(req.ID, cancel)
 	}
 	s.enqueue(message{req, ctx})
+	// This goroutine now blocks in a read. While a scan keeps the other cores busy, the one that it has
+	// just woken would wait up to 20 ms for the runtime to notice.
+	runtime.Gosched()
 }
 
 func (s *server) enqueue(m message) {
