@@ -63,6 +63,9 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 			err = errors.Join(err, given.Check())
 		}
 	}
+	if err != nil && c.input == "" && len(c.contexts) == 0 {
+		err = fmt.Errorf("%w\ngive the run its input with --input, as JSON or as the name of a JSON file", err)
+	}
 	return warnings, err
 }
 

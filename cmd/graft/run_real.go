@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 
@@ -26,8 +27,8 @@ import (
 func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, settings *config.Config) error {
 	client := &claude.Client{Dir: c.workDir, Timeout: c.timeout, Commands: settings.Tools}
 	var missing error
-	if client.Program, missing = claude.Find(); missing != nil {
-		missing = fmt.Errorf("a real run needs Claude Code's `claude` program; install it, or use --dry-run: %w", missing)
+	if client.Program, missing = claude.Find(); errors.Is(missing, exec.ErrNotFound) {
+		missing = errors.New("a real run needs Claude Code's `claude` program on your PATH; install it, or use --dry-run")
 	}
 	graph := options.Run.Graph
 	options.Client, options.Prices, options.Limit = client, settings.Prices, cmp.Or(c.budget, meter.Limit(graph))
