@@ -91,7 +91,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeBindingCollision, Severity: diag.Warning,
 	Summary: "A loop's item is named like a node, an output, a context or a memory.",
-	Why:     "In the body the name means the item in expressions and the declaration in reads.",
+	Why:     "The name then has two meanings in the loop's body: an expression gets the item, but a node's `reads` gets the declaration.",
 	Example: task + planner + worker + toWork + `
   Planner
 -  -> foreach(Planner.output.steps as Task, max_iterations: 5) { Worker }

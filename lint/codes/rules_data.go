@@ -37,7 +37,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: EdgeNoEffect, Severity: diag.Warning,
 	Summary: "A transform changes nothing in what the edge's target is given.",
-	Why:     "A node is given only what it reads, whatever edges lead to it. A `select` of every field, or a second `compact`, makes the budget look smaller while the same data is sent.",
+	Why:     "A node is given only what it reads, whatever edges lead to it. A `select` of every field, or a second `compact`, makes the best case look smaller while the same data is sent.",
 	Example: task + writer + editor + `
 -edge Writer -> Editor | select(text, score)
 +edge Writer -> Editor | select(text)`,
@@ -62,7 +62,7 @@ edge Fixer -> Checker` + toDraft + `
 }, {
 	Code: EdgeChainedSelect, Severity: diag.Warning,
 	Summary: "An edge has two or more `select`s in a row.",
-	Why:     "Here the target gets every field that any of them names. Upstream's runner narrows the data at each, until nothing is left. `--fix` joins them.",
+	Why:     "Here the target gets every field that any of them names. Upstream applies them one after another, so `select(a) | select(b)` leaves nothing. `--fix` joins them.",
 	Example: `
 node Writer(model: sonnet, budget: 2k/1k) {
   produces Draft { title: String  text: String  score: Float }
@@ -197,7 +197,7 @@ node Judge(model: haiku, budget: 2k/200) {
 }, {
 	Code: UnknownTool, Severity: diag.Warning,
 	Summary: "A tool's name looks like a slip for one that Graft knows.",
-	Why:     "Unknown names are passed on as they are, so a misspelt one leaves the agent without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
+	Why:     "`graft run` refuses to start with such a name, and in a harness the agent goes without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
 	Example: `
 node Reviewer(model: sonnet, budget: 2k/1k) {
 -  tools: [file_raed]
@@ -216,7 +216,7 @@ context Style(max_tokens: 200) { tone: String }`,
 }, {
 	Code: UnusedDeclaration, Severity: diag.Warning,
 	Summary: "A context, memory, node or `let` is dead code. Files without a graph are libraries, and are not judged.",
-	Why:     "It is left over, or else a read or a step is missing and the pipeline does less than it seems to.",
+	Why:     "Either it is left over and can be deleted, or a read or a step is missing and the pipeline does less than it seems to.",
 	Example: task + `
 context Style(max_tokens: 200) { tone: String }
 node Writer(model: sonnet, budget: 2k/1k) {

@@ -21,7 +21,7 @@ const (
 var flowRules = []Entry{{
 	Code: ReadBeforeProduced, Severity: diag.Warning,
 	Summary: "A node, a loop or an expression needs an output that does not exist yet at that point of the flow.",
-	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. What a caller has produced is there for the graph that it calls, and so is what the previous pass of a loop left.",
+	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. A called graph can use its caller's outputs, and a loop's pass those that the previous pass carried over.",
 	Example: task + writer + editor + toArticle + `
 -  parallel { Writer  Editor } -> done
 +  Writer -> Editor -> done
@@ -119,7 +119,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: ForeachUnbounded, Severity: diag.Warning,
 	Summary: "A loop has no `max_iterations`.",
-	Why:     "A model decides how long the list is, so the graph has no worst case and no budget can hold.",
+	Why:     "A model decides how long the list is, so the graph has no worst case, and a run may be stopped at its budget halfway through.",
 	Example: task + planner + worker + toWork + `
   Planner
 -  -> foreach(Planner.output.steps as step) { Worker }
@@ -147,7 +147,7 @@ edge Writer -> {
 }, {
 	Code: RouteNotExhaustive, Severity: diag.Warning,
 	Summary: "A routing edge without an `else` leaves some outputs with nowhere to go.",
-	Why:     "With that value the chain ends silently and no target runs. If that is meant, say so with `else -> done`.",
+	Why:     "For such an output the chain ends silently, and no target runs. If that is meant, say so with `else -> done`.",
 	Example: task + writer + editor + `
 edge Writer -> {
   when score < 0.5 -> Editor
