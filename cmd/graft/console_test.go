@@ -60,7 +60,7 @@ func newReader(t *testing.T) *reader {
 	return &reader{t: t, repo: gittest.New(t), env: env}
 }
 
-// follow runs the page's console blocks, applies its diff blocks, and saves any other block that
+// follow runs the page's console and sh blocks, applies its diff blocks, and saves any other block that
 // names a file. The page must show what the commands print; -update rewrites it.
 func (r *reader) follow(page string) {
 	text, err := os.ReadFile(page)
@@ -72,6 +72,8 @@ func (r *reader) follow(page string) {
 		switch language, file, text := parts[1], parts[2], parts[3]; {
 		case language == "console":
 			return "```console\n" + r.session(text) + "```"
+		case language == "sh":
+			r.try(text)
 		case language == "diff" && file != "":
 			r.edit(file, text)
 		case file != "":
@@ -79,6 +81,17 @@ func (r *reader) follow(page string) {
 		}
 		return block
 	}))
+}
+
+// try runs the graft commands of a shell script, up to any pipe or comment. They may find something
+// wrong, as a run does when the stand-in has no answers, but they must be able to do their job.
+func (r *reader) try(script string) {
+	for _, match := range regexp.MustCompile(`(?m)^graft [^#|\n]*`).FindAllString(script, -1) {
+		if r.run(match); r.status == 1 {
+			r.status = 0
+		}
+		r.mustHaveSucceeded()
+	}
 }
 
 func (r *reader) edit(file, diff string) {
@@ -119,7 +132,7 @@ func (r *reader) session(block string) string {
 }
 
 var (
-	argument = regexp.MustCompile(`'[^']*'|\S+`)
+	argument = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	duration = regexp.MustCompile(`(?m), [\d.]+m?s$`)
 )
 
@@ -132,7 +145,7 @@ func (r *reader) run(command string) string {
 	r.mustHaveSucceeded()
 	words := argument.FindAllString(command, -1)
 	for i := range words {
-		words[i] = strings.Trim(words[i], "'")
+		words[i] = strings.Trim(words[i], `'"`)
 	}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env = r.repo.Root, r.env

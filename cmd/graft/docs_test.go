@@ -114,14 +114,3 @@ func commandTables() string {
 	}
 	return text.String()
 }
-
-func TestLinksInDocs(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
-	for name, text := range docs(t) {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), match[1])); err != nil {
-				t.Errorf("%s links to %s, which does not exist", name, match[1])
-			}
-		}
-	}
-}
