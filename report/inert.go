@@ -12,7 +12,7 @@ import (
 // `##[`, which starts a command anywhere in the log of a GitHub runner, gets a space.
 func Inert(text string) string {
 	text = strings.ReplaceAll(text, "##[", "## [")
-	if printableASCII(text) {
+	if printableASCII(text) || utf8.ValidString(text) && !strings.ContainsFunc(text, active) {
 		return text
 	}
 	var out strings.Builder

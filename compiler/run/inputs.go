@@ -46,6 +46,9 @@ func (d delivery) same(e delivery) bool { return d.answer == e.answer && d.edge 
 
 // gather fills in what a call is given.
 func (t *thread) gather(call *Call) error {
+	if t.NoInputs {
+		return nil
+	}
 	node := call.Node
 	byName, byAnswer := map[*check.Symbol]*source{}, map[*Record][]*source{}
 	for _, read := range node.Reads {

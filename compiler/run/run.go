@@ -117,6 +117,9 @@ type Options struct {
 	// Loops, if set, lets several runs of the program share one analysis of its loops.
 	Loops *flow.Loops
 
+	// NoInputs leaves every call without its inputs, for an agent that answers without reading them.
+	NoInputs bool
+
 	// Limits. Zero means none.
 	Concurrency int   // calls at once
 	MaxSteps    int   // see Result.Steps

@@ -53,7 +53,7 @@ func Fits(value any, t *syntax.Type) bool {
 }
 
 // Size returns the tokens that a value counts as.
-func Size(value any) int64 { return TokensOf(len(JSON(value))) }
+func Size(value any) int64 { return TokensOf(jsonLength(value)) }
 
 // TokensOf returns the tokens that some bytes count as.
 func TokensOf(bytes int) int64 { return int64(bytes+prompt.BytesPerToken-1) / prompt.BytesPerToken }

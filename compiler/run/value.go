@@ -2,6 +2,8 @@ package run
 
 import (
 	"maps"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -20,6 +22,45 @@ func encode(value any, indent string) string {
 		return "null" // only numbers that are not finite fail, and JSON has no others for them
 	}
 	return string(text)
+}
+
+// jsonLength returns len(JSON(value)). It encodes only the parts whose length is not plain to see,
+// since dry runs measure every value that they make.
+func jsonLength(value any) int {
+	switch value := value.(type) {
+	case string:
+		return quotedLength(value)
+	case bool:
+		return len(strconv.FormatBool(value))
+	case float64:
+		if 1e-6 <= value && value < 1e21 { // else JSON may use an exponent
+			return len(strconv.FormatFloat(value, 'f', -1, 64))
+		}
+	case []any:
+		if len(value) > 0 {
+			length := len("[")
+			for _, item := range value {
+				length += jsonLength(item) + len(",")
+			}
+			return length
+		}
+	case Object:
+		if len(value) > 0 {
+			length := len("{")
+			for name, field := range value {
+				length += quotedLength(name) + len(":") + jsonLength(field) + len(",")
+			}
+			return length
+		}
+	}
+	return len(JSON(value))
+}
+
+func quotedLength(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return len(JSON(text))
+	}
+	return len(text) + len(`""`)
 }
 
 // Text returns a string as it is, and any other value as JSON.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -78,6 +79,9 @@ func (l *ledger) add(c charge) {
 		}
 	}
 	if !found {
+		if len(l.charges) == cap(l.charges) {
+			l.charges = slices.Grow(l.charges, len(l.charges)+1) // append would grow a long list by only a quarter
+		}
 		l.charges = append(l.charges, c)
 		return
 	}

@@ -120,7 +120,7 @@ func (t *tester) run(ctx context.Context, s *scenario) {
 	t.scenarios++
 	t.work += s.prepare(&t.mock)
 	options := run.Options{
-		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch), Loops: t.loops,
+		Program: t.program, Graph: t.graph, Params: s.params, Agent: t, Memory: new(run.Scratch), Loops: t.loops, NoInputs: true,
 		Observe: t.observe, Parallel: run.Sequential, MaxSteps: min(run.MaxDrySteps, max(t.workLimit-t.work, 1)), MaxRetries: run.MaxDryRetries,
 	}
 	if input := t.graph.Input; input != nil {

@@ -148,7 +148,7 @@ func TestShapes(t *testing.T) {
 		{"many writes to a large memory", "memory M(max_tokens: 1k) { " + wide + "}" + node("A", "writes: [M]", "f0: Int") +
 			"graph G { " + strings.Repeat("A ", 2000) + "}", "INPUT_LIMIT", 1},
 		{"many transforms of a large struct", roomy("s: S { "+wide+"}") + node("B", "reads: [A]", "") +
-			"edge A -> B " + strings.Repeat("| compact ", 2000) + "graph G { A B }", "INPUT_LIMIT", 1},
+			"edge A -> B " + strings.Repeat("| compact ", 2000) + "graph G { A B }", "", 1},
 		{"many comparisons of a large output", roomy(wide) +
 			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = A == A ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"those comparisons in one expression", roomy(wide) +
@@ -156,7 +156,7 @@ func TestShapes(t *testing.T) {
 		{"many lists of a large output's keys", roomy(wide) +
 			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"many reads of a long collected list", node("A", "", "l: list") + node("B", "", "l: list") + node("C", "reads: [B.l]", "") + "graph G { A " +
-			repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "INPUT_LIMIT", 1},
+			repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "", 1},
 		{"strings that double", "graph G { let s0 = \"ab\" " + repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
