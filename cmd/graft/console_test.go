@@ -30,6 +30,24 @@ func TestTheTutorial(t *testing.T) {
 	r.follow(filepath.Join(projectRoot, "docs/tutorial.md"))
 }
 
+// The other pages use the files of testdata/examples.
+func TestCommandsInDocsRun(t *testing.T) {
+	for name, text := range docs(t) {
+		page := filepath.Base(name)
+		if filepath.Base(filepath.Dir(name)) != "docs" || page == "tutorial.md" || !strings.Contains(text, "```console") && !strings.Contains(text, "```sh\ngraft ") {
+			continue
+		}
+		t.Run(page, func(t *testing.T) {
+			r := newReader(t)
+			if err := os.CopyFS(r.repo.Root, os.DirFS(filepath.Join(projectRoot, "testdata/examples"))); err != nil {
+				t.Fatal(err)
+			}
+			r.repo.Commit(nil)
+			r.follow(name)
+		})
+	}
+}
+
 // A reader does what a page of the manual says, in a folder of its own.
 type reader struct {
 	t      *testing.T
