@@ -31,7 +31,7 @@ type scanner struct {
 
 // tables classify bytes and words.
 type tables struct {
-	keywords [256][]token // by first letter; a map would cost a check 7% of its time
+	keywords [256][]token // by first letter; a map would make a check about 5% slower
 	inName   [256]bool
 	single   [256]token // punctuation that starts no longer token
 }
