@@ -79,11 +79,12 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 	return parallel.For(ctx, len(drafts), func(i int) error {
 		d := &drafts[i]
 		for _, c := range d.conditional {
-			if a.isMade(c.use) {
+			switch {
+			case a.isMade(c.use):
 				d.add(c.with)
-			} else if searched {
+			case searched:
 				d.add(c.without)
-			} else {
+			default:
 				d.linted = false // an ignore comment may be meant for it
 			}
 		}
