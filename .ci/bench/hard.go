@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -74,6 +76,37 @@ func importChain(length int) map[string]string {
 	return files
 }
 
+// nestedLoops has a node in each loop, and after each loop one that reads what the loop has collected.
+func nestedLoops(depth int) string {
+	return plainNodes(depth+1) + repeat(depth, "", func(i int) string { return node(depth+1+i, fmt.Sprint("Out", depth-i), "") }) +
+		graph("G", "N0"+repeat(depth, "", func(i int) string {
+			return fmt.Sprintf(" -> foreach(N%d.output.items as item%[1]d, max_iterations: 2) { N%d", i, i+1)
+		})+repeat(depth, "", func(i int) string { return fmt.Sprint(" } -> N", depth+1+i) }))
+}
+
+// chainedLoops has each loop take its items from what the loop before has collected.
+func chainedLoops(count int) string {
+	return plainNodes(1) + repeat(count, "", func(i int) string { return node(i+1, fmt.Sprint("Out", i, ".items"), "") }) +
+		graph("G", "N0"+repeat(count, "", func(i int) string {
+			return fmt.Sprintf("\n-> foreach(N%d.output.items as item%[1]d, max_iterations: 2) { N%d }", i, i+1)
+		}))
+}
+
+// loopsAroundCalls calls the next graph twice from each, once inside a loop.
+func loopsAroundCalls(depth int) string {
+	return plainNodes(depth+1) + repeat(depth, "", func(i int) string {
+		return graph(fmt.Sprint("G", i), fmt.Sprintf("N%d -> G%d() -> foreach(N%[1]d.output.items as item, max_iterations: 2) { G%[2]d() }", i, i+1))
+	}) + graph(fmt.Sprint("G", depth), fmt.Sprint("N", depth))
+}
+
+func manyGraphs(count int) string {
+	return plainNodes(count) + repeat(count, "", func(i int) string { return graph(fmt.Sprint("G", i), fmt.Sprint("N", i)) })
+}
+
+func instructions(lines int) string {
+	return strings.Repeat("/// Answer briefly, and say where each fact comes from.\n", lines)
+}
+
 func hardInputs() []hardInput {
 	one := func(name, text string) hardInput { return hardInput{name, map[string]string{"main.gft": text}} }
 	let := func(expr string) string { return plainNodes(1) + graph("G", "N0 -> let x = "+expr) }
@@ -87,7 +120,37 @@ func hardInputs() []hardInput {
 			repeat(20_000, "", func(i int) string { return node(i, "C", fmt.Sprintf("on_failure: fallback(N%d)", i+1)) })),
 		one("20,000 parallel branches", plainNodes(20_000)+graph("G", "parallel { "+repeat(20_000, " ", func(i int) string { return fmt.Sprint("N", i) })+" }")),
 		one("20,000 fields through 10,000 transforms", wideOutput(20_000)),
-		one("5,000 graphs", plainNodes(5000)+repeat(5000, "", func(i int) string { return graph(fmt.Sprint("G", i), fmt.Sprint("N", i)) })),
+		one("5,000 graphs", manyGraphs(5000)),
+		one("5,000 graphs over their budgets", strings.ReplaceAll(manyGraphs(5000), "90k", "1k")),
+		{"5,000 graphs over every limit", map[string]string{
+			"main.gft":   manyGraphs(5000),
+			".graft.yml": "limits: {budget: 1k, cost: $0.0001, models: [opus], tools: []}\nbudget: {max-increase: 1%, max-cost-increase: 1%}\n",
+		}},
+		{"5,000 graphs with usage entries", map[string]string{
+			"main.gft":         manyGraphs(5000),
+			".graft.yml":       "budget: {max-monthly-increase: $1}\n",
+			".graft-usage.yml": "pipelines:\n" + repeat(5000, "", func(i int) string { return usageEntry(fmt.Sprint("main.gft#G", i)) }),
+		}},
+		{"5,000 cases", map[string]string{
+			"main.gft": longFlow(10),
+			"main.test.yml": "cases:\n" + repeat(5000, "", func(i int) string {
+				return fmt.Sprintf("  - {name: case %d, answers: {N0: {pick: %[1]d}}, expect: {result: {pick: %[1]d}}}\n", i)
+			}),
+		}},
+		one("90 nested loops, each with a collector", nestedLoops(90)),
+		one("5,000 loops, each over the last one's list", chainedLoops(5000)),
+		one("a loop that collects 5,000 outputs", plainNodes(5001)+node(5001, repeat(5000, ", ", func(i int) string { return fmt.Sprint("Out", i+1) }), "")+
+			graph("G", "N0 -> foreach(N0.output.items as item, max_iterations: 3) { "+repeat(5000, " -> ", func(i int) string { return fmt.Sprint("N", i+1) })+" } -> N5001")),
+		one("40 doubling calls in loops", loopsAroundCalls(40)),
+		one("5,000 nodes that share an output and read it", plainNodes(1)+
+			repeat(5000, "", func(i int) string {
+				return strings.Replace(node(i+1, "Out0", ""), fmt.Sprint("produces Out", i+1), "produces Out0", 1)
+			})+
+			graph("G", repeat(5001, "\n-> ", func(i int) string { return fmt.Sprint("N", i) }))),
+		one("5,000 nodes that write and read one memory", context+"memory M(max_tokens: 1k) { items: List<String> }\n"+
+			repeat(5000, "", func(i int) string { return node(i, "C, M", "writes: [M]") })+graph("G", repeat(5000, "\n-> ", func(i int) string { return fmt.Sprint("N", i) }))),
+		one("10 MB of instructions", context+instructions(180_000)+node(0, "C", "")+graph("G", "N0")),
+		one("a 1 MB description that 5,000 nodes read", instructions(18_000)+plainNodes(5000)+graph("G", repeat(5000, "\n-> ", func(i int) string { return fmt.Sprint("N", i) }))),
 		{"5,000 imports in a chain", importChain(5000)},
 		one("a million open brackets", let(strings.Repeat("(", 1_000_000))),
 		one("a sum of 500,000 terms", let("1"+strings.Repeat(" + 1", 499_999))),
@@ -98,4 +161,40 @@ func hardInputs() []hardInput {
 		one("a file of 20 MB", strings.Repeat("// twenty bytes ...\n", 1_000_000)),
 		one("a binary file", strings.Repeat("\x00\xff\x80\x01ELF", 500_000)),
 	}
+}
+
+// hard gives each hard input to every command, and reports the slowest and the largest.
+func (b bench) hard() {
+	fmt.Println("| Input | `check` | Slowest command | Most memory |\n|---|---|---|---|")
+	for i, input := range hardInputs() {
+		dir := b.folder(fmt.Sprint("hard-", i), func() map[string]string { return input.files })
+		write(filepath.Join(dir, "main.gft"), strings.Replace(input.files["main.gft"], "max_tokens: 1k", "max_tokens: 2k", 1))
+		var checked, slowest measurement
+		var slowestArgs string
+		var most int64
+		for j, args := range []string{
+			"check", "check main.gft", "check --format json", "check --format sarif", "diff", "diff --format markdown", "test", "fmt main.gft",
+			"visualize main.gft", "run --dry-run main.gft", fmt.Sprintf("compile --out-dir ../hard-%d-harness main.gft", i),
+		} {
+			m := b.in(dir, args).once()
+			if j == 0 {
+				checked = m
+			}
+			if m.Time > slowest.Time {
+				slowest, slowestArgs = m, args
+			}
+			most = max(most, m.MiB)
+		}
+		fmt.Printf("| %s | %s%s | `%s`, %s%s | %d MiB |\n", input.name, checked.ms(), b.refusal(dir), strings.Fields(slowestArgs)[0], slowest.ms(), trouble(slowest), most)
+	}
+}
+
+// refusal tells an input that is past a limit from one that is quickly analyzed.
+func (b bench) refusal(dir string) string {
+	cmd := exec.Command(b.graft, "check")
+	cmd.Dir = dir
+	if text, _ := cmd.CombinedOutput(); strings.Contains(string(text), "[INPUT_LIMIT]") { // findings give a status
+		return ", at a limit"
+	}
+	return ""
 }

@@ -1,7 +1,9 @@
 // Command bench times the graft binary on inputs generated from a seed, and prints the figures of
 // docs/performance.md. Run it from the repository's root, on Linux:
 //
-//	go run ./.ci/bench [-seed N] [-runs N] [-keep DIR] [targets] [commands] [hard]
+//	go run ./.ci/bench [-seed N] [-runs N] [-keep DIR] [targets] [commands] [features] [editor] [hard]
+//
+// The targets need micromamba, to install ruff.
 package main
 
 import (
@@ -17,7 +19,7 @@ import (
 
 var (
 	seed = flag.Uint64("seed", 1, "seed of the generated repositories")
-	runs = flag.Int("runs", 9, "runs of each command; the median counts")
+	runs = flag.Int("runs", 5, "runs of each command; the median counts")
 	keep = flag.String("keep", "", "generate into this folder, and leave it there")
 )
 
@@ -36,12 +38,13 @@ func main() {
 		b.dir = must(os.MkdirTemp("", "graft-bench"))
 		defer os.RemoveAll(b.dir)
 	}
-	b.graft = filepath.Join(must(filepath.Abs(b.dir)), "graft")
+	b.dir = must(filepath.Abs(b.dir))
+	b.graft = filepath.Join(b.dir, "graft")
 	output(".", "env", "CGO_ENABLED=0", "go", "build", "-o", b.graft, "./cmd/graft")
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"targets", b.targets}, {"commands", b.commands}, {"hard", b.hard}} {
+	}{{"targets", b.targets}, {"commands", b.commands}, {"features", b.features}, {"editor", b.editor}, {"hard", b.hard}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
 			part.run()
 			fmt.Println()

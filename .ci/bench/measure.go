@@ -7,20 +7,24 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
 
 // A command is one whole process to time.
 type command struct {
-	dir  string
-	args []string
-	env  []string
+	dir   string
+	args  []string
+	env   []string
+	stdin string
+	reset func() // if set, is called before each run
 }
 
 type measurement struct {
 	Time   time.Duration
-	MiB    int64 // peak resident memory
+	CPU    time.Duration // user and system, with its children
+	MiB    int64         // peak resident memory
 	Status int
 }
 
@@ -34,20 +38,26 @@ const probeArgument = "probe"
 
 func probe(args []string) {
 	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdin = os.Stdin
 	start := time.Now()
 	check(cmd.Start())
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait() // the status is part of the measurement
 	check(json.NewEncoder(os.Stdout).Encode(measurement{
 		Time:   time.Since(start),
+		CPU:    cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(),
 		MiB:    cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10,
 		Status: cmd.ProcessState.ExitCode(),
 	}))
 }
 
 func (c command) once() (m measurement) {
+	if c.reset != nil {
+		c.reset()
+	}
 	cmd := exec.Command(must(os.Executable()), append([]string{probeArgument}, c.args...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, append(os.Environ(), c.env...), os.Stderr
+	cmd.Stdin = strings.NewReader(c.stdin)
 	check(json.Unmarshal(must(cmd.Output()), &m))
 	return m
 }
@@ -63,8 +73,13 @@ func measure(runs int, commands ...command) []measurement {
 	}
 	medians := make([]measurement, len(commands))
 	for i, runs := range all {
-		slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.Time, b.Time) })
-		medians[i] = runs[len(runs)/2]
+		medians[i] = median(runs)
 	}
 	return medians
+}
+
+// median also sorts the runs by time.
+func median(runs []measurement) measurement {
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.Time, b.Time) })
+	return runs[len(runs)/2]
 }
