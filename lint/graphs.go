@@ -51,11 +51,12 @@ func pricedPart(estimate *budget.Estimate, g *budget.Graph) (priced result.Price
 
 // addAdvice gives advice to those of a program's graphs that are over their budgets.
 func addAdvice(graphs []result.Graph, p *check.Program, estimate *budget.Estimate) {
+	var counter budget.Counter
 	for i := range graphs {
 		if !graphs[i].OverBudget() {
 			continue
 		}
-		for _, a := range advice.For(p, estimate, &estimate.Graphs[i]) {
+		for _, a := range advice.For(p, estimate, &estimate.Graphs[i], &counter) {
 			graphs[i].Advice = append(graphs[i].Advice, result.Advice{Place: result.PlaceOf(a.Place), Message: a.Message, Saving: a.Saving})
 		}
 	}

@@ -47,13 +47,14 @@ func (c *candidates) add(key any, found candidate) {
 	}
 }
 
-// For returns the best advice for one graph of an estimate, the largest saving first.
-func For(program *check.Program, estimate *budget.Estimate, graph *budget.Graph) []Advice {
+// For returns the best advice for one graph of an estimate, the largest saving first. The graphs
+// of a file should share a counter, which grows to the size of the whole estimate.
+func For(program *check.Program, estimate *budget.Estimate, graph *budget.Graph, counter *budget.Counter) []Advice {
 	if !graph.Worst.Bounded() {
 		return nil
 	}
 	c := candidates{program: program, index: map[any]int{}}
-	for use := range new(budget.Counter).Uses(graph.Tree, budget.Worst) {
+	for use := range counter.Uses(graph.Tree, budget.Worst) {
 		if use.Call != nil {
 			c.addRetries(use)
 		}

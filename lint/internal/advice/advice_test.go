@@ -12,7 +12,7 @@ func advise(t *testing.T, source string) (budget.Tokens, []Advice) {
 	t.Helper()
 	program := gfttest.Program(t, source+"\ncontext C(max_tokens: 1) { }")
 	estimate := budget.Of(program, nil)
-	return estimate.Graphs[0].Worst, For(program, estimate, &estimate.Graphs[0])
+	return estimate.Graphs[0].Worst, For(program, estimate, &estimate.Graphs[0], new(budget.Counter))
 }
 
 // Each piece of advice is followed by hand, and must save what it said.

@@ -36,13 +36,17 @@ var memoryListOverwritten = rule{codes.MemoryListOverwritten, func(p *pass) {
 }}
 
 var memoryOutgrowsWriter = rule{codes.MemoryOutgrowsWriter, func(p *pass) {
+	rooms := map[*syntax.Field]int64{} // each takes a pass over all of its memory's writers
 	for _, writer := range p.Nodes {
 		for write, field := range p.writtenLists(writer) {
 			memory, name, answer := write.Memory, field.Name.Name, writer.Decl.Out.Value
 			if !p.readsField(writer, memory, field) || isBounded(writer.Decl.Fields.TypeOf(name), answer) || isBounded(field.Type, answer) {
 				continue
 			}
-			if room := p.roomFor(memory, field); room > answer {
+			if _, known := rooms[field]; !known {
+				rooms[field] = p.roomFor(memory, field)
+			}
+			if room := rooms[field]; room > answer {
 				p.reportIn(writer, write.Decl.Span, "`%s.%s` can grow to %s tokens, but `%s` must repeat all of it in an answer of %s, so its calls will fail or lose items", memory.Name, name, budget.Tokens(room), writer.Name, budget.Tokens(answer)).
 					WithRelated(p.At(memory.Decl.MaxTokens.Span), "the memory's size").
 					WithHelp("a write replaces the field; raise the output budget of `%s`, or lower `max_tokens` and instruct the node to drop or sum up old items", writer.Name)
