@@ -83,14 +83,18 @@ func (b bench) features() {
 		}
 
 		restore()
-		output(dir, b.graft, "compile", "--out-dir", dir, filepath.Join(dir, pipelineName(0)))
+		write(filepath.Join(dir, "hooked.gft"), longFlow(5))
+		output(dir, b.graft, "compile", "hooked.gft")
 		hook := func(action string) command {
-			c := b.in(dir, "hook "+action+" main")
+			c := b.in(dir, "hook "+action+" g")
 			c.env = []string{"CLAUDE_CODE_SESSION_ID=bench"}
 			return c
 		}
 		next, event := hook("next"), hook("event")
-		next.reset = func() { hook("start").once() }
+		next.reset = func() {
+			hook("start").once()
+			write(filepath.Join(dir, ".graft/session/harness/g/run-bench/contexts/C.json"), `{"text": "Refunds are late."}`)
+		}
 		event.stdin = `{"hook_event_name": "PreToolUse", "session_id": "bench", "tool_name": "Read", "tool_input": {"file_path": "README.md"}}`
 		add("`hook start`", hook("start"))
 		add("`hook next`", next)

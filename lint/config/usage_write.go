@@ -35,17 +35,18 @@ func UpdateUsage(text string, measured Usage) (string, error) {
 		return "", &Error{File: UsageFileName, Line: 1, Message: "its aliases are too many to write out"}
 	}
 	pipelines := blockAt(document.Content[0], "pipelines")
-	written := map[string]string{} // each name as the file spells it
+	written := map[string][]*yaml.Node{} // each name and its entry
 	for pair := range slices.Chunk(pipelines.Content, 2) {
 		name, _ := cleanPipelineName(pair[0].Value)
-		written[name] = pair[0].Value
+		written[name] = pair
 	}
 	for _, name := range slices.Sorted(maps.Keys(measured)) {
-		if written[name] == "" {
-			written[name] = name
-			pipelines.Content = append(pipelines.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name, Style: yaml.DoubleQuotedStyle}, mapping(0))
+		if written[name] == nil {
+			written[name] = []*yaml.Node{{Kind: yaml.ScalarNode, Value: name, Style: yaml.DoubleQuotedStyle}, mapping(0)}
+			pipelines.Content = append(pipelines.Content, written[name]...)
 		}
-		entry := blockAt(pipelines, written[name])
+		pipelines.Style = 0
+		entry := asBlock(written[name])
 		runs := pairOf(entry, runsKey)
 		if runs == nil {
 			runs = []*yaml.Node{plain(runsKey), plain("")}
@@ -156,7 +157,11 @@ func blockAt(parent *yaml.Node, key string) *yaml.Node {
 	if parent.Style = 0; pairOf(parent, key) == nil {
 		parent.Content = append(parent.Content, plain(key), mapping(0))
 	}
-	name, value := pairOf(parent, key)[0], pairOf(parent, key)[1]
+	return asBlock(pairOf(parent, key))
+}
+
+func asBlock(pair []*yaml.Node) *yaml.Node {
+	name, value := pair[0], pair[1]
 	name.LineComment += value.LineComment
 	*value = yaml.Node{Kind: yaml.MappingNode, Content: value.Content, HeadComment: value.HeadComment, FootComment: value.FootComment}
 	return value

@@ -12,6 +12,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/atomicfile"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -51,24 +52,18 @@ func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.
 		names = append(names, file)
 	}
 	selection := options.Selection.Among(sorted.Set(names))
-	for _, name := range selection.Files {
-		if _, err := a.File(name); err != nil { // which keeps it for after the check
-			return nil, err
-		}
-	}
+	a.Keep = func(*load.Module) bool { return true }
 	checked, err := a.Check(ctx, selection)
 	if err != nil {
 		return nil, err
 	}
 	usage, measured := &result.Usage{Notices: append(notices, checked.Notices...)}, config.Usage{}
-	for i := range checked.Graphs {
-		g := &checked.Graphs[i]
+	add := func(file *lint.File, g *result.Graph) {
 		name := config.PipelineName(g.File, g.Name)
 		own := runs[name]
 		if delete(runs, name); own == nil {
-			continue
+			return
 		}
-		file, _ := a.File(g.File)
 		graph, before := file.Program.Graph(g.Name), entries[name]
 		if options.Write {
 			measured[name] = Learn(file.Program, file.Estimate(), graph, own)
@@ -81,6 +76,18 @@ func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.
 		summary := summarize(g, own, w.Config.Prices)
 		summary.Sizes = adviseSizes(file.Program, graph, own)
 		usage.Pipelines = append(usage.Pipelines, summary)
+	}
+	for graphs := checked.Graphs; len(graphs) > 0; {
+		name := graphs[0].File
+		err := a.Borrow(name, func(file *lint.File) (keep bool) {
+			for ; len(graphs) > 0 && graphs[0].File == name; graphs = graphs[1:] {
+				add(file, &graphs[0])
+			}
+			return false
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	usage.Notices = append(usage.Notices, unmatched(w, runs, selection, checked)...)
 	for _, folder := range sorted.Folders(options.Selection.Files) {
