@@ -41,7 +41,7 @@ type Analyzer struct {
 
 // maxKept is how many bytes of source are kept because they will be needed again. An analysis takes
 // about ten times the memory of its text, and holding thousands is slower than making them twice.
-var maxKept int64 = 2 << 20
+var maxKept int64 = 1 << 20
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
 func NewAnalyzer(w *workspace.Workspace) *Analyzer {

@@ -24,8 +24,11 @@ type effect struct {
 
 // Reasons returns the edits behind a diff, the largest change first.
 func Reasons(d *result.Diff) []Reason {
-	var reasons []Reason
-	index := map[result.Cause]int{}
+	most := 0 // in one graph; those of others are mostly the same edits, or few
+	for i := range d.Graphs {
+		most = max(most, len(d.Graphs[i].Nodes))
+	}
+	reasons, index := slices.Grow([]Reason(nil), most), make(map[result.Cause]int, most)
 	add := func(g *result.GraphChange, causes []result.Cause) {
 		for _, cause := range causes {
 			edit := result.Cause{Place: cause.Place, Subject: cause.Subject, Message: cause.Message}
