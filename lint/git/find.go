@@ -16,6 +16,7 @@ type Repo struct {
 	env    []string
 
 	noFilters bool
+	settings  func() (readSettings, error) // nil unless they are cached
 }
 
 // Find returns the repository that holds a folder, or nil. It starts no git. dir must be absolute

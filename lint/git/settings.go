@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // symlinksOff reports whether git checks out each symbolic link as a file that holds its target, as
@@ -40,7 +41,24 @@ type readSettings struct {
 	filters map[string]bool // those that change a file when it is checked out
 }
 
+// WithCachedSettings returns r for a short job, during which git's configuration does not change.
+// It reads that once, and not for each snapshot.
+func (r *Repo) WithCachedSettings(ctx context.Context) *Repo {
+	with := *r
+	with.settings = sync.OnceValues(func() (readSettings, error) { return r.readSettings(ctx) })
+	return &with
+}
+
+// Partial reports whether r is a partial clone.
+func (r *Repo) Partial(ctx context.Context) bool {
+	settings, _ := r.readSettings(ctx) // reading a file reports the error
+	return settings.partial
+}
+
 func (r *Repo) readSettings(ctx context.Context) (readSettings, error) {
+	if r.settings != nil {
+		return r.settings()
+	}
 	keys, err := r.query(ctx, "config", "--name-only", "--get-regexp", `^(filter\..*\.(smudge|process)|remote\..*\.promisor|extensions\.partialclone)$`)
 	settings := readSettings{filters: map[string]bool{}}
 	for key := range strings.Lines(keys) {

@@ -102,7 +102,7 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 	var asking errgroup.Group
 	var files []string
 	asking.Go(func() (err error) { files, err = w.selectableFiles(); return err })
-	asking.Go(func() (err error) { base, err = w.atRevision(ctx, commit); return err })
+	asking.Go(func() (err error) { base, err = w.atCommit(ctx, commit); return err })
 	asking.Go(func() (err error) {
 		switch {
 		case w.commit != "":

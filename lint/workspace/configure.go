@@ -87,7 +87,7 @@ func (w *Workspace) ReadSettings(name string) (string, error) {
 
 // ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.
 func (w *Workspace) ConfigAt(ctx context.Context, commit string) (*config.Config, error) {
-	other, err := w.atRevision(ctx, commit)
+	other, err := w.atCommit(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func (w *Workspace) ReadUsage() (config.Usage, error) {
 
 // UsageAt returns the entries of a commit's usage file. One with a mistake has none.
 func (w *Workspace) UsageAt(ctx context.Context, commit string) (config.Usage, error) {
-	other, err := w.atRevision(ctx, commit)
+	other, err := w.atCommit(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

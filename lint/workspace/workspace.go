@@ -191,17 +191,22 @@ func (w *Workspace) listWith(listing func() ([]string, error)) {
 
 var errNoRepo = errors.New("not in a git repository")
 
-// atRevision returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
-func (w *Workspace) atRevision(ctx context.Context, commit string) (*Workspace, error) {
+// atRevision is atCommit for any name of a commit.
+func (w *Workspace) atRevision(ctx context.Context, revision string) (*Workspace, error) {
 	if w.Repo == nil {
 		return nil, errNoRepo
 	}
-	id, err := w.Repo.Commit(ctx, commit)
+	id, err := w.Repo.Commit(ctx, revision)
 	if err != nil {
 		return nil, err
 	} else if id == "" {
-		return nil, fmt.Errorf("%s: no such commit", commit)
+		return nil, fmt.Errorf("%s: no such commit", revision)
 	}
+	return w.atCommit(ctx, id)
+}
+
+// atCommit returns the workspace as a commit has it, but with w's Config; ReadConfig gives its own.
+func (w *Workspace) atCommit(ctx context.Context, id string) (*Workspace, error) {
 	snapshot, err := w.Repo.Revision(ctx, id)
 	if err != nil {
 		return nil, err

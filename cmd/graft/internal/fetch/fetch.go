@@ -24,7 +24,11 @@ func (h *History) Commit(ctx context.Context, id string, refs ...string) error {
 	if !isID(id) {
 		return fmt.Errorf("%q is not the id of a commit", id)
 	}
+	if h.present[id] {
+		return nil
+	}
 	if found, err := h.temp.Commit(ctx, id); found != "" || err != nil {
+		h.present[id] = found != ""
 		return err
 	}
 	err := h.fetch(ctx, h.depth(1), id)

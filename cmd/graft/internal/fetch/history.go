@@ -26,6 +26,8 @@ type History struct {
 	failures int      // tries that failed since the last that worked
 	shallow  bool     // older commits are missing, so a fetch must say how far back to go
 	partial  bool     // the contents of files are fetched only when they are needed
+
+	present map[string]bool // the commits that are known to be here
 }
 
 // Open returns the history of a checkout, which may be nil.
@@ -37,7 +39,7 @@ func Open(ctx context.Context, checkout *git.Repo, origin Origin) (*History, err
 	// Without GIT_NO_LAZY_FETCH, asking whether a commit is here would fetch it and all its ancestors.
 	// LC_ALL keeps git's messages in English, for fetch to read.
 	temp := configure(git.At(dir), fetchSettings).With("GIT_DIR="+dir, "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
-	h := &History{checkout: checkout, origin: origin, dir: dir, temp: temp, shallow: true}
+	h := &History{checkout: checkout, origin: origin, dir: dir, temp: temp, shallow: true, present: map[string]bool{}}
 	if checkout == nil {
 		_, err = temp.Run(ctx, "init", "--bare", "--template=")
 	} else {
@@ -68,11 +70,11 @@ func (h *History) shareObjects(ctx context.Context) error {
 	if gitDir, h.Head, _ = strings.Cut(out, "\n"); !filepath.IsAbs(gitDir) {
 		gitDir = filepath.Join(h.checkout.Root, gitDir)
 	}
-	if _, err := h.temp.Run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
+	if err := initBare(h.dir, format); err != nil {
 		return err
 	}
-	promisors, _ := h.checkout.Run(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`)
-	h.partial = promisors != ""
+	h.checkout = h.checkout.WithCachedSettings(ctx)
+	h.partial = h.checkout.Partial(ctx)
 	boundary, err := os.ReadFile(filepath.Join(gitDir, "shallow"))
 	if h.shallow = err == nil; h.shallow {
 		err = os.WriteFile(filepath.Join(h.dir, "shallow"), boundary, 0o600)
@@ -81,6 +83,22 @@ func (h *History) shareObjects(ctx context.Context) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(h.dir, "objects", "info", "alternates"), []byte(filepath.Join(gitDir, "objects")+"\n"), 0o600)
+}
+
+// initBare lays out an empty repository as gitrepository-layout(5) describes it. `git init` would
+// take longer than any other command of a job that fetches nothing.
+func initBare(dir, objectFormat string) error {
+	config := "[core]\nbare = true\nrepositoryformatversion = 0\n"
+	if objectFormat != "sha1" {
+		config = "[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + objectFormat + "\n"
+	}
+	return errors.Join(
+		os.MkdirAll(filepath.Join(dir, "objects", "info"), 0o700),
+		os.Mkdir(filepath.Join(dir, "objects", "pack"), 0o700),
+		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
+	)
 }
 
 // Close deletes all that was fetched.
@@ -106,6 +124,7 @@ func (h *History) Parents(ctx context.Context, commit string) (parents []string,
 	for line := range strings.SplitSeq(header, "\n") {
 		if id, ok := strings.CutPrefix(line, "parent "); ok {
 			parents = append(parents, id)
+			h.present[id] = h.present[id] || !h.shallow
 		}
 	}
 	return parents, err

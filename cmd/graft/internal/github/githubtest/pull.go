@@ -32,7 +32,7 @@ func (s *Server) OpenPull(branch string) *Pull {
 	p.User = &gh.User{Login: gh.String(Author)}
 	p.Head = &gh.PullRequestBranch{Ref: &branch, Repo: repo}
 	// Like the real one, this commit is not kept current.
-	p.Base = &gh.PullRequestBranch{Ref: gh.String("main"), SHA: gh.String(s.Repo.Git("merge-base", "main", branch)), Repo: repo}
+	p.Base = &gh.PullRequestBranch{Ref: gh.String("main"), SHA: gh.String(s.Repo.mergeBase("main", branch)), Repo: repo}
 	s.Pulls[p.GetNumber()] = p
 	p.Synchronize()
 	return p

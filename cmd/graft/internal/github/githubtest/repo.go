@@ -20,6 +20,8 @@ type Repo struct {
 	Dir    string
 	gitDir string
 	t      testing.TB
+
+	parents map[string]string // of the commits that Commit has made
 }
 
 // Files are the contents of files, by name. The empty text deletes a file, and "-> target" makes a
@@ -27,7 +29,7 @@ type Repo struct {
 type Files map[string]string
 
 func initRepo(t testing.TB, dir, gitDir, head, config string) *Repo {
-	r := &Repo{dir, gitDir, t}
+	r := &Repo{dir, gitDir, t, map[string]string{}}
 	r.write("HEAD", head)
 	r.write("config", config)
 	r.write("refs/.keep", "")
@@ -74,7 +76,8 @@ func (r *Repo) Commit(branch string, files Files) string {
 	r.t.Helper()
 	var script strings.Builder
 	fmt.Fprintf(&script, "commit refs/heads/%[1]s\ncommitter test <test@example.com> now\ndata <<END\nChange %[1]s\nEND\n", branch)
-	if parent := cmp.Or(r.Tip(branch), r.Tip("main")); parent != "" {
+	parent := cmp.Or(r.Tip(branch), r.Tip("main"))
+	if parent != "" {
 		fmt.Fprintf(&script, "from %s\n", parent)
 	}
 	for name, text := range files {
@@ -87,12 +90,33 @@ func (r *Repo) Commit(branch string, files Files) string {
 		}
 	}
 	r.gitWithInput(script.String(), "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--date-format=now", "--depth=0")
+	r.parents[r.Tip(branch)] = parent
 	return r.Tip(branch)
+}
+
+// builtOn reports whether a commit is known, without asking git, to descend from a branch's tip.
+func (r *Repo) builtOn(commit, branch string) bool {
+	tip := r.Tip(branch)
+	for commit != "" && commit != tip {
+		commit = r.parents[commit]
+	}
+	return commit != ""
+}
+
+func (r *Repo) mergeBase(branch, other string) string {
+	if r.builtOn(r.Tip(other), branch) {
+		return r.Tip(branch)
+	}
+	return r.Git("merge-base", branch, other)
 }
 
 // Merge returns a new commit that merges one revision into another. It moves no branch.
 func (r *Repo) Merge(into, from, message string) string {
-	return r.Git("commit-tree", r.Git("merge-tree", "--write-tree", into, from), "-p", into, "-p", from, "-m", message)
+	tree := from + "^{tree}"
+	if !r.builtOn(from, into) {
+		tree = r.Git("merge-tree", "--write-tree", into, from)
+	}
+	return r.Git("commit-tree", tree, "-p", into, "-p", from, "-m", message)
 }
 
 func (s *Server) initCheckout(dir, commit string) *Repo {
