@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -58,9 +59,12 @@ func compareWith(t gfttest.TB, base, head files, options diff.Options) (*result.
 	dir, err := os.MkdirTemp("", "graft-diff")
 	must(err)
 	defer os.RemoveAll(dir)
-	ctx, repo := context.Background(), git.At(dir)
-	_, err = repo.Run(ctx, "init", "--quiet", "--template=")
+	dir, err = filepath.EvalSymlinks(dir)
 	must(err)
+	// Starting git is most of what these tests cost, so this stands in for `git init`.
+	must(os.MkdirAll(dir+"/.git/objects", 0o777))
+	must(os.Mkdir(dir+"/.git/refs", 0o777))
+	must(os.WriteFile(dir+"/.git/HEAD", []byte("ref: refs/heads/main\n"), 0o666))
 
 	var stream strings.Builder
 	for branch, side := range map[string]files{"base": base, "change": head} {
@@ -69,11 +73,12 @@ func compareWith(t gfttest.TB, base, head files, options diff.Options) (*result.
 			fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", name, len(text), text)
 		}
 	}
-	importer := exec.Command("git", "--git-dir", dir+"/.git", "fast-import", "--quiet")
+	importer := exec.Command("git", "--git-dir", dir+"/.git", "-c", "fastimport.unpackLimit=0", "-c", "core.fsync=none", "fast-import", "--quiet")
 	importer.Stdin = strings.NewReader(stream.String())
 	must(importer.Run())
 
-	options.Head, err = workspace.Open(ctx, workspace.Options{Dir: dir, Revision: "change"})
+	ctx := context.Background()
+	options.Head, err = workspace.Open(ctx, workspace.Options{Dir: dir, Revision: "change", Repo: git.At(dir).WithCachedSettings(ctx)})
 	must(err)
 	defer options.Head.Close()
 	return diff.Run(ctx, options)

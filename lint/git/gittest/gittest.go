@@ -73,7 +73,7 @@ func (r *Repo) Commit(files map[string]string) string {
 	r.t.Helper()
 	r.Write(files)
 	r.Git("add", "--all")
-	r.Git("commit", "--quiet", "--allow-empty", "--message=change")
+	r.Git("-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--message=change")
 	return r.Git("rev-parse", "HEAD")
 }
 
