@@ -42,7 +42,7 @@ func FuzzAnalysis(f *testing.F) {
 		}
 		if estimate := file.Estimate(); estimate != nil && len(estimate.Graphs) > 0 {
 			diagram.Of(estimate.Graphs[0].Graph, estimate)
-			harness.Generate(file.Program, harness.Origin{Source: "main.gft", Command: "graft"})
+			harness.Generate(file.Estimate(), harness.Origin{Source: "main.gft", Command: "graft"})
 		}
 		visited, err := a.Check(t.Context(), selection)
 		if diff := cmp.Diff(checked, visited, cmp.Comparer(sameCost)); err != nil || diff != "" {

@@ -6,7 +6,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/lint/internal/advice"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -85,6 +84,3 @@ func nodesOf(estimate *budget.Estimate, g *budget.Graph) []result.Node {
 	}
 	return nodes
 }
-
-// Loops says which outputs the file's loops collect. The file must have figures.
-func (f *File) Loops() *flow.Loops { return f.flow.Loops }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/compare"
+	"github.com/graft-lang/graft-action/lint/entrypoint"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
@@ -57,9 +58,9 @@ func TestEachCommandDoesOnlyItsOwnWorkOnce(t *testing.T) {
 		t.Cleanup(w.Close)
 		return w
 	}
-	entry, err := lint.FindEntry(ctx, open(), "user.gft", "")
+	entry, err := entrypoint.Find(ctx, open(), "user.gft", "")
 	must(err)
-	compiled, _, err := lint.Compile(open(), entry.Program, r.Root, "")
+	compiled, _, err := entry.Compile(r.Root, "")
 	must(err)
 	must(compiled.Install(ctx))
 	base := r.Commit(nil)
@@ -86,7 +87,7 @@ func TestEachCommandDoesOnlyItsOwnWorkOnce(t *testing.T) {
 		},
 		"visualize": {
 			func(w *workspace.Workspace) (any, error) {
-				entry, err := lint.FindEntry(ctx, w, "user.gft", "")
+				entry, err := entrypoint.Find(ctx, w, "user.gft", "")
 				must(err)
 				return entry.Diagram(), nil
 			},

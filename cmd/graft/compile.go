@@ -12,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/stale"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -75,7 +76,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	compiled, problems, err := lint.Compile(w, entry.Program, c.outDir, c.command)
+	compiled, problems, err := entry.Compile(c.outDir, c.command)
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 }
 
 func checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
-	harnesses, err := lint.Harnesses(cmd.Context(), lint.NewAnalyzer(w), w.Config.Includes)
+	harnesses, err := stale.Harnesses(cmd.Context(), lint.NewAnalyzer(w), w.Config.Includes)
 	if err != nil {
 		return err
 	}

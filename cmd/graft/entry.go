@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/entrypoint"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
@@ -11,8 +11,8 @@ import (
 
 // findEntry returns a file's graph, by default its first. If an error in the file rules that out,
 // it prints the findings to stderr and returns errFindings.
-func findEntry(cmd *cobra.Command, w *workspace.Workspace, file, graph string) (*lint.Entry, error) {
-	entry, err := lint.FindEntry(cmd.Context(), w, file, graph)
+func findEntry(cmd *cobra.Command, w *workspace.Workspace, file, graph string) (*entrypoint.Entry, error) {
+	entry, err := entrypoint.Find(cmd.Context(), w, file, graph)
 	if err != nil || entry.Graph != nil {
 		return entry, err
 	}

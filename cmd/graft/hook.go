@@ -14,7 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/harness/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/entrypoint"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -120,7 +120,7 @@ func (c *hookCommand) load(cmd *cobra.Command) (*session.Pipeline, error) {
 		return nil, err
 	}
 	defer w.Close()
-	entry, err := lint.FindEntry(cmd.Context(), w, source, "")
+	entry, err := entrypoint.Find(cmd.Context(), w, source, "")
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (c *hookCommand) load(cmd *cobra.Command) (*session.Pipeline, error) {
 	if entry.Graph == nil {
 		return nil, fmt.Errorf("the harness's source has errors: %s lists them", compile)
 	}
-	generated, _ := harness.Generate(entry.Program, origin)
+	generated, _ := harness.Generate(entry.Estimate, origin)
 	if generated == nil || len(harness.Stale(c.folder.Changes(generated))) > 0 {
 		return nil, fmt.Errorf("the harness is stale: run %s, and start a new session if that changes an agent or a hook", compile)
 	}

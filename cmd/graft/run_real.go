@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
@@ -40,7 +41,7 @@ func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, s
 	options.Waiting = func(memory string) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for another run that uses the memory %s.\n", memory)
 	}
-	return errors.Join(client.CheckTools(session.Nodes(options.Run.Program, graph)), missing)
+	return errors.Join(client.CheckTools(flow.Nodes(options.Run.Program, graph)), missing)
 }
 
 // prepare returns a new session, or with --resume the rest of an earlier one.

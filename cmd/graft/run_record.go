@@ -8,35 +8,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/entrypoint"
 	"github.com/graft-lang/graft-action/report"
 )
 
 // A recorder writes a real run as a case.
 type recorder struct {
-	lint.Recording
-	file *lint.CaseFile
+	entrypoint.Recording
+	file *entrypoint.CaseFile
 }
 
 func (c *runCommand) setRecord(name string) error {
 	if name = strings.TrimSpace(name); name == "" {
 		return errors.New("want a name for the case")
 	}
-	c.recorder = &recorder{Recording: lint.Recording{Name: name}}
+	c.recorder = &recorder{Recording: entrypoint.Recording{Name: name}}
 	return nil
 }
 
 // begin makes sure that the case can be added, and notes what the run starts from.
-func (r *recorder) begin(entry *lint.Entry, options run.Options, dir *store.Dir) (err error) {
+func (r *recorder) begin(entry *entrypoint.Entry, options run.Options, dir *store.Dir) (err error) {
 	if r.file, err = entry.CaseFile(r.Name); err != nil {
 		return fmt.Errorf("--record: %w", err)
 	}
 	r.Options, r.Estimate, r.Stored = options, entry.Estimate, map[string]run.Object{}
 	used := map[*check.Store]bool{}
-	for _, node := range session.Nodes(entry.Program, entry.Graph) {
+	for _, node := range flow.Nodes(entry.Program, entry.Graph) {
 		for _, read := range node.Reads {
 			used[read.Symbol.Memory] = true
 		}

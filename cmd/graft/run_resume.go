@@ -14,6 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/lint/git"
 )
 
 // request returns what the flags ask for, with the contents of input files in place of their names,
@@ -59,13 +60,9 @@ func inline(arg string) (string, error) {
 
 // relativeTo names a file in the same way wherever the command is started, and however it is spelt.
 func relativeTo(dir, file string) string {
-	resolve := func(path string) string {
-		path, _ = filepath.Abs(path)
-		resolved, _ := filepath.EvalSymlinks(path)
-		return cmp.Or(resolved, path)
-	}
-	relative, _ := filepath.Rel(resolve(dir), resolve(file))
-	return filepath.ToSlash(cmp.Or(relative, resolve(file)))
+	file = git.RealPath(file)
+	relative, _ := filepath.Rel(git.RealPath(dir), file)
+	return filepath.ToSlash(cmp.Or(relative, file))
 }
 
 func (c *runCommand) nothingToResume(file string) error {

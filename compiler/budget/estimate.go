@@ -29,6 +29,12 @@ type Estimate struct {
 	in         *storage
 }
 
+// Program returns the program that was estimated.
+func (e *Estimate) Program() *check.Program { return e.program }
+
+// Loops says which outputs the program's loops collect. Runs can share it, and so need not work that out again.
+func (e *Estimate) Loops() *flow.Loops { return e.loops }
+
 // Call returns the call of a node where no loop affects it.
 func (e *Estimate) Call(node *check.Node) *Call { return &e.in.calls[node.Index] }
 

@@ -107,7 +107,7 @@ func (e *estimator) itemReads(source *check.Node, field string) (most Tokens, fo
 // reads reports whether one of some reads of a value names a field of source's output.
 func reads(all []check.Read, source *check.Node, field string) bool {
 	return slices.Contains(source.Symbols[:], all[0].Symbol) &&
-		slices.ContainsFunc(all, func(read check.Read) bool { return prompt.Names(read.Decl, field) })
+		slices.ContainsFunc(all, func(read check.Read) bool { return read.Decl.Names(field) })
 }
 
 func (e *estimator) iterate(it iterated) *iterated {
@@ -154,7 +154,7 @@ func (e *estimator) collected(all []check.Read, list flow.List, at site) Looped 
 	}
 	// A read that names an item gets only the output that the item came from.
 	lacksItem := func(read check.Read) bool {
-		return !slices.ContainsFunc(l.Items, func(field string) bool { return prompt.Names(read.Decl, field) })
+		return !slices.ContainsFunc(l.Items, func(field string) bool { return read.Decl.Names(field) })
 	}
 	if len(all) > 0 && !slices.ContainsFunc(all, lacksItem) {
 		return Looped{Items: l.Items}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/prompt"
 )
 
 // Saved is the most that a program's nodes can put in a memory, which is never cut to its max_tokens.
@@ -41,7 +40,7 @@ func (e *estimator) addWrites(node *check.Node) {
 		}
 		e.work += len(node.Decl.Fields.List)
 		for name := range node.Decl.Fields.Names() {
-			if prompt.Saves(write, name) {
+			if write.Saves(name) {
 				written[write.Memory] = append(written[write.Memory], name)
 			}
 		}

@@ -127,6 +127,14 @@ func (c *checker) bindWrite(node *Node, i int) Write {
 	return write
 }
 
+// Saves reports whether w copies a field of an output into its memory.
+func (w Write) Saves(field string) bool {
+	if named := w.Decl.Field.Name; named != "" {
+		return field == named
+	}
+	return w.Memory.Decl.Fields.Find(field) != nil
+}
+
 // SavesFrom reports whether node produces any field of the written memory.
 func (w Write) SavesFrom(node *Node) bool {
 	fewer, more := &node.Decl.Fields, &w.Memory.Decl.Fields

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // MaxHops is how many times routing may pass on from one step.
@@ -110,4 +111,26 @@ func (r *Reach) Reset() {
 		r.state[node.Index] = reachState{}
 	}
 	r.Nodes = r.Nodes[:0]
+}
+
+// Nodes returns every node that a run of graph can call.
+func Nodes(p *check.Program, graph *check.Graph) []*check.Node {
+	reach, visited := NewReach(p), map[FrameKey]bool{}
+	var visit func(*Frame)
+	visit = func(frame *Frame) {
+		if visited[frame.Key()] {
+			return
+		}
+		visited[frame.Key()] = true
+		for step := range check.Walk(frame.Graph.Steps) {
+			switch step.Decl.Kind {
+			case syntax.CallStep:
+				visit(frame.Enter(step))
+			case syntax.RunStep:
+				reach.Start(frame.Node(step.Ref))
+			}
+		}
+	}
+	visit(Root(graph))
+	return reach.Nodes
 }

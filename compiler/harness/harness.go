@@ -37,9 +37,10 @@ const (
 	maxAgents     = 1_000 // each agent's description is loaded into every session
 )
 
-// Generate compiles the first graph of a Valid program that has one, or returns the errors that
-// prevent it.
-func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
+// Generate compiles the first graph of an estimated program, which must have one, or returns the
+// errors that prevent it. It writes no price, so no configuration changes a harness.
+func Generate(estimate *budget.Estimate, origin Origin) (*Harness, diag.List) {
+	p := estimate.Program()
 	graph := p.Graphs[0]
 	var problems diag.List
 	if !graph.Standalone() {
@@ -47,7 +48,6 @@ func Generate(p *check.Program, origin Origin) (*Harness, diag.List) {
 			WithHelp("the first graph is the one compiled; put the graph that calls it first")
 		return nil, problems
 	}
-	estimate := budget.Of(p, nil) // no price is written, so no configuration changes a harness
 	if estimate.Diagnostics.HasErrors() {
 		return nil, estimate.Diagnostics
 	}

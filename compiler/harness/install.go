@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/atomicfile"
-	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
@@ -23,21 +23,21 @@ type Compilation struct {
 	dir     string
 }
 
-// Compile generates the harness of a Valid program for the project at dir, and writes nothing. dir
-// must be absolute and free of links. If origin has no Command, the harness keeps the one that it
+// Compile generates the harness of an estimated program for the project at dir, and writes nothing.
+// dir must be absolute and free of links. If origin has no Command, the harness keeps the one that it
 // had. The compilation is nil if errors in the program prevent it.
-func Compile(p *check.Program, dir string, origin Origin) (*Compilation, diag.List, error) {
+func Compile(estimate *budget.Estimate, dir string, origin Origin) (*Compilation, diag.List, error) {
 	folder, err := OpenFolder(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	folder.adopt(dir, origin.Source, pipelineOf(p.Graphs[0]))
+	folder.adopt(dir, origin.Source, pipelineOf(estimate.Program().Graphs[0]))
 	if old := folder.bySource[origin.Source]; origin.Command == "" && old != nil {
 		origin.Command = old[len(old)-1].marker.Command
 	} else if origin.Command == DefaultCommand {
 		origin.Command = ""
 	}
-	h, problems := Generate(p, origin)
+	h, problems := Generate(estimate, origin)
 	if h == nil {
 		return nil, problems, nil
 	}

@@ -106,7 +106,7 @@ func addUsedFields(used map[string]bool, node *check.Node, store *check.Store) (
 	}
 	for _, write := range node.Writes {
 		for i := range node.Decl.Fields.List {
-			if field := node.Decl.Fields.List[i].Name.Name; write.Memory == store && Saves(write, field) {
+			if field := node.Decl.Fields.List[i].Name.Name; write.Memory == store && write.Saves(field) {
 				used[field] = true
 			}
 		}
@@ -120,7 +120,7 @@ func (w *writer) memoryDuties(node *check.Node) {
 	for _, write := range node.Writes {
 		saved := 0
 		for i := range node.Decl.Fields.List {
-			if field := node.Decl.Fields.List[i].Name.Name; write.Memory != nil && Saves(write, field) {
+			if field := node.Decl.Fields.List[i].Name.Name; write.Memory != nil && write.Saves(field) {
 				if saved++; saved == 1 {
 					w.put("The memory ")
 					w.name(write.Memory.Name)
@@ -139,17 +139,4 @@ func (w *writer) memoryDuties(node *check.Node) {
 	if w.Bytes > before {
 		w.put("A saved field replaces the stored one, so give its whole new value, with all that should be kept.\n")
 	}
-}
-
-// Names reports whether a read takes a field by its name.
-func Names(read *syntax.Read, field string) bool {
-	return slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
-}
-
-// Saves reports whether a write copies a field of an output into its memory.
-func Saves(write check.Write, field string) bool {
-	if named := write.Decl.Field.Name; named != "" {
-		return field == named
-	}
-	return write.Memory.Decl.Fields.Find(field) != nil
 }

@@ -81,7 +81,7 @@ func (t *thread) retry(ctx context.Context, node, wanted *check.Node) (*Record, 
 func (t *thread) call(ctx context.Context, call Call) (*Record, error) {
 	const bytesPerStep = 512
 	node := call.Node
-	if err := t.spend(1+int(node.Decl.End-node.Decl.Start)/bytesPerStep+len(node.Reads)/partsPerStep, node.Local.Span); err != nil {
+	if err := t.spend(1+int(node.Decl.End-node.Decl.Start)/bytesPerStep+len(node.Reads)/PartsPerStep, node.Local.Span); err != nil {
 		return nil, err
 	}
 	if t.slots != nil {

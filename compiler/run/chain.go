@@ -54,7 +54,7 @@ func (t *thread) chain(ctx context.Context, node *check.Node) error {
 		routed := newRouted(route, output, t.variables)
 		t.emit(routed)
 		taken := routed.Branch
-		if err := t.spend(len(route.Branches)/partsPerStep, route.Decl.Span); err != nil {
+		if err := t.spend(len(route.Branches)/PartsPerStep, route.Decl.Span); err != nil {
 			return err
 		}
 		if taken == len(route.Branches) || route.Branches[taken].Target == nil {

@@ -98,8 +98,8 @@ func (x *execution) takeInput(step *check.Step) Object {
 	return nil
 }
 
-// partsPerStep is how many small things, such as fields or variables, make the work of one step.
-const partsPerStep = 8
+// PartsPerStep is how many small things, such as fields or variables, make the work of one step.
+const PartsPerStep = 8
 
 func (t *thread) spend(steps int, at diag.Span) error {
 	if spent := t.steps.Add(int64(steps)); t.MaxSteps > 0 && spent > int64(t.MaxSteps) {

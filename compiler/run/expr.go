@@ -31,7 +31,7 @@ type Evaluator struct {
 // Steps returns the work that it took to evaluate e, in the steps of a Result.
 func (v *Evaluator) Steps(e *syntax.Expr) int {
 	const bytesPerStep = 64
-	return (int(e.End-e.Start)+v.built)/bytesPerStep + v.walked/partsPerStep
+	return (int(e.End-e.Start)+v.built)/bytesPerStep + v.walked/PartsPerStep
 }
 
 // Evaluate returns the value of an expression.

@@ -119,7 +119,7 @@ func (t *thread) fill(s *source, call *Call) (err error) {
 		if s.objects[0], err = t.recall(s.store); err != nil {
 			return t.fail(Stopped, call.Node.File.At(s.reads[0].Span), "%w", err)
 		}
-		return t.spend(parts(s.objects[0])/partsPerStep, call.Node.Local.Span)
+		return t.spend(parts(s.objects[0])/PartsPerStep, call.Node.Local.Span)
 	case t.Contexts[s.store.Name] != nil:
 		s.objects = []Object{contextFor(s.reads, t.Contexts[s.store.Name], &s.store.Decl.Fields)}
 	}
@@ -145,7 +145,7 @@ func contextFor(reads []*syntax.Read, context Object, declared *syntax.Fields) O
 
 // deliver takes an output along its edges.
 func (t *thread) deliver(s *source, call *Call) error {
-	if err := t.spend(len(s.deliveries)*len(s.reads)/partsPerStep, call.Node.Local.Span); err != nil {
+	if err := t.spend(len(s.deliveries)*len(s.reads)/PartsPerStep, call.Node.Local.Span); err != nil {
 		return err
 	}
 	if err := t.deliverItems(s, call); err != nil {
@@ -172,7 +172,7 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	var loops []int
 	for i, loop := range slices.Backward(call.Iterations) {
 		field := loop.field()
-		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return prompt.Names(r, field) }) {
+		if slices.Contains(s.iterated, field) || !slices.ContainsFunc(s.reads, func(r *syntax.Read) bool { return r.Names(field) }) {
 			continue
 		}
 		at := slices.IndexFunc(s.deliveries, func(d delivery) bool { return d.answer == loop.from.answer || !s.isList && d.node == loop.Source })
@@ -208,14 +208,14 @@ func (s *source) needsOriginal() bool {
 }
 
 func (s *source) namesItem(read *syntax.Read) bool {
-	return slices.ContainsFunc(s.iterated, func(field string) bool { return prompt.Names(read, field) })
+	return slices.ContainsFunc(s.iterated, func(field string) bool { return read.Names(field) })
 }
 
 func (t *thread) transform(d delivery, value Object, reader *check.Node) (Object, error) {
 	if d.edge == nil {
 		return value, nil
 	}
-	if err := t.spend(len(d.edge.Transforms)*parts(value)/partsPerStep, reader.Local.Span); err != nil {
+	if err := t.spend(len(d.edge.Transforms)*parts(value)/PartsPerStep, reader.Local.Span); err != nil {
 		return nil, err
 	}
 	return Transform(d.edge, value, &d.answer.Node.Decl.Fields), nil

@@ -22,7 +22,7 @@ func (t *thread) foreach(ctx context.Context, step *check.Step) error {
 		lists[name] = new(output)
 	}
 	loop := step.Decl.Loop
-	if err := t.spend(len(lists)/partsPerStep, loop.Header); err != nil {
+	if err := t.spend(len(lists)/PartsPerStep, loop.Header); err != nil {
 		return err
 	}
 	for i, iteration := range passes {
@@ -30,7 +30,7 @@ func (t *thread) foreach(ctx context.Context, step *check.Step) error {
 		pass := *t
 		pass.outputs, pass.variables, pass.iterations = newOutputs(t.outputs), maps.Clone(t.variables), append(slices.Clip(t.iterations), iteration)
 		pass.variables[loop.Binding.Name] = &Variable{Value: iteration.Item, Producer: iteration.from.answer.Node, ItemOf: loop.Field.Name}
-		if err := pass.spend(1+(len(t.iterations)+len(t.variables))/partsPerStep, loop.Header); err != nil {
+		if err := pass.spend(1+(len(t.iterations)+len(t.variables))/PartsPerStep, loop.Header); err != nil {
 			return err
 		}
 		if err := pass.block(ctx, step.Body); err != nil {
@@ -74,7 +74,7 @@ func (t *thread) passes(step *check.Step) (passes []Iteration, _ error) {
 		t.warn(t.Program.At(loop.Header), "the loop over `%s.%s` took the first %s and left %d", source.Name, loop.Field.Name, diag.Plural(len(passes), "item"), left)
 	}
 	t.emit(LoopStarted{Step: step, Source: source, Taken: len(passes), Left: left, Iterations: t.iterations})
-	return passes, t.spend(len(produced.passes)/partsPerStep, loop.Header)
+	return passes, t.spend(len(produced.passes)/PartsPerStep, loop.Header)
 }
 
 // items returns the list that a loop iterates. An optional list that is not there has no items.

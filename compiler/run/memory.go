@@ -5,7 +5,6 @@ import (
 	"maps"
 
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/prompt"
 )
 
 // A Memory stores the memories of a program, by their declared names. Unless a run is Sequential, it
@@ -21,7 +20,7 @@ type Memory interface {
 // or the one that the write names.
 func Written(write check.Write, output Object) Object {
 	fields := maps.Clone(output)
-	maps.DeleteFunc(fields, func(name string, _ any) bool { return !prompt.Saves(write, name) })
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return !write.Saves(name) })
 	return fields
 }
 
@@ -42,7 +41,7 @@ func (t *thread) recall(memory *check.Store) (Object, error) {
 func (t *thread) remember(ctx context.Context, record *Record) error {
 	for _, write := range record.Node.Writes {
 		// A write copies the whole memory.
-		if err := t.spend(len(write.Memory.Decl.Fields.List)/partsPerStep, record.Node.Local.Span); err != nil {
+		if err := t.spend(len(write.Memory.Decl.Fields.List)/PartsPerStep, record.Node.Local.Span); err != nil {
 			return err
 		}
 		fields := Written(write, record.Output)

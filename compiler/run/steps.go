@@ -104,7 +104,7 @@ func (t *thread) callGraph(ctx context.Context, step *check.Step) (err error) {
 }
 
 func (t *thread) parallel(ctx context.Context, step *check.Step) error {
-	if err := t.spend(len(step.Branches)*len(t.variables)/partsPerStep, step.Decl.Span); err != nil {
+	if err := t.spend(len(step.Branches)*len(t.variables)/PartsPerStep, step.Decl.Span); err != nil {
 		return err
 	}
 	layers := make([]*outputs, len(step.Branches))

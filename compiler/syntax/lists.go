@@ -3,7 +3,7 @@ package syntax
 import (
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 )
 
 // box and listOf allocate parts of the tree.

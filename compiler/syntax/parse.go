@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/graft-lang/graft-action/compiler/arena"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 )
 
 // maxDepth is how deep types, expressions and flows may nest.

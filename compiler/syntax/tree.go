@@ -91,6 +91,14 @@ type Read struct {
 	Fields []Ident
 }
 
+// Names reports whether r takes a field by its name.
+func (r *Read) Names(field string) bool {
+	return slices.ContainsFunc(r.Fields, func(f Ident) bool { return f.Name == field })
+}
+
+// Takes reports whether r gets a field: by its name, or as part of the whole value.
+func (r *Read) Takes(field string) bool { return len(r.Fields) == 0 || r.Names(field) }
+
 // A Write is `Memory` or `Memory.Field`.
 type Write struct {
 	diag.Span

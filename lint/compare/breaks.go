@@ -118,7 +118,7 @@ func (g *graph) givesList() bool {
 	checked := g.estimate.Graph
 	var lists *flow.Lists
 	for _, step := range pointers(checked.Steps) {
-		lists = g.in.Loops.After(flow.Root(checked), step, lists)
+		lists = g.in.Estimate.Loops().After(flow.Root(checked), step, lists)
 	}
 	return len(lists.Of(checked.Output)) > 0
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/stale"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -101,21 +102,21 @@ func (c *run) checksHarnessOf(source string) bool {
 }
 
 // addStaleHarnesses adds the head's stale harnesses to the diff. Those that the base had too are old findings.
-func (c *run) addStaleHarnesses(ctx context.Context, stale []result.Finding) (err error) {
-	if len(stale) == 0 {
+func (c *run) addStaleHarnesses(ctx context.Context, found []result.Finding) (err error) {
+	if len(found) == 0 {
 		return nil
 	}
 	before := new(result.Harnesses)
 	if c.base != nil {
-		if before, err = lint.Harnesses(ctx, c.base, c.base.Config.Includes); err != nil {
+		if before, err = stale.Harnesses(ctx, c.base, c.base.Config.Includes); err != nil {
 			return err
 		}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(stale), func(finding result.Finding) bool {
+	fresh := slices.DeleteFunc(slices.Clone(found), func(finding result.Finding) bool {
 		return slices.ContainsFunc(before.Findings, func(old result.Finding) bool {
 			return old.File == finding.File && old.Message == finding.Message
 		})
 	})
-	c.addFindings(stale, fresh)
+	c.addFindings(found, fresh)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
+	"github.com/graft-lang/graft-action/lint/stale"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -99,7 +100,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 		c.head.Keep = keepAll
 	}
 	// Harnesses come first, so that the check finds their sources analyzed.
-	stale, err := lint.Harnesses(ctx, c.head, c.checksHarnessOf)
+	harnesses, err := stale.Harnesses(ctx, c.head, c.checksHarnessOf)
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 	if err := c.dryRun(ctx); err != nil {
 		return err
 	}
-	return c.addStaleHarnesses(ctx, stale.Findings)
+	return c.addStaleHarnesses(ctx, harnesses.Findings)
 }
 
 func keepAll(*load.Module) bool { return true }

@@ -25,7 +25,7 @@ func (c *run) side(a *lint.Analyzer) Side {
 				file = file.Priced(c.gate.Prices)
 			}
 			return use(&File{
-				Module: file.Module, Program: file.Program, Estimate: file.Estimate(), Loops: file.Loops(), Graphs: withPricedParts(file, c.gate.Prices),
+				Module: file.Module, Program: file.Program, Estimate: file.Estimate(), Graphs: withPricedParts(file, c.gate.Prices),
 			})
 		})
 	}

@@ -22,11 +22,11 @@ type Repo struct {
 // Find returns the repository that holds a folder, or nil. It starts no git. dir must be absolute
 // and free of links.
 func Find(dir string) *Repo {
-	cwd := realPath(".")
+	cwd := RealPath(".")
 	gitDir := os.Getenv("GIT_DIR")
 	root := findRoot(dir)
-	if tree := os.Getenv("GIT_WORK_TREE"); gitDir != "" && tree != "" && Holds(realPath(tree), dir) {
-		root = realPath(tree)
+	if tree := os.Getenv("GIT_WORK_TREE"); gitDir != "" && tree != "" && Holds(RealPath(tree), dir) {
+		root = RealPath(tree)
 	} else if root == "" {
 		return nil
 	} else if root != findRoot(cwd) {
@@ -35,7 +35,7 @@ func Find(dir string) *Repo {
 	// A hook is told which repository and index the commit is being made in.
 	repo := &Repo{Root: root, gitDir: gitDirOf(root), env: os.Environ()}
 	if gitDir != "" {
-		repo.gitDir = realPath(gitDir)
+		repo.gitDir = RealPath(gitDir)
 		return repo.With("GIT_DIR="+repo.gitDir, "GIT_WORK_TREE="+root)
 	}
 	return repo
@@ -67,7 +67,7 @@ func findRoot(dir string) string {
 	var ceilings []string
 	for _, ceiling := range filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES")) {
 		if filepath.IsAbs(ceiling) {
-			ceilings = append(ceilings, realPath(ceiling))
+			ceilings = append(ceilings, RealPath(ceiling))
 		}
 	}
 	for gitDirOf(dir) == "" {
@@ -101,11 +101,14 @@ func gitDirOf(root string) string {
 	return dir
 }
 
-// realPath makes a name absolute and, if it exists, free of links.
-func realPath(name string) string {
+// RealPath makes a name absolute, and resolves the links in as much of it as exists.
+func RealPath(name string) string {
 	name, _ = filepath.Abs(name)
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(RealPath(parent), filepath.Base(name))
 	}
 	return name
 }

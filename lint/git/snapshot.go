@@ -112,7 +112,7 @@ func (r *Repo) submodule(ctx context.Context, name, commit string) *submodule {
 	sub := &submodule{prefix: name + "/"}
 	sub.open = sync.OnceValues(func() (_ *Snapshot, err error) {
 		root := filepath.Join(r.Root, name)
-		if realPath(root) != root || gitDirOf(root) == "" {
+		if RealPath(root) != root || gitDirOf(root) == "" {
 			return nil, fmt.Errorf("the submodule %s is %w", name, ErrNotCheckedOut)
 		}
 		if sub.opened, err = r.nested(root).Revision(ctx, commit); err != nil {

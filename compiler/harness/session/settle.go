@@ -12,7 +12,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // settle closes a working call whose agent has ended.
@@ -86,12 +85,8 @@ func (f memoryField) key() string { return f.memory.Name + "." + f.name }
 
 func (f memoryField) readBy(node *check.Node) bool {
 	return slices.ContainsFunc(node.Reads, func(read check.Read) bool {
-		return read.Symbol.Memory == f.memory && selects(read.Decl, f.name)
+		return read.Symbol.Memory == f.memory && read.Decl.Takes(f.name)
 	})
-}
-
-func selects(read *syntax.Read, field string) bool {
-	return len(read.Fields) == 0 || slices.ContainsFunc(read.Fields, func(f syntax.Ident) bool { return f.Name == field })
 }
 
 func digest(value any) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(run.JSON(value)))) }
@@ -104,7 +99,7 @@ func (j *journal) noteReads(asked *run.Call) {
 		}
 		fields, _ := input.Value.(run.Object)
 		for name := range input.Store.Decl.Fields.Names() {
-			if key := (memoryField{input.Store, name}).key(); j.Read[key] == "" && selects(input.Read, name) {
+			if key := (memoryField{input.Store, name}).key(); j.Read[key] == "" && input.Read.Takes(name) {
 				j.Read[key] = digest(fields[name])
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
@@ -31,7 +32,7 @@ type memory struct {
 
 func newMemory(ctx context.Context, s *Session) *memory {
 	m := &memory{ctx: ctx, session: s}
-	for _, node := range Nodes(s.Run.Program, s.Run.Graph) {
+	for _, node := range flow.Nodes(s.Run.Program, s.Run.Graph) {
 		for _, write := range node.Writes {
 			m.written = append(m.written, write.Memory.Name)
 		}

@@ -38,7 +38,7 @@ type suite struct {
 // Run runs the cases of a file on a valid program. A mistake in one case does not keep the others
 // from running; one that does is returned alone.
 func Run(ctx context.Context, file *diag.File, p *check.Program, estimate *budget.Estimate) (outcomes []Outcome, mistake *diag.Diagnostic) {
-	s := &suite{reader: newReader(file.Name), file: file, program: p, mock: run.Mock{Estimate: estimate}, loops: flow.NewLoops(p), lines: map[string]int{}}
+	s := &suite{reader: newReader(file.Name), file: file, program: p, mock: run.Mock{Estimate: estimate}, loops: estimate.Loops(), lines: map[string]int{}}
 	items := s.items(s.list(file.Text))
 	switch err := s.Take(); {
 	case err != nil:

@@ -156,7 +156,7 @@ func (s *suite) testedFrom(start *check.Node) []string {
 		if node.Route == nil {
 			continue
 		}
-		s.work += 1 + len(node.Route.Branches)/partsPerStep
+		s.work += 1 + len(node.Route.Branches)/run.PartsPerStep
 		for _, branch := range node.Route.Branches {
 			if len(branch.Vars) > 0 {
 				names = append(names, branch.Decl.When.Name.Name)

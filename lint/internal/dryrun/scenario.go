@@ -99,11 +99,8 @@ func (s *scenario) prepare(mock *run.Mock) int {
 			s.injected[g] = true
 		}
 	}
-	return len(s.assignments) + (len(s.outputs)+len(s.injected))/partsPerStep
+	return len(s.assignments) + (len(s.outputs)+len(s.injected))/run.PartsPerStep
 }
-
-// partsPerStep is how many small things, such as map entries, make the work of one step.
-const partsPerStep = 8
 
 func (s *scenario) output(mock *run.Mock, node *check.Node) run.Object {
 	if output := s.outputs[node]; output != nil {

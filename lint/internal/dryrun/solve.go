@@ -85,7 +85,7 @@ func (s *solver) contradicts() bool {
 		if h.branch < len(branches) && branches[h.branch].Decl.When != nil {
 			branches = branches[:h.branch+1]
 		}
-		s.searchWork += 1 + len(branches)/partsPerStep
+		s.searchWork += 1 + len(branches)/run.PartsPerStep
 		for i, branch := range branches {
 			if when := branch.Decl.When; when != nil && s.chain.variables[when.Name.Name] != nil {
 				byVariable[when.Name.Name] = append(byVariable[when.Name.Name], constraint{when, i == h.branch})
@@ -166,7 +166,7 @@ func (s *solver) holds(assignments []assignment) bool {
 		}
 	}
 	for _, h := range s.prefix.hops {
-		s.searchWork += 1 + len(h.node.Route.Branches)/partsPerStep
+		s.searchWork += 1 + len(h.node.Route.Branches)/run.PartsPerStep
 		output := st.value(&run.Variable{Value: s.current.output(&s.mock, h.producer), Producer: h.producer})
 		if run.Choose(h.node.Route, output.(run.Object), variables) != h.branch {
 			return false

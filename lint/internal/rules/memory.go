@@ -81,7 +81,7 @@ var memoryTypeMismatch = rule{codes.MemoryTypeMismatch, func(p *pass) {
 
 // savedField returns the field of the memory in which a write saves a field of the output, or nil.
 func savedField(write check.Write, name string) *syntax.Field {
-	if only := write.Decl.Field.Name; write.Memory == nil || only != "" && only != name {
+	if write.Memory == nil || !write.Saves(name) {
 		return nil
 	}
 	return write.Memory.Decl.Fields.Find(name)

@@ -87,7 +87,7 @@ func isBounded(t *syntax.Type, tokens int64) bool {
 
 func (p *pass) readsField(node *check.Node, memory *check.Store, field *syntax.Field) bool {
 	return !p.spend(1+len(node.Reads)) || slices.ContainsFunc(node.Reads, func(read check.Read) bool {
-		return read.Symbol == memory.Symbol && (len(read.Decl.Fields) == 0 || hasName(read.Decl.Fields, field.Name.Name))
+		return read.Symbol == memory.Symbol && read.Decl.Takes(field.Name.Name)
 	})
 }
 

@@ -58,8 +58,8 @@ func (p *pass) userOf(node, fallback *check.Node, field string) (string, diag.Pl
 			continue
 		}
 		for read := range p.readsOf(reader, node) {
-			edge, named := p.Edge(node, reader), read.Decl.Fields
-			if p.spend(len(named)) && (len(named) == 0 || hasName(named, field)) && (edge == nil || p.remover(edge.Transforms, field) == nil) && p.spend(0) {
+			edge := p.Edge(node, reader)
+			if p.spend(len(read.Decl.Fields)) && read.Decl.Takes(field) && (edge == nil || p.remover(edge.Transforms, field) == nil) && p.spend(0) {
 				return "`" + reader.Name + "`", reader.File.At(read.Decl.Span)
 			}
 		}

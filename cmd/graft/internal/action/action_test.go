@@ -14,7 +14,7 @@ import (
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/harness"
-	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/entrypoint"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -104,11 +104,11 @@ func TestAHarnessThatTheChangeLeavesStaleFailsIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer opened.Close()
-	entry, err := lint.FindEntry(t.Context(), opened, "review.gft", "")
+	entry, err := entrypoint.Find(t.Context(), opened, "review.gft", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, _, err := lint.Compile(opened, entry.Program, clone.Dir, harness.DefaultCommand)
+	compiled, _, err := entry.Compile(clone.Dir, harness.DefaultCommand)
 	if err == nil {
 		err = compiled.Install(t.Context())
 	}

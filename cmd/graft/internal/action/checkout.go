@@ -45,7 +45,7 @@ func findCheckout(runner github.Runner, input string) (*checkout, error) {
 		return nil, fmt.Errorf("the input `working-directory`: %s is outside the workspace", input)
 	}
 	// A repository around the workspace is not the job's.
-	if repo := git.Find(existingPart(c.dir)); repo != nil && (named == "" || git.Holds(c.root, repo.Root) || c.root != workspace) {
+	if repo := git.Find(git.RealPath(c.dir)); repo != nil && (named == "" || git.Holds(c.root, repo.Root) || c.root != workspace) {
 		return c.withRepo(repo.Root), nil
 	}
 	below, exists := c.dir, isFolder(c.dir)
@@ -89,16 +89,6 @@ func (c *checkout) absolute(path string) string {
 func (c *checkout) folder() string {
 	name, _ := filepath.Rel(c.root, c.dir)
 	return filepath.ToSlash(name)
-}
-
-// existingPart returns the deepest folder on the way to name that exists, free of links.
-func existingPart(name string) string {
-	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
-		if resolved, err := filepath.EvalSymlinks(name); err == nil {
-			return resolved
-		}
-	}
-	return name
 }
 
 // repositoriesBelow returns the repositories that are nearest below a folder.

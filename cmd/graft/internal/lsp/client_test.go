@@ -21,6 +21,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/lint/git"
 )
 
 type object = map[string]any
@@ -60,7 +61,7 @@ type pipes struct {
 
 // folder returns a temporary folder, outside git, that holds some files.
 func folder(t testing.TB, files map[string]string) string {
-	root := realPath(t.TempDir())
+	root := git.RealPath(t.TempDir())
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(root))
 	write(t, root, files)
 	return root

@@ -58,17 +58,6 @@ func uriOf(path string) string {
 // documentKey is the same for all spellings of one URI.
 func documentKey(uri string) string { return cmp.Or(pathOf(uri), uri) }
 
-// realPath returns a path with no links in the part of it that exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // rootOf returns where `graft check` would be run for the files in a folder: in their repository,
 // else in the editor's innermost folder that holds them, else right there.
 func (s *server) rootOf(dir string) string {
@@ -95,9 +84,9 @@ func (s *server) locate(uri string) location {
 		if len(s.folders) > 0 {
 			dir = s.folders[0]
 		}
-		return location{uri: uri, root: s.rootOf(realPath(dir)), name: "(untitled).gft", scratch: true}
+		return location{uri: uri, root: s.rootOf(git.RealPath(dir)), name: "(untitled).gft", scratch: true}
 	}
-	path = realPath(path)
+	path = git.RealPath(path)
 	root := s.rootOf(filepath.Dir(path))
 	name, _ := filepath.Rel(root, path) // root holds path
 	return location{uri: uri, root: root, name: filepath.ToSlash(name)}

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"github.com/graft-lang/graft-action/lint/git"
 	"slices"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -57,12 +58,12 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 
 func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) {
 	for _, folder := range params.Event.Removed {
-		gone := realPath(pathOf(folder.URI))
+		gone := git.RealPath(pathOf(folder.URI))
 		s.folders = slices.DeleteFunc(s.folders, func(path string) bool { return path == gone })
 	}
 	for _, folder := range params.Event.Added {
 		if path := pathOf(folder.URI); path != "" {
-			s.folders = append(s.folders, realPath(path))
+			s.folders = append(s.folders, git.RealPath(path))
 		}
 	}
 	s.relocate()

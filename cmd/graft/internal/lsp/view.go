@@ -14,6 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/git"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
@@ -73,7 +74,7 @@ func (s *server) view(ctx context.Context, at location) (*view, error) {
 		return nil, err
 	}
 	v := &view{root: s.root(at.root), server: s, ctx: ctx, open: map[string]*document{}, configErr: mistake, editorRoot: at.root}
-	if dir, ok := strings.CutSuffix(pathOf(at.uri), filepath.FromSlash("/"+at.name)); ok && realPath(dir) == at.root {
+	if dir, ok := strings.CutSuffix(pathOf(at.uri), filepath.FromSlash("/"+at.name)); ok && git.RealPath(dir) == at.root {
 		v.editorRoot = dir
 	}
 	texts := map[string]string{}

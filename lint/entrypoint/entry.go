@@ -1,4 +1,6 @@
-package lint
+// Package entrypoint finds the one graph that a command is about, and compiles it, draws it or saves
+// a run of it as a case.
+package entrypoint
 
 import (
 	"cmp"
@@ -11,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -24,17 +27,17 @@ type Entry struct {
 	Graph    *check.Graph     // nil if an error rules it out
 	Findings []result.Finding // then, the file's findings
 
-	analyzer  *Analyzer
+	analyzer  *lint.Analyzer
 	selection workspace.Selection
 }
 
-// FindEntry returns the graph with that name in the file that arg names, or with no name its first.
-func FindEntry(ctx context.Context, w *workspace.Workspace, arg, name string) (*Entry, error) {
+// Find returns the graph with that name in the file that arg names, or with no name its first.
+func Find(ctx context.Context, w *workspace.Workspace, arg, name string) (*Entry, error) {
 	selection, err := w.SelectOne(ctx, arg)
 	if err != nil {
 		return nil, err
 	}
-	e := &Entry{analyzer: NewAnalyzer(w), selection: selection}
+	e := &Entry{analyzer: lint.NewAnalyzer(w), selection: selection}
 	if len(selection.Files) > 0 {
 		file, err := e.analyzer.File(selection.Files[0])
 		if err != nil {
@@ -48,7 +51,7 @@ func FindEntry(ctx context.Context, w *workspace.Workspace, arg, name string) (*
 		var missing diag.List
 		missing.Errorf(diag.GraphMissing, e.Program.At(diag.Span{}), "this file has no graph").
 			WithHelp("it is a library; name a file that imports it")
-		e.Findings = Findings(w, e.Program.File, missing)
+		e.Findings = lint.Findings(w, e.Program.File, missing)
 	default:
 		if e.Graph = e.Program.Graph(cmp.Or(name, e.Program.Graphs[0].Name)); e.Graph == nil {
 			return nil, unknownGraph(e.Program, arg, name)

@@ -1,4 +1,5 @@
-package lint
+// Package stale finds the compiled harnesses that no longer match their sources.
+package stale
 
 import (
 	"context"
@@ -11,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/codes"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -27,7 +29,7 @@ func (h *installed) source() string { return path.Join(h.dir, h.Source) }
 
 // Harnesses checks the harnesses, anywhere in the workspace, whose source is wanted. A finding's
 // message does not depend on what is stale, so a diff counts it as old for as long as it lasts.
-func Harnesses(ctx context.Context, a *Analyzer, wanted func(source string) bool) (*result.Harnesses, error) {
+func Harnesses(ctx context.Context, a *lint.Analyzer, wanted func(source string) bool) (*result.Harnesses, error) {
 	all, err := findHarnesses(a)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,7 @@ func Harnesses(ctx context.Context, a *Analyzer, wanted func(source string) bool
 
 // findHarnesses follows links as compiling does. Two projects can so hold the same files, which
 // then belong to the one from which their source is found.
-func findHarnesses(a *Analyzer) ([]installed, error) {
+func findHarnesses(a *lint.Analyzer) ([]installed, error) {
 	listing, err := a.Listing()
 	if err != nil {
 		return nil, err
@@ -104,7 +106,7 @@ func findHarnesses(a *Analyzer) ([]installed, error) {
 
 // whyStale says what is wrong with a harness and what to do, or nothing. Files that git ignores
 // are the user's own to keep up, since no commit can mend them.
-func whyStale(a *Analyzer, h *installed, ignored func(name string) bool) (string, error) {
+func whyStale(a *lint.Analyzer, h *installed, ignored func(name string) bool) (string, error) {
 	command := "graft compile " + harness.ShellWord(h.source())
 	if h.dir != "." {
 		command += " --out-dir " + harness.ShellWord(h.dir)
@@ -130,16 +132,16 @@ func whyStale(a *Analyzer, h *installed, ignored func(name string) bool) (string
 }
 
 // generate compiles a harness's source again. It returns nil if the source has errors.
-func generate(a *Analyzer, h *installed) (*harness.Harness, error) {
+func generate(a *lint.Analyzer, h *installed) (*harness.Harness, error) {
 	name, err := a.Source.Resolve(h.source())
 	if err != nil {
 		return nil, err
 	}
 	file, err := a.File(name)
-	if err != nil || !file.Program.Valid() || len(file.Program.Graphs) == 0 {
+	if err != nil || len(file.Program.Graphs) == 0 || file.Estimate() == nil {
 		return nil, err
 	}
-	generated, _ := harness.Generate(file.Program, h.Origin)
+	generated, _ := harness.Generate(file.Estimate(), h.Origin)
 	return generated, nil
 }
 
