@@ -99,7 +99,7 @@ func loopsAroundCalls(depth int) string {
 	}) + graph(fmt.Sprint("G", depth), fmt.Sprint("N", depth))
 }
 
-func manyGraphs(count int) string {
+func graphsOfOneNode(count int) string {
 	return plainNodes(count) + repeat(count, "", func(i int) string { return graph(fmt.Sprint("G", i), fmt.Sprint("N", i)) })
 }
 
@@ -108,6 +108,7 @@ func instructions(lines int) string {
 }
 
 func hardInputs() []hardInput {
+	manyGraphs := graphsOfOneNode(5000)
 	one := func(name, text string) hardInput { return hardInput{name, map[string]string{"main.gft": text}} }
 	let := func(expr string) string { return plainNodes(1) + graph("G", "N0 -> let x = "+expr) }
 	return []hardInput{
@@ -120,14 +121,14 @@ func hardInputs() []hardInput {
 			repeat(20_000, "", func(i int) string { return node(i, "C", fmt.Sprintf("on_failure: fallback(N%d)", i+1)) })),
 		one("20,000 parallel branches", plainNodes(20_000)+graph("G", "parallel { "+repeat(20_000, " ", func(i int) string { return fmt.Sprint("N", i) })+" }")),
 		one("20,000 fields through 10,000 transforms", wideOutput(20_000)),
-		one("5,000 graphs", manyGraphs(5000)),
-		one("5,000 graphs over their budgets", strings.ReplaceAll(manyGraphs(5000), "90k", "1k")),
+		one("5,000 graphs", manyGraphs),
+		one("5,000 graphs over their budgets", strings.ReplaceAll(manyGraphs, "90k", "1k")),
 		{"5,000 graphs over every limit", map[string]string{
-			"main.gft":   manyGraphs(5000),
+			"main.gft":   manyGraphs,
 			".graft.yml": "limits: {budget: 1k, cost: $0.0001, models: [opus], tools: []}\nbudget: {max-increase: 1%, max-cost-increase: 1%}\n",
 		}},
 		{"5,000 graphs with usage entries", map[string]string{
-			"main.gft":         manyGraphs(5000),
+			"main.gft":         manyGraphs,
 			".graft.yml":       "budget: {max-monthly-increase: $1}\n",
 			".graft-usage.yml": "pipelines:\n" + repeat(5000, "", func(i int) string { return usageEntry(fmt.Sprint("main.gft#G", i)) }),
 		}},
