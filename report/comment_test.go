@@ -65,6 +65,15 @@ func TestTheCommentSays(t *testing.T) {
 				d.Failures = append(d.Failures, result.Failure{Gate: result.GateIncrease, Graph: name, Base: *g.Base, Head: *g.Head, Limit: "0", Removed: []string{"Old"}, Added: []string{"A", "B"}})
 			}
 		},
+		"Graft: 1 node outside the limits**": func(d *result.Diff, _ *result.GraphChange) {
+			d.Failures = []result.Failure{{Gate: result.GateModelLimit, File: "lib.gft", Node: "Spare"}, {Gate: result.GateToolLimit, File: "lib.gft", Node: "Spare"}}
+		},
+		"**Failed:** `Spare` is declared with `opus`; `limits.models` is `[haiku]`": func(d *result.Diff, _ *result.GraphChange) {
+			d.Failures = []result.Failure{{Gate: result.GateModelLimit, File: "lib.gft", Node: "Spare", Uses: "opus", Limit: "[haiku]"}}
+		},
+		"`Review` runs `Style` with `local`, which has no price at the base; `limits.cost` is $1": func(d *result.Diff, _ *result.GraphChange) {
+			d.Failures = []result.Failure{{Gate: result.GateCostLimit, Graph: "Review", Node: "Style", Uses: "local", Limit: "$1"}}
+		},
 		"**Graft: passed** · new prices for 1 pipeline: +$0.10 a run · configuration changed": func(d *result.Diff, _ *result.GraphChange) {
 			*d = result.Diff{Base: d.Base, Config: []string{"a price"}, Repriced: []result.Repricing{{File: "a.gft", Name: "A", Before: 0.20, After: 0.30}}}
 		},

@@ -32,18 +32,26 @@ var budgetGates = [...]struct {
 
 const looser = "looser settings"
 
-// trippedGates describes the budget gates that are waived, or those that are not.
-func trippedGates(d *result.Diff, waived bool) (parts []string) {
-	graphs := map[result.GraphID]bool{}
+// trippedGates describes the budget gates that are waived, or those that are not. The nodes that no
+// graph runs come last.
+func trippedGates(d *result.Diff, waived bool) []string {
+	var parts, ofNodes []string
+	graphs, nodes := map[result.GraphID]bool{}, map[[2]string]bool{}
 	for i, g := range budgetGates {
 		for k := range d.Failures {
-			if f := &d.Failures[k]; f.Gate == g.gate && f.Waived == waived {
+			switch f := &d.Failures[k]; {
+			case f.Gate != g.gate || f.Waived != waived:
+			case f.Graph == "" && f.Node != "":
+				nodes[[2]string{f.File, f.Node}] = true
+			default:
 				graphs[f.GraphID()] = true
 			}
 		}
-		switch count := len(graphs); {
-		case count == 0 || i+1 < len(budgetGates) && budgetGates[i+1].state == g.state:
+		if i+1 < len(budgetGates) && budgetGates[i+1].state == g.state {
 			continue
+		}
+		switch count := len(graphs); {
+		case count == 0:
 		case g.state == looser:
 			parts = append(parts, looser)
 		case len(parts) == 0:
@@ -51,9 +59,13 @@ func trippedGates(d *result.Diff, waived bool) (parts []string) {
 		default:
 			parts = append(parts, diag.Thousands(int64(count))+" "+g.state)
 		}
+		if len(nodes) > 0 {
+			ofNodes = append(ofNodes, diag.Plural(len(nodes), "node")+" "+g.state)
+		}
 		clear(graphs)
+		clear(nodes)
 	}
-	return parts
+	return append(parts, ofNodes...)
 }
 
 // failureMessages returns the messages of those among some of d's failures that are waived, or that are
@@ -98,6 +110,10 @@ func FailureMessage(f *result.Failure) string {
 	switch {
 	case f.Gate == result.GateLoosened && f.Graph == "":
 		return "the configuration is looser: " + f.Subject
+	case f.Node != "" && f.Graph == "":
+		return "`" + f.Node + "` is declared with `" + f.Uses + "`" + useLimit(f)
+	case f.Node != "" && f.Gate != result.GateWritingTool:
+		return "`" + f.Graph + "` runs `" + f.Node + "` with `" + f.Uses + "`" + useLimit(f)
 	case len(f.Added) > 0:
 		return someNames(f.Added) + ", in place of " + someNames(f.Removed) + ", " + graphFailure(f)
 	case f.Gate != result.GateFindings:
@@ -110,6 +126,17 @@ func FailureMessage(f *result.Failure) string {
 		}
 	}
 	return "the change brings " + strings.Join(counts, " and ")
+}
+
+// useLimit names the setting that forbids a node's model or tool.
+func useLimit(f *result.Failure) string {
+	switch f.Gate {
+	case result.GateWritingTool:
+		return ""
+	case result.GateCostIncrease, result.GateCostLimit:
+		return fmt.Sprintf(", which has no price at the base; `%s` is %s", f.Gate, f.Limit)
+	}
+	return fmt.Sprintf("; `%s` is `%s`", f.Gate, f.Limit)
 }
 
 func graphFailure(f *result.Failure) string {
@@ -148,8 +175,6 @@ func graphFailure(f *result.Failure) string {
 		return fmt.Sprintf("has a budget of %s tokens; `limits.budget` is %s", head.Budget, f.Limit)
 	case result.GateCostLimit:
 		return costPastLimit(f) + "; `limits.cost` is " + f.Limit
-	case result.GateModelLimit, result.GateToolLimit:
-		return fmt.Sprintf("runs `%s` with `%s`; `%s` is `%s`", f.Node, f.Uses, f.Gate, f.Limit)
 	case result.GateRaisedBudget:
 		return fmt.Sprintf("raises its budget from %s to %s tokens", budgetOrNone(base), head.Budget)
 	case result.GateWritingTool:
@@ -169,9 +194,6 @@ func budgetOrNone(f *result.Figures) string {
 
 func costIncrease(f *result.Failure) string {
 	was, is := f.Base.Priced, f.Head.Priced
-	if is.Missing > was.Missing {
-		return "came to use a model that has no price at the base"
-	}
 	before, after, where := was.Worst, is.Worst, ""
 	if f.BestCase {
 		before, after, where = was.Best, is.Best, " in the best case"
@@ -184,8 +206,6 @@ func costIncrease(f *result.Failure) string {
 
 func costPastLimit(f *result.Failure) string {
 	switch {
-	case f.Cost.Unknown():
-		return "uses a model that has no price at the base"
 	case !f.Cost.Finite():
 		return "has an unbounded cost"
 	case f.Head.Tools:

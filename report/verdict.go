@@ -10,7 +10,7 @@ import (
 
 // Noteworthy reports whether a diff holds anything that a reviewer should be told.
 func Noteworthy(d *result.Diff) bool {
-	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Breaks)+len(d.Notices) > 0
+	return len(d.Graphs)+len(d.NewFindings)+len(d.Config)+len(d.Failures)+len(d.Cautions)+len(d.Breaks)+len(d.Notices) > 0
 }
 
 // A level says how much attention a change, or one graph in it, needs from a reviewer.

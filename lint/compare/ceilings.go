@@ -24,7 +24,7 @@ func (j *judge) checkCeilings() {
 	})
 	j.checkCeiling(overBudget, func(c *change) bool { return len(j.tripped[c]) == 0 }) // "unbounded" says it all
 	if j.gate.HasLimits() {
-		for _, limit := range []ceiling{budgetLimit, j.costLimit, missingPrices} {
+		for _, limit := range []ceiling{budgetLimit, j.costLimit} {
 			j.checkCeiling(limit, func(*change) bool { return true })
 		}
 	}
@@ -52,14 +52,6 @@ func (j *judge) costLimit(g *summary, p config.Policy) (float64, result.Failure)
 		f.Subject, f.Amount = "tools", budget.TokensOf(math.Round(float64(f.Cost)*1e6))
 	}
 	return p.Limits.Cost.Excess(float64(f.Cost)), f
-}
-
-// missingPrices counts the nodes that keep a graph's cost from being held to its limit.
-func missingPrices(g *summary, p config.Policy) (excess float64, f result.Failure) {
-	if p.Limits.Cost.IsSet() {
-		excess = float64(g.Priced.Missing)
-	}
-	return excess, result.Failure{Gate: result.GateCostLimit, Limit: p.Limits.Cost.String(), Cost: g.WorstUSD, Subject: "unpriced", Amount: budget.Tokens(g.Priced.Missing)}
 }
 
 // checkCeiling fails each graph that is further above a ceiling than before, if the ceiling applies to it.

@@ -1,5 +1,10 @@
 // Package compare sets two states of a repository side by side, and gives the changes, their causes
-// and the gate's verdict.
+// and the gate's verdict. It works in four stages:
+//
+//   - files.go, moves.go and renames.go pair files, graphs and declarations with their old selves.
+//   - causes.go explains why each figure moved, and breaks.go what else the change breaks.
+//   - findings.go tells new findings from old ones.
+//   - gate.go judges. It sees only a summary of each graph (summary.go), never a cause.
 package compare
 
 import (

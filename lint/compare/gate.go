@@ -40,7 +40,7 @@ func (c *run) judge() {
 		}
 	}
 	d.Graphs = append(d.Graphs, passing...)
-	c.report(slices.Concat(c.loosenings(), j.usageLoosenings()))
+	c.report(slices.Concat(j.unrun, c.loosenings(), j.usageLoosenings()))
 	if d.Notices = append(d.Notices, d.Head.Notices...); c.base != nil {
 		d.Config = append(d.Config, config.UsageChanges(c.trees.usage.base, c.trees.usage.head)...)
 	}
@@ -94,6 +94,7 @@ type judge struct {
 	// inherited holds the policies of the pipelines that were removed.
 	inherited []config.Policy
 	tripped   map[*change][]result.Failure
+	unrun     []result.Failure // of the nodes that no graph answers for
 }
 
 func (j *judge) applyGates() {
@@ -110,20 +111,27 @@ func (j *judge) applyGates() {
 		}
 	}
 	for _, c := range j.changes {
-		// A called graph is part of its callers, unless a run of its own would use other nodes.
-		if c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes) {
-			j.checkGroup(c.alone())
+		if j.standsAlone(c) {
+			g := c.alone()
+			for _, f := range j.pastThresholds(g, *c.Head) {
+				j.fail(c, f)
+			}
+			j.checkUses(g, g)
 		}
 	}
 	if j.replaced != nil {
-		j.checkGroup(j.replaced)
+		compared := j.replaced.withoutEquals()
+		j.checkReplacement(compared)
+		j.checkUses(j.replaced, compared)
 	}
+	j.checkDeclarations()
 	j.checkMonthly()
 }
 
-func (j *judge) checkGroup(g *group) {
-	j.checkThresholds(g)
-	j.checkUses(g)
+// standsAlone reports whether a graph is compared with its old self. A called graph is left to its
+// callers, unless a run of its own would use other nodes, or it was a pipeline, which people may still run.
+func (j *judge) standsAlone(c *change) bool {
+	return c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes || c.kept() && !c.WasCalled)
 }
 
 // replaces reports whether a graph is judged against the pipelines that the change removes.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -27,6 +28,8 @@ type File struct {
 }
 
 func (f *File) name() string { return f.Program.File.Source.Name }
+
+func (f *File) text() string { return f.Program.File.Source.Text }
 
 func (f *File) parsed() bool { return !f.Program.File.Diagnostics.HasErrors() }
 
@@ -64,8 +67,11 @@ type Trees struct {
 	// one counts only as the successor of one that went.
 	Excluded []Pair
 
-	usage   usageFiles
-	imports []string // of Files, on either side; set by changes
+	usage usageFiles
+
+	// These are set by changes.
+	imports []string         // of Files, on either side
+	edited  []sides[summary] // the nodes of each of Files that is edited or moved, and empty for the rest
 }
 
 // borrow lends both sides of a pair.
@@ -131,6 +137,7 @@ func (f *File) graph(name string) *graph {
 type change struct {
 	result.GraphChange
 	sides[summary]
+	mended bool // it has no baseline, but the base's file has its name, so it is no new graph
 }
 
 // changes returns the graphs that differ, by file, and the edits that break something.
@@ -144,9 +151,13 @@ func (t *Trees) changes(ctx context.Context) ([]*change, []result.Break, error) 
 	}
 	found, held := make([]fileChanges, len(t.Files)), make([]*filePair, len(t.Files))
 	imports, memories := make([][]string, len(t.Files)), make([][]string, len(t.Files))
+	t.edited = make([]sides[summary], len(t.Files))
 	err := parallel.For(ctx, len(t.Files), func(i int) error {
 		return t.borrow(t.Files[i], func(base, head *File) (keep bool) {
 			imports[i], memories[i] = append(base.imports(), head.imports()...), head.memoryNames()
+			if base == nil || head == nil || base.name() != head.name() || base.text() != head.text() {
+				t.edited[i] = sides[summary]{base.ownNodes(), head.ownNodes()}
+			}
 			if f := pairByName(base, head); hasBase && !f.selfContained() {
 				held[i] = f
 			} else {
@@ -187,7 +198,8 @@ func (t *Trees) compare(f *filePair, newFiles map[string]bool) (found fileChange
 		g, differs := c.compare(pair.base, pair.head)
 		meanDiffers, tooSmall := t.usage.weigh(&g, pair, c.renames)
 		if found.breaks = append(found.breaks, tooSmall...); differs || meanDiffers {
-			found.changes = append(found.changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}})
+			mended := g.NoBaseline && strings.Contains(c.base.text(), cmp.Or(g.OldName, g.Name))
+			found.changes = append(found.changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}, mended})
 		}
 	}
 	found.breaks = append(found.breaks, c.breaks(f.graphs)...)

@@ -23,6 +23,13 @@ func (c *run) intersect(merged *run) {
 		breaks[b.Place] = true
 	}
 	d.Breaks = slices.DeleteFunc(d.Breaks, func(b result.Break) bool { return !breaks[b.Place] })
+	edited := map[string]bool{}
+	for _, file := range merged.trees.edited {
+		if file.either() != nil {
+			edited[file.either().File] = true
+		}
+	}
+	c.trees.edited = slices.DeleteFunc(c.trees.edited, func(file sides[summary]) bool { return file.either() == nil || !edited[file.either().File] })
 	before := len(c.changes)
 	c.changes = slices.DeleteFunc(c.changes, func(g *change) bool { return !graphs[g.ID()] })
 	d.NewFindings = slices.DeleteFunc(d.NewFindings, func(f result.Finding) bool { return !findings[f.Place] })

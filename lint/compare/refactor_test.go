@@ -13,13 +13,12 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// A model is a repository that can be refactored, and then written out. Its blocks read only their own
-// context, so no refactoring changes what any of them spends.
+// A model is a repository that can be refactored, and then written out. A block reads its own context,
+// and may read the block before it. No refactoring changes what any of them spends.
 type model struct {
 	*rand.Rand
 	graphs []*modelGraph
 	names  int
-	split  map[int]bool // the origins of the pipelines that were split
 	log    []string
 }
 
@@ -44,7 +43,8 @@ type block struct {
 	model     string
 	clause    string
 	inLibrary bool
-	extra     int // the output budget of a node that is added after it, if any
+	after     *block // the block whose output it reads, if any
+	extra     int    // the output budget of a node that is added after it, if any
 }
 
 func (m *model) newName(prefix string) string {
@@ -55,15 +55,18 @@ func (m *model) newName(prefix string) string {
 func pick[T any](m *model, choices ...T) T { return choices[m.IntN(len(choices))] }
 
 func newModel(seed uint64) *model {
-	m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), split: map[int]bool{}}
+	m := &model{Rand: rand.New(rand.NewPCG(seed, 0))}
 	for origin := range 1 + m.IntN(4) {
 		g := &modelGraph{name: m.newName("Graph"), file: pick(m, "a.gft", "b.gft", "c.gft"), origin: origin}
-		for range 1 + m.IntN(4) {
+		for i := range 1 + m.IntN(4) {
 			name := m.newName("Block")
 			g.steps = append(g.steps, modelStep{block: &block{
 				id: m.names, kind: m.IntN(3), name: name, size: 100 + m.IntN(pick(m, 2000, 50_000)), model: pick(m, "sonnet", "sonnet", "opus"),
 				clause: pick(m, "", "", "on_failure: retry(2)", "tools: [terminal]"), inLibrary: m.IntN(4) == 0,
 			}})
+			if i > 0 && m.IntN(2) == 0 {
+				g.steps[i].after = g.steps[i-1].block
+			}
 		}
 		if m.graphs = append(m.graphs, g); m.IntN(3) == 0 {
 			m.extract(g)
@@ -130,10 +133,13 @@ func (m *model) splitUp(g *modelGraph) {
 	if g.called || len(g.steps) < 2 {
 		return
 	}
-	m.did("split", g)
 	at := 1 + m.IntN(len(g.steps)-1)
+	if rest := (modelGraph{steps: g.steps[at:]}); rest.blocks()[0].after != nil {
+		return
+	}
+	m.did("split", g)
 	m.add(g, false, g.steps[at:]...)
-	g.steps, m.split[g.origin] = g.steps[:at], true
+	g.steps = g.steps[:at]
 }
 
 func (m *model) move(g *modelGraph) {
@@ -176,8 +182,14 @@ func (g *modelGraph) blocks() (all []*block) {
 // write returns a block's declarations, with the names that an importer needs, its edges and its steps.
 func (b *block) write() (declarations, names, edges, steps string) {
 	node := func(suffix string, out int, clause, fields string) {
-		declarations += fmt.Sprintf("node %s%s(model: %s, budget: 9000k/%d) {\n  reads: [%[1]sData]\n  %[5]s\n  produces %[1]s%[2]sOut { %[6]s }\n}\n",
-			b.name, suffix, b.model, out, clause, fields)
+		reads := b.name + "Data"
+		if suffix != "" {
+			reads += ", " + b.name + "Out.list"
+		} else if b.after != nil {
+			reads += ", " + b.after.name + "Out"
+		}
+		declarations += fmt.Sprintf("node %s%s(model: %s, budget: 9000k/%d) {\n  reads: [%[7]s]\n  %[5]s\n  produces %[1]s%[2]sOut { %[6]s }\n}\n",
+			b.name, suffix, b.model, out, clause, fields, reads)
 		names += ", " + b.name + suffix
 	}
 	declarations, names, steps = fmt.Sprintf("context %sData(max_tokens: %d) { text%d: String }\n", b.name, b.size, b.id), b.name+"Data", b.name
@@ -233,16 +245,10 @@ func (m *model) files() files {
 	return all
 }
 
-// grow takes one of the base's pipelines past the threshold. Those that were split are compared in one
-// total with it, so it adds a share of their figures too.
+// grow takes one of the base's pipelines past the threshold, by a share of its own figures alone.
 func (m *model) grow(worst map[int]int) {
 	g := pick(m, m.graphs...)
 	tokens := worst[g.origin]
-	for origin := range m.split {
-		if origin != g.origin {
-			tokens += worst[origin]
-		}
-	}
 	b := pick(m, g.blocks()...)
 	*pick(m, &b.size, &b.extra) += max(tokens*16/100, 1001)
 	m.did("grow", g)

@@ -1,7 +1,7 @@
 package compare
 
-// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate does
-// not ask which became which: it compares the totals of the two sets.
+// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate
+// compares the totals of the two sets, so it needs no right answer to which became which.
 
 import (
 	"cmp"
@@ -43,7 +43,7 @@ func (c *change) removesPipeline() bool {
 	return c.base.isPipeline() && !c.continues() && c.Status != result.Broken
 }
 
-func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continues() && !c.NoBaseline }
+func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continues() && !c.mended }
 
 // replacement returns the pipelines that a change removes and those that it adds, or nil unless it
 // does both. A pipeline that hands a node over to an added one was split, and is on both sides.
@@ -101,15 +101,68 @@ func (g *group) withoutEquals() *group {
 	return rest
 }
 
-// hasLost reports whether a graph runs fewer nodes than it did with one of some keys.
-func (c *change) hasLost(keys map[string]bool) bool {
-	now := c.head.nodeKeys()
-	for key, count := range c.base.nodeKeys() {
-		if keys[key] && now[key] < count {
-			return true
+// parts divides a group into the pipelines that share nodes, which are known by their names or their
+// figures. Those whose nodes cannot all be traced in this way make one last part together.
+func (g *group) parts() []*group {
+	all := slices.Concat(g.base, g.head)
+	leader := make([]int, len(all)) // a union-find forest
+	find := func(i int) int {
+		for ; leader[i] != i; i = leader[i] {
+			leader[i] = leader[leader[i]]
+		}
+		return i
+	}
+	first := map[result.Node]int{}
+	for i, s := range all {
+		leader[i] = i
+		for _, node := range s.Nodes {
+			for _, key := range []result.Node{{Name: node.Name}, {Model: node.Model, In: node.In, Out: node.Out}} {
+				if other, seen := first[key]; seen {
+					leader[find(i)] = find(other)
+				} else {
+					first[key] = i
+				}
+			}
 		}
 	}
-	return false
+	judged := map[*summary]*change{}
+	for _, c := range g.judged {
+		judged[c.head] = c
+	}
+	linked, nodesLost := make([]group, len(all)), make([]int, len(all))
+	for i, s := range all {
+		at := find(i)
+		if part := &linked[at]; i < len(g.base) {
+			part.base, nodesLost[at] = append(part.base, s), nodesLost[at]+len(s.Nodes)
+		} else {
+			part.head, nodesLost[at] = append(part.head, s), nodesLost[at]-len(s.Nodes)
+			if judged[s] != nil {
+				part.judged = append(part.judged, judged[s])
+			}
+		}
+	}
+	var parts []*group
+	rest := new(group)
+	for i, part := range pointers(linked) {
+		if len(part.base) > 0 && nodesLost[i] <= 0 {
+			parts = append(parts, part)
+		} else {
+			rest.add(part)
+		}
+	}
+	return append(parts, rest)
+}
+
+func (g *group) add(other *group) {
+	g.base, g.head, g.judged = append(g.base, other.base...), append(g.head, other.head...), append(g.judged, other.judged...)
+}
+
+// hasLost reports whether a graph no longer runs a node that has one of some keys.
+func (c *change) hasLost(keys map[string]bool) bool {
+	before, now := c.base.nodeKeys(), c.head.nodeKeys()
+	return slices.ContainsFunc(c.base.runs, func(node nodeSummary) bool {
+		return now[node.name] == 0 && (keys[node.name] || keys[node.fields] && now[node.fields] < before[node.fields])
+	})
 }
 
 // nodeKeys counts the nodes that a graph can run by name and, since those can be renamed, by their fields.

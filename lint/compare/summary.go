@@ -53,6 +53,20 @@ func (c *comparison) summarize(g *graph) *summary {
 	return s
 }
 
+// ownNodes returns the nodes that a file declares, as if one graph ran them all. f may be nil.
+func (f *File) ownNodes() *summary {
+	if f == nil {
+		return nil
+	}
+	s := &summary{Graph: result.Graph{File: f.name()}}
+	for _, node := range pointers(f.Program.File.Nodes) {
+		if node.Model.Name != "" { // else it does not parse
+			s.runs = append(s.runs, nodeSummary{name: node.Name.Name, model: node.Model.Name, tools: names(node.Tools)})
+		}
+	}
+	return s
+}
+
 func fieldNames(node *check.Node) string {
 	var text strings.Builder
 	for i := range node.Decl.Fields.List {

@@ -82,8 +82,8 @@ func (d *Diff) Waive(a Approval, margin float64) (waived bool) {
 // isGrowth reports whether a gate is tripped by growth alone. Which of these gates some growth trips
 // depends on the base, so an approval of the growth covers them all.
 func (f *Failure) isGrowth() bool {
-	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateCostIncrease || f.Gate == GateMonthlyIncrease ||
-		f.Gate == GateCostLimit && f.Subject == ""
+	return f.Gate == GateOverBudget || f.Gate == GateIncrease || f.Gate == GateMonthlyIncrease ||
+		(f.Gate == GateCostIncrease || f.Gate == GateCostLimit) && f.Subject == ""
 }
 
 func (f *Failure) key() string { return fmt.Sprintf("%s %q %q %q", f.Gate, f.File, f.Graph, f.Subject) }

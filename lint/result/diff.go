@@ -197,7 +197,7 @@ const (
 // A Failure is a gate that the change tripped.
 type Failure struct {
 	Gate        Gate
-	File, Graph string  // empty for GateFindings; for a looser configuration, its file alone
+	File, Graph string  // empty for GateFindings; the file alone for a configuration, or a node that no graph runs
 	Base, Head  Figures // of the graph, or the totals of Removed and Added; zero on a side that has none
 	// Removed and Added name the pipelines whose totals were compared, if the graph was not judged alone.
 	Removed, Added []string
