@@ -29,7 +29,7 @@ func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*r
 	if err != nil {
 		return nil, err
 	}
-	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *draft) {
+	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *fileResult) {
 		a.lint(file, d)
 		d.graphs = file.withExpected(usage)
 	})
@@ -41,15 +41,16 @@ func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*r
 
 // Findings is Check without the figures.
 func (a *Analyzer) Findings(ctx context.Context, selection workspace.Selection) ([]result.Finding, error) {
-	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *draft) { a.lint(file, d) })
+	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *fileResult) { a.lint(file, d) })
 	if err != nil {
 		return nil, err
 	}
 	return checked.Findings, nil
 }
 
-// A draft collects what is found in one file. It points into no tree and no program.
-type draft struct {
+// A fileResult collects what is found in one file. It does not point into the file's tree or program, so
+// it can outlive them.
+type fileResult struct {
 	found       diag.List
 	conditional []conditional // these wait until the file's importers are known
 	comments    *suppress.Set
@@ -62,24 +63,25 @@ type draft struct {
 	targets  []string // the names that the file's imports spell
 }
 
-// A worker takes a few files through each phase together. The code of all phases does not fit a
-// processor's instruction cache, but that of one does. A small selection is not batched, so that
-// it still spreads over the cores.
-const maxBatch, filesPerBatched = 32, 128
+// A worker takes a batch of files through each phase together, since the code of one phase fits the
+// processor's instruction cache and that of all phases does not. A batch grows by one for every
+// batchGrowth selected files, so that a small selection still spreads over the cores.
+const maxBatch, batchGrowth = 32, 128
 
-// analyze gathers the compiler's findings in each selected file, and whatever more adds to its draft.
-func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *draft)) (*result.Check, error) {
-	drafts := make([]draft, len(selection.Files))
+// analyze gathers the compiler's findings in each selected file. It calls more for each file, to add other
+// findings and figures.
+func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *fileResult)) (*result.Check, error) {
+	results := make([]fileResult, len(selection.Files))
 	a.Prefetch(selection.Files)
-	batch := min(maxBatch, 1+len(drafts)/filesPerBatched)
-	err := parallel.For(ctx, (len(drafts)+batch-1)/batch, func(n int) error {
+	batch := min(maxBatch, 1+len(results)/batchGrowth)
+	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
-		return a.borrowAll(selection.Files[first:min(first+batch, len(drafts))], func(files []*File) (keep bool) {
+		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) (keep bool) {
 			for i, file := range files {
-				drafts[first+i].start(file, selection)
+				results[first+i].start(file, selection)
 			}
 			for i, file := range files {
-				d := &drafts[first+i]
+				d := &results[first+i]
 				more(first+i, file, d)
 				if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
 					d.outline = outlineOf(file.Program.File)
@@ -94,17 +96,17 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 	if err != nil {
 		return nil, err
 	}
-	a.RecordImports(selection.Files, func(i int) []string { return drafts[i].targets })
-	if err := a.finishConditional(ctx, drafts); err != nil {
+	a.RecordImports(selection.Files, func(i int) []string { return results[i].targets })
+	if err := a.finishConditional(ctx, results); err != nil {
 		return nil, err
 	}
-	return gather(selection, drafts), nil
+	return gather(selection, results), nil
 }
 
-// start fills a draft with what the compiler found.
-func (d *draft) start(file *File, selection workspace.Selection) {
+// start fills a fileResult with what the compiler found.
+func (d *fileResult) start(file *File, selection workspace.Selection) {
 	p := file.Program
-	*d = draft{found: slices.Clone(p.Diagnostics), comments: suppress.Of(p.File), withheld: file.Withheld(), targets: file.Module.Targets}
+	*d = fileResult{found: slices.Clone(p.Diagnostics), comments: suppress.Of(p.File), withheld: file.Withheld(), targets: file.Module.Targets}
 	if file.Estimate(); file.estimate != nil {
 		d.found = append(d.found, file.estimate.Diagnostics...)
 	}
@@ -128,14 +130,14 @@ func (d *draft) start(file *File, selection workspace.Selection) {
 	}
 }
 
-func (d *draft) add(found *diag.Diagnostic) {
+func (d *fileResult) add(found *diag.Diagnostic) {
 	if found != nil {
 		d.found.Add(found)
 	}
 }
 
-// lint adds the rules' findings to the draft of a file that has figures.
-func (a *Analyzer) lint(file *File, d *draft) {
+// lint adds the rules' findings to the fileResult of a file that has figures.
+func (a *Analyzer) lint(file *File, d *fileResult) {
 	if file.Estimate() == nil {
 		return
 	}
@@ -153,18 +155,18 @@ func (a *Analyzer) lint(file *File, d *draft) {
 	}
 }
 
-// finish applies the ignore comments and the configuration, and lets go of the file's text.
-func (a *Analyzer) finish(d *draft) {
+// finish applies the ignore comments and the configuration, and drops all references to the file's text.
+func (a *Analyzer) finish(d *fileResult) {
 	found := append(d.comments.Filter(d.found), d.comments.Unused(suppress.Ran{Rules: d.linted, Config: a.Config})...)
-	*d = draft{findings: d.outline.findings(a.Config, found), graphs: d.graphs, withheld: d.withheld, targets: d.targets}
+	*d = fileResult{findings: d.outline.findings(a.Config, found), graphs: d.graphs, withheld: d.withheld, targets: d.targets}
 }
 
-func gather(selection workspace.Selection, drafts []draft) *result.Check {
-	checked := &result.Check{Files: len(drafts) + len(selection.Outside)}
-	findings, graphs := make([][]result.Finding, len(drafts)), make([][]result.Graph, len(drafts))
-	for i := range drafts {
-		findings[i], graphs[i] = drafts[i].findings, drafts[i].graphs
-		if drafts[i].withheld {
+func gather(selection workspace.Selection, results []fileResult) *result.Check {
+	checked := &result.Check{Files: len(results) + len(selection.Outside)}
+	findings, graphs := make([][]result.Finding, len(results)), make([][]result.Graph, len(results))
+	for i := range results {
+		findings[i], graphs[i] = results[i].findings, results[i].graphs
+		if results[i].withheld {
 			checked.Withheld = append(checked.Withheld, selection.Files[i])
 		}
 	}

@@ -20,7 +20,7 @@ func (a *Analyzer) DryRun(ctx context.Context, selection workspace.Selection) (*
 	graphs, failures := make([][]result.TestedGraph, len(selection.Files)), make([][]result.Finding, len(selection.Files))
 	unread := make([]error, len(selection.Files))
 	caseFiles := a.FindCases(selection.Files)
-	checked, err := a.analyze(ctx, selection, func(i int, file *File, _ *draft) {
+	checked, err := a.analyze(ctx, selection, func(i int, file *File, _ *fileResult) {
 		if estimate := file.Estimate(); estimate != nil {
 			onPhase(a.Workspace, "dry run", file.Module.Name())
 			tested, found := dryrun.Test(ctx, file.Program, estimate)

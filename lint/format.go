@@ -54,7 +54,7 @@ func Format(ctx context.Context, w *workspace.Workspace, selection workspace.Sel
 			selection.Files = append(selection.Files, file.File)
 		}
 	}
-	checked, err := NewAnalyzer(w).analyze(ctx, selection, func(int, *File, *draft) {})
+	checked, err := NewAnalyzer(w).analyze(ctx, selection, func(int, *File, *fileResult) {})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 )
 
-// A use is something that an importer does for a file: it imports a name, or it declares the open
-// name at an offset.
+// A use is one way in which an importer relies on a file. It imports name, or else it declares the name
+// that the file leaves open at offset.
 type use struct {
 	file   string
 	name   string
@@ -28,7 +28,8 @@ const anyOffset = -1
 
 func declares(name check.OpenName) use { return use{file: name.Library, offset: name.Offset} }
 
-// A conditional is the finding to report with a use, and the one to report without it. Either may be nil.
+// A conditional is a finding that depends on importers: with applies if some importer makes the use, and
+// without if none does. Either may be nil.
 type conditional struct {
 	use
 	with, without *diag.Diagnostic
@@ -62,11 +63,11 @@ func (a *Analyzer) isMade(u use) bool {
 	return made || unparsed && u.name == ""
 }
 
-// finishConditional finishes the drafts that wait for importers.
-func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error {
+// finishConditional finishes the results that wait for importers.
+func (a *Analyzer) finishConditional(ctx context.Context, results []fileResult) error {
 	unknown := map[string][]use{}
-	for i := range drafts {
-		for _, c := range drafts[i].conditional {
+	for i := range results {
+		for _, c := range results[i].conditional {
 			if !a.isMade(c.use) {
 				unknown[c.file] = append(unknown[c.file], c.use)
 			}
@@ -76,8 +77,8 @@ func (a *Analyzer) finishConditional(ctx context.Context, drafts []draft) error 
 	if err != nil {
 		return err
 	}
-	return parallel.For(ctx, len(drafts), func(i int) error {
-		d := &drafts[i]
+	return parallel.For(ctx, len(results), func(i int) error {
+		d := &results[i]
 		for _, c := range d.conditional {
 			switch {
 			case a.isMade(c.use):

@@ -1,14 +1,13 @@
 package budget
 
-// The cheapest and the dearest routing chain from a node.
+// The cheapest and the most expensive routing chain from a node.
 //
-// A chain ends when it would return to one of its nodes, so what can follow a node depends on
-// the way there. But a chain that leaves a strongly connected component never comes back, so only
-// the nodes visited in the current component matter. The search remembers its result for each
-// node, number of hops and such set of nodes. Without cycles that set is empty, and the work is
-// linear in the branches. Dense cycles have too many sets: after a fixed amount of work the search
-// forgets what it visited, which lets a chain repeat nodes and so gives a bound. A winning chain
-// that repeats none is exact all the same.
+// A chain ends when it would return to one of its nodes, so what can follow a node depends on the nodes
+// visited so far. A chain that leaves a strongly connected component never comes back, so only those in
+// the current component matter. The search is memoized by node, number of hops and that set. Without
+// cycles the set is empty, and the work is linear in the branches. Dense cycles have too many sets, so
+// after a fixed amount of work the search is relaxed: it stops tracking visited nodes. A chain may then
+// repeat a node, and the result is a bound. If the winning chain repeats none, it is still exact.
 
 import (
 	"cmp"
@@ -28,7 +27,7 @@ const (
 	minComponentWork = 1_000
 )
 
-const exactHops = 2
+const trackedHops = 2
 
 type router struct {
 	components map[*check.Node]*component
@@ -61,11 +60,11 @@ func (r *router) componentOf(node *check.Node) *component {
 	return r.components[node]
 }
 
-// A situation is everything that decides how a chain can go on from a node.
-type situation struct {
+// A chainKey is everything that decides how a chain can go on from a node.
+type chainKey struct {
 	site
 	node, hops int32
-	forgetful  bool
+	relaxed    bool
 	visited    [flow.MaxHops]int32 // one more than the index of each node, sorted
 }
 
@@ -114,13 +113,13 @@ func (e *estimator) chain(at site, node *check.Node) *Term {
 	return e.search(at, node, 0, false)
 }
 
-func (e *estimator) search(at site, node *check.Node, hops int32, forgetful bool) *Term {
+func (e *estimator) search(at site, node *check.Node, hops int32, relaxed bool) *Term {
 	if node.Route == nil {
 		return e.link(at, node)
 	}
 	r := &e.router
-	here, inCycle := situation{site: at, node: int32(node.Index), hops: hops, forgetful: forgetful}, false
-	for i := len(r.path) - 1; !forgetful && i >= 0 && r.componentOf(r.path[i]) == r.componentOf(node); i-- {
+	here, inCycle := chainKey{site: at, node: int32(node.Index), hops: hops, relaxed: relaxed}, false
+	for i := len(r.path) - 1; !relaxed && i >= 0 && r.componentOf(r.path[i]) == r.componentOf(node); i-- {
 		here.visited[i], inCycle = int32(r.path[i].Index)+1, true
 	}
 	if inCycle {
@@ -138,18 +137,19 @@ func (e *estimator) search(at site, node *check.Node, hops int32, forgetful bool
 		component.work += len(node.Route.Branches)
 	}
 	r.path = append(r.path, node)
-	found := e.choose(at, node, hops, forgetful)
+	found := e.choose(at, node, hops, relaxed)
 	r.path = r.path[:len(r.path)-1]
 	e.chains[here] = found
 	return found
 }
 
 // choose tries each branch of a node's routing edge, and keeps those that win in some metric. Ties go to the first.
-func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool) *Term {
+func (e *estimator) choose(at site, node *check.Node, hops int32, relaxed bool) *Term {
 	r, found := &e.router, *e.link(at, node)
 	e.work += len(node.Route.Branches)
-	// A node that has just answered holds no list. Following that for every hop would make each path a site of its own.
-	if at.input = 0; hops < exactHops {
+	// Once a node has answered, its name holds that answer and no longer a collected list. That is tracked for
+	// the first hops only, or each path would be a site of its own and nothing could be memoized.
+	if at.input = 0; hops < trackedHops {
 		at.lists = at.lists.Routed(node)
 	}
 	var winners [metrics]struct {
@@ -163,13 +163,13 @@ func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool
 		mayReturn := false
 		switch target := branch.Target; {
 		case target == nil:
-		case target == node || !forgetful && slices.Contains(r.path, target):
+		case target == node || !relaxed && slices.Contains(r.path, target):
 			e.reportCycle(branch)
 		case hops < flow.MaxHops:
-			mayReturn = forgetful && r.componentOf(target) == r.componentOf(node)
+			mayReturn = relaxed && r.componentOf(target) == r.componentOf(node)
 			next = e.search(at, target, hops+1, mayReturn)
 			found.tooDeep = cmp.Or(found.tooDeep, next.tooDeep)
-		case !forgetful:
+		case !relaxed:
 			found.tooDeep = cmp.Or(found.tooDeep, branch)
 		}
 		if e.everyBranch && next != nil {
@@ -180,7 +180,7 @@ func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool
 			if next != nil && (m.ceiling() || !mayReturn) { // a chain that may return may end here
 				way, total = next, next.Total[m]
 			}
-			// Where it can, a loop's items go the way of the worst case.
+			// On a tie in Calls, prefer the worst case's branch, so that both metrics describe one run.
 			if best := &winners[m]; i == 0 || beats(m, total, best.total) || m == Calls && total == best.total && winners[Worst].branch == branch {
 				best.branch, best.next, best.total = branch, way, total
 			}
@@ -203,7 +203,8 @@ func (e *estimator) choose(at site, node *check.Node, hops int32, forgetful bool
 	return e.keep(found)
 }
 
-// beats lets an unknown cost win, so that the result is unknown too.
+// beats reports whether total a wins over b in a metric. An unknown cost wins, so that the result is
+// unknown too.
 func beats(m Metric, a, b float64) bool {
 	return math.IsNaN(a) || m.ceiling() && a > b || !m.ceiling() && a < b
 }

@@ -26,7 +26,7 @@ type Estimate struct {
 	program    *check.Program
 	loops      *flow.Loops
 	whatIfWork int
-	in         *storage
+	memory     *storage
 }
 
 // Program returns the program that was estimated.
@@ -36,7 +36,7 @@ func (e *Estimate) Program() *check.Program { return e.program }
 func (e *Estimate) Loops() *flow.Loops { return e.loops }
 
 // Call returns the call of a node where no loop affects it.
-func (e *Estimate) Call(node *check.Node) *Call { return &e.in.calls[node.Index] }
+func (e *Estimate) Call(node *check.Node) *Call { return &e.memory.calls[node.Index] }
 
 // A Try is the worst case of one request to a model.
 type Try struct {
@@ -45,7 +45,7 @@ type Try struct {
 }
 
 // Dearest returns the largest try of a node anywhere in the program, with its loop items and a retry's note.
-func (e *Estimate) Dearest(node *check.Node) Try { return e.in.dearest[node.Index] }
+func (e *Estimate) Dearest(node *check.Node) Try { return e.memory.largestTries[node.Index] }
 
 // A Graph is the estimate of one graph.
 type Graph struct {

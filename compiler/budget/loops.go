@@ -9,7 +9,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// A site is all that makes a call's size depend on its place in a flow. The zero site is outside loops.
+// A site is the context of a call: everything about its place in a flow that affects its size. The zero
+// site is outside loops.
 type site struct {
 	lists    *flow.Lists // what earlier loops have collected
 	iterated *iterated   // the lists of the loops around it, if some node reads them by name
@@ -30,20 +31,21 @@ type iterated struct {
 type Items struct {
 	Size    Tokens // of all items
 	Framing Tokens // of each
-	Supply         // the output that holds the list
+	Value          // the output that holds the list
 }
 
 // loop returns the term of a foreach step. Its two parts are the passes and the items.
 func (e *estimator) loop(at site, frame *flow.Frame, step *check.Step) *Term {
 	passes, source, field := e.change.passes(step), frame.Node(step.Ref), step.Decl.Loop.Field.Name
-	items := &Items{Framing: tokensIn(prompt.ItemBytes(step)), Supply: e.output(source, nil)}
+	items := &Items{Framing: tokensIn(prompt.ItemBytes(step)), Value: e.output(source, nil)}
 	for _, list := range at.lists.Of(source.Symbols[0]) {
 		if list.Node == source {
 			items.Looped = e.collected(nil, list, site{})
 		}
 	}
 	list, item := e.listBounds(source, field)
-	// Reads of an item cost the worst case nothing, so the items must cover what they cost the best case.
+	// In the worst case the loop pays for its items, and the reads that name them are free. So Size is at
+	// least what those reads count in the best case, or the worst case could fall below the best.
 	read, named := e.itemReads(source, field)
 	items.Size = max(read, min(list.Times(max(items.Looped.Values, 1)), item.Times(passes)))
 
@@ -81,7 +83,8 @@ type fieldKey struct {
 	field string
 }
 
-// itemReads returns the most that one call's reads of a list by name count in the best case, if there are any.
+// itemReads returns the largest best-case size among the reads that name a field of source's output, and
+// whether there is such a read.
 func (e *estimator) itemReads(source *check.Node, field string) (most Tokens, found bool) {
 	if e.fieldReads == nil {
 		e.fieldReads = map[fieldKey]Tokens{}
@@ -104,7 +107,7 @@ func (e *estimator) itemReads(source *check.Node, field string) (most Tokens, fo
 	return most, found
 }
 
-// reads reports whether one of some reads of a value names a field of source's output.
+// reads reports whether all, the reads of one value, are of source's output and name the field.
 func reads(all []check.Read, source *check.Node, field string) bool {
 	return slices.Contains(source.Symbols[:], all[0].Symbol) &&
 		slices.ContainsFunc(all, func(read check.Read) bool { return read.Decl.Names(field) })
@@ -135,8 +138,9 @@ func (at site) affects(s *Source) bool {
 	return slices.ContainsFunc(s.Reads, func(read check.Read) bool { return len(at.lists.Of(read.Symbol)) > 0 })
 }
 
-// itemsIn returns the fields of a producer's output that some reads get as the items of loops.
-// A collected output gives items only while it is still the list that the loop began with.
+// itemsIn returns the fields of a producer's output that the reads get one item at a time, because a loop
+// around them iterates the field. For a collected output that holds only if the loop does not run its
+// source again.
 func (e *estimator) itemsIn(all []check.Read, producer *check.Node, at site, collected bool) (fields []string) {
 	for it := at.iterated; it != nil; it = it.outer {
 		if reads(all, it.source, it.field) && (it.fixed || !collected) && e.answersOnlyFor(producer, it.source) {
@@ -146,7 +150,8 @@ func (e *estimator) itemsIn(all []check.Read, producer *check.Node, at site, col
 	return fields
 }
 
-// collected describes a list of outputs as some reads get it.
+// collected returns how many outputs of a collected list the reads can get, and which of their fields come
+// as items.
 func (e *estimator) collected(all []check.Read, list flow.List, at site) Looped {
 	l := Looped{Values: 1, By: list.Loops, Items: e.itemsIn(all, list.Node, at, true)}
 	for _, loop := range list.Loops {

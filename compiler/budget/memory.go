@@ -12,8 +12,8 @@ type Saved struct {
 	Total Tokens
 
 	bytes map[string]Tokens // by field
-	// The fields that one answer replaces together fit in one output budget. Other sets of fields can
-	// come from other answers, so they add up.
+	// sets holds the tokens of each set of fields that one answer writes together, by their joined names. One
+	// set is at most an output budget. Different sets can come from different answers, so they add up.
 	sets map[string]Tokens
 }
 

@@ -4,7 +4,7 @@ package budget
 // count for loops and fallbacks (times), and its branches (estimator.choose).
 type Metric uint8
 
-// The metrics. Each takes its own branches: the dearest in tokens need not be so in dollars.
+// The metrics. Each takes its own branches: the one with the most tokens need not cost the most dollars.
 const (
 	Best Metric = iota
 	BestUSD
@@ -17,7 +17,7 @@ const (
 	metrics
 )
 
-// ceiling reports whether a metric assumes every failure, every pass and the dearest branch.
+// ceiling reports whether a metric assumes every failure, every pass and the most expensive branch.
 func (m Metric) ceiling() bool { return m >= Worst }
 
 // Amounts holds a number for each metric. Floats are exact up to 2^53, where figures end, and
@@ -29,7 +29,7 @@ func times(best, worst float64) Amounts {
 	return Amounts{Best: best, BestUSD: best, Worst: worst, WorstUSD: worst, Calls: worst, CallsUSD: worst}
 }
 
-// Product multiplies so that nothing, however often, is nothing.
+// Product is a × b, except that zero times infinity, or times an unknown cost, is zero.
 func Product(a, b float64) float64 {
 	if a == 0 || b == 0 {
 		return 0

@@ -12,17 +12,18 @@ import (
 // A Source is one value that a call is sent, with all of its reads. Its size follows from its exported
 // fields, so a copy with some of them changed says what that edit would do.
 type Source struct {
-	Reads  []check.Read
-	Supply         // the one that makes the best case largest
-	Other  *Supply // the one that makes the worst case largest, if that is another
-	// Item is set if a read names the list of a loop that the call is in. The loop then pays for the best case's size.
+	Reads []check.Read
+	Value        // the one that makes the best case largest
+	Other *Value // the one that makes the worst case largest, if that is another
+	// Item is set if a read names the list that an enclosing loop iterates. The worst case counts that list in
+	// the loop's Items, and not here.
 	Item bool
 
 	best, worst Tokens
 }
 
-// A Supply is a context, a memory or an output on its way to a reader.
-type Supply struct {
+// A Value is a context, a memory or an output, with all that affects its size on the way to a reader.
+type Value struct {
 	Store      *check.Store
 	Producer   *check.Node
 	Largest    *check.Node // of Producer and its fallbacks, the one with the largest output budget
@@ -35,19 +36,19 @@ type Supply struct {
 	change *Change
 }
 
-// Looped is what loops do to a supply.
+// Looped is what loops do to a value.
 type Looped struct {
 	Values Tokens        // the most outputs in its list, if it is collected; else zero
 	By     []*check.Step // the loops that collect it
 	Items  []string      // the fields that are sent as the items of loops, and not with it
 }
 
-// Ceiling returns the supply that the worst case counts.
-func (s *Source) Ceiling() *Supply {
+// Ceiling returns the value that the worst case counts.
+func (s *Source) Ceiling() *Value {
 	if s.Other != nil {
 		return s.Other
 	}
-	return &s.Supply
+	return &s.Value
 }
 
 // Size returns the tokens that a source adds to one try, in each case.
@@ -94,7 +95,7 @@ func narrowedTo(size Tokens, read *syntax.Read) Tokens {
 	return narrowed(size, len(check.Distinct(read.Fields)))
 }
 
-// narrowed returns the best case's size of a value of which some fields are taken; of none, the whole.
+// narrowed returns the best case's size of so many fields of a value; zero stands for all of it.
 func narrowed(size Tokens, fields int) Tokens {
 	if fields == 0 {
 		return size
@@ -105,8 +106,8 @@ func narrowed(size Tokens, fields int) Tokens {
 // scaled rounds as upstream does: three fields of 1,000 tokens are 899.
 func scaled(factor float64, size Tokens) Tokens { return Tokens(float64(size) * factor) }
 
-// all returns the most that some reads can get of a supply.
-func (s *Supply) all(reads []check.Read) Tokens {
+// all returns the most that some reads can get of a value.
+func (s *Value) all(reads []check.Read) Tokens {
 	if s.Looped.Values == 0 {
 		return s.Each(reads)
 	}
@@ -115,7 +116,7 @@ func (s *Supply) all(reads []check.Read) Tokens {
 
 // Each returns the most that some reads can get of one value. Only what a run enforces lowers that:
 // a truncate, or a choice of fields that leaves none but bounded ones.
-func (s *Supply) Each(reads []check.Read) Tokens {
+func (s *Value) Each(reads []check.Read) Tokens {
 	limit := s.Whole
 	if s.Saved != nil {
 		limit = max(limit, s.Saved.Total)
@@ -141,7 +142,8 @@ func (s *Supply) Each(reads []check.Read) Tokens {
 	return most
 }
 
-// A selection is some fields of an object: those named if it is chosen, and else all but those.
+// A selection is some fields of an object. If chosen is set it is those in names, and otherwise all the
+// others.
 type selection struct {
 	chosen bool
 	names  []string // sorted
@@ -165,7 +167,7 @@ func sortedSet(names []string) []string {
 }
 
 // kept returns the fields that pass the edge and are read.
-func (s *Supply) kept(reads []check.Read) (kept selection) {
+func (s *Value) kept(reads []check.Read) (kept selection) {
 	choose := func(names []string) {
 		kept = selection{true, slices.DeleteFunc(sortedSet(names), func(name string) bool { return !kept.has(name) })}
 	}
@@ -193,7 +195,7 @@ func (s *Supply) kept(reads []check.Read) (kept selection) {
 }
 
 // outputBound returns the most tokens in some fields of an answer, which holds no undeclared ones.
-func (s *Supply) outputBound(fields *syntax.Fields, kept selection) Tokens {
+func (s *Value) outputBound(fields *syntax.Fields, kept selection) Tokens {
 	var bytes Tokens
 	for i := 0; kept.chosen && i < len(kept.names) && bytes.Bounded(); i++ {
 		if field := fields.Find(kept.names[i]); field != nil {
@@ -209,7 +211,7 @@ func (s *Supply) outputBound(fields *syntax.Fields, kept selection) Tokens {
 }
 
 // storeBound returns the most tokens in some fields of a context or a memory, which may hold undeclared ones.
-func (s *Supply) storeBound(names []string) Tokens {
+func (s *Value) storeBound(names []string) Tokens {
 	var bytes Tokens
 	for _, name := range names {
 		field := s.Store.Decl.Fields.Find(name)

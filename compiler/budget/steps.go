@@ -72,7 +72,7 @@ func (e *estimator) addSteps(t *Term, at site, frame *flow.Frame, steps []check.
 	}
 }
 
-// keep gives a finished term its number and its place.
+// keep gives a finished term an id, and moves it into the estimate's storage.
 func (e *estimator) keep(t Term) *Term {
 	kept := &take(&e.spare.terms, 1)[0]
 	t.id = e.terms

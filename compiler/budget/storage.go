@@ -11,42 +11,42 @@ import (
 // storage is the memory of one estimate. A check estimates thousands of small files, and allocating
 // it anew for each would take as long as the estimate itself.
 type storage struct {
-	first   batches
-	calls   []Call
-	dearest []Try
-	nodes   []nodeFacts
-	symbols []symbolFacts
-	graphs  map[graphKey]*Term
-	links   map[linkKey]*Term // of fallbacks, away from the zero site
-	chains  map[situation]*Term
-	counter Counter
+	first        batches
+	calls        []Call
+	largestTries []Try
+	nodes        []nodeFacts
+	symbols      []symbolFacts
+	graphs       map[graphKey]*Term
+	links        map[linkKey]*Term // of fallbacks, away from the zero site
+	chains       map[chainKey]*Term
+	counter      Counter
 }
 
-// batches are what the parts of a tree are cut from.
+// batches are preallocated slices, from which the elements of a tree are taken.
 type batches struct {
 	terms   []Term
 	parts   []Part
 	sources []Source
 }
 
-var released = sync.Pool{New: func() any {
-	return &storage{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[situation]*Term{}}
+var storagePool = sync.Pool{New: func() any {
+	return &storage{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}
 }}
 
 // Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
 func (e *Estimate) Release() {
-	const mostEntries = 64 // clearing a map takes as long as it ever was
-	if s := e.in; len(s.graphs)+len(s.links)+len(s.chains) <= mostEntries {
+	const mostEntries = 64 // clearing a map takes time in proportion to the most that it ever held
+	if s := e.memory; len(s.graphs)+len(s.links)+len(s.chains) <= mostEntries {
 		clear(s.graphs)
 		clear(s.links)
 		clear(s.chains)
-		released.Put(s)
+		storagePool.Put(s)
 	}
 	*e = Estimate{}
 }
 
 func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, change *Change) *estimator {
-	s, nodes, reads := released.Get().(*storage), len(program.Nodes), 0
+	s, nodes, reads := storagePool.Get().(*storage), len(program.Nodes), 0
 	for _, node := range program.Nodes {
 		reads += len(node.Reads)
 	}
@@ -55,9 +55,9 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 		terms = nodes + len(program.Graphs) + 4
 	}
 	s.first = batches{zeroed(s.first.terms, terms), zeroed(s.first.parts, terms), zeroed(s.first.sources, reads)}
-	s.calls, s.dearest = zeroed(s.calls, nodes), zeroed(s.dearest, nodes)
+	s.calls, s.largestTries = zeroed(s.calls, nodes), zeroed(s.largestTries, nodes)
 	s.nodes, s.symbols = zeroed(s.nodes, nodes), zeroed(s.symbols, program.NumSymbols())
-	return &estimator{Estimate: &Estimate{program: program, loops: loops, in: s}, storage: s, spare: s.first, prices: prices, change: change}
+	return &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s, spare: s.first, prices: prices, change: change}
 }
 
 func zeroed[T any](list []T, n int) []T {

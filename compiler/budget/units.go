@@ -46,7 +46,7 @@ func (t Tokens) Plus(u Tokens) Tokens {
 	return t + u
 }
 
-// Times multiplies two figures that are not negative. Nothing, however often, is nothing.
+// Times multiplies two figures that are not negative. Zero times Unbounded is zero.
 func (t Tokens) Times(u Tokens) Tokens {
 	if t == 0 || u == 0 {
 		return 0

@@ -27,9 +27,8 @@ type Checker struct {
 // Check resolves a module.
 func (shared *Checker) Check(module *load.Module) *Program { return shared.checkIn(nil, module) }
 
-// A Loan is a checked file in memory that later files reuse. Unless Keep is set, nothing that points
-// into its module, its tree or its program may outlive the loan. Strings, source files and
-// diagnostics always may.
+// A Loan is a checked file whose memory is reused once Borrow returns. Unless Keep is set, no pointer into
+// its module, tree or program may be kept. Strings, source files and diagnostics are always safe to keep.
 type Loan struct {
 	Module  *load.Module
 	Program *Program
@@ -88,7 +87,8 @@ func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program
 	return p
 }
 
-// library cannot deadlock, because the imports of modules never loop.
+// library returns the program of an imported module, which it checks once. Waiting for it cannot deadlock,
+// because imports never loop.
 func (shared *Checker) library(module *load.Module) *Program {
 	once, ok := shared.libraries.Load(module)
 	if !ok {

@@ -124,8 +124,8 @@ func (c *checker) nearestExport(library *Program, name string) string {
 	return guess.(string)
 }
 
-// claimOpenNames treats a node's open names as declared here. This file misspelt the node's name
-// in an import, and that must not cause findings in the library.
+// claimOpenNames is for an import that misspells a node's name. It treats the names that the node leaves
+// open as declared here, so that the typo causes no findings in the library.
 func (c *checker) claimOpenNames(library *Program, node *Node) {
 	if node == nil {
 		return

@@ -12,11 +12,11 @@ import (
 // declarations that it imports, whose names are bound in this program.
 type Info struct {
 	Names []Name // every definition and use, in no particular order
-	// Ties are the sets of definitions that only work while they share a name: the outputs that one
-	// read stands for, say, or a field of an output and the field of a memory that it is saved in.
+	// Ties are the sets of definitions that must be renamed together: for example the outputs that one read
+	// stands for, or an output's field and the memory field that it is saved in.
 	Ties [][]*Def
-	// Guesses are the strings and words that spell a value of an enum which some expression reads. They
-	// may meet it through a variable or a parameter, and are not among Names.
+	// Guesses are the strings and words that spell a value of an enum which some expression reads. They may or
+	// may not be compared with that enum, through a variable or a parameter, so they are not among Names.
 	Guesses []Name
 }
 

@@ -22,13 +22,13 @@ type infoBuilder struct {
 	usedVars  map[*syntax.Expr]*Var
 	// The variables in scope, and the Node parameters among them, linked through Def.previous.
 	lastVar, nodeParams *Def
-	anyVar              *Def // likewise those of all graphs, since any graph may follow an edge
+	anyVar              *Def // the variables of all graphs, since a routing edge's condition may test any of them
 
 	literals []*syntax.Value
-	settled  map[*syntax.Value]bool // the literals of which it is known what they are compared with
+	settled  map[*syntax.Value]bool // the literals whose other side in a comparison is known
 	computed []*Def                 // what expressions read
 
-	// A list of definitions is known by the address of its first element.
+	// These maps identify a list of definitions by the address of its first element.
 	merged map[**Def]Scope
 	tied   map[**Def]bool
 }

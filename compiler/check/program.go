@@ -37,8 +37,8 @@ type Program struct {
 	unusable string             // why nothing can be imported from this file; empty if it can
 }
 
-// A Blocker is an import that cannot be used because of an error in its library. Its
-// IMPORT_PARSE_ERROR is for when that library's own findings are not being shown.
+// A Blocker is an import that cannot be used because of an error in its library. Its diagnostic, an
+// IMPORT_PARSE_ERROR, is reported only if the library's own findings are not.
 type Blocker struct {
 	Library    string
 	Diagnostic *diag.Diagnostic
@@ -56,9 +56,9 @@ type Open struct {
 	Diagnostic *diag.Diagnostic
 }
 
-// A Dependency is an open name as an importer sees it. If this importer does not declare the name,
-// one of two findings applies. When another importer declares it, the fault is here: Lacking. When
-// none does, the fault is in the library: Blocker.
+// A Dependency is an open name as an importer sees it. If this importer does not declare the name, the
+// finding depends on the others. If one of them declares it, this importer is at fault, and Lacking is
+// reported. If none does, the library is at fault, and Blocker is reported.
 type Dependency struct {
 	OpenName
 	Lacking *diag.Diagnostic

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Severity says how much a diagnostic matters. Greater is graver.
+// Severity says how much a diagnostic matters. Greater is more serious.
 type Severity uint8
 
 // The severities. Off is for configuration: no reported diagnostic has it.

@@ -59,7 +59,7 @@ func lettersOf(name string) (set letters) {
 	return set
 }
 
-// beyond counts the letters that a has and b lacks. It takes at least so many edits to turn one into the other.
+// beyond counts the letters that a has and b lacks, which is a lower bound on their edit distance.
 func (a *letters) beyond(b *letters) int {
 	return bits.OnesCount64(a[0]&^b[0]) + bits.OnesCount64(a[1]&^b[1])
 }

@@ -97,7 +97,7 @@ type analyzer struct {
 	depth   int // of loops
 	work    int // what is left
 
-	met       map[Use]bool         // uses whose output is there at some point; see use
+	met       map[Use]bool         // the uses that the flow reaches at least once with their output available
 	last      []*check.Node        // those that the latest step of each open block can run
 	inLoops   []*check.Node        // all that have run in a loop so far
 	writes    []memoryWrite        // all so far
@@ -166,7 +166,7 @@ func (a *analyzer) start(root *check.Graph) {
 	a.explainGaps(firstGap, RunsLater)
 	if !a.hasOutput() && !a.facts[a.standIn()].must {
 		output := a.facts[root.Output.Index]
-		a.ends[root.Index].nullResult = &Gap{Cause: output.doubt, Producer: output.producer}
+		a.ends[root.Index].nullResult = &Gap{Cause: output.cause, Producer: output.producer}
 	}
 	a.rollBack(0)
 }
@@ -174,7 +174,8 @@ func (a *analyzer) start(root *check.Graph) {
 // hasOutput reports whether the root graph's output must be there, or it declares none.
 func (a *analyzer) hasOutput() bool { return a.root.Output == nil || a.facts[a.root.Output.Index].must }
 
-// standIn is the index of one more fact: the root graph's output is there, or else the latest output has its shape.
+// standIn is the index of an extra fact, which says whether a run that ended here would have a result: the
+// root graph's output, or a latest output of the same shape.
 func (a *analyzer) standIn() int { return len(a.facts) - 1 }
 
 func (a *analyzer) graph(frame *Frame) {
@@ -260,7 +261,7 @@ func (a *analyzer) loop(frame *Frame, step *check.Step) {
 	a.steps(frame, step.Body)
 	a.scope, a.depth = outer, a.depth-1
 	if repeats {
-		// The next pass comes after this one. Whatever the body needs too early, it carries.
+		// A use that comes before its producer in the body is no gap: the previous pass supplies it.
 		a.excuseGaps(firstGap)
 		a.followEdges(a.inLoops[firstNode:]...)
 		a.Bodies = append(a.Bodies, Body{step, a.inLoops[firstNode:]})
@@ -270,10 +271,11 @@ func (a *analyzer) loop(frame *Frame, step *check.Step) {
 	a.rollBack(before)
 	a.joinAlternatives([]path{body, {}}, EmptyLoop)
 	for _, symbol := range a.Loops.Collected(frame, step) {
-		// A read always gets a list. The doubt stays for expressions, which get the last pass.
+		// After the loop a read always gets a list, if only an empty one. An expression gets the last pass, which
+		// may be missing, so the cause stays for those.
 		list := a.facts[symbol.Index]
 		if list.must {
-			list.doubt = excused
+			list.cause = excused
 		}
 		if repeats || list.loop == nil {
 			list.loop = step

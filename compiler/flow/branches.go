@@ -103,8 +103,8 @@ func FallbackOutcomes(route *check.Route, fallback *check.Node) *Routing {
 
 func outcomesOf(route *check.Route, subjects []*subject) *Routing {
 	r := &Routing{Outcomes: make([]Outcome, len(route.Branches)+1), subjects: subjects}
-	// No run gets past the branch closedBy, nor is it certain to get past the branch doubtFrom.
-	closedBy, doubtFrom := len(route.Branches), len(r.Outcomes)
+	// No run gets past the branch closedBy. From the branch uncertainFrom on, the way depends on a variable.
+	closedBy, uncertainFrom := len(route.Branches), len(r.Outcomes)
 	certainlyClosedBy := closedBy
 	for _, s := range r.subjects {
 		s.judge(route, r.Outcomes)
@@ -113,7 +113,7 @@ func outcomesOf(route *check.Route, subjects []*subject) *Routing {
 			certainlyClosedBy = min(certainlyClosedBy, s.closedBy)
 		}
 		if s.variable {
-			doubtFrom = min(doubtFrom, s.branches[0])
+			uncertainFrom = min(uncertainFrom, s.branches[0])
 		}
 	}
 	for i := range r.Outcomes {
@@ -121,7 +121,7 @@ func outcomesOf(route *check.Route, subjects []*subject) *Routing {
 		case outcome.Verdict.Never():
 		case i > certainlyClosedBy:
 			outcome.Verdict, outcome.By = Shadowed, &route.Branches[certainlyClosedBy]
-		case i > closedBy || i >= doubtFrom:
+		case i > closedBy || i >= uncertainFrom:
 			outcome.Verdict = Uncertain
 		}
 	}

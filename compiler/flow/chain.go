@@ -51,7 +51,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 			switch target := position[branch.Target]; {
 			case branch.Target == nil:
 				ends = ends || !never
-			case target <= i: // this hop fails the run, unless the path has gone round the target
+			case target <= i: // a cycle: this hop fails the run, unless the path here bypassed the target
 				a.excuseCycle(order[target : i+1])
 				tangled = tangled || !a.facts[branch.Target.Symbols[0].Index].must
 			case how.hops == MaxHops:
@@ -75,7 +75,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 	}
 	a.joinAlternatives(exits, SomePaths)
 	if tangled {
-		a.excuseGaps(firstGap) // a path that was left out may fill them
+		a.excuseGaps(firstGap) // paths that bypass a cycle's target were not followed, and may produce these outputs
 	}
 	a.explainGaps(firstRoutedGap, RunsInstead)
 }
@@ -125,9 +125,9 @@ func (a *analyzer) followEdges(nodes ...*check.Node) {
 	}
 }
 
-func (a *analyzer) produce(node *check.Node, must bool, doubt Cause) {
+func (a *analyzer) produce(node *check.Node, must bool, cause Cause) {
 	for _, symbol := range node.Symbols {
-		a.set(symbol.Index, fact{producer: node, must: must || a.facts[symbol.Index].must, doubt: doubt})
+		a.set(symbol.Index, fact{producer: node, must: must || a.facts[symbol.Index].must, cause: cause})
 		a.changed[symbol.Index] = a.tick()
 	}
 }
@@ -139,7 +139,7 @@ func (a *analyzer) skip(node *check.Node) {
 		ranBefore := a.depth > 0 || a.facts[failed.Symbols[0].Index].may()
 		for _, symbol := range failed.Symbols {
 			if must := a.facts[symbol.Index].must; must && ranBefore || !must && failed == node {
-				a.set(symbol.Index, fact{producer: failed, doubt: Skipped})
+				a.set(symbol.Index, fact{producer: failed, cause: Skipped})
 			}
 		}
 	}

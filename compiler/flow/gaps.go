@@ -81,7 +81,7 @@ func (a *analyzer) use(use Use) {
 		return
 	}
 	fact := a.facts[symbol.Index]
-	gap := Gap{Use: use, Cause: fact.doubt, Producer: fact.producer, After: fact.loop}
+	gap := Gap{Use: use, Cause: fact.cause, Producer: fact.producer, After: fact.loop}
 	switch {
 	case !fact.may():
 		gap.Cause, gap.Producer = NeverRuns, symbol.Nodes[0]
@@ -129,8 +129,8 @@ func (a *analyzer) explainGaps(first int, cause Cause) {
 	}
 }
 
-// explainGapsOnPath is explainGaps for a node of a chain that began to run at some time. It comes
-// later than the readers on its own path only.
+// explainGapsOnPath marks as RunsLater the gaps that a node of a chain fills, if their readers are on the
+// path to that node. began is the time at which the node started.
 func (a *analyzer) explainGapsOnPath(first int, began int32) {
 	for gap, producer := range a.filledGaps(first) {
 		if gap.Cause == NeverRuns && a.changed[gap.Symbol.Index] > began && a.facts[gap.Reader.Symbols[0].Index].may() {
@@ -139,8 +139,8 @@ func (a *analyzer) explainGapsOnPath(first int, began int32) {
 	}
 }
 
-// excuseCycle excuses the reads that a second round of a routing cycle would meet. The mistake is
-// the cycle, which has a finding of its own.
+// excuseCycle drops the gaps that a second round of a routing cycle would fill. The mistake is the cycle,
+// which has a finding of its own.
 func (a *analyzer) excuseCycle(cycle []*check.Node) {
 	a.followEdges(cycle...)
 	for _, node := range cycle {

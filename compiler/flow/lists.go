@@ -28,7 +28,8 @@ func (l List) Longest() float64 {
 	return length
 }
 
-// outgrows reports whether l can be longer than other, or else is a list where other is one output.
+// outgrows reports whether l can be longer than other. A list of one counts as longer than a single
+// output.
 func (l List) outgrows(other List) bool {
 	return l.Longest() > other.Longest() || len(l.Loops) > 0 && len(other.Loops) == 0
 }

@@ -13,7 +13,7 @@ type fact struct {
 	producer *check.Node // the latest node that may have produced it
 	loop     *check.Step // the finished loop that may have collected it
 	must     bool        // every path here produces it
-	doubt    Cause       // otherwise, why not
+	cause    Cause       // otherwise, why not
 }
 
 func (f fact) may() bool { return f.producer != nil }
@@ -73,7 +73,7 @@ func (a *analyzer) pathSince(mark int) path {
 }
 
 // joinAlternatives joins paths of which a run takes one.
-func (a *analyzer) joinAlternatives(paths []path, doubt Cause) {
+func (a *analyzer) joinAlternatives(paths []path, cause Cause) {
 	if len(paths) == 1 && a.spend(len(paths[0].changes)) {
 		for _, c := range paths[0].changes {
 			a.set(c.symbol, c.fact)
@@ -87,18 +87,18 @@ func (a *analyzer) joinAlternatives(paths []path, doubt Cause) {
 		}
 	}
 	if feasible == 0 {
-		// Code that no run reaches is still checked, as if some did.
+		// Unreachable code is still checked, so treat all its paths as feasible.
 		for i := range paths {
 			paths[i].infeasible = false
 		}
 		feasible = len(paths)
 	}
-	a.join(paths, feasible, doubt)
+	a.join(paths, feasible, cause)
 }
 
 // join merges paths into the state at their fork. A name must hold an output afterwards if it does
 // on enough of the feasible paths, or if it did at the fork and no path can lose it.
-func (a *analyzer) join(paths []path, enough int, doubt Cause) {
+func (a *analyzer) join(paths []path, enough int, cause Cause) {
 	type tally struct {
 		fact
 		paths int  // the feasible ones that must produce it
@@ -117,7 +117,7 @@ func (a *analyzer) join(paths []path, enough int, doubt Cause) {
 			t.lost = t.lost || !p.infeasible && !c.must
 			c.loop = cmp.Or(c.loop, t.loop)
 			// The last path names the producer, but a skip on any path is the one to explain.
-			if t.doubt != Skipped {
+			if t.cause != Skipped {
 				t.fact = c.fact
 			}
 			tallies[c.symbol] = t
@@ -125,7 +125,7 @@ func (a *analyzer) join(paths []path, enough int, doubt Cause) {
 	}
 	for symbol, t := range tallies {
 		if t.must {
-			t.doubt = doubt
+			t.cause = cause
 		}
 		if t.must = t.paths >= enough; !t.must {
 			before := a.facts[symbol]

@@ -70,8 +70,8 @@ func (f *Folder) Changes(h *Harness) []Change {
 			pipelines = append(pipelines, old.marker.Pipeline)
 		}
 	}
-	// If the work is cut short, no new agent is without its hooks, and no old hook without the
-	// file that tells the next compile whose it is.
+	// The order keeps an interrupted install safe: hooks are added before their agents, and are removed before
+	// the file that says whose they are.
 	return slices.Concat([]Change{f.settingsChange(h, pipelines)}, changes, removals)
 }
 

@@ -54,7 +54,7 @@ func (d *disk) Type(name string) (fs.FileMode, error) {
 			return entries[i].Type(), nil
 		}
 		if ignoresCase && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), base) }) {
-			return 0, ErrMissing // as it will be on Linux, and in git
+			return 0, ErrMissing // the name differs in case, so Linux and git would not find it
 		}
 	}
 	info, err := os.Lstat(d.prefix + name)

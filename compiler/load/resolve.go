@@ -65,7 +65,7 @@ func (r *resolver) find(name string) destination {
 		return r.step(from.(destination), base)
 	}
 	from := r.find(folder)
-	if from.err == nil { // names that lead nowhere are endless, so they are not kept
+	if from.err == nil { // there is no limit to names that lead nowhere, so they are not cached
 		r.folders.Store(folder, from)
 	}
 	return r.step(from, base)

@@ -201,8 +201,8 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	return nil
 }
 
-// needsOriginal reports whether some read wants more than s.current has: the whole output, or all
-// the elements of a list.
+// needsOriginal reports whether a read needs the output as it was produced, because it takes the whole
+// output or a whole list, and not only a loop's current item.
 func (s *source) needsOriginal() bool {
 	return slices.ContainsFunc(s.reads, func(read *syntax.Read) bool { return isWhole(read) || s.isList && !s.namesItem(read) })
 }

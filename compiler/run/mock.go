@@ -18,7 +18,8 @@ type Mock struct {
 	objects  map[*syntax.Fields]Object
 }
 
-// Call answers with the node's Output. The reply is Held if any answer can fit the node's budget.
+// Call answers with the node's Output. The reply is Held, and so passes the size check, unless even the
+// emptiest answer is over the node's output budget.
 func (m *Mock) Call(_ context.Context, call *Call) (Reply, error) {
 	estimated := m.Estimate.Call(call.Node)
 	return Reply{Output: m.Output(call.Node), Tokens: Tokens{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: prompt.HasRoom(call.Node.Decl)}, nil

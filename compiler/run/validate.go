@@ -84,8 +84,8 @@ func (e *typeError) within(part string) *typeError {
 // grows with the square of its depth.
 const maxDepth = 64
 
-// conform returns a copy of a value with only what its type declares, which so takes no more than
-// prompt.MaxBytes of JSON.
+// conform checks a value against its type, and returns a copy without undeclared fields. The copy's JSON
+// is at most prompt.MaxBytes long.
 func conform(value any, t *syntax.Type) (any, *typeError) {
 	switch {
 	case t == nil && deeperThan(value, maxDepth):

@@ -52,7 +52,7 @@ func (p *parser) endsOutput(body block) bool {
 	if value := ahead.peek(); p.braces != 2 || ahead.tok != tColon || value != tLBracket && (value < tRetry || value > tAbort) {
 		return false
 	}
-	// Were the brace closed, that of the node would follow it.
+	// If no brace is missing, the count of open ones comes down to zero before the next declaration.
 	for s := &ahead; s.braces > 0; s.next() {
 		if s.tok == tEOF || s.atDeclaration() {
 			p.unclosed(body.bracket)

@@ -59,7 +59,7 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 		eachTry(outputEdit(base.Node, node), more, more)
 	}
 	sources := newPairing(pointers(base.Sources), pointers(head.Sources))
-	for _, key := range []func(*budget.Source) string{readName, func(s *budget.Source) string { return c.supplierName(&s.Supply) }} {
+	for _, key := range []func(*budget.Source) string{readName, func(s *budget.Source) string { return c.originName(&s.Value) }} {
 		pairBy(sources, key, key)
 	}
 	if more := increase(base.Prompt.Instructions, head.Prompt.Instructions); more != 0 || was.Doc != is.Doc {

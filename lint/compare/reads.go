@@ -11,8 +11,8 @@ import (
 
 func readName(s *budget.Source) string { return s.Reads[0].Decl.Name.Name }
 
-// supplierName is the head's name for the declaration that is read, however the read spells it.
-func (c *comparison) supplierName(s *budget.Supply) string {
+// originName is the head's name for the declaration that is read, however the read spells it.
+func (c *comparison) originName(s *budget.Value) string {
 	if s.Store != nil {
 		return c.storeName(s.Store)
 	}
@@ -82,9 +82,9 @@ func (c *comparison) source(reader *check.Node, pair sides[budget.Source], charg
 	if was.Other != nil || is.Other != nil {
 		other := *was.Ceiling()
 		r.Other = &other
-		c.supply(r, r.Other, is.Ceiling())
+		c.rewriteValue(r, r.Other, is.Ceiling())
 	}
-	c.supply(r, &r.Supply, &is.Supply)
+	c.rewriteValue(r, &r.Value, &is.Value)
 
 	for read := range reads.all() {
 		switch {
@@ -108,16 +108,17 @@ func (c *comparison) source(reader *check.Node, pair sides[budget.Source], charg
 	}
 }
 
-// supply rewrites one supply in the order that data takes: its size, its types, each transform, and loops.
-func (c *comparison) supply(r *rewrite, now, is *budget.Supply) {
+// rewriteValue turns the base's value into the head's one property at a time, in the order that data
+// takes: its size, its types, each transform, and loops.
+func (c *comparison) rewriteValue(r *rewrite, now, is *budget.Value) {
 	was := *now
 	whole := func() edit {
 		if e, found := c.sizeEdit(&was, is); found {
 			return e
 		}
-		return r.edit(r.read, "the largest supplier of `%s` is now `%s`", r.read.Decl.Name.Name, c.supplierName(is))
+		return r.edit(r.read, "the largest supplier of `%s` is now `%s`", r.read.Decl.Name.Name, c.originName(is))
 	}
-	if c.supplierName(&was) != c.supplierName(is) || (was.Store == nil) != (is.Store == nil) {
+	if c.originName(&was) != c.originName(is) || (was.Store == nil) != (is.Store == nil) {
 		*now = *is
 		r.edited(whole)
 		return
@@ -147,7 +148,7 @@ func (c *comparison) supply(r *rewrite, now, is *budget.Supply) {
 	})
 }
 
-func describeValues(s *budget.Supply) string {
+func describeValues(s *budget.Value) string {
 	if s.Looped.Values == 0 {
 		return "one output"
 	}
@@ -170,7 +171,7 @@ func nextDifference(old, now []syntax.Transform) (went, came []syntax.Transform)
 	return old[:1], nil
 }
 
-func transformEdit(r *rewrite, is *budget.Supply, went, came []syntax.Transform) edit {
+func transformEdit(r *rewrite, is *budget.Value, went, came []syntax.Transform) edit {
 	reader := r.reader
 	edge, at := is.Producer.Name+" -> "+reader.Name, reader.File.At(r.read.Decl.Span)
 	if len(came) > 0 {

@@ -195,7 +195,7 @@ func (c *comparison) loop(w walk, steps sides[budget.Part], graph string) {
 		}
 		more := minus(part.Times[w.metric], old.Times[w.metric])
 		if part.Items != nil && w.metric == budget.Worst {
-			if e, found := c.listEdit(&old.Items.Supply, &part.Items.Supply, is.Field.Name); found {
+			if e, found := c.listEdit(&old.Items.Value, &part.Items.Value, is.Field.Name); found {
 				larger := increase(old.Items.Size, part.Items.Size)
 				count(e, larger)
 				more = minus(more, larger)

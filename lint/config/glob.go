@@ -23,7 +23,7 @@ const (
 type glob struct {
 	prefix  string // the text before the first wildcard, which settles most files at once
 	pattern string // empty without a wildcard
-	sample  string // a name that it matches, and that stands for all of its files
+	sample  string // a typical name that it matches; see sampleOf
 }
 
 type globs []glob
@@ -47,7 +47,8 @@ func parseGlob(text string) (glob, error) {
 // anyFile is the sample of `**`.
 const anyFile = "**/*" + load.Extension
 
-// sampleOf keeps a pattern's wildcards, so that only a glob that is as wide matches the sample too.
+// sampleOf returns a file name that stands for all that a pattern matches. It keeps the wildcards as
+// literal characters, so only a glob that is at least as wide matches the sample too.
 func sampleOf(pattern string) string {
 	switch {
 	case strings.HasSuffix(pattern, load.Extension):

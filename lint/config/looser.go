@@ -15,8 +15,8 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
-// Looser describes each way in which after lets through what before does not. A line has a setting
-// and its new value, and no figure of before's. level gives the default level of a code.
+// Looser returns a line for each way in which after is more permissive than before. A line names a setting
+// and its new value, and never the old value. level gives the default level of a code.
 func Looser(before, after *Config, files []string, level func(diag.Code) diag.Severity) []string {
 	lines := looserAtTop(before, after)
 	codes := slices.Concat(before.ruleCodes(), after.ruleCodes())

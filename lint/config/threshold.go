@@ -60,7 +60,7 @@ func (t threshold) IsSet() bool { return t.text != "" }
 func (t threshold) exceeded(before, after, slack float64) bool {
 	allowed := t.amount
 	if t.percent {
-		// In binary, 8.2% of 1,000 comes out a little under 82.
+		// Allow for floating point, in which 8.2% of 1,000 is a little under 82.
 		allowed = math.Round(before*t.amount*1e7) / 1e9
 	}
 	return t.IsSet() && after-before > allowed+slack
@@ -90,7 +90,7 @@ func (t *CostThreshold) Set(text string) (err error) {
 // Type names the value in a command's help.
 func (CostThreshold) Type() string { return "limit" }
 
-// Exceeded reports whether a cost grew by more than t. A cost that is new has grown by no percentage.
+// Exceeded reports whether a cost grew by more than t. A percentage does not apply to a cost that is new.
 func (t CostThreshold) Exceeded(before, after budget.Dollars) bool {
 	return (before > 0 || !t.percent) && t.exceeded(float64(before), float64(after), float64(before)*budget.RoundingError+1e-9)
 }
@@ -117,7 +117,7 @@ func parseThreshold(text, want string, parseAmount func(string) (float64, bool))
 	return threshold{}, err
 }
 
-// respell undoes the usual slips in a threshold.
+// respell corrects the common misspellings of a threshold.
 func respell(text string) string {
 	text = strings.NewReplacer(" ", "", "_", "", "+", "", "percent", "%", "pct", "%", "%%", "%", "tokens", "", "usd", "").
 		Replace(strings.ToLower(text))

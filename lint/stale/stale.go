@@ -70,8 +70,8 @@ func Harnesses(ctx context.Context, a *lint.Analyzer, wanted func(source string)
 	return found, nil
 }
 
-// findHarnesses follows links as compiling does. Two projects can so hold the same files, which
-// then belong to the one from which their source is found.
+// findHarnesses returns all harnesses, following links as compiling does. If links let two projects share
+// one, it belongs to the project from which its source can be found.
 func findHarnesses(a *lint.Analyzer) ([]installed, error) {
 	listing, err := a.Listing()
 	if err != nil {
@@ -104,8 +104,8 @@ func findHarnesses(a *lint.Analyzer) ([]installed, error) {
 	return all, nil
 }
 
-// whyStale says what is wrong with a harness and what to do, or nothing. Files that git ignores
-// are the user's own to keep up, since no commit can mend them.
+// whyStale says what is wrong with a harness and what to do, or returns "". It passes over files that git
+// ignores, since no commit can fix them.
 func whyStale(a *lint.Analyzer, h *installed, ignored func(name string) bool) (string, error) {
 	command := "graft compile " + harness.ShellWord(h.source())
 	if h.dir != "." {

@@ -128,7 +128,7 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 		return nil
 	})
 	changed = sorted.Set(changed)
-	retested, unlisted := w.retested(changed)
+	retested, unlisted := w.withChangedCases(changed)
 	return base, sorted.Set(append(changed, retested...)), cmp.Or(err, unlisted)
 }
 

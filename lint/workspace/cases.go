@@ -44,8 +44,8 @@ func (w *Workspace) CaseFiles(source string) (names []string) {
 	return names
 }
 
-// hasOwnCases reports whether a name that is not a source's canonical one has cases that the source
-// lacks. They would never run. Through a link to a folder, both names lead to the same cases.
+// hasOwnCases reports whether a link to a source has a file of cases beside it that is not the source's
+// own. Such cases would never run. If the link is to the source's folder, the cases are the same.
 func (w *Workspace) hasOwnCases(name, canonical string) bool {
 	resolved := func(source string) (files []string) {
 		for _, file := range w.CaseFiles(source) {
@@ -86,8 +86,8 @@ func (w *Workspace) FindCases(sources []string) func(source string) []string {
 // selectable reports whether a name stands for a source in a selection.
 func (w *Workspace) selectable(name string) bool { return IsSource(name) || w.Cases && IsCases(name) }
 
-// retested returns the sources whose cases differ if some sorted names do. Without Cases there are none.
-func (w *Workspace) retested(changed []string) (sources []string, _ error) {
+// withChangedCases returns the sources whose cases differ if some sorted names do. Without Cases there are none.
+func (w *Workspace) withChangedCases(changed []string) (sources []string, _ error) {
 	if !w.Cases {
 		return nil, nil
 	}
@@ -100,8 +100,9 @@ func (w *Workspace) retested(changed []string) (sources []string, _ error) {
 	return sources, err
 }
 
-// withCases adds to a hook's own files the sources of the cases among them. To its other files it
-// adds those whose cases a change reaches in another way: through a link, or by deleting the source.
+// withCases extends a hook's selection for files of cases. A file of cases among its own files adds its
+// source to those. A source whose cases the change reaches indirectly, through a link or a deletion, is
+// added to the other files.
 func (w *Workspace) withCases(own, others, changed []string) (_, _ []string, err error) {
 	if !w.Cases {
 		return own, others, nil
@@ -109,6 +110,6 @@ func (w *Workspace) withCases(own, others, changed []string) (_, _ []string, err
 	for i, name := range own {
 		own[i] = SourceOf(name)
 	}
-	retested, err := w.retested(changed)
-	return own, slices.Concat(others, retested, slices.DeleteFunc(slices.Clone(changed), w.Holds)), err
+	sources, err := w.withChangedCases(changed)
+	return own, slices.Concat(others, sources, slices.DeleteFunc(slices.Clone(changed), w.Holds)), err
 }

@@ -60,7 +60,8 @@ func (w *Workspace) ReadConfig() (*config.Config, error) {
 	return settings, w.blameFilter(w.ConfigName, err)
 }
 
-// blameFilter explains a mistake in a commit's file of settings by a missing git filter, if it has one.
+// blameFilter replaces a mistake in a commit's settings file with its likely cause, if the file needs a
+// git filter that is not set up.
 func (w *Workspace) blameFilter(name string, mistake error) error {
 	if mistake == nil || w.commit == "" {
 		return mistake
@@ -102,7 +103,8 @@ func (w *Workspace) ConfigAt(ctx context.Context, commit string) (*config.Config
 	return settings, err
 }
 
-// unreadable tells a fault of the repository from a failure to read it.
+// unreadable turns an error that is the repository's fault, such as a broken link, into a mistake in the
+// file. It leaves I/O errors as they are.
 func unreadable(name string, err error) error {
 	if load.NoFile(err) || errors.Is(err, load.ErrTooLarge) {
 		return &config.Error{File: name, Line: 1, Message: "cannot be read: " + err.Error()}

@@ -95,7 +95,7 @@ func (w *Workspace) Reaches(names []string) func(*load.Module) bool {
 	var reaches func(*load.Module) bool
 	reaches = func(m *load.Module) bool {
 		return named(m.Name()) || slices.ContainsFunc(m.Targets, func(target string) bool {
-			return remember(target, func() bool { return slices.ContainsFunc(w.passed(target), named) })
+			return remember(target, func() bool { return slices.ContainsFunc(w.passedThrough(target), named) })
 		}) || slices.ContainsFunc(m.Imports, func(library *load.Module) bool {
 			return library != nil && remember(library, func() bool { return reaches(library) })
 		})
@@ -104,7 +104,7 @@ func (w *Workspace) Reaches(names []string) func(*load.Module) bool {
 }
 
 // passed returns the names that an import passes through: links, folders and the file where it ends.
-func (w *Workspace) passed(target string) (names []string) {
+func (w *Workspace) passedThrough(target string) (names []string) {
 	for _, name := range w.Source.Trail(target) {
 		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
 			names = append(names, name[:end])
@@ -131,7 +131,7 @@ func (w *Workspace) ReverseIndex(ctx context.Context, near []string) (map[string
 	}
 	index := map[string][]string{}
 	for target, importers := range byTarget(known) {
-		for _, name := range w.passed(target) {
+		for _, name := range w.passedThrough(target) {
 			index[name] = append(index[name], importers...)
 		}
 	}
@@ -196,8 +196,8 @@ func (w *Workspace) readImports(ctx context.Context, known map[string][]string, 
 	return sorted.Set(slices.Concat(targets...)), nil
 }
 
-// outOfReach reports whether a file can be taken to import nothing. Checking it would say what is
-// wrong with it, and that must not stop the check of other files.
+// outOfReach reports whether an error lets a file be treated as importing nothing. A check of that file
+// reports the error, which must not stop the check of other files.
 func outOfReach(err error) bool {
 	return load.NoFile(err) || errors.Is(err, load.ErrTooLarge) || errors.Is(err, fs.ErrPermission) ||
 		errors.Is(err, git.ErrNotCheckedOut)

@@ -115,7 +115,7 @@ func (s *Session) isOwnFile(e *Event) bool {
 	return slices.Contains(parts, ".graft") || slices.Contains(parts, ".graft.yml") && (e.Tool == "Write" || e.Tool == "Edit")
 }
 
-// takeAnswer keeps an agent's last word. The launch's own result will not do: Claude Code edits
+// takeAnswer saves an agent's final message. The launch's own result cannot be used: Claude Code edits
 // text in it that looks like an instruction, and a background agent has none.
 func (s *Session) takeAnswer(ctx context.Context, e *Event) error {
 	return s.update(ctx, func(_ context.Context, j *journal) error {
@@ -183,7 +183,8 @@ func (e *Event) conclude(status *Status, j *journal) (reply *Reply) {
 	case status.midRound(j):
 		reply = e.tell(fmt.Sprintf("Graft: the round goes on. If no other message says what to do, run `%s`.", next))
 	case status.finished() && ended:
-		// Claude Code frames a report as untrusted, but gives a hook's message the system's voice.
+		// Claude Code marks an agent's report as untrusted, but presents a hook's message as coming from the
+		// system.
 		reply, report = e.tell(status.instruction("the agent's report that starts with `Result:`")), "Result: "+status.resultLine()
 	case status.finished():
 		reply = e.tell(fmt.Sprintf("Graft: no agent is due. For the result, run `%s`.", next))

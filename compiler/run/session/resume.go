@@ -22,7 +22,8 @@ type Unfinished struct {
 // the memory key of wanted must match too, unless they are empty.
 func Last(dir *store.Dir, wanted Request) (*Unfinished, error) {
 	for _, name := range dir.UnfinishedJournals() {
-		// Look before locking, so that resuming one run never makes another seem to be going.
+		// Read the journal before locking it. Otherwise a run that is only inspected here would look, to another
+		// process, as if it were still going.
 		data, _ := dir.ReadJournal(name)
 		first, _ := parseJournal(data)
 		if r := first.request; r.File != wanted.File || r.Graph != cmp.Or(wanted.Graph, r.Graph) || r.MemoryKey != cmp.Or(wanted.MemoryKey, r.MemoryKey) {
@@ -57,8 +58,8 @@ func (u *Unfinished) Close() error {
 	return u.journal.Close(false)
 }
 
-// Resume prepares the rest of the run. It refuses if one of the saved answers would now be to
-// another question: if the node has changed, or what it reads, or the way that leads to it.
+// Resume prepares the rest of the run. It refuses if a saved answer is out of date: its node, the node's
+// input or the route to the node has changed.
 func (u *Unfinished) Resume(ctx context.Context, dir *store.Dir, options Options) (*Session, error) {
 	s := &Session{Options: options, dir: dir.WithMemoryKey(options.Request.MemoryKey), journal: u.journal, history: u.history}
 	if err := s.dir.CheckMemories(s.Run.Program); err != nil {

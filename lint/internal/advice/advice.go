@@ -21,14 +21,14 @@ type Advice struct {
 
 const (
 	mostShown = 3
-	mostTried = 16 // of the candidates that promise most
+	mostTried = 16 // those with the highest potential
 )
 
 // A candidate is a change that may save something.
 type candidate struct {
-	at      diag.Place
-	promise float64 // about the most that it can save
-	// propose words the change and makes it. Only the candidates that are tried need that.
+	at        diag.Place
+	potential float64 // about the most that it can save
+	// propose builds the message and the change. It is called only for the candidates that are tried.
 	propose func() (string, budget.Change)
 }
 
@@ -41,7 +41,7 @@ type candidates struct {
 
 func (c *candidates) add(key any, found candidate) {
 	if i, known := c.index[key]; known {
-		c.list[i].promise += found.promise
+		c.list[i].potential += found.potential
 	} else {
 		c.index[key], c.list = len(c.list), append(c.list, found)
 	}
@@ -63,11 +63,11 @@ func For(program *check.Program, estimate *budget.Estimate, graph *budget.Graph,
 			c.addLoops(use, graph.Worst.Float())
 		}
 	}
-	slices.SortStableFunc(c.list, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
+	slices.SortStableFunc(c.list, func(a, b candidate) int { return cmp.Compare(b.potential, a.potential) })
 
 	var found []Advice
 	for _, candidate := range c.list[:min(len(c.list), mostTried)] {
-		if len(found) >= mostShown && candidate.promise <= found[mostShown-1].Saving.Float() {
+		if len(found) >= mostShown && candidate.potential <= found[mostShown-1].Saving.Float() {
 			break
 		}
 		message, change := candidate.propose()
@@ -86,8 +86,8 @@ func (c *candidates) addRetries(use budget.Use) {
 	if retries.Value == 0 {
 		return
 	}
-	promise := use.Times * use.Call.Amount(use.Metric)
-	c.add(node, candidate{node.File.At(retries.Span), promise, func() (string, budget.Change) {
+	potential := use.Times * use.Call.Amount(use.Metric)
+	c.add(node, candidate{node.File.At(retries.Span), potential, func() (string, budget.Change) {
 		edited, decl := *node, *node.Decl
 		edited.Decl, decl.Failure.Retries.Value = &decl, retries.Value/2
 		message := fmt.Sprintf("lower `retry(%d)` to `retry(%d)` on `%s`", retries.Value, retries.Value/2, node.Name)
@@ -113,7 +113,7 @@ func (c *candidates) addLoops(use budget.Use, worst float64) {
 			}})
 		}
 		source, items := sent.Items.Producer, sent.Items
-		promise := use.Times * items.Size.Float() * sent.Term.Total[budget.Calls]
-		c.addBound(&source.Origin, source, source.Decl.Fields.Find(loop.Field.Name), min(items.Size, items.Whole), promise)
+		potential := use.Times * items.Size.Float() * sent.Term.Total[budget.Calls]
+		c.addBound(&source.Origin, source, source.Decl.Fields.Find(loop.Field.Name), min(items.Size, items.Whole), potential)
 	}
 }

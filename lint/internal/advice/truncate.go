@@ -13,16 +13,16 @@ import (
 
 // addTruncate proposes to send a call half of an output. Where several nodes make that output, the
 // largest counts, so each of them needs the limit.
-func (c *candidates) addTruncate(use budget.Use, source *budget.Source, graph *budget.Graph, size budget.Tokens, promise float64) {
-	reader, supply := use.Call.Node, source.Ceiling()
+func (c *candidates) addTruncate(use budget.Use, source *budget.Source, graph *budget.Graph, size budget.Tokens, potential float64) {
+	reader, value := use.Call.Node, source.Ceiling()
 	at := reader.Local
-	if edge := supply.Edge; edge != nil {
+	if edge := value.Edge; edge != nil {
 		at = c.program.At(edge.Decl.From.To(edge.Decl.To.Span))
 	}
-	c.add([2]*check.Node{supply.Producer, reader}, candidate{at, promise, func() (string, budget.Change) {
+	c.add([2]*check.Node{value.Producer, reader}, candidate{at, potential, func() (string, budget.Change) {
 		limit, _ := half(size)
 		var edges []*check.Edge
-		for _, producer := range suppliers(use, source.Reads[0].Symbol, graph) {
+		for _, producer := range producers(use, source.Reads[0].Symbol, graph) {
 			edge := &check.Edge{From: producer, To: reader}
 			if written := c.program.Edge(producer, reader); written != nil {
 				edge.Decl, edge.Transforms = written.Decl, slices.Clone(written.Transforms)
@@ -39,9 +39,9 @@ func (c *candidates) addTruncate(use budget.Use, source *budget.Source, graph *b
 	}})
 }
 
-// suppliers returns the nodes from which a call can get a name. Of those that share the name, it
+// producers returns the nodes from which a call can get a name. Of those that share the name, it
 // leaves out the ones that come after the reader: an edge from them would get EDGE_RUNS_NOTHING.
-func suppliers(use budget.Use, name *check.Symbol, graph *budget.Graph) (nodes []*check.Node) {
+func producers(use budget.Use, name *check.Symbol, graph *budget.Graph) (nodes []*check.Node) {
 	if len(name.Nodes) == 1 {
 		return name.Nodes
 	}

@@ -40,7 +40,7 @@ type drawing struct {
 	cut       bool          // something was left out
 }
 
-// An end is an arrow that waits for the next box.
+// An end is an arrow whose target is the next box to be drawn.
 type end struct {
 	from  int
 	label string

@@ -29,8 +29,8 @@ type prefix struct {
 	needsSolver bool // a hop tests a variable, which later hops may test too
 }
 
-// A visit is a router at some depth of a chain. The hops that can follow hardly depend on the way
-// there, so each visit is explored a few times at most, and not once for each path.
+// A visit is a router at some depth of a chain. What can follow it rarely depends on the path to it, so
+// each visit is explored a few times at most, and not once for each path.
 type visit struct {
 	router
 	depth     int

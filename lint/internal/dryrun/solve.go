@@ -96,7 +96,8 @@ func (s *solver) contradicts() bool {
 		possible := func(value any) bool {
 			return !slices.ContainsFunc(all, func(d constraint) bool { return flow.Holds(d.when, value, nil) != d.holds })
 		}
-		// If any value meets them all, then null does, or a literal, or a number next to one.
+		// It is enough to try null, each literal and the numbers next to it: if any value meets all the
+		// conditions, one of these does.
 		if !possible(nil) && !slices.ContainsFunc(all, func(d constraint) bool {
 			literal := flow.Literal(&d.when.Value)
 			n, isNumber := flow.Number(literal)

@@ -43,7 +43,7 @@ var readMaybeMissing = rule{codes.ReadMaybeMissing, func(p *pass) {
 	}
 }}
 
-// doubt says of a producer why some runs lack its output. For other causes it returns "".
+// doubt returns the clause that says why some runs lack a producer's output, or "" for other causes.
 func doubt(cause flow.Cause) string {
 	switch cause {
 	case flow.SomePaths:
@@ -58,7 +58,8 @@ func doubt(cause flow.Cause) string {
 	return ""
 }
 
-// isFeedback recognizes write, review, write again: the first round has no review on purpose.
+// isFeedback recognizes a flow such as Write -> Review -> Write, in which Write is meant to lack the
+// review the first time.
 func (p *pass) isFeedback(gap *flow.Gap) bool {
 	return gap.Cause.Certain() && gap.MetLater && gap.Reader != nil && p.reads(gap.Producer, gap.Reader)
 }

@@ -22,7 +22,8 @@ var memoryListOverwritten = rule{codes.MemoryListOverwritten, func(p *pass) {
 		}
 		for _, writer := range body.Nodes {
 			for write, field := range p.writtenLists(writer) {
-				// Any reader in the body may hand the old items on, or be all that they were meant for.
+				// A reader anywhere in the body excuses the write: it may pass the old items on, or be their only intended
+				// consumer.
 				if reported[write.Decl] || slices.ContainsFunc(body.Nodes, func(n *check.Node) bool { return p.readsField(n, write.Memory, field) }) {
 					continue
 				}

@@ -96,7 +96,7 @@ type pass struct {
 	uses
 }
 
-// maxWork bounds the rules whose work is quadratic. Once it is spent, helpers give the answer that
+// maxWork bounds the rules whose work is quadratic. Once it is spent, each query gives the answer that
 // leads to no finding.
 const maxWork = 10_000_000
 

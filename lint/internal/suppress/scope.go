@@ -8,9 +8,9 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// aim gives each ignore comment its scopes: the file, its own line if code shares that, or else
+// findScopes gives each ignore comment its scopes: the file, its own line if code shares that, or else
 // the next line of code and the declaration that starts there.
-func (s *Set) aim(comments []diag.Span) {
+func (s *Set) findScopes(comments []diag.Span) {
 	gaps := s.gaps(comments)
 	for i := range s.comments {
 		c := &s.comments[i]

@@ -38,7 +38,7 @@ func Of(file *syntax.File) *Set {
 	}
 	if s != nil {
 		s.declarations = file.Declarations()
-		s.aim(file.Comments)
+		s.findScopes(file.Comments)
 	}
 	return s
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// An oracle estimates by walking every call and every path, with nothing remembered. It takes each
+// A reference estimates by walking every call and every path, with nothing remembered. It takes each
 // node to cost the same wherever it runs.
-type oracle struct {
+type reference struct {
 	try   func(*check.Node) float64
 	retry func(*check.Node) float64 // what a retry adds to a try; nil for the best case
 }
 
-func (o oracle) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
+func (o reference) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
 	for i := range steps {
 		switch step := &steps[i]; step.Decl.Kind {
 		case syntax.RunStep:
@@ -41,7 +41,7 @@ func (o oracle) steps(frame *flow.Frame, steps []check.Step) (sum float64) {
 	return sum
 }
 
-func (o oracle) chain(path []*check.Node) float64 {
+func (o reference) chain(path []*check.Node) float64 {
 	node := path[len(path)-1]
 	own, pick := o.try(node), slices.Min[[]float64]
 	if o.retry != nil {
@@ -71,17 +71,17 @@ func TestEstimateAgreesWithEnumeration(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{Cycles: true, Sizes: rapid.Bool().Draw(t, "")}).String()
 		e := budget.Of(gfttest.Program(t, source), prices)
-		oracles := map[budget.Metric]oracle{
+		references := map[budget.Metric]reference{
 			budget.Best:    {try: func(n *check.Node) float64 { return float64(e.Call(n).Total()) }},
 			budget.BestUSD: {try: func(n *check.Node) float64 { return cost(n, e.Call(n).In, e.Call(n).Out) }},
 			budget.Calls:   {always(1), always(0)},
 		}
 		for _, g := range e.Graphs {
 			// Loops and a graph's own input make sizes differ from place to place.
-			if delete(oracles, budget.Worst); !strings.Contains(source, "foreach") && g.Graph.Decl.HasHeader {
-				oracles[budget.Worst] = oracle{func(n *check.Node) float64 { return float64(e.Call(n).WorstIn + e.Call(n).Out) }, always(50)}
+			if delete(references, budget.Worst); !strings.Contains(source, "foreach") && g.Graph.Decl.HasHeader {
+				references[budget.Worst] = reference{func(n *check.Node) float64 { return float64(e.Call(n).WorstIn + e.Call(n).Out) }, always(50)}
 			}
-			for m, o := range oracles {
+			for m, o := range references {
 				if got, want := g.Tree.Total[m], o.steps(flow.Root(g.Graph), g.Graph.Steps); !near(budget.Dollars(got), budget.Dollars(want)) || g.UpperBound {
 					t.Fatalf("%s: metric %d is %v, want exactly %v\n%s", g.Graph.Name, m, got, want, source)
 				}

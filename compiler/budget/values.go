@@ -34,7 +34,8 @@ func (e *estimator) sources(call *Call, reads []check.Read) []Source {
 	return sources
 }
 
-// valueOf returns the node's name for an output's name that always holds the same value, and else its argument.
+// valueOf returns one symbol for the names that always hold the same value. If only Writer produces Draft,
+// it returns Writer for both.
 func valueOf(symbol *check.Symbol) *check.Symbol {
 	alone := func(s *check.Symbol) bool { return len(s.Nodes) == 1 && s.Context == nil && s.Memory == nil }
 	if alone(symbol) && alone(symbol.Nodes[0].Symbols[0]) {
@@ -43,38 +44,39 @@ func valueOf(symbol *check.Symbol) *check.Symbol {
 	return symbol
 }
 
-// sizeSource finds, among all that a source's name can stand for, the largest in each case.
+// sizeSource sets a source's sizes. Its name may stand for several values, such as the outputs of two
+// nodes, and each case takes the largest.
 func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 	symbol := s.Reads[0].Symbol
-	var ceiling Supply
+	var ceiling Value
 	var onlyFallback map[*check.Node]bool
 	best, worst, sole := Tokens(-1), Tokens(-1), len(symbol.Nodes) == 1 && at == site{}
-	consider := func(supply Supply) {
-		if size := Transformed(supply.Whole, supply.Transforms); size > best {
-			s.Supply, best = supply, size
+	consider := func(value Value) {
+		if size := Transformed(value.Whole, value.Transforms); size > best {
+			s.Value, best = value, size
 		}
-		s.Item = s.Item || len(supply.Looped.Items) > 0
+		s.Item = s.Item || len(value.Looped.Items) > 0
 		size := Tokens(0)
-		if e.work += 1 + len(s.Reads) + len(supply.Transforms); !sole {
-			size = supply.all(s.Reads)
+		if e.work += 1 + len(s.Reads) + len(value.Transforms); !sole {
+			size = value.all(s.Reads)
 		}
-		if size > worst && !onlyFallback[supply.Producer] {
-			ceiling, worst = supply, size
+		if size > worst && !onlyFallback[value.Producer] {
+			ceiling, worst = value, size
 		}
 	}
 	if store := cmp.Or(symbol.Context, symbol.Memory); store != nil {
 		sole = len(symbol.Nodes) == 0
-		consider(Supply{Store: store, Whole: e.change.maxTokens(store), Saved: e.saved(store), change: e.change})
+		consider(Value{Store: store, Whole: e.change.maxTokens(store), Saved: e.saved(store), change: e.change})
 	}
 	output := func(producer *check.Node) {
-		supply := e.output(producer, reader)
-		supply.Looped.Items = e.itemsIn(s.Reads, producer, at, false)
-		consider(supply)
+		value := e.output(producer, reader)
+		value.Looped.Items = e.itemsIn(s.Reads, producer, at, false)
+		consider(value)
 	}
 	if len(symbol.Nodes) == 1 {
 		output(symbol.Nodes[0])
 	} else if len(symbol.Nodes) > 1 {
-		// An edge or a loop never enlarges one output, so the search ends where no later one can win.
+		// The ranking holds upper bounds, largest first, so the search can stop at the first that cannot win.
 		r := e.rank(s.Reads)
 		onlyFallback = r.onlyFallback
 		for i := 0; i < len(r.best) && r.best[i].size > best; i++ {
@@ -89,13 +91,13 @@ func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 			continue
 		}
 		for _, list := range at.lists.Of(read.Symbol) {
-			supply := e.output(list.Node, reader)
-			supply.Looped = e.collected(s.Reads, list, at)
-			consider(supply)
+			value := e.output(list.Node, reader)
+			value.Looped = e.collected(s.Reads, list, at)
+			consider(value)
 		}
 	}
 	if s.Other = nil; ceiling.Store == s.Store && ceiling.Producer == s.Producer {
-		s.Supply = ceiling
+		s.Value = ceiling
 	} else {
 		other := ceiling
 		s.Other = &other
@@ -103,9 +105,9 @@ func (e *estimator) sizeSource(s *Source, reader *check.Node, at site) {
 	s.best, s.worst = s.Size()
 }
 
-func (e *estimator) output(producer, reader *check.Node) Supply {
+func (e *estimator) output(producer, reader *check.Node) Value {
 	largest := e.largestAttempt(producer)
-	s := Supply{Producer: producer, Largest: largest, Whole: outputBudget(largest), Edge: e.change.edge(e.program, producer, reader), change: e.change}
+	s := Value{Producer: producer, Largest: largest, Whole: outputBudget(largest), Edge: e.change.edge(e.program, producer, reader), change: e.change}
 	if s.Edge != nil {
 		s.Transforms = s.Edge.Transforms
 	}
@@ -116,8 +118,8 @@ func (e *estimator) output(producer, reader *check.Node) Supply {
 // A ranking holds the nodes that share a name, the largest first in each case, for reads with no edge.
 type ranking struct {
 	best, worst []ranked
-	// onlyFallback holds those that run only in place of another of them. Their answers take that
-	// one's edge, so the worst case counts them with it.
+	// onlyFallback holds the nodes that run only as the fallback of another in the ranking. Their answers take
+	// that node's edge, and its worst case already includes them.
 	onlyFallback map[*check.Node]bool
 }
 
@@ -126,9 +128,9 @@ type ranked struct {
 	size Tokens
 }
 
-// rank orders the suppliers of a name once for each choice of fields, so that a read need not look at each of them.
+// rank orders the producers of a name once for each choice of fields, so that a read need not look at each of them.
 func (e *estimator) rank(reads []check.Read) *ranking {
-	kept := new(Supply).kept(reads)
+	kept := new(Value).kept(reads)
 	key := fieldKey{reads[0].Symbol, strings.Join(kept.names, " ")}
 	if known := e.rankings[key]; known != nil {
 		return known
@@ -141,8 +143,8 @@ func (e *estimator) rank(reads []check.Read) *ranking {
 		if node.Fallback != nil && e.mentions(node.Fallback) == 1 {
 			r.onlyFallback[node.Fallback] = true
 		}
-		supply := e.output(node, nil)
-		r.best, r.worst = append(r.best, ranked{node, supply.Whole}), append(r.worst, ranked{node, supply.Each(reads)})
+		value := e.output(node, nil)
+		r.best, r.worst = append(r.best, ranked{node, value.Whole}), append(r.worst, ranked{node, value.Each(reads)})
 	}
 	largestFirst := func(a, b ranked) int { return cmp.Compare(b.size, a.size) }
 	slices.SortStableFunc(r.best, largestFirst)

@@ -10,13 +10,13 @@ import (
 
 // These functions find the edit behind a change in what a read or a loop is supplied with.
 
-// sizeEdit finds why a supply has another declared size.
-func (c *comparison) sizeEdit(was, is *budget.Supply) (e edit, found bool) {
+// sizeEdit finds why a value has another declared size.
+func (c *comparison) sizeEdit(was, is *budget.Value) (e edit, found bool) {
 	if was.Store != nil && is.Store != nil {
 		limit := is.Store.Decl.MaxTokens
 		return countEdit(is.Store.File.At(limit.Span), is.Store.Name, "`max_tokens`", was.Store.Decl.MaxTokens.Value, limit.Value).as(sizeEdit), true
 	}
-	if was.Producer != nil && is.Producer != nil && c.supplierName(was) == is.Producer.Name && c.nameOf(was.Largest) != is.Largest.Name {
+	if was.Producer != nil && is.Producer != nil && c.originName(was) == is.Producer.Name && c.nameOf(was.Largest) != is.Largest.Name {
 		if e := c.fallbackEdit(sides[check.Node]{was.Producer, is.Producer}); e != (edit{}) {
 			return e, true
 		}
@@ -31,7 +31,7 @@ func (c *comparison) sizeEdit(was, is *budget.Supply) (e edit, found bool) {
 }
 
 // typesEdit finds why the fields of one supplier have other bounds.
-func (c *comparison) typesEdit(was, is *budget.Supply) edit {
+func (c *comparison) typesEdit(was, is *budget.Value) edit {
 	if is.Store != nil {
 		return storeEdit(is.Store, "fields changed")
 	}
@@ -53,8 +53,8 @@ func storeEdit(store *check.Store, message string) edit {
 	return newEdit(store.File.At(store.Decl.Name.Span), store.Name, "%s", message).as(sizeEdit)
 }
 
-// limitEdit finds a changed max_iterations among the loops that collect a supply.
-func (c *comparison) limitEdit(is *budget.Supply) (e edit, found bool) {
+// limitEdit finds a changed max_iterations among the loops that collect a value.
+func (c *comparison) limitEdit(is *budget.Value) (e edit, found bool) {
 	for _, loop := range is.Looped.By {
 		if e, found = c.limits[loop]; found {
 			break
@@ -64,7 +64,7 @@ func (c *comparison) limitEdit(is *budget.Supply) (e edit, found bool) {
 }
 
 // listEdit finds why the list that a loop iterates has another size.
-func (c *comparison) listEdit(was, is *budget.Supply, field string) (e edit, found bool) {
+func (c *comparison) listEdit(was, is *budget.Value, field string) (e edit, found bool) {
 	before, after := was.Producer.Decl.Fields.TypeOf(field), is.Producer.Decl.Fields.TypeOf(field)
 	switch {
 	case was.Whole != is.Whole:
