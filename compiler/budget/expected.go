@@ -29,7 +29,8 @@ type Mean struct {
 
 // A NodeMean is a node's part in a mean run.
 type NodeMean struct {
-	Calls, Tokens float64            // retries included
+	Calls, Tokens float64 // retries included
+	USD           Dollars
 	Reads         map[string]float64 // the tokens of each read, over all those calls
 }
 
@@ -202,7 +203,7 @@ func (w *weigher) try(call *Call, eachRead func(name string, tokens float64)) (t
 	if len(call.Node.Decl.Tools) > 0 {
 		in, out = in+usage.ToolInput, out+usage.ToolOutput
 	}
-	return in + out, price.cost(in, out)
+	return in + out, price.cost(WithCacheWrites(in, Product(in, usage.CacheWrites)), out)
 }
 
 func (w *weigher) read(source *Source, shares map[string]float64) float64 {
@@ -234,6 +235,7 @@ func (w *weigher) addShare(nodes map[*check.Node]*NodeMean, use Use) {
 	}
 	tries, _ := w.tries(use.Call)
 	calls := Product(use.Times, tries)
-	tokens, _ := w.try(use.Call, func(name string, size float64) { share.Reads[name] += Product(calls, size) })
+	tokens, dollars := w.try(use.Call, func(name string, size float64) { share.Reads[name] += Product(calls, size) })
 	share.Calls, share.Tokens = share.Calls+calls, share.Tokens+Product(calls, tokens)
+	share.USD += Dollars(Product(calls, dollars))
 }

@@ -32,6 +32,10 @@ func (p Prices) Cost(model string, in, out Tokens) Dollars {
 	return Dollars(p.of(model).at(in).cost(in.Float(), out.Float()))
 }
 
+// WithCacheWrites returns the plain input tokens that cost as much as some input, of which a part was
+// written to the cache. A write that lasts five minutes costs a quarter more.
+func WithCacheWrites(input, written float64) float64 { return input + written/4 }
+
 // of returns a price that is not a number for an unknown model.
 func (p Prices) of(model string) Price {
 	if price, ok := p[model]; ok {

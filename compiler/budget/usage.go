@@ -29,6 +29,7 @@ type NodeUsage struct {
 	Output *float64 // as a share of the output budget
 	// ToolInput and ToolOutput are what tool calls add to a try, as long as the node has tools.
 	ToolInput, ToolOutput float64
+	CacheWrites           float64            // the share of all its input that is written to the cache
 	Routes                map[string]float64 // the share of each branch, by BranchName or by its target
 }
 

@@ -90,7 +90,7 @@ type Reply struct {
 }
 
 // Tokens is what a call spent.
-type Tokens struct{ Input, Output, CacheRead int64 }
+type Tokens struct{ Input, Output, CacheRead, CacheWrite int64 }
 
 // Options says what to run, and with what.
 type Options struct {

@@ -103,6 +103,11 @@ func (p *usageParser) pipeline(v yamlfile.Value) *Pipeline {
 	if !v.Absent() && v.Kind == yaml.ScalarNode {
 		p.Check(v, errors.New("expected keys, such as `{runs-per-month: 40000}`"))
 	}
+	for i := 2; !v.Absent() && v.Style&yaml.FlowStyle != 0 && i < len(v.Content); i += 2 {
+		if _, err := strconv.Atoi(v.Content[i].Value); err == nil { // {runs-per-month: 40,000} has the key 000
+			p.Check(v, errors.New("between braces a comma ends a number; write it as 40000 or 40k"))
+		}
+	}
 	p.Fields(v,
 		yamlfile.Key(runsKey, func(v yamlfile.Value) { entry.RunsPerMonth = p.given(v, aCount) }),
 		yamlfile.Key("measured-runs", func(v yamlfile.Value) { entry.MeasuredRuns = int64(p.number(v, aCount)) }),
@@ -140,6 +145,7 @@ func (p *usageParser) node(v yamlfile.Value) (node budget.NodeUsage) {
 		yamlfile.Key("output", func(v yamlfile.Value) { node.Output = p.given(v, aRatio) }),
 		number("tool-input", &node.ToolInput, aCount),
 		number("tool-output", &node.ToolOutput, aCount),
+		number("cache-writes", &node.CacheWrites, aShare),
 		yamlfile.Key("routes", func(v yamlfile.Value) { node.Routes = p.routes(v) }),
 	)
 	return node
@@ -219,5 +225,6 @@ func (k numberKind) parse(text string) (float64, bool) {
 	// Where a point separates thousands, 40.000 is forty thousand.
 	_, fraction, _ := strings.Cut(text, ".")
 	ambiguous := k.suffix == "k" && len(fraction) == 3 && !scaled && text[0] != '0'
+	ambiguous = ambiguous || k.suffix == "%" && !scaled && number > 1 // 30 is meant as 30%
 	return number, err == nil && k.least <= number && number <= k.most && !ambiguous
 }

@@ -261,6 +261,9 @@ func nodeMeasurements(node budget.NodeUsage) *yaml.Node {
 		p.add("tool-input", whole(node.ToolInput))
 		p.add("tool-output", whole(node.ToolOutput))
 	}
+	if node.CacheWrites > 0 {
+		p.add("cache-writes", percent(node.CacheWrites))
+	}
 	if node.Failures > 0 {
 		p.add("failures", percent(node.Failures))
 	}

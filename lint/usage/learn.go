@@ -68,7 +68,7 @@ func (m *mean) value() float64 { return m.sum / max(m.count, 1) }
 
 // measureNode returns a node's usage, without its routes, and with Reads in tokens.
 func measureNode(declared *budget.Call, calls []*record.Call) (usage budget.NodeUsage, measured bool) {
-	var failures, retryFailures, overhead, output, toolInput, toolOutput mean
+	var failures, retryFailures, overhead, output, toolInput, toolOutput, input, cacheWrites mean
 	reads := make([]mean, len(declared.Sources))
 	for _, c := range calls {
 		// A call that was cut short says little, unless its tools were what ran into the budget.
@@ -83,6 +83,8 @@ func measureNode(declared *budget.Call, calls []*record.Call) (usage budget.Node
 			failed = 1
 		}
 		tries.add(failed)
+		input.add(c.Spent.Input)
+		cacheWrites.add(min(c.Spent.CacheWrite, c.Spent.Input))
 		in, out := c.Spent.Input-int64(declared.Prompt.Instructions), c.Spent.Output
 		for _, size := range c.Reads {
 			in -= size
@@ -104,7 +106,7 @@ func measureNode(declared *budget.Call, calls []*record.Call) (usage budget.Node
 	outputShare := output.value() / max(declared.Out.Float(), 1)
 	usage = budget.NodeUsage{
 		Failures: failures.value(), Overhead: overhead.value(), Output: &outputShare,
-		ToolInput: toolInput.value(), ToolOutput: toolOutput.value(), Reads: map[string]float64{},
+		ToolInput: toolInput.value(), ToolOutput: toolOutput.value(), CacheWrites: cacheWrites.sum / max(input.sum, 1), Reads: map[string]float64{},
 	}
 	if again := retryFailures.value(); retryFailures.count > 0 {
 		usage.RetryFailures = &again

@@ -55,15 +55,15 @@ func (m model) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	return reply, nil
 }
 
-// A sample is 200 runs, with the tokens and the dollars of each.
+// A sample is some runs, with the tokens and the dollars of each.
 type sample struct {
 	records         []*record.Run
 	tokens, dollars []float64
 }
 
-func sampleRuns(ctx context.Context, p *check.Program, habits, luck uint64) (s sample) {
+func sampleRuns(ctx context.Context, p *check.Program, habits, luck uint64, runs int) (s sample) {
 	m := model{rand.New(rand.NewPCG(habits, luck)), habits}
-	for range 200 {
+	for range runs {
 		options := run.Options{Program: p, Graph: p.Graphs[0], Agent: m, Memory: new(run.Scratch), Parallel: run.Sequential, Contexts: map[string]run.Object{}}
 		for _, c := range p.Contexts {
 			options.Contexts[c.Name] = run.Object{"a": strings.Repeat("x", m.IntN(2*int(c.Decl.MaxTokens.Value))), "n": 1.0}
@@ -85,13 +85,13 @@ func sampleRuns(ctx context.Context, p *check.Program, habits, luck uint64) (s s
 	return s
 }
 
-// meanOf returns the mean of some values, and its standard error.
-func meanOf(values []float64) (mean, standardError float64) {
+// meanOf returns the mean of some values, and their standard deviation.
+func meanOf(values []float64) (mean, deviation float64) {
 	count, squares := float64(len(values)), 0.0
 	for _, v := range values {
 		mean, squares = mean+v/count, squares+v*v/count
 	}
-	return mean, math.Sqrt(max(squares-mean*mean, 0) / count)
+	return mean, math.Sqrt(max(squares-mean*mean, 0))
 }
 
 // throughFile returns an entry as it is after being written and read.
@@ -109,50 +109,67 @@ func throughFile(t gfttest.TB, entry *config.Pipeline) *config.Pipeline {
 
 var programs = flag.Int("programs", 12, "how many random programs to learn the usage of")
 
+// runsFor returns the size of sample that can show a mean to 10%: 200 runs, or more where a rare branch makes
+// most of the cost. Two such samples then differ by 10% only at three and a half standard errors. It
+// goes by pilot samples, and so knows nothing of the prediction or of the runs that it is tested on.
+func runsFor(pilots ...sample) int {
+	runs := 200
+	for _, s := range pilots {
+		for _, values := range [][]float64{s.tokens, s.dollars} {
+			mean, deviation := meanOf(values)
+			runs = max(runs, int(2*math.Pow(3.5*deviation/(0.1*mean), 2)))
+		}
+	}
+	return runs
+}
+
 func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
-	var compared, tooNoisy, missed int
+	var steady int
 	var worst float64
 	draw := rapid.Custom(func(t *rapid.T) string { return gfttest.Draw(t, gfttest.Shape{}).String() })
 	for seed := range *programs {
 		// Small sizes keep the test quick.
 		source := strings.NewReplacer("7777", "250", "4k", "400", "2k", "200", "1500", "150", "1k", "120").Replace(draw.Example(seed))
 		p, habits, prices := gfttest.Program(t, source), uint64(seed), budget.DefaultPrices()
-		seen := sampleRuns(t.Context(), p, habits, 1)
+		pilot := sampleRuns(t.Context(), p, habits, 0, 100)
+		node := p.Node(pilot.records[0].Calls[len(pilot.records[0].Calls)-1].Node)
+		other := map[string]string{"haiku": "opus", "sonnet": "haiku", "opus": "sonnet"}[node.Decl.Model.Name]
+		edited := gfttest.Program(t, regexp.MustCompile(`(node `+node.Name+`\(model: )\w+`).ReplaceAllString(source, "${1}"+other))
+		runs := runsFor(pilot, sampleRuns(t.Context(), edited, habits, 0, 100))
+		if runs == 200 {
+			steady++
+		}
+		seen := sampleRuns(t.Context(), p, habits, 1, runs)
 		entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], seen.records))
 
 		expect := func(what string, p *check.Program, s sample, tolerance float64) {
 			mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
 			for predicted, values := range map[float64][]float64{mean.Tokens.Float(): s.tokens, float64(mean.USD): s.dollars} {
-				actual, standardError := meanOf(values)
-				allowed, off := tolerance*actual, math.Abs(predicted-actual)
-				if tolerance == 0.1 {
-					// Where one rare branch makes most of the cost, two samples of 200 runs differ by more than
-					// 10% themselves. Such a figure is held to four standard errors of that difference.
-					if compared++; 4*math.Sqrt2*standardError > allowed {
-						tooNoisy, allowed = tooNoisy+1, 4*math.Sqrt2*standardError
-					}
-					if off > tolerance*actual {
-						missed++
-					}
-				} else {
-					worst = max(worst, off/actual)
-				}
-				if off > allowed {
-					t.Fatalf("%s: predicted %g, but the mean is %g\n%s", what, predicted, actual, source)
+				actual, _ := meanOf(values)
+				off := math.Abs(predicted/actual - 1)
+				if worst = max(worst, off); off > tolerance {
+					t.Errorf("seed %d, %d of %s: predicted %g, but the mean is %g\n%s", seed, runs, what, predicted, actual, source)
 				}
 			}
 		}
 		expect("the same runs", p, seen, 0.03)
-		expect("other runs", p, sampleRuns(t.Context(), p, habits, 2), 0.1)
-
-		node := p.Node(seen.records[0].Calls[len(seen.records[0].Calls)-1].Node)
-		other := map[string]string{"haiku": "opus", "sonnet": "haiku", "opus": "sonnet"}[node.Decl.Model.Name]
-		edited := gfttest.Program(t, regexp.MustCompile(`(node `+node.Name+`\(model: )\w+`).ReplaceAllString(source, "${1}"+other))
-		expect("other runs, with another model", edited, sampleRuns(t.Context(), edited, habits, 3), 0.1)
+		expect("other runs", p, sampleRuns(t.Context(), p, habits, 2, runs), 0.1)
+		expect("other runs, with another model", edited, sampleRuns(t.Context(), edited, habits, 3, runs), 0.1)
 	}
-	t.Logf("%d figures: %d too noisy to promise 10%%, %d off by more; on the same runs, %.1f%% at most", compared, tooNoisy, missed, 100*worst)
-	if 20*missed > compared {
-		t.Errorf("%d of %d figures are off by more than 10%%", missed, compared)
+	t.Logf("%d of %d programs needed only 200 runs; the worst figure was off by %.1f%%", steady, *programs, 100*worst)
+	if 2*steady < *programs {
+		t.Error("too few programs were tested on 200 runs")
+	}
+}
+
+// 1,000 tokens in, of which 800 are written to the cache, cost as much as 1,200.
+func TestCacheWritesCostAQuarterMore(t *testing.T) {
+	p, prices := gfttest.Program(t, "node A(model: sonnet, budget: 1k/100) { produces Out { n: Int } }\ngraph G0 { A }"), budget.DefaultPrices()
+	call := record.Call{Node: "A", Attempt: 1, Outcome: record.OK, Spent: record.Spent{Input: 1000, CacheWrite: 800, Output: 10}}
+	entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], []*record.Run{{Calls: []record.Call{call}}}))
+	mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
+	if listed := call.Spent.ListPrice(prices, "sonnet"); mean.Tokens != 1010 || mean.USD != 0.0025 || listed != 0.0025 {
+		t.Errorf("expected %v tokens for $%v, and the call is priced at $%v", mean.Tokens, mean.USD, listed)
 	}
 }
 

@@ -20,7 +20,7 @@ func summarize(graph *result.Graph, runs []*record.Run, prices budget.Prices) re
 			c := &r.Calls[i]
 			cost := budget.Dollars(c.Spent.Dollars)
 			if cost == 0 && c.Spent.Total() > 0 { // as in a harness, which is told no cost
-				cost = prices.Cost(c.Model, budget.Tokens(c.Spent.Input), budget.Tokens(c.Spent.Output))
+				cost = c.Spent.ListPrice(prices, c.Model)
 				spent.USD += cost
 			}
 			if node := nodes[c.Node]; node != nil {

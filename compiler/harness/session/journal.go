@@ -102,6 +102,7 @@ func (j *journal) spent() (total record.Spent) {
 		total.Input += a.Usage.MeteredInput()
 		total.Output += a.Usage.Output
 		total.CacheRead += a.Usage.CacheRead
+		total.CacheWrite += a.Usage.CacheWrite
 	}
 	return total
 }

@@ -13,8 +13,8 @@ type recorded struct {
 	Tokens  int64          `json:"tokens"`
 }
 
-// saveRecord records a run that has ended or stopped. Every later command finds it so again, and
-// replaces the record only if a stopped run has gone on.
+// saveRecord records a run as far as it has come; one that has not ended counts as stopped.
+// Later commands replace the record only if a stopped run has gone on.
 func (s *Session) saveRecord(ctx context.Context, p *Pipeline, j *journal) error {
 	if before := j.Recorded.Outcome; before != "" && before != record.Stopped {
 		return nil

@@ -39,3 +39,12 @@ func TestARunThatStopsAndGoesOnHasOneRecord(t *testing.T) {
 		t.Errorf("the first call: %+v", first)
 	}
 }
+
+func TestARunThatIsLeftHalfwayHasARecord(t *testing.T) {
+	c := newClient(t, nodes+"graph P(input: C, output: Second, budget: 9k) { Count -> B -> done }")
+	c.launch("count", "1")
+	c.finish("count", "1", `{"n": 1}`, 700)
+	if r := c.onlyRecord(); r.Outcome != record.Stopped || len(r.Calls) != 1 || r.Spent.Total() != 700 {
+		t.Errorf("%+v", r)
+	}
+}

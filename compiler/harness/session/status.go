@@ -20,7 +20,7 @@ type Status struct {
 	working    []string // agents
 	stopped    error    // why a due call cannot start
 	spent      int64
-	unrecorded error // why a run that is over has left no record
+	unrecorded error // why the run's record could not be saved
 	// result is set once no call is due. It has every call of the run, with its tokens.
 	result *run.Result
 }
@@ -69,7 +69,7 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 			status.ready = append(status.ready, next)
 		}
 	}
-	if status.over() {
+	if status.over() || status.spent > j.Recorded.Tokens { // a session can be left at any step
 		status.unrecorded = s.saveRecord(ctx, p, j)
 	}
 	return status, nil

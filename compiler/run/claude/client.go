@@ -56,7 +56,8 @@ func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tok
 	}
 	// The client may only have been slow to start.
 	plusFirst := func(t run.Tokens) run.Tokens {
-		return run.Tokens{Input: t.Input + first.Tokens.Input, Output: t.Output + first.Tokens.Output, CacheRead: t.CacheRead + first.Tokens.CacheRead}
+		f := first.Tokens
+		return run.Tokens{Input: t.Input + f.Input, Output: t.Output + f.Output, CacheRead: t.CacheRead + f.CacheRead, CacheWrite: t.CacheWrite + f.CacheWrite}
 	}
 	reply, err := c.start(ctx, call, func(t run.Tokens) { progress(plusFirst(t)) }, 12*patience)
 	reply.Tokens, reply.Dollars = plusFirst(reply.Tokens), reply.Dollars+first.Dollars

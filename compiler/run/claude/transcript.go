@@ -143,7 +143,7 @@ func (t *transcript) usage() meter.Usage {
 }
 
 func tokens(u meter.Usage) run.Tokens {
-	return run.Tokens{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead}
+	return run.Tokens{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
 }
 
 // dollars returns the cost that the client reported, or 0.

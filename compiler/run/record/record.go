@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
@@ -54,15 +55,22 @@ const (
 
 // Spent is what a run or a call has cost.
 type Spent struct {
-	Input     int64   `json:"input"` // as the meter counts it
-	Output    int64   `json:"output"`
-	CacheRead int64   `json:"cache_read,omitempty"`
-	Dollars   float64 `json:"usd"` // zero if it is not known
+	Input      int64   `json:"input"` // as the meter counts it
+	Output     int64   `json:"output"`
+	CacheRead  int64   `json:"cache_read,omitempty"`
+	CacheWrite int64   `json:"cache_write,omitempty"` // a part of Input
+	Dollars    float64 `json:"usd"`                   // zero if it is not known
 }
 
 // SpentOn returns the cost of a call.
 func SpentOn(tokens run.Tokens, dollars float64) Spent {
-	return Spent{tokens.Input, tokens.Output, tokens.CacheRead, dollars}
+	return Spent{tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite, dollars}
+}
+
+// ListPrice returns what the tokens of a call cost with a model.
+func (s Spent) ListPrice(prices budget.Prices, model string) budget.Dollars {
+	input := budget.WithCacheWrites(float64(s.Input), float64(s.CacheWrite))
+	return prices.Cost(model, budget.TokensOf(input), budget.Tokens(s.Output))
 }
 
 // Total returns the tokens that count against the budget.
@@ -122,7 +130,7 @@ func (r *Run) plausible() bool {
 func (o Outcome) known() bool { return o == OK || o == Failed || o == Stopped }
 
 func (s Spent) plausible() bool {
-	return isCount(s.Input) && isCount(s.Output) && s.Dollars >= 0 && s.Dollars < mostTokens
+	return isCount(s.Input) && isCount(s.Output) && isCount(s.CacheWrite) && s.Dollars >= 0 && s.Dollars < mostTokens
 }
 
 // mostTokens is far more than a run can spend, and lets sums of many records stay exact.

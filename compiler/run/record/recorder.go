@@ -7,14 +7,18 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // A Recorder makes the record of a run from its events. It is given one at a time.
-type Recorder struct{ record Run }
+type Recorder struct {
+	record Run
+	saved  int // the calls in what SaveSoFar last saved
+}
 
 // NewRecorder begins the record of a run with those options.
 func NewRecorder(id string, name Name, options *run.Options) *Recorder {
-	r := &Recorder{Run{Version: Version, ID: id, Name: name, Calls: []Call{}, Items: map[string][]int{}, Needed: map[string]int64{}}}
+	r := &Recorder{record: Run{Version: Version, ID: id, Name: name, Calls: []Call{}, Items: map[string][]int{}, Needed: map[string]int64{}}}
 	for _, context := range options.Program.Contexts {
 		if value := options.Contexts[context.Name]; value != nil {
 			r.need(context.Name, run.Size(value))
@@ -73,6 +77,15 @@ func (r *Recorder) Add(ended *run.Record, reads map[string]int64, stopped bool) 
 		r.need(node.Name, c.Answer)
 	}
 	r.record.Calls = append(r.record.Calls, c)
+}
+
+// SaveSoFar saves the run as a stopped one, in case it is killed. It waits for an eighth more calls than
+// it last saved, so that a long run does not spend its time here. An error is left for the last Save to report.
+func (r *Recorder) SaveSoFar(dir *store.Dir, spent Spent) {
+	if calls := len(r.record.Calls); calls > r.saved+r.saved/8 {
+		r.saved = calls
+		_ = write(dir, r.End(nil, spent))
+	}
 }
 
 // End returns the record. A run with no result is one that was stopped.

@@ -27,6 +27,14 @@ const (
 
 // Save writes a record, in place of any earlier one of its run, and removes old records.
 func Save(dir *store.Dir, r *Run) error {
+	if err := write(dir, r); err != nil {
+		return fmt.Errorf("cannot save the record of the run: %w", err)
+	}
+	prune(dir)
+	return nil
+}
+
+func write(dir *store.Dir, r *Run) error {
 	data, err := jsonobject.Layout{}.Value(r)
 	// The folder ignores itself, since .graft/.gitignore is the user's to edit.
 	if _, missing := os.Lstat(dir.Path(Folder + "/.gitignore")); err == nil && missing != nil {
@@ -37,11 +45,7 @@ func Save(dir *store.Dir, r *Run) error {
 		pipeline := sha256.Sum256([]byte(r.Pipeline))
 		err = dir.Write(fmt.Sprintf("%s/%s-%x%s", Folder, r.ID, pipeline[:4], Extension), append(data, '\n'))
 	}
-	if err != nil {
-		return fmt.Errorf("cannot save the record of the run: %w", err)
-	}
-	prune(dir)
-	return nil
+	return err
 }
 
 // prune removes only files that are named as Save names them. One that it cannot remove is left to a later run.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/record"
@@ -38,8 +37,8 @@ func (s *Session) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	charge := func(tokens run.Tokens, dollars float64, final bool) {
 		before := spent
 		spent = record.SpentOn(tokens, dollars)
-		if dollars == 0 {
-			spent.Dollars = s.listPrice(call, tokens)
+		if listed := spent.ListPrice(s.Prices, call.Node.Decl.Model.Name); dollars == 0 && listed.Finite() {
+			spent.Dollars = float64(listed)
 		}
 		if err := reservation.Spend(spent.Total()); err != nil {
 			s.stop(err)
@@ -56,15 +55,6 @@ func (s *Session) Call(ctx context.Context, call *run.Call) (run.Reply, error) {
 	return reply, err
 }
 
-// listPrice returns what some tokens cost at the configured prices, or 0 for a model that has none.
-func (s *Session) listPrice(call *run.Call, tokens run.Tokens) float64 {
-	dollars := s.Prices.Cost(call.Node.Decl.Model.Name, budget.Tokens(tokens.Input), budget.Tokens(tokens.Output))
-	if !dollars.Finite() {
-		return 0
-	}
-	return float64(dollars)
-}
-
 // addSpent adds to the run's total what a call has spent since before.
 func (s *Session) addSpent(before, now Spent, save bool) {
 	s.mutex.Lock()
@@ -73,6 +63,7 @@ func (s *Session) addSpent(before, now Spent, save bool) {
 	total.Input += now.Input - before.Input
 	total.Output += now.Output - before.Output
 	total.CacheRead += now.CacheRead - before.CacheRead
+	total.CacheWrite += now.CacheWrite - before.CacheWrite
 	total.Dollars += now.Dollars - before.Dollars
 	if save {
 		s.save(entry{Spent: total})
@@ -104,6 +95,9 @@ func (s *Session) keep(ended *run.Record) {
 		} else if !ended.Replayed {
 			s.save(entry{Call: newSavedCall(ended, reads)})
 		}
+	}
+	if !ended.Replayed {
+		s.recorder.SaveSoFar(s.dir, s.history.spent)
 	}
 	if err := s.log.Record(ended, s.Estimate.Dearest(ended.Node)); err != nil {
 		s.cannotSave(err)
@@ -146,7 +140,7 @@ func newSavedCall(ended *run.Record, reads map[string]int64) *savedCall {
 }
 
 func (c *savedCall) reply() (run.Reply, error) {
-	tokens := run.Tokens{Input: c.Spent.Input, Output: c.Spent.Output, CacheRead: c.Spent.CacheRead}
+	tokens := run.Tokens{Input: c.Spent.Input, Output: c.Spent.Output, CacheRead: c.Spent.CacheRead, CacheWrite: c.Spent.CacheWrite}
 	reply := run.Reply{Output: c.Output, Tokens: tokens, Dollars: c.Spent.Dollars, Held: c.Held, Replayed: true}
 	switch {
 	case c.Misfit:
