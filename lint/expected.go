@@ -21,7 +21,7 @@ func Expected(estimate *budget.Estimate, graph *check.Graph, entry *config.Pipel
 		return nil
 	}
 	mean := estimate.Expected(graph, &entry.Usage, prices)
-	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD, PricedUSD: mean.USD}
+	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD, GatedUSD: mean.USD}
 	if entry.RunsPerMonth != nil {
 		expected.HasRuns, expected.RunsPerMonth = true, *entry.RunsPerMonth
 	}
@@ -36,12 +36,15 @@ func (f *File) withExpected(usage config.Usage) []result.Graph {
 	graphs := slices.Clone(f.Graphs())
 	for i := range graphs {
 		g := &graphs[i]
-		g.Expected = Expected(f.Estimate(), f.Program.Graph(g.Name), usage[config.PipelineName(g.File, g.Name)], f.prices)
+		if entry := usage[config.PipelineName(g.File, g.Name)]; entry != nil {
+			g.Expected = Expected(f.Estimate(), f.Program.Graph(g.Name), entry, f.prices)
+			g.Expected.Unused = unusedNames(entry, f.Program, g)
+		}
 	}
 	return graphs
 }
 
-// goneFromUsage describes the entries that name no file or, in a file that was checked, no graph or no node.
+// goneFromUsage describes the entries that name no file or, in a file that was checked, no graph or something that it lacks.
 func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selection, checked *result.Check) (lines []string) {
 	if len(usage) == 0 {
 		return nil
@@ -50,9 +53,9 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 	for i := range checked.Graphs {
 		g := &checked.Graphs[i]
 		name := config.PipelineName(g.File, g.Name)
-		if unknown := unknownNodes(usage[name], g); len(unknown) > 0 {
-			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not run. Mend that, or measure it again with `graft usage --write`.",
-				config.UsageFileName, usage[name].Line, name, strings.Join(unknown, "` and `")))
+		if g.Expected != nil && len(g.Expected.Unused) > 0 {
+			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not use. Mend that, or measure it again with `graft usage --write`.",
+				config.UsageFileName, usage[name].Line, name, strings.Join(g.Expected.Unused, "` and `")))
 		}
 		delete(gone, name)
 	}
@@ -75,12 +78,9 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 	return lines
 }
 
-// unknownNodes returns the names in an entry, which may be nil, that are not those of a graph's nodes.
-func unknownNodes(entry *config.Pipeline, g *result.Graph) []string {
-	if entry == nil {
-		return nil
-	}
-	var named, known []string
+// unusedNames returns the names in an entry that are not those of a graph's nodes, their reads or their fields.
+func unusedNames(entry *config.Pipeline, p *check.Program, g *result.Graph) []string {
+	named, known := slices.Collect(maps.Keys(entry.Items)), []string{}
 	for name, node := range entry.Nodes {
 		named = append(named, name)
 		for branch := range node.Routes {
@@ -90,7 +90,17 @@ func unknownNodes(entry *config.Pipeline, g *result.Graph) []string {
 		}
 	}
 	for i := range g.Nodes {
-		known = append(known, g.Nodes[i].Name)
+		node := p.Node(g.Nodes[i].Name)
+		known = append(known, node.Name)
+		for field := range node.Decl.Fields.Names() {
+			known = append(known, node.Name+"."+field)
+		}
+		for read := range entry.Nodes[node.Name].Reads {
+			named = append(named, node.Name+".reads."+read)
+		}
+		for _, read := range node.Reads {
+			known = append(known, node.Name+".reads."+read.Decl.Name.Name)
+		}
 	}
 	return sorted.Without(sorted.Set(named), sorted.Set(known))
 }

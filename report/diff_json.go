@@ -102,6 +102,8 @@ type jsonGraphChange struct {
 	Nodes      []jsonNodeChange `json:"nodes"`
 	Notes      []jsonCause      `json:"notes"`
 	Advice     []jsonAdvice     `json:"advice"`
+
+	Monthly []jsonMonthlyCause `json:"monthly_causes,omitempty"`
 }
 
 func graphChangeJSON(g *result.GraphChange) jsonGraphChange {
@@ -110,6 +112,7 @@ func graphChangeJSON(g *result.GraphChange) jsonGraphChange {
 		Base: optional(g.Base, figuresJSON), Head: optional(g.Head, figuresJSON), Delta: orNull(g.Delta()),
 		NoBaseline: g.NoBaseline, Called: g.Called, WasCalled: g.WasCalled,
 		Nodes: mapped(g.Nodes, nodeChangeJSON), Notes: mapped(g.Notes, causeJSON), Advice: mapped(g.Advice, adviceJSON),
+		Monthly: mapped(g.Monthly, monthlyCauseJSON),
 	}
 	if g.Status == result.Moved {
 		out.OldFile, out.OldName = g.OldFile, g.OldName

@@ -26,6 +26,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 		t.verdictLine(line)
 	}
 	t.Gap()
+	t.titled("Dollars a month:", mapped(monthlyReasons(d), func(r *monthlyReason) string { return r.explain(d, Inert, fileLine) }))
 	t.titled("Why:", mapped(shownReasons(d), func(r *Reason) string { return r.explain(d, Inert, fileLine) }))
 	t.titled("Configuration changed:", d.Config)
 	t.prices(d.Repriced)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -76,17 +77,17 @@ func expectedChangeCells(g *result.GraphChange) (tokens, monthly, change string)
 	return tokens, monthly, change
 }
 
-// monthlyTotal writes the headline's first figure, if there is one.
-func monthlyTotal(d *result.Diff) []string {
+// monthlyTotal writes the figure that the headline leads with, if there is one.
+func monthlyTotal(d *result.Diff) string {
 	delta, known := d.MonthlyDelta()
 	if !known || monthlyChange(delta) == noMonthlyChange {
-		return nil
+		return ""
 	}
 	text := monthlyChange(delta) + " a month"
 	if left := countGraphs(d, lacksMonthly); left > 0 {
 		text += ", not counting " + diag.Plural(left, "pipeline")
 	}
-	return []string{text}
+	return text
 }
 
 func lacksMonthly(g *result.GraphChange) bool {
@@ -104,8 +105,48 @@ func monthlyIncrease(f *result.Failure) string {
 		return "has no bound on its dollars a month"
 	case after.Unknown():
 		return "is in a rise of " + monthlyMoney(f.Cost) + " a month, counting the models that have a price"
-	case monthlyMoney(after-before) != monthlyMoney(f.Cost):
+	case monthlyMoney(f.Head.GatedMonthlyUSD()-before) != monthlyMoney(f.Cost):
 		return "is one of several pipelines that together cost " + monthlyMoney(f.Cost) + " a month more"
+	case f.Head.GatedMonthlyUSD() > after:
+		return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before) + ", if its lower limits do not make its runs smaller"
 	}
 	return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before)
+}
+
+// A monthlyReason is one node's part of a graph's change in dollars a month.
+type monthlyReason struct {
+	graph *result.GraphChange
+	*result.MonthlyCause
+}
+
+// monthlyReasons returns the nodes behind the change in dollars a month, the largest change first.
+func monthlyReasons(d *result.Diff) (reasons []monthlyReason) {
+	for i := range d.Graphs {
+		for g, j := &d.Graphs[i], 0; j < len(g.Monthly); j++ {
+			if monthlyChange(g.Monthly[j].Delta) != noMonthlyChange {
+				reasons = append(reasons, monthlyReason{g, &g.Monthly[j]})
+			}
+		}
+	}
+	slices.SortStableFunc(reasons, func(a, b monthlyReason) int { return cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)) })
+	return reasons
+}
+
+// explain describes r with its place. text and place give each part its format.
+func (r *monthlyReason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
+	line := text(monthlyChange(r.Delta)+" from `"+r.Node+"`, "+r.Message) + " (" + place(r.File, r.Line) + ")"
+	if len(d.Graphs) > 1 {
+		line += text(", in `" + r.graph.Name + "`")
+	}
+	return line
+}
+
+type jsonMonthlyCause struct {
+	jsonNote
+	Node  string       `json:"node"`
+	Delta *json.Number `json:"monthly_usd_delta"`
+}
+
+func monthlyCauseJSON(c *result.MonthlyCause) jsonMonthlyCause {
+	return jsonMonthlyCause{jsonNote{jsonPlace(c.Place), c.Message}, c.Node, dollarsJSON(c.Delta)}
 }

@@ -159,6 +159,9 @@ func (c *comment) why() {
 	if len(moving) == 0 {
 		moving, others = others, nil
 	}
+	c.titled("Dollars a month", bullets(monthlyReasons(c.diff), "node", visibleLines, func(r *monthlyReason) string {
+		return r.explain(c.diff, markdownText, c.place)
+	}))
 	c.titled("Why", bullets(moving, "cause", visibleLines, c.explain))
 	c.titled("Also changed", bullets(others, "change", visibleLines, c.explain))
 	c.titled("Configuration changed", c.lines(c.diff.Config, "setting"))

@@ -10,8 +10,7 @@ import (
 )
 
 // totals describes a diff's sums for the headline, with what they could not count.
-func totals(d *result.Diff) []string {
-	parts := monthlyTotal(d)
+func totals(d *result.Diff) (parts []string) {
 	if d.WorstDelta != 0 {
 		parts = append(parts, caseChange("worst", d.WorstDelta)+shareOfAll(d))
 	}
@@ -33,7 +32,7 @@ func totals(d *result.Diff) []string {
 	if left := countGraphs(d, uncounted); left > 0 && (d.WorstDelta != 0 || costMoved) {
 		parts = append(parts, "totals leave out "+diag.Plural(left, "pipeline"))
 	}
-	if len(parts) == 0 && slices.ContainsFunc(d.Graphs, restructured) && unpriced+countGraphs(d, uncounted) == 0 {
+	if len(parts) == 0 && monthlyTotal(d) == "" && slices.ContainsFunc(d.Graphs, restructured) && unpriced+countGraphs(d, uncounted) == 0 {
 		parts = append(parts, "total unchanged")
 	}
 	return parts

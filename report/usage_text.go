@@ -49,6 +49,9 @@ func (t *terminal) pipelineUsage(p *result.PipelineUsage) {
 		t.place(p.Sizes[i].Place)
 		t.Line(plain, sizeAdvice(&p.Sizes[i]))
 	}
+	if len(p.Sizes) > 0 {
+		t.Line(faint, "Expected follows the declared sizes, so run `graft usage --write` after you change one.")
+	}
 	t.Gap()
 }
 

@@ -70,6 +70,9 @@ func judge(d *result.Diff) *verdict {
 	default:
 		v.title = "passed"
 	}
+	if monthly := monthlyTotal(d); monthly != "" {
+		v.title = monthly + " · " + v.title
+	}
 	v.details = slices.Concat(v.details, addedAndRemoved(d), newPrices(d), remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")

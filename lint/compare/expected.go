@@ -15,8 +15,6 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -35,7 +33,7 @@ func pipelineName(g *result.Graph) string { return config.PipelineName(g.File, g
 func (u *usageFiles) expected(g *graph, entry *config.Pipeline) *result.Expected {
 	expected := lint.Expected(g.in.Estimate, g.estimate.Graph, entry, u.prices)
 	if expected != nil && expected.USD.Unknown() {
-		expected.PricedUSD = g.in.Estimate.Expected(g.estimate.Graph, &entry.Usage, freeIfUnpriced(g.in.Program, u.prices)).USD
+		expected.GatedUSD = g.in.Estimate.Expected(g.estimate.Graph, &entry.Usage, freeIfUnpriced(g.in.Program, u.prices)).USD
 	}
 	return expected
 }
@@ -53,11 +51,42 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 	if c.Base.Expected = u.expected(pair.base, entry); entry == nil || c.Head == nil {
 		return false, nil
 	}
-	names := newNamesOf(pair.base, pair.head, renamed)
-	c.Head.Expected = u.expected(pair.head, names.entry(entry, pair.head.in.Program))
+	w := u.weighing(pair, entry, renamed)
+	c.Head.Expected = u.expectedAtHead(w)
 	was, is := c.Base.Expected, c.Head.Expected
-	differs = was.Tokens != is.Tokens || math.Abs(float64(is.PricedUSD-was.PricedUSD)) > budget.RoundingError*float64(was.PricedUSD)
-	return differs, loweredSizes(pair.base, pair.head, entry, names)
+	differs = was.Tokens != is.Tokens || math.Abs(float64(is.GatedUSD-was.GatedUSD)) > budget.RoundingError*float64(was.GatedUSD)
+	if delta, known := c.MonthlyDelta(); known && delta != 0 {
+		c.Monthly = w.monthlyCauses()
+	}
+	return differs, w.tooSmall()
+}
+
+// A weighing is a graph on both sides, with the base's entry as it applies to each.
+type weighing struct {
+	sides[graph]
+	entries sides[config.Pipeline]
+	names   newNames
+	prices  budget.Prices
+}
+
+func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed *renames) *weighing {
+	names := newNamesOf(pair.base, pair.head, renamed)
+	return &weighing{pair, sides[config.Pipeline]{entry, names.entry(entry, pair.head.in.Program)}, names, u.prices}
+}
+
+func (w *weighing) means() (before, after budget.Mean) {
+	return w.base.in.Estimate.Expected(w.base.estimate.Graph, &w.entries.base.Usage, w.prices),
+		w.head.in.Estimate.Expected(w.head.estimate.Graph, &w.entries.head.Usage, w.prices)
+}
+
+// expectedAtHead returns the head's mean run. Sizes are shares, so a lower limit lowers the figure. But
+// runs that never filled the limit spend as before, so the gate lets no such saving pay for a rise.
+func (u *usageFiles) expectedAtHead(w *weighing) *result.Expected {
+	expected := u.expected(w.head, w.entries.head)
+	if lowered := w.loweredLimits(); len(lowered) > 0 {
+		expected.GatedUSD = u.expected(w.head, w.sameSizes(lowered)).GatedUSD
+	}
+	return expected
 }
 
 // inheritUsage handles a pipeline that is replaced by others which cannot be traced to it. Each of those
@@ -93,8 +122,8 @@ func (t *Trees) inheritUsage(changes []*change) error {
 			return err
 		}
 		was, is := base.graph(busiest.base.Name), head.graph(heir.head.Name)
-		names := newNamesOf(was, is, newRenaming(base, head).indexed())
-		heir.Head.Expected = u.expected(is, names.entry(u.gate[pipelineName(&busiest.base.Graph)], head.Program))
+		entry := u.gate[pipelineName(&busiest.base.Graph)]
+		heir.Head.Expected = u.expectedAtHead(u.weighing(sides[graph]{was, is}, entry, newRenaming(base, head).indexed()))
 		heir.Notes = append(heir.Notes, result.Cause{Place: is.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
 		if busiest.Head != nil && busiest.Called { // its runs are now those of its caller
 			busiest.Head.Expected = nil
@@ -187,23 +216,4 @@ func renameKeys[T any](all map[string]T, rename func(string) string) map[string]
 		}
 	}
 	return renamed
-}
-
-// loweredSizes returns the limits that have fallen below what recorded runs needed.
-func loweredSizes(was, is *graph, entry *config.Pipeline, names newNames) (found []result.Break) {
-	if len(entry.Needed) == 0 {
-		return nil
-	}
-	limits := map[string]record.Limit{}
-	for _, limit := range record.Limits(is.in.Program, is.estimate.Graph) {
-		limits[limit.Key] = limit
-	}
-	for _, old := range record.Limits(was.in.Program, was.estimate.Graph) {
-		now, kept := limits[names.path(old.Key)]
-		if runs := entry.Needed[old.Key].Above(now.Tokens); kept && now.Tokens < old.Tokens && runs > 0 {
-			found = append(found, newBreak(result.SizeBreak, now.Place, now.Subject, "with its %s at %s tokens, at least %s of %s of `%s` would have failed",
-				now.What, diag.Thousands(now.Tokens), diag.Thousands(runs), diag.Plural(max(entry.MeasuredRuns, runs), "recorded run"), is.Name))
-		}
-	}
-	return found
 }

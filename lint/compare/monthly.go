@@ -22,7 +22,9 @@ func (c *run) readUsage(ctx context.Context) (err error) {
 		return err
 	}
 	var mistake *config.Error
-	if u.base, err = c.base.Usage(); errors.As(err, &mistake) {
+	if c.sameSettings(config.UsageFileName) {
+		u.base = u.head
+	} else if u.base, err = c.base.Usage(); errors.As(err, &mistake) {
 		c.diff.Notices = append(c.diff.Notices, "Dollars a month are neither compared nor gated, since the base's usage file has a mistake: "+mistake.Error())
 	} else if err != nil {
 		return err
@@ -37,12 +39,11 @@ func (c *run) readUsage(ctx context.Context) (err error) {
 	return err
 }
 
-// monthly returns the priced part of a graph's dollars a month; zero if it has none. f may be nil.
-func monthly(f *result.Figures) budget.Dollars {
-	if runsOf(f) <= 0 {
-		return 0
-	}
-	return f.Expected.PricedUSD * budget.Dollars(runsOf(f))
+// sameSettings reports whether both sides have the same text in a file, which then need be parsed only once.
+func (c *run) sameSettings(name string) bool {
+	before, baseErr := c.base.ReadSettings(name)
+	after, headErr := c.Head.ReadSettings(name)
+	return baseErr == nil && headErr == nil && before == after
 }
 
 // checkMonthly applies max-monthly-increase to each pipeline that continues, to all others together,
@@ -94,8 +95,8 @@ func (j *judge) checkMonthly() {
 func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bool) {
 	var before, after budget.Dollars
 	for _, c := range changes {
-		if monthly(c.Base).Finite() { // else it cannot grow
-			before, after = before+monthly(c.Base), after+monthly(c.Head)
+		if c.Base.GatedMonthlyUSD().Finite() { // else it cannot grow
+			before, after = before+c.Base.GatedMonthlyUSD(), after+c.Head.GatedMonthlyUSD()
 		}
 	}
 	exceeded := t.Exceeded(before, after)
@@ -107,7 +108,7 @@ func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bo
 		if c.Base != nil {
 			f.Base = *c.Base
 		}
-		if f.Head.Expected.USD.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing || exceeded && monthly(c.Head) > monthly(c.Base) {
+		if f.Head.Expected.USD.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing || exceeded && c.Head.GatedMonthlyUSD() > c.Base.GatedMonthlyUSD() {
 			j.fail(c, f)
 		}
 	}
@@ -115,7 +116,8 @@ func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bo
 }
 
 // usageLoosenings returns the gated pipelines that the head's usage file would make cheaper, by more
-// than their threshold, for the changes that follow. A graph that moves without its entry is one.
+// than their threshold, for the changes that follow. A graph that moves without its entry is one,
+// and so is a new pipeline with no run count.
 func (j *judge) usageLoosenings() (found []result.Failure) {
 	u := &j.trees.usage
 	if len(u.gate) == 0 {
@@ -138,11 +140,14 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 		if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
 			judged = c.Head
 		}
-		line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, monthly(own))
+		line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
 		if runsOf(own) < 0 {
 			line = "`" + name + "` has no `runs-per-month`"
+		} else if u.base[name].Same(u.head[name]) {
+			line += ", since its lower limits were not measured; run `graft usage --write`"
 		}
-		if runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(monthly(own), monthly(judged))) {
+		uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // else a dearer copy could take over unseen
+		if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
 			found = append(found, result.Failure{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line})
 		}
 	}

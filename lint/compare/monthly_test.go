@@ -54,11 +54,16 @@ func monthlySummary(d *result.Diff) string {
 
 func TestMonthlyGate(t *testing.T) {
 	const fails = "; FAIL max-monthly-increase"
+	const unmeasured = ", since its lower limits were not measured; run `graft usage --write`"
 	base, dear := used(one(pipeline)), with(pipeline, "sonnet", "opus")
 	usage := func(edits ...string) string { return with(mainUsage, edits...) }
 	disguised := with(dear, "Main", "Other", "Work", "Toil", "Task", "Job", "Done", "Over", "list:", "rows:")
 	wrapped := pipeline + "node More(model: sonnet, budget: 1k/200) { produces Extra { n: Int } }\n" +
 		"graph Outer(input: Task, output: Extra, budget: 5k) { Main() -> More -> done }\n"
+	filled := func(source string) files {
+		return used(files{"a.gft": source, ".graft-usage.yml": usage("budget: {2500: 3}", "Task: {500: 200}", "{900: 1, 600: 12, 100: 200}", "{200: 200}")})
+	}
+	shrunk := func(source string) string { return with(source, "/1k", "/200", "max_tokens: 1k", "max_tokens: 500") }
 	twice := mainUsage + usage("pipelines:\n", "", "a.gft", "b.gft")
 	for _, c := range []gateTest{
 		{"at the threshold", base, used(one(sized("2k"))), "+100"},
@@ -72,6 +77,9 @@ func TestMonthlyGate(t *testing.T) {
 		{"one past it, and one not", used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}),
 			used(files{"a.gft": dear, "b.gft": sized("1100"), ".graft-usage.yml": twice}), "+510" + fails},
 		{"a new pipeline, by its own entry", base, used(files{"a.gft": pipeline, "b.gft": pipeline, ".graft-usage.yml": twice}), "+500" + fails},
+		{"a dearer copy with no entry", base, used(files{"a.gft": pipeline, "b.gft": dear}), "none; `b.gft#Main` has no `runs-per-month`; not gated"},
+		{"paid for by limits that no run filled", filled(pipeline), filled(shrunk(dear)), "+80" + fails + "; `a.gft#Main` now counts as $580.00 a month" + unmeasured},
+		{"such limits alone", filled(pipeline), filled(shrunk(pipeline)), "-210; `a.gft#Main` now counts as $290.00 a month" + unmeasured},
 		{"removed", base, used(files{".graft-usage.yml": ""}), "-500"},
 
 		{"with fewer runs", base, used(files{"a.gft": dear, ".graft-usage.yml": usage("100k", "1k")}), "+500" + fails + "; `a.gft#Main` now counts as $10.00 a month"},
@@ -129,6 +137,47 @@ func TestSizesBelowWhatRunsNeeded(t *testing.T) {
 		got := ""
 		for _, b := range compare(t, used(one(pipeline)), used(one(head))).Breaks {
 			got += b.Message
+		}
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+// Rare's lower budget does not move what Last reads, which is the larger output.
+func TestALowerLimitIsNeverCountedAsARise(t *testing.T) {
+	const source = `
+node Usual(model: sonnet, budget: 1k/2k) { on_failure: fallback(Rare)  produces Text { text: String } }
+node Rare(model: sonnet, budget: 1k/1k) { produces Text { text: String } }
+node Last(model: sonnet, budget: 3k/100) { reads: [Text]  produces Done { n: Int } }
+graph Main { Usual -> Last }`
+	const usage = "pipelines: {a.gft#Main: {runs-per-month: 100k, nodes: {Last: {reads: {Text: 20%}}}, needed: {Rare: {90: 1}}}}"
+	d := compare(t, used(files{"a.gft": source, ".graft-usage.yml": usage}), used(files{"a.gft": with(source, "1k/1k", "1k/100"), ".graft-usage.yml": usage}))
+	if got := monthlySummary(d); got != "+0" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDollarsAMonthAreSplitByNode(t *testing.T) {
+	const source = `
+node Sort(model: sonnet, budget: 1k/100) { produces Kind { n: Int } }
+node Low(model: sonnet, budget: 1k/100) { produces Done { text: String } }
+node High(model: sonnet, budget: 1k/900) { produces Done { text: String } }
+edge Sort -> { when n == 1 -> Low  else -> High }
+context Task(max_tokens: 1k) { text: String }
+graph Main(input: Task, output: Done, budget: 9k) { Sort -> done }`
+	const usage = "pipelines: {a.gft#Main: {runs-per-month: 100k, nodes: {Sort: {routes: {n == 1 -> Low: 90%}}}}}"
+	// At $10 a million, each 100 tokens out cost $100 a month.
+	for head, want := range map[string]string{
+		with(source, "-> Low  else -> High", "-> High  else -> Low"): "+720 High: 0.1 → 0.9 calls a run; -80 Low: 0.9 → 0.1 calls a run; ",
+		with(source, "Low(model: sonnet", "Low(model: opus"):         "+90 Low: `model` `sonnet` → `opus`; ",
+		with(source, "High", "Top", "/900", "/1900"):                 "+100 Top: 900 → 1,900 tokens a call; ",
+		with(source, "else -> High", "else -> done"):                 "-90 High: 0.1 → 0 calls a run; ",
+	} {
+		got := ""
+		d := compare(t, used(files{"a.gft": source, ".graft-usage.yml": usage}), used(files{"a.gft": head, ".graft-usage.yml": usage}))
+		for _, cause := range d.Graphs[0].Monthly {
+			got += fmt.Sprintf("%+.0f %s: %s; ", cause.Delta, cause.Node, cause.Message)
 		}
 		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

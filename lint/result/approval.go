@@ -120,6 +120,6 @@ func (g *GraphChange) growth() Growth {
 	return Growth{
 		tokens(base.Worst, g.Head.Worst), tokens(base.Best, g.Head.Best),
 		dollars(was.Worst, is.Worst), dollars(was.Best, is.Best), max(0, is.Missing-was.Missing),
-		dollars(base.Expected.priced(), g.Head.Expected.priced()),
+		dollars(base.Expected.gated(), g.Head.Expected.gated()),
 	}
 }

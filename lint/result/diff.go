@@ -74,12 +74,13 @@ type GraphChange struct {
 	Line             int
 	OldFile, OldName string // of a moved graph
 	Status           Status
-	Base, Head       *Figures     // nil on a side without figures
-	NoBaseline       bool         // an error withheld its figures at the base
-	Called           bool         // another graph includes it; at the base for a removed graph
-	WasCalled        bool         // the same at the base; at the head for an added graph
-	Nodes            []NodeChange // their deltas add up to the graph's
-	Notes            []Cause      // changes to the graph itself, such as a raised budget
+	Base, Head       *Figures       // nil on a side without figures
+	NoBaseline       bool           // an error withheld its figures at the base
+	Called           bool           // another graph includes it; at the base for a removed graph
+	WasCalled        bool           // the same at the base; at the head for an added graph
+	Nodes            []NodeChange   // their deltas add up to the graph's
+	Notes            []Cause        // changes to the graph itself, such as a raised budget
+	Monthly          []MonthlyCause // their deltas add up to MonthlyDelta, if both sides have dollars a month
 	Advice           []Advice
 	Diagram          *Diagram // of the head; only the first few graphs have one
 }

@@ -6,16 +6,27 @@ import "github.com/graft-lang/graft-action/compiler/budget"
 type Expected struct {
 	Tokens       budget.Tokens
 	USD          budget.Dollars
-	PricedUSD    budget.Dollars // the part of an unknown USD that has a price, in a Diff; else USD
-	HasRuns      bool           // the entry gives RunsPerMonth
+	HasRuns      bool // the entry gives RunsPerMonth
 	RunsPerMonth float64
+	// GatedUSD is USD as the gate counts it: without the models that have no price, and
+	// without the saving from lowered limits that recorded runs did not fill.
+	GatedUSD budget.Dollars
+	Unused   []string // the names in the entry that have no effect; set in a Check only
 }
 
-func (e *Expected) priced() budget.Dollars {
+// A MonthlyCause is one node's part of a graph's change in dollars a month.
+type MonthlyCause struct {
+	Place
+	Node    string
+	Message string // such as "0.2 → 0.7 calls a run"; names stand in `backticks`
+	Delta   budget.Dollars
+}
+
+func (e *Expected) gated() budget.Dollars {
 	if e == nil {
 		return 0
 	}
-	return e.PricedUSD
+	return e.GatedUSD
 }
 
 // MonthlyUSD returns what a graph costs in a month, if the usage file says how often it runs. f may be nil.
@@ -24,6 +35,14 @@ func (f *Figures) MonthlyUSD() (cost budget.Dollars, ok bool) {
 		return 0, false
 	}
 	return budget.Dollars(budget.Product(float64(f.Expected.USD), f.Expected.RunsPerMonth)), true
+}
+
+// GatedMonthlyUSD returns a graph's dollars a month as the gate counts them; zero if it has none. f may be nil.
+func (f *Figures) GatedMonthlyUSD() budget.Dollars {
+	if _, known := f.MonthlyUSD(); !known {
+		return 0
+	}
+	return budget.Dollars(budget.Product(float64(f.Expected.GatedUSD), f.Expected.RunsPerMonth))
 }
 
 // MonthlyDelta returns the change in dollars a month, with an added or a removed graph counted whole.
