@@ -117,7 +117,8 @@ func runsFor(pilots ...sample) int {
 	for _, s := range pilots {
 		for _, values := range [][]float64{s.tokens, s.dollars} {
 			mean, deviation := meanOf(values)
-			runs = max(runs, int(2*math.Pow(3.5*deviation/(0.1*mean), 2)))
+			root := 3.5 * deviation / (0.1 * mean)
+			runs = max(runs, int(2*root*root))
 		}
 	}
 	return runs
