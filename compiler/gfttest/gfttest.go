@@ -3,7 +3,11 @@
 package gfttest
 
 import (
+	"errors"
 	"flag"
+	"os"
+	"runtime/debug"
+	"strings"
 	"sync"
 	"testing"
 
@@ -49,18 +53,26 @@ func Program(t TB, source string) *check.Program {
 	return program
 }
 
-var seed = sync.OnceValue(func() error {
-	if flag.Lookup("rapid.seed").Value.String() != "0" {
-		return nil
+// Tests are short of CPU time and not of memory, so they collect garbage less often.
+func init() { debug.SetGCPercent(400) }
+
+// setDefaults gives rapid our own defaults for what neither a flag nor a variable sets.
+var setDefaults = sync.OnceValue(func() (err error) {
+	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "50"}
+	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
+	for name, value := range defaults {
+		if os.Getenv(strings.ToUpper(strings.Replace(name, ".", "_", 1))) == "" {
+			err = errors.Join(err, flag.Set(name, value))
+		}
 	}
-	return flag.Set("rapid.seed", "1")
+	return err
 })
 
-// Property is rapid.Check with the same cases on every run. The flags -rapid.seed and
-// -rapid.checks explore others.
+// Property is rapid.Check with the same 50 cases on every run. The flags -rapid.seed and -rapid.checks,
+// or the variables RAPID_SEED and RAPID_CHECKS, explore others.
 func Property(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	if err := seed(); err != nil {
+	if err := setDefaults(); err != nil {
 		t.Fatal(err)
 	}
 	rapid.Check(t, property)

@@ -35,3 +35,21 @@ func TestFetchingTheBaseBringsOnlyWhatDiffers(t *testing.T) {
 		t.Errorf("fetched no object, or ten or more:\n%s", counts)
 	}
 }
+
+func TestACheckoutMayUseSHA256(t *testing.T) {
+	t.Setenv("GIT_DEFAULT_HASH", "sha256")
+	origin := gittest.New(t)
+	base := origin.Commit(map[string]string{"a": "1"})
+	head := origin.Commit(map[string]string{"a": "2"})
+	h, err := Open(t.Context(), git.At(origin.Clone("--depth=1").Root), Origin{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.Close()
+	if err := h.Commit(t.Context(), base); err != nil || len(base) != 64 {
+		t.Fatalf("fetching %s: %v", base, err)
+	}
+	if got, err := h.MergeBase(t.Context(), base, head); got != base {
+		t.Errorf("the merge base is %q (%v), want %s", got, err, base)
+	}
+}
