@@ -99,7 +99,7 @@ func lacksMonthly(g *result.GraphChange) bool {
 func monthlyIncrease(f *result.Failure) string {
 	before, _ := f.Base.MonthlyUSD()
 	switch after, _ := f.Head.MonthlyUSD(); {
-	case after.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing:
+	case f.Head.Expected.LostPrice:
 		return "came to use a model that has no price at the base"
 	case !f.Cost.Finite():
 		return "has no bound on its dollars a month"

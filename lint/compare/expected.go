@@ -44,6 +44,9 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 	if c.Base == nil {
 		if c.Head != nil { // a new graph's own entry can only add to the total
 			c.Head.Expected = u.expected(pair.head, cmp.Or(u.gate[pipelineName(&pair.head.Graph)], u.head[pipelineName(&pair.head.Graph)]))
+			if expected := c.Head.Expected; expected != nil {
+				expected.LostPrice = expected.USD.Unknown()
+			}
 		}
 		return false, nil
 	}
@@ -83,10 +86,23 @@ func (w *weighing) means() (before, after budget.Mean) {
 // runs that never filled the limit spend as before, so the gate lets no such saving pay for a rise.
 func (u *usageFiles) expectedAtHead(w *weighing) *result.Expected {
 	expected := u.expected(w.head, w.entries.head)
+	expected.LostPrice = expected.USD.Unknown() && w.losesPrice()
 	if lowered := w.loweredLimits(); len(lowered) > 0 {
 		expected.GatedUSD = u.expected(w.head, w.sameSizes(lowered)).GatedUSD
 	}
 	return expected
+}
+
+// losesPrice reports whether a node has a model with no price that it did not have at the base.
+func (w *weighing) losesPrice() bool {
+	models := map[string]string{}
+	for _, node := range w.base.runs() {
+		models[w.names.path(node.Name)] = node.Decl.Model.Name
+	}
+	return slices.ContainsFunc(w.head.runs(), func(node *check.Node) bool {
+		_, priced := w.prices[node.Decl.Model.Name]
+		return !priced && models[node.Name] != node.Decl.Model.Name
+	})
 }
 
 // inheritUsage handles a pipeline that is replaced by others which cannot be traced to it. Each of those

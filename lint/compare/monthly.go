@@ -108,7 +108,7 @@ func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bo
 		if c.Base != nil {
 			f.Base = *c.Base
 		}
-		if f.Head.Expected.USD.Unknown() && f.Head.Priced.Missing > f.Base.Priced.Missing || exceeded && c.Head.GatedMonthlyUSD() > c.Base.GatedMonthlyUSD() {
+		if f.Head.Expected.LostPrice || exceeded && c.Head.GatedMonthlyUSD() > c.Base.GatedMonthlyUSD() {
 			j.fail(c, f)
 		}
 	}

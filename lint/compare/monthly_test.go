@@ -184,3 +184,18 @@ graph Main(input: Task, output: Done, budget: 9k) { Sort -> done }`
 		}
 	}
 }
+
+func TestAModelWithNoPriceCannotMoveToALargerNode(t *testing.T) {
+	models := func(small, large string) files {
+		return used(files{".graft-usage.yml": "pipelines: {a.gft#Main: {runs-per-month: 100k}}", "a.gft": `
+node Small(model: ` + small + `, budget: 1k/10) { produces Kind { n: Int } }
+node Large(model: ` + large + `, budget: 1k/900) { produces Done { text: String } }
+graph Main { Small -> Large }`})
+	}
+	if got := monthlySummary(compare(t, models("mine", "sonnet"), models("sonnet", "mine"))); got != "none; FAIL max-monthly-increase" {
+		t.Errorf("swapped: %s", got)
+	}
+	if got := monthlySummary(compare(t, models("mine", "sonnet"), models("mine", "haiku"))); got != "none" {
+		t.Errorf("kept: %s", got)
+	}
+}

@@ -10,8 +10,9 @@ type Expected struct {
 	RunsPerMonth float64
 	// GatedUSD is USD as the gate counts it: without the models that have no price, and
 	// without the saving from lowered limits that recorded runs did not fill.
-	GatedUSD budget.Dollars
-	Unused   []string // the names in the entry that have no effect; set in a Check only
+	GatedUSD  budget.Dollars
+	LostPrice bool     // in a Diff, at the head: a node has come to use a model with no price
+	Unused    []string // the names in the entry that have no effect; set in a Check only
 }
 
 // A MonthlyCause is one node's part of a graph's change in dollars a month.
