@@ -82,7 +82,7 @@ func TestFiles(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"tracked.gft": "", "out/kept.gft": "", "é [1].gft": "", "notes.txt": ""})
 	r.Write(files{".gitignore": "out/", "out/ignored.gft": "", "new/untracked.gft": ""})
-	wantNames(t, must(git.At(r.Root).Files(t.Context(), isSource)), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
+	wantNames(t, must(git.At(r.Root).WorkTree(t.Context()).Files(isSource)), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
 }
 
 func TestEveryTreeResolvesAlike(t *testing.T) {
@@ -191,7 +191,7 @@ func TestChangesLeaveTheIndexAlone(t *testing.T) {
 	wantNames(t, must(repo.ChangedBetween(ctx, first, second)), "committed.gft")
 	wantNames(t, must(repo.ChangedInIndex(ctx, second)), "moved.gft", "renamed.gft")
 	wantNames(t, must(repo.ChangedInIndex(ctx, "")), "committed.gft", "edited.gft", "renamed.gft", "same.gft")
-	wantNames(t, must(repo.ChangedInWorkTree(ctx, second)), "edited.gft", "moved.gft", "renamed.gft")
+	wantNames(t, must(repo.WorkTree(ctx).ChangedSince(ctx, second)), "edited.gft", "moved.gft", "renamed.gft")
 	if string(must(os.ReadFile(index))) != before {
 		t.Error("the index was rewritten")
 	}
@@ -225,7 +225,7 @@ func TestFileSystemMonitorIsNotRun(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"a.gft": ""})
 	r.Git("config", "core.fsmonitor", "touch monitored; false")
-	must(git.At(r.Root).Files(t.Context(), isSource))
+	must(git.At(r.Root).WorkTree(t.Context()).Files(isSource))
 	if _, err := os.Stat(filepath.Join(r.Root, "monitored")); err == nil {
 		t.Error("the repository's monitor ran")
 	}

@@ -3,8 +3,6 @@ package git
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -74,29 +72,6 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	return "", err
 }
 
-// ChangedInWorkTree returns the sorted names that may differ between a commit and the work tree,
-// untracked files aside. Refreshing the index would write to it, so a file that was only touched
-// is listed too. Here and below, a renamed file is listed under both names, and a submodule as one.
-func (r *Repo) ChangedInWorkTree(ctx context.Context, commit string) ([]string, error) {
-	names, err := r.changed(ctx, "diff-index", commit)
-	if err != nil {
-		return nil, err
-	}
-	// Git does not look at a file that is marked assume-unchanged (h, s) or skip-worktree (S).
-	entries, err := r.records(ctx, "ls-files", "-z", "-v")
-	for _, entry := range entries {
-		switch tag, name, _ := strings.Cut(entry, " "); tag {
-		case "h":
-			names = append(names, name)
-		case "S", "s":
-			if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil {
-				names = append(names, name)
-			}
-		}
-	}
-	return sorted.Set(names), err
-}
-
 // ChangedInIndex returns the sorted names that differ between a commit and the index. With no
 // commit, as before the first one, that is all of the index.
 func (r *Repo) ChangedInIndex(ctx context.Context, commit string) ([]string, error) {
@@ -112,6 +87,7 @@ func (r *Repo) ChangedBetween(ctx context.Context, from, to string) ([]string, e
 	return r.changed(ctx, "diff-tree", "-r", from, to)
 }
 
+// changed lists a renamed file under both names, and a submodule as one name.
 func (r *Repo) changed(ctx context.Context, command string, args ...string) ([]string, error) {
 	options := []string{command, "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}
 	names, err := r.records(ctx, slices.Concat(options, args, []string{"--"})...)

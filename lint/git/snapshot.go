@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A Snapshot is the files of a revision or of the index, as a load.Tree. It must be closed.
@@ -138,7 +139,15 @@ func (s *Snapshot) owner(name string) (*Snapshot, string, error) {
 }
 
 // Files returns the sorted names of the wanted files and links.
-func (s *Snapshot) Files(wanted func(name string) bool) []string { return only(s.names, wanted) }
+func (s *Snapshot) Files(wanted func(name string) bool) []string {
+	var kept []string
+	for _, name := range s.names {
+		if wanted(name) {
+			kept = append(kept, name)
+		}
+	}
+	return sorted.Set(kept)
+}
 
 // Matches reports whether a file has exactly these bytes, without reading it.
 func (s *Snapshot) Matches(name string, data []byte) bool {

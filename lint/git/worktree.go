@@ -7,18 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
-
-// Files returns the sorted names of the wanted files that are tracked, or untracked and not
-// ignored. A tracked one may be gone from the disk.
-func (r *Repo) Files(ctx context.Context, wanted func(name string) bool) ([]string, error) {
-	names, err := r.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	return only(names, wanted), err
-}
 
 // Overlooks reports whether Files leaves out a whole folder: it is ignored, or in another repository.
 func (r *Repo) Overlooks(ctx context.Context, folder string) (bool, error) {
@@ -38,17 +32,56 @@ type WorkTree struct {
 	sparse, symlinksOff bool
 	index               func() (*Snapshot, error)
 	opened              *Snapshot
+	repo                *Repo
+	entries             func() ([]string, error) // each a tag of `git ls-files -v`, a space and a name
 }
 
 // WorkTree returns the files on disk. In an ordinary checkout it starts no git.
 func (r *Repo) WorkTree(ctx context.Context) *WorkTree {
 	_, err := os.Stat(filepath.Join(r.gitDir, "info", "sparse-checkout"))
-	w := &WorkTree{Tree: load.DiskTree(r.Root), sparse: err == nil, symlinksOff: r.symlinksOff(ctx)}
+	w := &WorkTree{Tree: load.DiskTree(r.Root), sparse: err == nil, symlinksOff: r.symlinksOff(ctx), repo: r}
+	w.entries = sync.OnceValues(func() ([]string, error) {
+		return r.records(ctx, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
+	})
 	w.index = sync.OnceValues(func() (_ *Snapshot, err error) {
 		w.opened, err = r.Index(ctx)
 		return w.opened, err
 	})
 	return w
+}
+
+// Files returns the sorted names of the wanted files that are tracked, or untracked and not
+// ignored. A tracked one may be gone from the disk.
+func (w *WorkTree) Files(wanted func(name string) bool) (names []string, _ error) {
+	entries, err := w.entries()
+	for _, entry := range entries {
+		if _, name, _ := strings.Cut(entry, " "); wanted(name) {
+			names = append(names, name)
+		}
+	}
+	return sorted.Set(names), err
+}
+
+// ChangedSince returns the sorted names that may differ between a commit and the work tree, untracked
+// files aside. Refreshing the index would write to it, so a file that was only touched is listed too.
+func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, error) {
+	names, err := w.repo.changed(ctx, "diff-index", commit)
+	if err != nil {
+		return nil, err
+	}
+	// Git does not look at a file that is marked assume-unchanged (h, s) or skip-worktree (S).
+	entries, err := w.entries()
+	for _, entry := range entries {
+		switch tag, name, _ := strings.Cut(entry, " "); tag {
+		case "h":
+			names = append(names, name)
+		case "S", "s":
+			if _, err := os.Lstat(filepath.Join(w.repo.Root, name)); err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return sorted.Set(names), err
 }
 
 // Type returns the type bits of an entry's mode.
@@ -104,15 +137,4 @@ func (w *WorkTree) Close() {
 	if w.opened != nil {
 		w.opened.Close()
 	}
-}
-
-// only returns the wanted names as a sorted set, and leaves names as it is.
-func only(names []string, wanted func(string) bool) []string {
-	var kept []string
-	for _, name := range names {
-		if wanted(name) {
-			kept = append(kept, name)
-		}
-	}
-	return sorted.Set(kept)
 }

@@ -110,7 +110,7 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 		case w.staged:
 			changed, err = w.Repo.ChangedInIndex(ctx, commit)
 		default:
-			changed, err = w.Repo.ChangedInWorkTree(ctx, commit)
+			changed, err = w.disk.ChangedSince(ctx, commit)
 		}
 		return err
 	})

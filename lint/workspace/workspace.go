@@ -180,7 +180,7 @@ func (w *Workspace) useDisk(ctx context.Context) {
 	}
 	w.disk = w.Repo.WorkTree(ctx)
 	w.Source, w.release = load.Confined(w.disk, w.Root), w.disk.Close
-	w.listWith(func() ([]string, error) { return w.Repo.Files(ctx, listed) })
+	w.listWith(func() ([]string, error) { return w.disk.Files(listed) })
 }
 
 // listWith makes listing the way to find the workspace's files. It is called at most once.
