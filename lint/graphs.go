@@ -41,7 +41,7 @@ func pricedPart(estimate *budget.Estimate, g *budget.Graph) (priced result.Price
 		return result.Priced{Best: g.BestUSD, Worst: g.WorstUSD}
 	}
 	for _, share := range g.Shares {
-		if estimate.Dearest(share.Node).Cost.Unknown() {
+		if estimate.LargestTry(share.Node).Cost.Unknown() {
 			priced.Missing++
 		}
 	}

@@ -101,7 +101,7 @@ func (r *Trace) call(call *run.Record) {
 		t.Print(plain, ", attempt ", diag.Thousands(call.Attempt))
 	}
 	t.Print(plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
-	if worst := r.Estimate.Dearest(node); call.Replayed {
+	if worst := r.Estimate.LargestTry(node); call.Replayed {
 		t.Print(faint, ", from the earlier run")
 	} else if !r.DryRun {
 		t.Print(plain, ", ", money(budget.Dollars(call.Dollars)))

@@ -35,7 +35,7 @@ func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, s
 	options.Client, options.Prices, options.Limit = client, settings.Prices, cmp.Or(c.budget, meter.Limit(graph))
 	options.Request.Graph, options.Run.Concurrency = graph.Name, c.jobs
 	options.Run.Figure = func(node *check.Node) int64 {
-		try := options.Estimate.Dearest(node)
+		try := options.Estimate.LargestTry(node)
 		return int64(try.In.Plus(try.Out))
 	}
 	options.Waiting = func(memory string) {

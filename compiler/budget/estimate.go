@@ -44,8 +44,8 @@ type Try struct {
 	Cost    Dollars
 }
 
-// Dearest returns the largest try of a node anywhere in the program, with its loop items and a retry's note.
-func (e *Estimate) Dearest(node *check.Node) Try { return e.memory.largestTries[node.Index] }
+// LargestTry returns the largest try of a node anywhere in the program, with its loop items and a retry's note.
+func (e *Estimate) LargestTry(node *check.Node) Try { return e.memory.largestTries[node.Index] }
 
 // A Graph is the estimate of one graph.
 type Graph struct {

@@ -49,7 +49,7 @@ func TestNoRunSpendsMoreThanTheWorstCase(t *testing.T) {
 				}
 				// Branches that were not taken could hide a call that is too dear.
 				for i, call := range ran.Calls {
-					if most := estimate.Dearest(call.Node); agent.bills[i] > most.In+most.Out {
+					if most := estimate.LargestTry(call.Node); agent.bills[i] > most.In+most.Out {
 						t.Fatalf("a call of %s spent %s, above %+v\n%s\n%s", call.Node.Name, agent.bills[i], most, call.Message(), source)
 					}
 					if call.Err != nil && !errors.Is(call.Err, errRefused) {

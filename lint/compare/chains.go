@@ -110,7 +110,7 @@ func (c *comparison) branches(from *check.Node) map[string]*check.Branch {
 	return byTarget
 }
 
-// noteRoutes tells each target of a branch or a fallback that came or went, so that one off the dearest chain shows too.
+// noteRoutes tells each target of a branch or a fallback that came or went, so that one off the costliest chain shows too.
 func (c *comparison) noteRoutes(from sides[check.Node], note func(target string, e edit)) {
 	had, has := c.branches(from.base), c.branches(from.head)
 	for target, branch := range has {

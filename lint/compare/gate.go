@@ -12,7 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// judge fills in the diff's graphs, the gravest first, its failures and its totals.
+// judge fills in the diff's graphs, the most serious first, its failures and its totals.
 func (c *run) judge() {
 	d, failOn := c.diff, cmp.Or(c.FailOn, c.Head.Config.FailOn)
 	// `fail-on: never` lifts the budget gates only once the base has it too.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
@@ -24,7 +23,6 @@ type File struct {
 	Program  *check.Program
 	Estimate *budget.Estimate // nil if an error withholds the figures
 	Graphs   []result.Graph   // those of Estimate
-	Loops    *flow.Loops
 }
 
 func (f *File) name() string { return f.Program.File.Source.Name }

@@ -41,7 +41,7 @@ func (c *comparison) summarize(g *graph) *summary {
 		takesNodes: slices.ContainsFunc(g.estimate.Graph.Params, (*check.Var).IsNode),
 	}
 	for i, node := range g.runs() {
-		s.largestInput = max(s.largestInput, g.in.Estimate.Dearest(node).In)
+		s.largestInput = max(s.largestInput, g.in.Estimate.LargestTry(node).In)
 		s.runs[i] = nodeSummary{
 			name: node.Name, model: node.Decl.Model.Name, tools: names(node.Decl.Tools),
 			fields: fieldNames(node), leftToPipeline: g.Called && c.pipelineNodesOf(g.in)[node.Name],

@@ -88,7 +88,8 @@ func (f *Failure) isGrowth() bool {
 
 func (f *Failure) key() string { return fmt.Sprintf("%s %q %q %q", f.Gate, f.File, f.Graph, f.Subject) }
 
-// key names both sides, since growth from nothing is no licence to grow as much from something.
+// key identifies a change by both of its sides, so that approving a new graph does not also approve
+// that much growth in an existing one.
 func (g *GraphChange) key() string {
 	return fmt.Sprintf("%q %q %t %q %q", g.File, g.Name, g.Base != nil, g.OldFile, g.OldName)
 }

@@ -15,7 +15,7 @@ type Diff struct {
 	Files    int    // .gft files at the head
 	Head     *Check // everything found at the head, old and new, failed dry runs included
 
-	Graphs []GraphChange // the gravest first; unchanged graphs are left out
+	Graphs []GraphChange // the most serious first; unchanged graphs are left out
 	// Unmeasured holds the files that the change reaches, but whose old errors withhold their figures.
 	Unmeasured  []string
 	NewFindings []Finding
@@ -107,8 +107,8 @@ func (g *GraphChange) Delta() (delta budget.Tokens, ok bool) {
 	return after - before, true
 }
 
-// Counted returns what a diff's totals count of a graph: its figures on each side where nothing calls
-// it, and else zero. It counts on neither side if one of those is unbounded or withheld.
+// Counted returns a graph's share of a diff's totals, on each side. The share is zero on a side where
+// another graph calls it, and on both sides if a figure that would count is unbounded or withheld.
 func (g *GraphChange) Counted() (base, head Figures, ok bool) {
 	if g.Base != nil && !g.WasCalled {
 		base = *g.Base

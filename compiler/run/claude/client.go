@@ -54,7 +54,7 @@ func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tok
 	if !errors.Is(err, errInputClosed) {
 		return first, err
 	}
-	// The client may only have been slow to start.
+	// The client may just have been slow to start.
 	plusFirst := func(t run.Tokens) run.Tokens {
 		f := first.Tokens
 		return run.Tokens{Input: t.Input + f.Input, Output: t.Output + f.Output, CacheRead: t.CacheRead + f.CacheRead, CacheWrite: t.CacheWrite + f.CacheWrite}

@@ -99,7 +99,7 @@ func (s *Session) keep(ended *run.Record) {
 	if !ended.Replayed {
 		s.recorder.SaveSoFar(s.dir, s.history.spent)
 	}
-	if err := s.log.Record(ended, s.Estimate.Dearest(ended.Node)); err != nil {
+	if err := s.log.Record(ended, s.Estimate.LargestTry(ended.Node)); err != nil {
 		s.cannotSave(err)
 	}
 }

@@ -212,7 +212,7 @@ func (d *drawing) node(node *check.Node, in scope, ends []end) int {
 
 func (d *drawing) nodeBox(node *check.Node, in scope, ends []end) int {
 	box := result.Box{Kind: result.NodeBox, Name: node.Name, Parent: in.parent}
-	worst := d.estimate.Dearest(node)
+	worst := d.estimate.LargestTry(node)
 	box.Detail = node.Decl.Model.Name + " · " + worst.In.Plus(worst.Out).String()
 	if len(node.Decl.Tools) > 0 {
 		box.Detail += " + tools"

@@ -74,7 +74,7 @@ func tallyOf(a *lint.Analyzer, name string) *tally {
 	}
 	t := &tally{map[string]*report.Spend{}, map[string]*report.Spend{}}
 	for _, node := range file.Program.Nodes {
-		call := file.Estimate().Dearest(node)
+		call := file.Estimate().LargestTry(node)
 		t.nodes[node.Name] = &report.Spend{Tokens: call.In.Plus(call.Out), Dollars: call.Cost, In: call.In, Out: call.Out}
 	}
 	for _, graph := range file.Graphs() {
