@@ -37,13 +37,9 @@ type NodeMean struct {
 // Expected returns the mean run of one of the estimate's graphs. It is unbounded if the graph has too
 // many branches to weigh.
 func (e *Estimate) Expected(graph *check.Graph, usage *Usage, prices Prices) Mean {
-	full := newEstimator(e.program, e.loops, prices, nil)
-	defer full.Release()
+	full, release := e.withSameCalls()
+	defer release()
 	full.everyBranch = true
-	for _, node := range e.program.Nodes {
-		full.Call(node).Prompt = e.Call(node).Prompt
-		full.sizeCall(full.Call(node), node)
-	}
 	tree := full.root(graph)
 	if full.tooLarge() {
 		return Mean{Tokens: Unbounded, USD: Dollars(math.Inf(1))}

@@ -55,9 +55,28 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 		terms = nodes + len(program.Graphs) + 4
 	}
 	s.first = batches{zeroed(s.first.terms, terms), zeroed(s.first.parts, terms), zeroed(s.first.sources, reads)}
-	s.calls, s.largestTries = zeroed(s.calls, nodes), zeroed(s.largestTries, nodes)
-	s.nodes, s.symbols = zeroed(s.nodes, nodes), zeroed(s.symbols, program.NumSymbols())
-	return &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s, spare: s.first, prices: prices, change: change}
+	s.calls = zeroed(s.calls, nodes)
+	e := s.estimator(program, loops)
+	e.spare, e.prices, e.change = s.first, prices, change
+	return e
+}
+
+// withSameCalls returns an estimator that builds new trees from e's calls, so that a tree for one graph
+// does not size every node of the file again. The trees' costs in dollars are not to be read.
+func (e *Estimate) withSameCalls() (_ *estimator, release func()) {
+	s := storagePool.Get().(*storage)
+	own, other := s.calls, s.estimator(e.program, e.loops)
+	s.calls = e.memory.calls
+	return other, func() {
+		s.calls = own
+		other.Release()
+	}
+}
+
+func (s *storage) estimator(program *check.Program, loops *flow.Loops) *estimator {
+	nodes := len(program.Nodes)
+	s.largestTries, s.nodes, s.symbols = zeroed(s.largestTries, nodes), zeroed(s.nodes, nodes), zeroed(s.symbols, program.NumSymbols())
+	return &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s}
 }
 
 func zeroed[T any](list []T, n int) []T {
