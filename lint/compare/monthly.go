@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -129,38 +130,46 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 			changed[c.ID()] = c
 		}
 	}
+	concerned := func(g *result.Graph) bool {
+		return j.policy(g.File).MaxMonthlyIncrease.IsSet() &&
+			(!u.base[pipelineName(g)].Same(u.head[pipelineName(g)]) || changed[result.GraphID{File: g.File, Name: g.Name}] != nil)
+	}
+	var files []string
 	for _, g := range pointers(j.diff.Head.Graphs) {
-		name, c := config.PipelineName(g.File, g.Name), changed[result.GraphID{File: g.File, Name: g.Name}]
-		t := j.policy(g.File).MaxMonthlyIncrease
-		if !t.IsSet() || u.base[name].Same(u.head[name]) && c == nil {
-			continue
+		if concerned(g) {
+			files = append(files, g.File)
 		}
-		// The base branch's newer entries are not this change's doing.
-		judged, own := j.figuresBy(g, u.base[name]), j.figuresBy(g, u.head[name])
-		if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
-			judged = c.Head
-		}
-		line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
-		if runsOf(own) < 0 {
-			line = "`" + name + "` has no `runs-per-month`"
-		} else if u.base[name].Same(u.head[name]) {
-			line += ", since its lower limits were not measured; run `graft usage --write`"
-		}
-		uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // else a dearer copy could take over unseen
-		if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
-			found = append(found, result.Failure{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line})
-		}
+	}
+	for _, name := range slices.Compact(files) {
+		_ = j.trees.Head(name, func(file *File) (keep bool) { // the check has read it
+			for _, g := range file.graphs() {
+				if g.estimate != nil && concerned(&g.Graph) {
+					found = append(found, j.usageLoosening(g, changed[result.GraphID{File: g.File, Name: g.Name}])...)
+				}
+			}
+			return false
+		})
 	}
 	return found
 }
 
-// figuresBy returns the figures of one of the head's graphs, with its mean run by an entry.
-func (j *judge) figuresBy(listed *result.Graph, entry *config.Pipeline) (figures *result.Figures) {
-	_ = j.trees.Head(listed.File, func(file *File) (keep bool) { // the check has read it
-		if g := file.graph(listed.Name); g != nil {
-			figures = &result.Figures{Expected: j.trees.usage.expected(g, entry)}
-		}
-		return false
-	})
-	return figures
+// usageLoosening is usageLoosenings for one of the head's graphs. c is nil if the graph is unchanged.
+func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
+	u, name, t := &j.trees.usage, pipelineName(&g.Graph), j.policy(g.File).MaxMonthlyIncrease
+	// The base branch's newer entries are not this change's doing.
+	judged, own := &result.Figures{Expected: u.expected(g, u.base[name])}, &result.Figures{Expected: u.expected(g, u.head[name])}
+	if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
+		judged = c.Head
+	}
+	line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
+	if runsOf(own) < 0 {
+		line = "`" + name + "` has no `runs-per-month`"
+	} else if u.base[name].Same(u.head[name]) {
+		line += ", since its lower limits were not measured; run `graft usage --write`"
+	}
+	uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // else a dearer copy could take over unseen
+	if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
+		return []result.Failure{{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line}}
+	}
+	return nil
 }
