@@ -10,7 +10,8 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// graphsOf copies the figures of a program's listed graphs.
+// graphsOf copies the figures of a program's listed graphs. It clones names, since a substring would
+// keep the file's whole text in memory.
 func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 	graphs := make([]result.Graph, len(estimate.Graphs))
 	called := make([]bool, len(p.Graphs))

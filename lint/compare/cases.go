@@ -10,7 +10,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// splitCases parts the findings in files of cases from the others.
+// splitCases separates the findings in files of cases from the others.
 func splitCases(findings []result.Finding) (ofCases, others []result.Finding) {
 	inCases := func(f result.Finding) bool { return workspace.IsCases(f.File) }
 	if !slices.ContainsFunc(findings, inCases) {

@@ -151,8 +151,8 @@ func (c *comparison) explain(n *nodeChange) {
 		}
 	}
 	for i, m := range explained {
-		// A call that is new to its place is charged at its old size, and the node's own edits with the rest.
-		// Those edits also pay in full where they made the node's branch lose.
+		// A call that is new to its place is charged at its old size, and the node's own edits get the difference.
+		// If those edits made the node's branch lose to another, they are charged with the whole saving too.
 		newCalls := 0.0
 		for _, charge := range pointers(n.charges[i]) {
 			calls := max(charge.calls, charge.lost)
@@ -180,8 +180,8 @@ func (c *comparison) explain(n *nodeChange) {
 	c.setCauses(n, all, further)
 }
 
-// cancelMoves sets the steps that went against those that came. What is left is the real change when
-// a step moves into a loop or into another graph.
+// cancelMoves nets the charges for removed steps against those for added ones. When a step moves into a
+// loop or another graph, only the real change is left.
 func cancelMoves(charges []charge) {
 	went := 0
 	for _, came := range pointers(charges) {
@@ -213,8 +213,8 @@ func (c *comparison) setCauses(n *nodeChange, edits []callEdit, further bool) {
 	slices.SortStableFunc(n.Causes, func(a, b result.Cause) int { return result.LargestFirst(a.Delta, b.Delta) })
 }
 
-// settle returns the change in a node's share, and gives the last edit whatever the others leave of it.
-// A change that involves an unbounded figure cannot be split, so the edit that did most gets all of it.
+// settle returns the change in a node's share, and charges the last edit with whatever the others do not
+// explain. A change that involves an unbounded figure cannot be split, so the largest edit gets all of it.
 func (n *nodeChange) settle(edits []callEdit, m budget.Metric) budget.Tokens {
 	at := slices.Index(explained[:], m)
 	was, is := budget.TokensOf(n.before[at]), budget.TokensOf(n.after[at])

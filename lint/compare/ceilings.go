@@ -1,8 +1,8 @@
 package compare
 
-// A ceiling bounds one figure of every graph: its own budget does, and so do the limits. A graph fails
-// only if it is further above one than it was. A graph with no old self may take over the excess of
-// those that the change removes, so that renaming or splitting it is no new breach.
+// A graph's own budget and the configured limits are ceilings: each bounds one figure. A graph fails only
+// if it is further above one than it was. A new graph may inherit the excess of the graphs that the change
+// removes, so that a rename or a split is no new breach.
 
 import (
 	"math"

@@ -17,8 +17,8 @@ import (
 // A Finder is the method that gives one kind of finding.
 type Finder func(*lint.Analyzer, context.Context, workspace.Selection) ([]result.Finding, error)
 
-// newAmong returns those of the head's findings that find does not give at the base. Any outside
-// the affected files is old, unless the configuration changed.
+// newAmong returns the head's findings that find does not also give at the base. A finding outside the
+// affected files is old, unless the configuration changed.
 func (c *run) newAmong(ctx context.Context, findings []result.Finding, find Finder) ([]result.Finding, error) {
 	var candidates []result.Finding
 	for _, finding := range findings {

@@ -1,7 +1,7 @@
 // Package compare sets two states of a repository side by side, and gives the changes, their causes
 // and the gate's verdict. It works in four stages:
 //
-//   - files.go, moves.go and renames.go pair files, graphs and declarations with their old selves.
+//   - files.go, moves.go and renames.go pair files, graphs and declarations with their base versions.
 //   - causes.go explains why each figure moved, and breaks.go what else the change breaks.
 //   - findings.go tells new findings from old ones.
 //   - gate.go judges. It sees only a summary of each graph (summary.go), never a cause.
@@ -132,7 +132,8 @@ func keepAll(*load.Module) bool { return true }
 
 // explain finds the graphs that differ and the findings that are new.
 func (c *run) explain(ctx context.Context) (err error) {
-	// The head's importers are enough: a file that imported one only at the base has changed itself.
+	// The head's importers are enough: a file that imported a changed file only at the base has itself
+	// changed.
 	var importers []string
 	if c.base != nil {
 		if importers, err = c.Head.Importers(ctx, c.changed); err != nil {

@@ -2,9 +2,9 @@ package compare
 
 // The mean run, on both sides of a change.
 //
-// Both are weighed by the base's usage file, so a change cannot make itself look cheap. That file
-// holds the base's names: an entry follows its graph to a new name or file, and the measurements in
-// it follow their nodes.
+// Both sides use the base's usage file, so a change cannot make itself look cheap. That file has the
+// base's names, so an entry is mapped to its graph's new name or file, and its measurements to their
+// nodes' new names.
 
 import (
 	"cmp"

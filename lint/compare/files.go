@@ -91,7 +91,7 @@ func (c *run) selectFiles(ctx context.Context) error {
 		if err == nil && (len(c.diff.Config) > 0 || c.Base.Tip != "") {
 			gated, err = asBefore.Select(ctx, []string{arg})
 		}
-		// What one side lacks was added or deleted; only what both lack is mistyped.
+		// A path that one side lacks was added or deleted. It is a typo only if both lack it.
 		if !workspace.NamesNothing(err) || baseErr != nil && err != nil {
 			return err
 		} else if !workspace.NamesNothing(baseErr) {

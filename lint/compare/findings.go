@@ -43,14 +43,15 @@ func (f *finding) plainKey() findingKey {
 	return f.key(f.files, func(name string) string { return name })
 }
 
-// lineKey comes first so that, of two findings alike, the one on the new line is the new one.
+// Matching by lineKey comes first, so that if two findings have the same key, the one on the added line
+// counts as new.
 func (f *finding) lineKey() findingKey {
 	key := f.plainKey()
 	key.line = f.Excerpt
 	return key
 }
 
-// newFindings returns the findings of the head that the base did not have, or had as less grave.
+// newFindings returns the findings of the head that the base did not have, or had at a lower severity.
 // Each old finding excuses at most one.
 func (t *Trees) newFindings(base, head []result.Finding) ([]result.Finding, error) {
 	baseCases, base := splitCases(base)

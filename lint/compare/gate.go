@@ -128,8 +128,9 @@ func (j *judge) applyGates() {
 	j.checkMonthly()
 }
 
-// standsAlone reports whether a graph is compared with its old self. A called graph is left to its
-// callers, unless a run of its own would use other nodes, or it was a pipeline, which people may still run.
+// standsAlone reports whether a graph is judged against its base version. A called graph is judged only as
+// part of its callers, unless a run of its own would use other nodes, or it used to be a pipeline, which
+// people may still run.
 func (j *judge) standsAlone(c *change) bool {
 	return c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes || c.kept() && !c.WasCalled)
 }
@@ -165,8 +166,8 @@ func (j *judge) policiesOf(graphs []*summary, more ...config.Policy) []config.Po
 	return all
 }
 
-// policies returns what a graph answers to: the policy of where it is, and of where it came from,
-// so that moving it loosens nothing.
+// policies returns the policies that apply to a graph: that of its file and that of its old file, so that
+// moving it loosens nothing.
 func (j *judge) policies(c *change) []config.Policy {
 	if j.replaces(c) {
 		return j.policiesOf([]*summary{c.base, c.head}, j.inherited...)

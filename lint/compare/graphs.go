@@ -222,7 +222,7 @@ func (t *Trees) Draw(graphs []result.GraphChange) error {
 	return nil
 }
 
-// compare sets a graph beside its old self. Either may be nil.
+// compare sets a graph beside its base version. Either may be nil.
 func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool) {
 	shown := sides[graph]{was, is}.either()
 	g = result.GraphChange{File: shown.File, Name: shown.Name, Line: shown.Line, Base: was.figures(), Head: is.figures()}
@@ -282,7 +282,7 @@ func (g *graph) figures() *result.Figures {
 }
 
 func sameFigures(a, b *result.Figures) bool {
-	// Steps in another order add up to other last digits.
+	// Reordered steps can change the last digits of a floating-point sum.
 	sameCost := func(a, b budget.Dollars) bool {
 		return a == b || a.Finite() && math.Abs(float64(a-b)) <= budget.RoundingError*float64(a)
 	}

@@ -25,7 +25,7 @@ type Hook struct {
 // which it leaves alone. A commit must not be stopped for what its author never touched.
 func (h Hook) WithoutOld(ctx context.Context, head *lint.Analyzer, findings []result.Finding) ([]result.Finding, error) {
 	mayBeOld := func(f result.Finding) bool {
-		// This code stands in an importer for an error in its library.
+		// This code is how an importer reports an error in its library.
 		forLibrary := f.Code == diag.ImportParseError && sorted.Has(h.Commit.Changed, f.File)
 		return h.FailOn(head.Config).Fails(f.Severity) && (forLibrary || !sorted.Has(h.Commit.Own, workspace.SourceOf(f.File)))
 	}

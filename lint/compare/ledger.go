@@ -90,7 +90,7 @@ func (l *ledger) add(c charge) {
 	l.charges[i].lost += c.lost
 }
 
-// minus subtracts so that a figure that stays unbounded does not change.
+// minus is a - b, except that two unbounded figures differ by zero.
 func minus(a, b float64) float64 {
 	if a == b {
 		return 0

@@ -167,7 +167,7 @@ func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	} else if u.base[name].Same(u.head[name]) {
 		line += ", since its lower limits were not measured; run `graft usage --write`"
 	}
-	uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // else a dearer copy could take over unseen
+	uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // or a costlier copy could take over unseen
 	if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
 		return []result.Failure{{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line}}
 	}

@@ -2,9 +2,9 @@ package compare
 
 // Which graph of the head is which of the base?
 //
-// A graph is its old self if it keeps its file and its name. The others are paired only by exact
-// matches, so that a report can say "moved" and give causes. A miss lets nothing through: the gate
-// compares the totals of what is left (replacement.go).
+// Two graphs are the same if they have the same file and name. Others are paired only by exact matches, so
+// that a report can say "moved" and give causes. A missed pair is safe: the gate compares the totals of
+// the unpaired graphs (replacement.go).
 
 import (
 	"fmt"

@@ -21,7 +21,7 @@ func (s sides[T]) or(standIn *T) (base, head *T) {
 	return cmp.Or(s.base, standIn), cmp.Or(s.head, standIn)
 }
 
-// A pairing finds, for things at the head, their old selves at the base. It is filled in rounds,
+// A pairing finds, for things at the head, their base versions at the base. It is filled in rounds,
 // the surest first, and each thing pairs once at most.
 type pairing[T any] struct {
 	base, head []*T
@@ -43,7 +43,7 @@ func pointers[T any](values []T) []*T {
 
 func (p *pairing[T]) join(base, head int) { p.taken[base], p.old[head] = true, p.base[base] }
 
-// all yields each thing at the head with its old self, if any, and then those that went.
+// all yields each thing at the head with its base version, if any, and then those that went.
 func (p *pairing[T]) all() iter.Seq[sides[T]] {
 	return func(yield func(sides[T]) bool) {
 		for j, head := range p.head {

@@ -77,7 +77,8 @@ func (c *comparison) source(reader *check.Node, pair sides[budget.Source], charg
 		}
 	}
 
-	// Items stay items until the reads have changed, so that a read that stops naming one is charged for that.
+	// The value keeps its old loop items until the reads are rewritten, so that a read which no longer names
+	// an item is charged for that.
 	r.Item = was.Item || is.Item
 	if was.Other != nil || is.Other != nil {
 		other := *was.Ceiling()

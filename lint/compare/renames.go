@@ -103,7 +103,7 @@ func (d *declaration) members() (names []string) {
 	return names
 }
 
-// A renaming pairs the declarations of one file with their old selves.
+// A renaming pairs the declarations of one file with their base versions.
 type renaming struct {
 	*pairing[declaration]
 	words map[string]string // the new name of each renamed declaration, output and member; see apply
@@ -155,7 +155,8 @@ func (r *renaming) apply(text string) string {
 	return word().ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(r.words[name], name) })
 }
 
-// addWords takes a name as renamed if a name that the list did not have stands in its place.
+// addWords records a rename wherever the new list has, at the same position, a name that the old list
+// lacks.
 func (r *renaming) addWords(was, is []string) {
 	if len(was) != len(is) {
 		return

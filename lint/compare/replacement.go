@@ -1,7 +1,7 @@
 package compare
 
-// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate
-// compares the totals of the two sets, so it needs no right answer to which became which.
+// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate compares
+// the totals of the two sets, so it need not know which became which.
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ type group struct {
 	largest *result.Figures  // of the graph in base with the largest budget
 }
 
-// alone returns the group of one graph and its old self, if it has one with figures.
+// alone returns the group of one graph and its base version, if it has one with figures.
 func (c *change) alone() *group {
 	g := &group{head: []*summary{c.head}, judged: []*change{c}}
 	if c.Base != nil {
@@ -30,7 +30,7 @@ func (c *change) alone() *group {
 	return g
 }
 
-// kept reports whether a graph is surely its old self: it has the same name, or the same figures.
+// kept reports whether a graph is surely its base version: it has the same name, or the same figures.
 func (c *change) kept() bool {
 	return c.Base != nil && c.Head != nil && (c.base.Name == c.head.Name || sameFigures(c.Base, c.Head))
 }

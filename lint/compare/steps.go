@@ -212,7 +212,7 @@ type stepKey struct {
 	detail string // the list of a loop, or the step's whole text
 }
 
-// pairSteps finds each step's old self. Steps whose text is the same pair first, and among those
+// pairSteps finds each step's base version. Steps whose text is the same pair first, and among those
 // the ones at either end of the flow, so that a repeated step is new where it was put in.
 func (c *comparison) pairSteps(terms sides[budget.Term]) *pairing[budget.Part] {
 	p := newPairing(pointers(terms.base.Parts), pointers(terms.head.Parts))

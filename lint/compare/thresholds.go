@@ -9,9 +9,9 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// checkReplacement applies the thresholds to the totals of the removed and the added pipelines. A
-// percentage of a large total leaves room for a small pipeline to multiply, so they also apply to each
-// part, as far as no saving in another part makes up for it.
+// checkReplacement applies the thresholds to the totals of the removed and the added pipelines. But 10% of
+// a large total would let a small pipeline double, so they also apply to each part, less any saving in the
+// other parts.
 func (j *judge) checkReplacement(g *group) {
 	j.failAll(g, j.pastThresholds(g, total(g.head)))
 	parts := slices.DeleteFunc(g.parts(), func(part *group) bool {

@@ -8,7 +8,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// These functions find the edit behind a change in what a read or a loop is supplied with.
+// These functions find the edit that changed the value which a read or a loop gets.
 
 // sizeEdit finds why a value has another declared size.
 func (c *comparison) sizeEdit(was, is *budget.Value) (e edit, found bool) {
@@ -30,7 +30,7 @@ func (c *comparison) sizeEdit(was, is *budget.Value) (e edit, found bool) {
 	return edit{}, false
 }
 
-// typesEdit finds why the fields of one supplier have other bounds.
+// typesEdit finds why the fields of a value have other size bounds.
 func (c *comparison) typesEdit(was, is *budget.Value) edit {
 	if is.Store != nil {
 		return storeEdit(is.Store, "fields changed")

@@ -94,7 +94,7 @@ func measureNode(declared *budget.Call, calls []*record.Call) (usage budget.Node
 				reads[i].add(size)
 			}
 		}
-		if c.Tools { // what passes one request and its answer is the tools' doing
+		if c.Tools { // tokens beyond one request and its answer were spent by the tools
 			prompt, answer := min(in, int64(declared.Prompt.Schema+declared.Prompt.Rest)), min(out, c.Answer)
 			toolInput.add(in - prompt)
 			toolOutput.add(out - answer)

@@ -58,7 +58,7 @@ func (t *trial) judge(ran *run.Result, path []string) *mismatch {
 	return cmp.Or(first, t.unusedAnswer(), t.judgeResult(ran), t.judgeMemory())
 }
 
-// judgeEnd holds a run's error against `error`, which is true, false or a part of the message.
+// judgeEnd compares a run's error with `error`, which is true, false or a part of the message.
 func (t *trial) judgeEnd(err *run.Error) *mismatch {
 	v, wanted, text := t.expect.failure, false, ""
 	if v.Node != nil {

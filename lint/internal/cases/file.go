@@ -20,8 +20,8 @@ type reader struct{ yamlfile.Reader }
 
 func newReader(name string) *reader { return &reader{yamlfile.Reader{File: name, Scale: scale}} }
 
-// An entry is a case as it is written, before it is held against a program. A part that is left
-// out has no Node.
+// An entry is a case as it is written, before it is checked against a program. A part that is left out has
+// no Node.
 type entry struct {
 	at                                                          yamlfile.Value
 	name                                                        string

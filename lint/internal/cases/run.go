@@ -35,8 +35,8 @@ type suite struct {
 	lines   map[string]int // of each case so far, by name
 }
 
-// Run runs the cases of a file on a valid program. A mistake in one case does not keep the others
-// from running; one that does is returned alone.
+// Run runs the cases of a file on a valid program. A mistake in one case does not keep the others from
+// running. A mistake that stops them all is returned by itself.
 func Run(ctx context.Context, file *diag.File, p *check.Program, estimate *budget.Estimate) (outcomes []Outcome, mistake *diag.Diagnostic) {
 	s := &suite{reader: newReader(file.Name), file: file, program: p, mock: run.Mock{Estimate: estimate}, loops: estimate.Loops(), lines: map[string]int{}}
 	items := s.items(s.list(file.Text))

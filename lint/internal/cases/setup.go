@@ -21,7 +21,7 @@ const failWord = "fail"
 
 var errFails = errors.New("the case makes it fail")
 
-// A trial is one case, held against its program. It is the Agent of its own run.
+// A trial is one case, bound to its program. It is the Agent of its own run.
 type trial struct {
 	*suite
 	*entry
