@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -31,7 +32,12 @@ func standInClaude() {
 	if len(os.Args) == 2 && os.Args[1] == "child" {
 		holdForEver()
 	}
-	prompt, _ := io.ReadAll(os.Stdin)
+	var prompt []byte
+	if slices.Contains(os.Args, "--input-format") { // the input stays open after its first line
+		prompt, _ = bufio.NewReader(os.Stdin).ReadBytes('\n')
+	} else {
+		prompt, _ = io.ReadAll(os.Stdin)
+	}
 	system := os.Args[slices.Index(os.Args, "--system-prompt")+1]
 	node, _, _ := strings.Cut(strings.TrimPrefix(system, "You are "), ",")
 	_ = os.Mkdir("seen", 0o777)

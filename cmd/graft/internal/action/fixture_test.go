@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,7 @@ func TestMain(m *testing.M) {
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	os.Setenv("TMPDIR", temp)
+	debug.SetGCPercent(400)
 	fetchPauses = []time.Duration{0, 0}
 	if flag.Parse(); *gitFolder != "" {
 		os.Setenv("PATH", *gitFolder+string(filepath.ListSeparator)+os.Getenv("PATH"))
