@@ -63,7 +63,7 @@ func relative(delta, before budget.Tokens) string {
 // fromTo writes a value on both sides. An empty side has none.
 func fromTo(before, after string) string {
 	switch {
-	case before == "" && after == "":
+	case (before == "" || before == none) && after == "":
 		return none
 	case before == "" || before == after:
 		return after

@@ -70,6 +70,21 @@ func TestABrokenPipelineWithNoFindingHasItsOwnRemedy(t *testing.T) {
 	}
 }
 
+func TestARemedyFitsTheCause(t *testing.T) {
+	const orApprove = " If the figures are intended, one of the `approvers` can accept them on the pull request."
+	noRuns := result.Failure{Gate: result.GateLoosened, File: ".graft-usage.yml", NoRuns: true}
+	for want, failures := range map[string][]result.Failure{
+		"lower the worst case.":                     {{Gate: result.GateOverBudget}},
+		"keep the settings as strict as they were.": {{Gate: result.GateLoosened, File: ".graft.yml"}},
+		"give the pipeline an entry with `runs-per-month` in `.graft-usage.yml`, or rename its old one.": {noRuns, noRuns},
+		"keep the pipeline's dollars a month in `.graft-usage.yml` as high as they were.":                {{Gate: result.GateLoosened, File: ".graft-usage.yml"}},
+	} {
+		if got := remedies(&result.Diff{Approvers: []string{"reviewer"}, Failures: failures}, "", ""); got != want+orApprove {
+			t.Errorf("got  %s\nwant %s", got, want+orApprove)
+		}
+	}
+}
+
 func TestCostsHaveTheDigitsThatTheirChangeNeeds(t *testing.T) {
 	for want, costs := range map[string][][2]budget.Dollars{
 		"$0.21 → $0.25":                    {{0.21, 0.25}},

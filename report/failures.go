@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -31,6 +32,25 @@ var budgetGates = [...]struct {
 }
 
 const looser = "looser settings"
+
+// loosensUsage reports whether it is the usage file that weakens the gate. That takes no edit to
+// any setting: renaming a pipeline is enough.
+func loosensUsage(f *result.Failure) bool {
+	return f.Gate == result.GateLoosened && f.File == config.UsageFileName
+}
+
+// remedy says what mends a failure, where the usual words for its gate would mislead.
+func remedy(d *result.Diff, f *result.Failure, usual string) string {
+	switch {
+	case f.Gate == result.GateOverBudget && len(d.Approvers) > 0: // raising the budget would fail too
+		return "lower the worst case"
+	case f.NoRuns:
+		return "give the pipeline an entry with `runs-per-month` in `" + config.UsageFileName + "`, or rename its old one"
+	case loosensUsage(f):
+		return "keep the pipeline's dollars a month in `" + config.UsageFileName + "` as high as they were"
+	}
+	return usual
+}
 
 // trippedGates describes the budget gates that are waived, or those that are not. The nodes that no
 // graph runs come last.
@@ -108,6 +128,8 @@ func cautionMessages(d *result.Diff) []string {
 // FailureMessage says why a gate failed. Names stand in `backticks`.
 func FailureMessage(f *result.Failure) string {
 	switch {
+	case loosensUsage(f):
+		return "the gate on dollars a month gets weaker: " + f.Subject
 	case f.Gate == result.GateLoosened && f.Graph == "":
 		return "the configuration is looser: " + f.Subject
 	case f.Node != "" && f.Graph == "":

@@ -215,10 +215,13 @@ func remedies(d *result.Diff, label, approver string) string {
 	}
 	waivable := false
 	for _, g := range budgetGates {
-		if tripped(d, g.gate, false) > 0 {
-			waivable = true
-			if g.gate != result.GateLostFigures || !failsOnFindings(d) { // else the findings are the cause
-				steps = append(steps, g.remedy)
+		ofFindings := g.gate == result.GateLostFigures && failsOnFindings(d) // which are then the cause
+		for i := range d.Failures {
+			if f := &d.Failures[i]; f.Gate == g.gate && !f.Waived {
+				waivable = true
+				if step := remedy(d, f, g.remedy); !ofFindings && !slices.Contains(steps, step) {
+					steps = append(steps, step)
+				}
 			}
 		}
 	}
@@ -231,6 +234,8 @@ func remedies(d *result.Diff, label, approver string) string {
 		if failsOnFindings(d) {
 			text += " It never waives findings."
 		}
+	} else if waivable && len(d.Approvers) > 0 {
+		text += " If the figures are intended, one of the `approvers` can accept them on the pull request."
 	}
 	return text
 }

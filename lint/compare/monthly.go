@@ -169,7 +169,7 @@ func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	}
 	uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // or a costlier copy could take over unseen
 	if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
-		return []result.Failure{{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line}}
+		return []result.Failure{{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line, NoRuns: runsOf(own) < 0}}
 	}
 	return nil
 }

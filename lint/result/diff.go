@@ -204,6 +204,7 @@ type Failure struct {
 	Removed, Added []string
 	Limit          string              // the threshold or the limit that was passed, as it is configured
 	BestCase       bool                // it is the best case that grew too much
+	NoRuns         bool                // the usage file is looser because a pipeline has no `runs-per-month`
 	Cost           budget.Dollars      // the figure that is past `limits.cost`, or the rise in dollars a month
 	Node, Uses     string              // a node, and the model or the tool that it must not use
 	Findings       [diag.Error + 1]int // for GateFindings, the new findings that fail, by severity
