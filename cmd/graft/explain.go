@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,10 @@ func asCode(typed string) string { return strings.ToUpper(strings.ReplaceAll(typ
 func findCode(typed string) (*codes.Entry, error) {
 	if entry := codes.Lookup(diag.Code(asCode(typed))); entry != nil {
 		return entry, nil
+	}
+	names := slices.DeleteFunc(codes.Names(), func(name string) bool { return !strings.HasPrefix(name, asCode(typed)) })
+	if len(names) > 0 && typed != "" {
+		return nil, fmt.Errorf("there is no code %q; did you mean %s?", typed, strings.Join(names, " or "))
 	}
 	if guess := diag.Nearest(asCode(typed), codes.Names()); guess != "" {
 		return nil, fmt.Errorf("there is no code %q; did you mean %s?", typed, guess)
