@@ -19,9 +19,9 @@ inputs:
   fail-on:
     description: The mildest new finding that fails the job, error or warning; with never, nothing does. Overrides the configuration.
   max-increase:
-    description: Fail if a graph's worst case grows by more, such as 10% or 5k. Overrides the configuration.
+    description: Fail if a pipeline's best or worst case grows by more, such as 10% or 5k. Overrides the configuration.
   max-cost-increase:
-    description: Fail if a graph's cost grows by more, such as 25% or $0.50. Overrides the configuration.
+    description: Fail if a pipeline's cost grows by more, such as 25% or $0.50. Overrides the configuration.
   max-monthly-increase:
     description: Fail if the dollars a month, by .graft-usage.yml, grow by more, such as $100 or 10%. Overrides the configuration.
   approval-label:

@@ -47,8 +47,8 @@ brings an error.`,
 	}
 	c.format = addFormatFlag(cmd, "text", "json", "markdown")
 	flags := cmd.Flags()
-	flags.Var(&c.comparison.Thresholds.MaxIncrease, "max-increase", "fail if a graph's worst case grows by more: 10%, 5k or 5000")
-	flags.Var(&c.comparison.Thresholds.MaxCostIncrease, "max-cost-increase", "fail if a graph's cost grows by more: 25%, or dollars such as 0.50")
+	flags.Var(&c.comparison.Thresholds.MaxIncrease, "max-increase", "fail if a pipeline's best or worst case grows by more: 10%, 5k or 5000")
+	flags.Var(&c.comparison.Thresholds.MaxCostIncrease, "max-cost-increase", "fail if a pipeline's cost grows by more: 25%, or dollars such as 0.50")
 	flags.Var(&c.comparison.Thresholds.MaxMonthlyIncrease, "max-monthly-increase", "fail if the dollars a month grow by more: 10%, or dollars such as 100")
 	addFailOnFlag(cmd, &c.comparison.FailOn, "the least new finding that fails: error (the default) or warning; never is --no-fail")
 	flags.BoolVar(&c.noFail, "no-fail", false, "show the verdict, but exit with 0 if it is a failure")
