@@ -26,8 +26,9 @@ type checkCommand struct {
 func newCheckCommand() *cobra.Command {
 	var c checkCommand
 	cmd := &cobra.Command{
-		Use:   "check [path...]",
-		Short: "Find mistakes, and estimate each graph's tokens and cost",
+		Use:        "check [path...]",
+		SuggestFor: []string{"lint", "validate"},
+		Short:      "Find mistakes, and estimate each graph's tokens and cost",
 		Long: `Find mistakes, and estimate each graph's tokens and cost.
 
 A path is a file, a folder or a glob; with none, every .gft file below the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,7 @@ brings an error.`,
 		Example: `  graft diff
   graft diff HEAD
   graft diff origin/main --max-increase 10% --format markdown`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -90,7 +91,9 @@ func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
 	} else {
 		c.comparison.Base, err = head.ForkFrom(ctx, c.base)
 	}
-	if err != nil {
+	if err != nil && (strings.Contains(c.base, "..") || strings.HasSuffix(c.base, ".gft")) {
+		return fmt.Errorf("%w; `graft diff` takes no range or file, only a base such as `main` to compare the work tree with", err)
+	} else if err != nil {
 		return err
 	}
 	c.comparison.Head, c.comparison.Paths = head, []string{head.Root}

@@ -10,6 +10,19 @@ import (
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
+// argCount is cobra.RangeArgs, with a message that shows what the command takes.
+func argCount(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; the form is `%s`", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q; the form is `%s`", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
 // addFormatFlag adds --format to a command. The first of formats is the default.
 func addFormatFlag(cmd *cobra.Command, formats ...string) *choice {
 	format := &choice{formats[0], formats}

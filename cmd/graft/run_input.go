@@ -75,7 +75,9 @@ func readObject(arg string) (run.Object, error) {
 		return parseObject(arg)
 	}
 	data, err := os.ReadFile(arg)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf(`%s: no such file; give a JSON file's name, or a JSON object such as '{"text": "Hello"}'`, arg)
+	} else if err != nil {
 		return nil, err
 	}
 	var object run.Object

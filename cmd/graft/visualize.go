@@ -16,7 +16,7 @@ func newVisualizeCommand() *cobra.Command {
 		Short: "Print a graph as a Mermaid flowchart",
 		Example: `  graft visualize review.gft
   graft visualize review.gft --graph Triage > triage.mmd`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: args})
