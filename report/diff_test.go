@@ -71,7 +71,7 @@ func TestABrokenPipelineWithNoFindingHasItsOwnRemedy(t *testing.T) {
 }
 
 func TestARemedyFitsTheCause(t *testing.T) {
-	const orApprove = " If the figures are intended, one of the `approvers` can accept them on the pull request."
+	const orApprove = " If the figures are intended, one of the `approvers` can accept them with a label on the pull request."
 	noRuns := result.Failure{Gate: result.GateLoosened, File: ".graft-usage.yml", NoRuns: true}
 	for want, failures := range map[string][]result.Failure{
 		"lower the worst case.":                     {{Gate: result.GateOverBudget}},

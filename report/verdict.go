@@ -226,16 +226,19 @@ func remedies(d *result.Diff, label, approver string) string {
 		}
 	}
 	text := strings.Join(steps, "; ") + "."
-	if label != "" && waivable {
+	switch {
+	case !waivable || label == "" && len(d.Approvers) == 0:
+		return text
+	case label == "":
+		text += " If the figures are intended, one of the `approvers` can accept them with a label on the pull request."
+	default:
 		if approver != "" {
 			approver += " must "
 		}
 		text += " To accept these figures as they are, " + approver + "add the label `" + label + "`."
-		if failsOnFindings(d) {
-			text += " It never waives findings."
-		}
-	} else if waivable && len(d.Approvers) > 0 {
-		text += " If the figures are intended, one of the `approvers` can accept them on the pull request."
+	}
+	if failsOnFindings(d) {
+		text += " It never waives findings."
 	}
 	return text
 }

@@ -37,7 +37,7 @@ source that it records.`,
 		Example: `  graft compile review.gft
   graft compile pipelines/review.gft --out-dir services/api
   graft compile --check`,
-		Args:              argCount(0, 1),
+		Args:              optionalArg,
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.options.Paths = args

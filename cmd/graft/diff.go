@@ -37,7 +37,7 @@ brings an error.`,
 		Example: `  graft diff
   graft diff HEAD
   graft diff origin/main --max-increase 10% --format markdown`,
-		Args:              argCount(0, 1),
+		Args:              optionalArg,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {

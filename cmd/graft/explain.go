@@ -17,7 +17,7 @@ func newExplainCommand() *cobra.Command {
 		Use:               "explain [CODE]",
 		Short:             "Explain a code, or list them all",
 		Example:           "  graft explain\n  graft explain FLOW_RUNS_TWICE",
-		Args:              argCount(0, 1),
+		Args:              optionalArg,
 		ValidArgsFunction: completeCode,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

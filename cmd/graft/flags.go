@@ -10,17 +10,20 @@ import (
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
-// argCount is cobra.RangeArgs, with a message that shows what the command takes.
-func argCount(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing; the form is `%s`", cmd.UseLine())
-		case len(args) > most:
-			return fmt.Errorf("unexpected argument %q; the form is `%s`", args[most], cmd.UseLine())
-		}
-		return nil
+// optionalArg allows one argument at most. Unlike cobra's message, this one shows what the command takes.
+func optionalArg(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("unexpected argument %q; the form is `%s`", args[1], cmd.UseLine())
 	}
+	return nil
+}
+
+// oneArg requires exactly one argument.
+func oneArg(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("an argument is missing; the form is `%s`", cmd.UseLine())
+	}
+	return optionalArg(cmd, args)
 }
 
 // addFormatFlag adds --format to a command. The first of formats is the default.

@@ -26,7 +26,7 @@ func newInitCommand() *cobra.Command {
 the pre-commit configuration at the repository's root. No file that exists is changed.`,
 		Example: `  graft init
   graft init agents`,
-		Args: argCount(0, 1),
+		Args: optionalArg,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},

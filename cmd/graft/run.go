@@ -48,7 +48,7 @@ func newRunCommand() *cobra.Command {
 		Example: `  graft run hello.gft --input '{"title": "Caching", "audience": "students"}' --dry-run
   graft run review.gft --input pr.json --context Style=style.json --json
   graft run review.gft --resume --budget 200k`,
-		Args:              argCount(1, 1),
+		Args:              oneArg,
 		ValidArgsFunction: completeSources,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
 	}

@@ -16,7 +16,7 @@ func newVisualizeCommand() *cobra.Command {
 		Short: "Print a graph as a Mermaid flowchart",
 		Example: `  graft visualize review.gft
   graft visualize review.gft --graph Triage > triage.mmd`,
-		Args:              argCount(1, 1),
+		Args:              oneArg,
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w, err := workspace.Open(cmd.Context(), workspace.Options{Paths: args})
