@@ -54,7 +54,7 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 		g := &checked.Graphs[i]
 		name := config.PipelineName(g.File, g.Name)
 		if g.Expected != nil && len(g.Expected.Unused) > 0 {
-			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not use. Mend that, or measure it again with `graft usage --write`.",
+			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not use. Rename or remove that, or record new runs and then run `graft usage --write`.",
 				config.UsageFileName, usage[name].Line, name, strings.Join(g.Expected.Unused, "` and `")))
 		}
 		delete(gone, name)

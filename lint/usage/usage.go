@@ -65,6 +65,7 @@ func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.
 			return
 		}
 		graph, before := file.Program.Graph(g.Name), entries[name]
+		usage.Notices = append(usage.Notices, goneNodes(name, g, own)...)
 		if options.Write {
 			measured[name] = Learn(file.Program, file.Estimate(), graph, own)
 			if before != nil {
@@ -106,6 +107,24 @@ func fewerRuns(name string, before *config.Pipeline, runs int) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("`%s` was measured on %s, and now on only %d; --records adds those of other machines.", name, diag.Plural(before.MeasuredRuns, "run"), runs)}
+}
+
+// goneNodes describes the recorded calls that no figure can be learned from, as after a node is renamed.
+func goneNodes(name string, graph *result.Graph, runs []*record.Run) (lines []string) {
+	calls := map[string]int{}
+	for _, r := range runs {
+		for i := range r.Calls {
+			calls[r.Calls[i].Node]++
+		}
+	}
+	for i := range graph.Nodes {
+		delete(calls, graph.Nodes[i].Name)
+	}
+	for _, node := range slices.Sorted(maps.Keys(calls)) {
+		lines = append(lines, fmt.Sprintf("the records of `%s` have %s of `%s`, which it no longer runs. If that node was renamed, it is not measured until new runs are recorded.",
+			name, diag.Plural(calls[node], "call"), node))
+	}
+	return lines
 }
 
 // unmatched describes the records that no graph was found for, but for those of files that are not selected.
