@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -185,5 +186,20 @@ func BenchmarkCheck(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestLargeJSONIsOneInertLine(t *testing.T) {
+	check := &result.Check{Withheld: slices.Repeat([]string{"a\u202e##[b.gft"}, 100_000)}
+	var out strings.Builder
+	if err := CheckJSON(&out, check); err != nil {
+		t.Fatal(err)
+	}
+	var got struct{ Withheld []string }
+	if err := json.Unmarshal([]byte(out.String()), &got); err != nil || !slices.Equal(got.Withheld, check.Withheld) {
+		t.Errorf("got %d names back: %v", len(got.Withheld), err)
+	}
+	if text := out.String(); strings.Count(text, "\n") != 1 || strings.Contains(text, "\u202e") || strings.Contains(text, "##[") {
+		t.Errorf("got %.200q", text)
 	}
 }

@@ -15,11 +15,29 @@ import (
 // jsonVersion changes only when a key goes or changes its meaning.
 const jsonVersion = 1
 
+// maxIndented is the size up to which JSON is indented. Only a program reads more, and indenting takes
+// twice as long as encoding.
+const maxIndented = 1 << 20
+
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(inertJSON{w})
+	encoder := json.NewEncoder(indentedJSON{inertJSON{w}})
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// indentedJSON indents each JSON text that is written to it, up to maxIndented.
+type indentedJSON struct{ out io.Writer }
+
+func (w indentedJSON) Write(text []byte) (int, error) {
+	if len(text) > maxIndented {
+		return w.out.Write(text)
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, text, "", "  "); err != nil {
+		return 0, err
+	}
+	_, err := indented.WriteTo(w.out)
+	return len(text), err
 }
 
 // inertJSON escapes each character of a JSON text that a terminal would act on, and the bracket of
