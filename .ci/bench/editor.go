@@ -158,7 +158,9 @@ func (b bench) typing(t *table, dir, variant, text string) {
 	defer e.close()
 	middle, slowest := timed(1000, e.keystroke)
 	t.add("keystroke to findings"+variant, fmt.Sprintf("%s; the slowest, %s", middle.ms(), slowest.ms()))
-	settled := e.residentMiB()
+	early := e.residentMiB()
 	timed(4000, e.keystroke)
-	t.add("memory after 1,000 and 5,000 keystrokes"+variant, fmt.Sprintf("%.0f MiB, %.0f MiB", settled, e.residentMiB()))
+	settled := e.residentMiB()
+	timed(10_000, e.keystroke)
+	t.add("memory after 1,000, 5,000 and 15,000 keystrokes"+variant, fmt.Sprintf("%.0f, %.0f and %.0f MiB", early, settled, e.residentMiB()))
 }
