@@ -63,16 +63,20 @@ type fileResult struct {
 	targets  []string // the names that the file's imports spell
 }
 
+// A worker takes a batch of files through each phase together, since the code of one phase fits the
+// processor's instruction cache and that of all phases does not. A batch grows by one for every
+// batchGrowth selected files, so that a small selection still spreads over the cores.
+const maxBatch, batchGrowth = 32, 128
+
 // analyze gathers the compiler's findings in each selected file. It calls more for each file, to add other
 // findings and figures.
 func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *fileResult)) (*result.Check, error) {
 	results := make([]fileResult, len(selection.Files))
 	a.Prefetch(selection.Files)
-	size := check.BatchSize(len(results))
-	batches := slices.Collect(slices.Chunk(selection.Files, size))
-	err := parallel.For(ctx, len(batches), func(n int) error {
-		first := n * size
-		return a.borrowAll(batches[n], func(files []*File) (keep bool) {
+	batch := min(maxBatch, 1+len(results)/batchGrowth)
+	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
+		first := n * batch
+		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) (keep bool) {
 			for i, file := range files {
 				results[first+i].start(file, selection)
 			}

@@ -37,11 +37,6 @@ type Loan struct {
 	scratch *arena.Arena
 }
 
-// BatchSize returns how many of so many files a worker should borrow at once. Taking them through each
-// phase together is quicker, since the code of one phase fits the processor's instruction cache and
-// that of all phases does not. Few files get small batches, so that they still spread over the cores.
-func BatchSize(files int) int { return min(32, 1+files/128) }
-
 // Borrow loads and checks some files, given their canonical names, and lends them to use.
 func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) (err error) {
 	loans := make([]Loan, len(names))

@@ -182,13 +182,9 @@ func (r *request) search(start *check.Name, ties, everywhere bool) (*search, err
 
 func (v *view) surveyAll(names []string, q query) ([]*survey, error) {
 	surveys := make([]*survey, len(names))
-	size := check.BatchSize(len(names))
-	batches := slices.Collect(slices.Chunk(names, size))
-	return surveys, inParallel(v.ctx, runtime.GOMAXPROCS(0), len(batches), func(n int) error {
-		return v.checker.Borrow(v.loader, batches[n], func(loans []check.Loan) {
-			for i, loan := range loans {
-				surveys[n*size+i] = surveyOf(loan.Module, loan.Program, q)
-			}
+	return surveys, inParallel(v.ctx, runtime.GOMAXPROCS(0), len(names), func(i int) error {
+		return v.checker.Borrow(v.loader, names[i:i+1], func(loans []check.Loan) {
+			surveys[i] = surveyOf(loans[0].Module, loans[0].Program, q)
 		})
 	})
 }
