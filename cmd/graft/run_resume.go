@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
@@ -80,14 +81,14 @@ func (c *runCommand) resumeCommand(cmd *cobra.Command, file string, ran *session
 	if c.dryRun || ran.Err == nil || ran.Err.Cause != run.CallFailed && ran.Err.Cause != run.Stopped || errors.Is(ran.Err, session.ErrMemoryChanged) {
 		return ""
 	}
-	words := []string{"graft", "run", shellWord(file), "--resume"}
+	words := []string{"graft", "run", harness.ShellWord(file), "--resume"}
 	for _, flag := range [][2]string{{"work-dir", c.workDir}, {"graph", c.graph}, {"memory-key", c.memoryKey}} {
 		if cmd.Flags().Changed(flag[0]) {
-			words = append(words, "--"+flag[0], shellWord(flag[1]))
+			words = append(words, "--"+flag[0], harness.ShellWord(flag[1]))
 		}
 	}
 	if c.recorder != nil && ran.Err.Cause == run.Stopped { // a run that failed has been recorded
-		words = append(words, "--record", shellWord(c.recorder.Name))
+		words = append(words, "--record", harness.ShellWord(c.recorder.Name))
 	}
 	budget := c.budget
 	if over := ran.OverBudget(); over != nil {
@@ -98,13 +99,4 @@ func (c *runCommand) resumeCommand(cmd *cobra.Command, file string, ran *session
 		words = append(words, "--budget", fmt.Sprint(budget))
 	}
 	return strings.Join(words, " ")
-}
-
-// shellWord quotes text for a POSIX shell, unless it is safe as it is.
-func shellWord(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@"
-	if strings.Trim(text, safe) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
