@@ -1,7 +1,6 @@
 package lint_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/codes"
@@ -84,16 +84,7 @@ func seedAnalysis(f *testing.F) {
 			f.Add(text, files["lib.gft"]+files["shared.gft"])
 		}
 	}
-	examples := map[string]string{}
-	names, _ := filepath.Glob("../testdata/examples/*.gft")
-	for _, name := range names {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			f.Fatal(err)
-		}
-		examples[filepath.Base(name)] = string(text)
-	}
-	add(examples)
+	add(gfttest.Files(f, "../testdata/examples"))
 	for _, pattern := range []string{"../compiler/*/testdata/*.txtar", "internal/*/testdata/*.txtar"} {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {

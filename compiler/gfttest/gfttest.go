@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -34,6 +35,24 @@ func Load(t TB, files map[string]string, name string) *check.Program {
 	program := new(check.Checker).Check(module)
 	flow.Check(program)
 	return program
+}
+
+// Files returns the text of each .gft file in a folder, by its name. It stops the test if there is none.
+func Files(t TB, dir string) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.gft"))
+	if len(paths) == 0 {
+		t.Fatalf("no .gft files in %s", dir)
+	}
+	files := make(map[string]string)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+		files[filepath.Base(path)] = string(text)
+	}
+	return files
 }
 
 // Analysis analyzes a loaded program again, without adding its findings a second time.

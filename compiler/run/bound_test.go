@@ -3,8 +3,6 @@ package run_test
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -62,18 +60,7 @@ func TestNoRunSpendsMoreThanTheWorstCase(t *testing.T) {
 }
 
 func TestTheExamplesCanSpendMostOfTheirWorstCase(t *testing.T) {
-	paths, _ := filepath.Glob("../../testdata/examples/*.gft")
-	files := map[string]string{}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		files[filepath.Base(path)] = string(text)
-	}
-	if len(files) == 0 {
-		t.Fatal("no examples")
-	}
+	files := gfttest.Files(t, "../../testdata/examples")
 	for name := range files {
 		p := gfttest.Load(t, files, name)
 		for _, g := range budget.Of(p, budget.DefaultPrices()).Graphs {

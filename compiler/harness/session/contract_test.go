@@ -220,25 +220,9 @@ func (s *sampler) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	return run.Reply{Output: parse(sample(prompt.Schema(&call.Node.Decl.Fields)))}, nil
 }
 
-func examples(t *testing.T) map[string]string {
-	files := make(map[string]string)
-	names, _ := filepath.Glob("../../../testdata/examples/*.gft")
-	for _, name := range names {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		files[filepath.Base(name)] = string(text)
-	}
-	if len(files) == 0 {
-		t.Fatal("no examples")
-	}
-	return files
-}
-
 // Each example makes the calls of a direct run and gives its result, in few turns.
 func TestContractExamples(t *testing.T) {
-	files := examples(t)
+	files := gfttest.Files(t, "../../../testdata/examples")
 	for name := range files {
 		if len(gfttest.Load(t, files, name).Graphs) == 0 {
 			continue
