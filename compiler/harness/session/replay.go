@@ -46,7 +46,7 @@ func (r *replay) Call(_ context.Context, asked *run.Call) (run.Reply, error) {
 	}
 	reply := run.Reply{Output: c.Output}
 	if a := r.Agents[c.Agent]; a != nil {
-		reply.Tokens = run.Tokens{Input: a.Usage.MeteredInput(), Output: a.Usage.Output, CacheRead: a.Usage.CacheRead, CacheWrite: a.Usage.CacheWrite}
+		reply.Tokens = a.Usage.Tokens()
 	}
 	switch {
 	case c.Misfit:

@@ -91,7 +91,7 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 		if e == nil {
 			return
 		}
-		progress(tokens(t.usage()))
+		progress(t.usage().Tokens())
 		switch open := in.heard(); {
 		case !open && access.Limited && e.Message.uses(tools.Bash):
 			stop(errInputClosed)
@@ -121,7 +121,7 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 		exitErr = nil // claude succeeded, but a child of it still held a pipe
 	}
 
-	reply := run.Reply{Tokens: tokens(t.usage()), Dollars: t.dollars()}
+	reply := run.Reply{Tokens: t.usage().Tokens(), Dollars: t.dollars()}
 	reply.Output, err = t.answer(context.Cause(ctx), exitErr, string(stderr))
 	written := reply.Tokens.Output
 	reply.Held = err == nil && len(access.Tools) == 0 && written <= call.Node.Decl.Out.Value && int64(len(run.JSON(reply.Output))) <= written*maxTokenBytes

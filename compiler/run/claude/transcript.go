@@ -142,10 +142,6 @@ func (t *transcript) usage() meter.Usage {
 	return reported
 }
 
-func tokens(u meter.Usage) run.Tokens {
-	return run.Tokens{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
-}
-
 // dollars returns the cost that the client reported, or 0.
 func (t *transcript) dollars() (sum float64) {
 	if t.result == nil {

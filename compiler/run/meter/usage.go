@@ -1,5 +1,7 @@
 package meter
 
+import "github.com/graft-lang/graft-action/compiler/run"
+
 // Usage is the token counts of the Messages API.
 type Usage struct {
 	Input      int64 `json:"input_tokens"`
@@ -26,6 +28,11 @@ func (u Usage) Max(v Usage) Usage {
 // MeteredInput returns the input that counts against a budget. A cache read counts as a tenth of a
 // token, since no model charges more than that for one.
 func (u Usage) MeteredInput() int64 { return u.Input + u.CacheWrite + (u.CacheRead+9)/10 }
+
+// Tokens returns the usage as a run counts it.
+func (u Usage) Tokens() run.Tokens {
+	return run.Tokens{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+}
 
 // Total returns all that counts against a budget.
 func (u Usage) Total() int64 { return u.MeteredInput() + u.Output }
