@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -36,8 +35,7 @@ func (t *Trees) newInCases(base, head []result.Finding) (fresh []result.Finding)
 		moved[pair.Base] = pair.Head
 	}
 	keyOf := func(f *result.Finding, source string) findingKey {
-		key := f.Key()
-		return findingKey{files: Pair{Head: source}, code: key.Code, declaration: key.Declaration, args: strings.Join(key.Args, "\x00")}
+		return (&finding{f, Pair{Head: source}}).plainKey()
 	}
 	old := map[findingKey][]diag.Severity{}
 	for _, f := range pointers(base) {

@@ -154,7 +154,8 @@ func (c *run) explain(ctx context.Context) (err error) {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
 	}
-	c.affected = sorted.Set(append(reached, c.imported()...))
+	// What the paired files import is affected too, since some findings in a file depend on its importers.
+	c.affected = sorted.Set(append(reached, c.trees.imports...))
 	// A base that is only encrypted must not pass for a broken one, which no threshold applies to.
 	if c.base != nil && slices.ContainsFunc(c.changes, func(g *change) bool { return g.NoBaseline }) {
 		if err := c.base.MissingFilter(c.affected); err != nil {

@@ -203,7 +203,3 @@ func sourcesOf(ctx context.Context, a *lint.Analyzer, names []string) ([]*diag.F
 	}
 	return sources, nil
 }
-
-// imported returns what the paired files import on either side, since some findings in a file depend
-// on its importers.
-func (c *run) imported() []string { return c.trees.imports }

@@ -148,7 +148,7 @@ func (m *matcher) moves(findings *pairing[finding]) map[[2]string]string {
 	}
 	moves := map[[2]string]string{}
 	for pair := range p.all() {
-		if pair.base != nil && pair.head != nil {
+		if pair.both() {
 			moves[[2]string{pair.base.in.name(), pair.base.name}] = pair.head.in.name()
 		}
 	}
