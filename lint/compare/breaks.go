@@ -32,7 +32,7 @@ func (c *comparison) breaks(graphs []sides[graph]) (found []result.Break) {
 		}
 		for _, share := range pair.head.estimate.Shares {
 			if node := share.Node; node.Route != nil && !seen[node] {
-				seen[node], found = true, append(found, c.routeBreaks(c.oldNode(node.Name), node)...)
+				seen[node], found = true, append(found, c.routeBreaks(c.versions(node).base, node)...)
 			}
 		}
 	}
@@ -87,11 +87,11 @@ func (c *comparison) outputBreaks(pair sides[graph]) (found []result.Break) {
 	}
 	if list := pair.head.givesList(); list != pair.base.givesList() {
 		form := map[bool]string{true: "a list, with a value for each pass of a loop", false: "one value, and was a list"}[list]
-		found = append(found, newBreak(result.OutputBreak, c.head.Program.At(pair.head.decl.Output.Span), pair.head.Name, "its output is now %s", form))
+		found = append(found, newBreak(result.OutputBreak, c.head.Program.At(pair.head.checked.Decl.Output.Span), pair.head.Name, "its output is now %s", form))
 	}
 	for _, node := range is {
 		old := was[0] // for a node that is new to the output
-		if before := c.oldNode(node.Name); slices.Contains(was, before) {
+		if before := c.versions(node).base; slices.Contains(was, before) {
 			old = before
 		}
 		for change := range fieldChanges(&old.Decl.Fields, &node.Decl.Fields) {

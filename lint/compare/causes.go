@@ -30,33 +30,34 @@ const (
 // A comparison explains the graphs of one file at the head by those of one file at the base.
 type comparison struct {
 	base, head *File
-	newFiles   map[string]bool   // added or moved
-	renamed    map[string]string // new names of graphs, by their old ones
-	*renames                     // of all else; nil unless both sides have figures
+	newFiles   map[string]bool         // added or moved
+	renamed    map[*check.Graph]string // the head's name for each graph of the base
+	*renames                           // of all else; nil unless both sides have figures
 
 	// What is known so far, since the graphs of a file share callees and nodes.
-	callees       map[termPair][]charge
+	callees       map[termPair]*ledger
 	calls         map[sides[budget.Call]][]callEdit
 	fallbacks     map[*check.Node]edit
 	limits        map[*check.Step]edit // the max_iterations that changed, by the loop at the head
 	pipelineNodes map[*File]map[string]bool
 	counter       budget.Counter
+	best          []float64 // by node; scratch for shares
 	work          int
 }
 
 func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
-		base: files.base, head: files.head, newFiles: newFiles, renamed: map[string]string{},
-		callees: map[termPair][]charge{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
+		base: files.base, head: files.head, newFiles: newFiles, renamed: map[*check.Graph]string{},
+		callees: map[termPair]*ledger{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
 		limits: map[*check.Step]edit{}, pipelineNodes: map[*File]map[string]bool{},
 	}
 	for _, pair := range files.graphs {
 		if pair.both() {
-			c.renamed[pair.base.Name] = pair.head.Name
+			c.renamed[pair.base.checked] = pair.head.Name
 		}
 	}
 	if files.both() && c.base.Estimate != nil && c.head.Estimate != nil {
-		c.renames = newRenaming(c.base, c.head).indexed()
+		c.renames = newRenames(c.base, c.head)
 	}
 	return c
 }
@@ -64,81 +65,79 @@ func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 // explained holds the metrics that have causes.
 var explained = [...]budget.Metric{budget.Worst, budget.Best}
 
-// A nodeChange is one node of a graph on both sides, with its shares and charges in each explained metric.
-type nodeChange struct {
-	result.NodeChange
-	nodes         sides[check.Node]
-	before, after [len(explained)]float64
-	charges       [len(explained)][]charge
-	notes         []edit // shown even if they move no tokens
+// A share is a node's part in one graph.
+type share struct {
+	*result.Node
+	node *check.Node
+	best float64
+}
+
+// shares returns the nodes that a graph with figures can run, in order of first use.
+func (c *comparison) shares(g *graph) []share {
+	if nodes := len(g.in.Program.Nodes); len(c.best) < nodes {
+		c.best = make([]float64, nodes)
+	}
+	for use := range c.counter.Uses(g.estimate.Tree, budget.Best) {
+		if use.Call != nil {
+			c.best[use.Call.Node.Index] += budget.Product(use.Times, use.Call.Amount(use.Metric))
+		}
+	}
+	all := make([]share, len(g.Nodes))
+	for i, s := range g.estimate.Shares {
+		all[i], c.best[s.Node.Index] = share{&g.Nodes[i], s.Node, c.best[s.Node.Index]}, 0
+	}
+	return all
+}
+
+// tokens returns a share in an explained metric. A missing share is zero.
+func (s *share) tokens(m budget.Metric) budget.Tokens {
+	switch {
+	case s.node == nil:
+		return 0
+	case m == budget.Best:
+		return budget.TokensOf(s.best)
+	}
+	return s.Worst
 }
 
 // nodeChanges returns the nodes that differ between two estimates of a graph, the largest change first.
-func (c *comparison) nodeChanges(base, head *graph) []result.NodeChange {
-	nodes, named := c.pairNodes(base, head)
+func (c *comparison) nodeChanges(base, head *graph) (changes []result.NodeChange) {
+	var ledgers [len(explained)]map[*check.Node][]charge
 	for i, m := range explained {
-		charges := c.callCharges(m, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree},
-			sides[check.Step]{&check.Step{Callee: base.estimate.Graph}, &check.Step{Callee: head.estimate.Graph}})
-		for _, charge := range charges {
-			n := named[charge.node]
-			n.charges[i] = append(n.charges[i], charge)
-		}
-		c.shares(base, m, func(node *check.Node, tokens float64) { named[c.nameOf(node)].before[i] += tokens })
-		c.shares(head, m, func(node *check.Node, tokens float64) { named[node.Name].after[i] += tokens })
+		ledgers[i] = c.calleeCharges(m, sides[budget.Term]{base.estimate.Tree, head.estimate.Tree}, head.checked)
 	}
-	for _, n := range nodes {
-		if n.nodes.both() {
-			c.noteRoutes(n.nodes, func(target string, e edit) {
-				if to := named[target]; to != nil {
-					to.notes = append(to.notes, e)
-				}
-			})
+	p := newPairing(pointers(c.shares(base)), pointers(c.shares(head)))
+	current := func(s *share) *check.Node { return c.current(s.node) }
+	pairBy(p, current, current)
+	notes := map[*check.Node][]edit{} // shown even if they move no tokens
+	for pair := range p.all() {
+		if pair.both() {
+			c.noteRoutes(sides[check.Node]{pair.base.node, pair.head.node}, notes)
 		}
 	}
-	nodes = slices.DeleteFunc(nodes, func(n *nodeChange) bool {
-		c.explain(n)
-		return len(n.Causes) == 0
-	})
-	slices.SortStableFunc(nodes, func(a, b *nodeChange) int { return result.LargestFirst(a.Delta, b.Delta) })
-	changes := slices.Grow([]result.NodeChange(nil), len(nodes))
-	for _, n := range nodes {
-		changes = append(changes, n.NodeChange)
+	defaults := sides[check.Step]{&check.Step{Callee: base.checked}, &check.Step{Callee: head.checked}}
+	changes = slices.Grow(changes, len(ledgers[0]))
+	for pair := range p.all() {
+		node := current(pair.either())
+		var charges [len(explained)][]charge
+		for i := range explained {
+			charges[i] = c.withArguments(ledgers[i][node], defaults)
+		}
+		if n := c.explain(pair, charges, notes[node]); len(n.Causes) > 0 {
+			changes = append(changes, n)
+		}
 	}
+	slices.SortStableFunc(changes, func(a, b result.NodeChange) int { return result.LargestFirst(a.Delta, b.Delta) })
 	return changes
 }
 
-func (c *comparison) pairNodes(base, head *graph) (nodes []*nodeChange, named map[string]*nodeChange) {
-	p := newPairing(pointers(base.Nodes), pointers(head.Nodes))
-	pairBy(p, func(n *result.Node) string { return c.nameOf(c.base.Program.Node(n.Name)) }, func(n *result.Node) string { return n.Name })
-	named = make(map[string]*nodeChange, len(head.Nodes))
-	for pair := range p.all() {
-		n := &nodeChange{NodeChange: result.NodeChange{Base: pair.base, Head: pair.head}}
-		if pair.base != nil {
-			n.nodes.base = c.base.Program.Node(pair.base.Name)
-		}
-		if pair.head != nil {
-			n.nodes.head = c.head.Program.Node(pair.head.Name)
-		}
-		n.Name = c.nameOf(n.nodes.either())
-		nodes, named[n.Name] = append(nodes, n), n
-	}
-	return nodes, named
-}
-
-// shares calls add with each part of a graph's total, and the node that spends it.
-func (c *comparison) shares(g *graph, m budget.Metric, add func(*check.Node, float64)) {
-	for use := range c.counter.Uses(g.estimate.Tree, m) {
-		if use.Call != nil {
-			add(use.Call.Node, budget.Product(use.Times, use.Call.Amount(use.Metric)))
-		}
-	}
-}
-
-// explain turns a node's charges into its causes.
-func (c *comparison) explain(n *nodeChange) {
+// explain turns a node's charges, in each explained metric, into its causes.
+func (c *comparison) explain(shares sides[share], charged [len(explained)][]charge, notes []edit) result.NodeChange {
+	was, is := shares.or(new(share))
+	node := c.current(shares.either().node)
 	var own []callEdit // the edits to the node itself, for one call
-	if n.nodes.both() {
-		own = c.call(c.base.Estimate.Call(n.nodes.base), c.head.Estimate.Call(n.nodes.head))
+	if shares.both() {
+		own = c.call(c.base.Estimate.Call(was.node), c.head.Estimate.Call(is.node))
 	}
 	all := make([]callEdit, 0, 4)
 	further := false
@@ -153,39 +152,49 @@ func (c *comparison) explain(n *nodeChange) {
 	for i, m := range explained {
 		// A call that is new to its place is charged at its old size, and the node's own edits get the difference.
 		// If those edits made the node's branch lose to another, they are charged with the whole saving too.
-		newCalls := 0.0
-		for _, charge := range pointers(n.charges[i]) {
-			calls := max(charge.calls, charge.lost)
+		newCalls, charges := 0.0, append(make([]charge, 0, 4), charged[i]...)
+		for i := range charges {
+			calls := max(charges[i].calls, charges[i].lost)
 			newCalls += calls
 			for _, e := range own {
-				charge.tokens = minus(charge.tokens, budget.Product(calls, e.Amounts[m]))
+				charges[i].tokens = minus(charges[i].tokens, budget.Product(calls, e.Amounts[m]))
 			}
 		}
-		cancelMoves(n.charges[i])
-		for _, charge := range n.charges[i] {
+		cancelMoves(charges)
+		for _, charge := range charges {
 			if charge.tokens != 0 {
-				add(charge.edit, m, charge.tokens)
+				add(*charge.edit, m, charge.tokens)
 			}
 		}
-		for _, e := range n.notes {
+		for _, e := range notes {
 			add(e, m, 0)
 		}
 		for _, e := range own {
 			add(e.edit, m, budget.Product(newCalls, e.Amounts[m]))
 		}
 	}
-	if old := n.nodes.base; len(all) > 0 && n.nodes.both() && old.Name != n.Name { // by itself a new name changes nothing
-		add(newEdit(namePlace(n.nodes.head), n.Name, "renamed from `%s`", old.Name), budget.Worst, 0)
+	if len(all) > 0 && shares.both() && was.node.Name != node.Name { // by itself a new name changes nothing
+		add(newEdit(namePlace(node), node.Name, "renamed from `%s`", was.node.Name), budget.Worst, 0)
 	}
-	c.setCauses(n, all, further)
+
+	all = append(all, callEdit{edit: edit{at: namePlace(shares.either().node), subject: node.Name, message: "further edits"}})
+	n := result.NodeChange{
+		Name: node.Name, Base: was.Node, Head: is.Node,
+		Delta: settle(all, was, is, budget.Worst), BestDelta: settle(all, was, is, budget.Best),
+	}
+	if last := len(all) - 1; !further && all[last].Amounts == (budget.Amounts{}) {
+		all = all[:last]
+	}
+	n.Causes = c.causes(all, is.Node)
+	return n
 }
 
 // cancelMoves nets the charges for removed steps against those for added ones. When a step moves into a
 // loop or another graph, only the real change is left.
 func cancelMoves(charges []charge) {
 	went := 0
-	for _, came := range pointers(charges) {
-		for came.kind == stepEdit && came.tokens > 0 && went < len(charges) {
+	for i := range charges {
+		for came := &charges[i]; came.kind == stepEdit && came.tokens > 0 && went < len(charges); {
 			if old := &charges[went]; old.kind == stepEdit && old.tokens < 0 {
 				moved := min(came.tokens, -old.tokens)
 				came.tokens, old.tokens = minus(came.tokens, moved), minus(old.tokens, -moved)
@@ -196,28 +205,24 @@ func cancelMoves(charges []charge) {
 	}
 }
 
-func (c *comparison) setCauses(n *nodeChange, edits []callEdit, further bool) {
-	edits = append(edits, callEdit{edit: edit{at: namePlace(n.nodes.either()), subject: n.Name, message: "further edits"}})
-	n.Delta, n.BestDelta = n.settle(edits, budget.Worst), n.settle(edits, budget.Best)
-	if last := len(edits) - 1; !further && edits[last].Amounts == (budget.Amounts{}) {
-		edits = edits[:last]
-	}
-	for _, e := range edits {
-		cause := c.blameImport(e.edit).cause()
-		cause.Delta, cause.BestDelta = budget.TokensOf(e.Amounts[budget.Worst]), budget.TokensOf(e.Amounts[budget.Best])
-		if e.kind == sizeEdit && n.Head != nil {
-			cause.Reads = n.Head.Calls
+// causes returns a node's edits as causes, the largest first. head is nil if the node no longer runs.
+func (c *comparison) causes(edits []callEdit, head *result.Node) []result.Cause {
+	causes := make([]result.Cause, len(edits))
+	for i, e := range edits {
+		causes[i] = c.blameImport(e.edit).cause()
+		causes[i].Delta, causes[i].BestDelta = budget.TokensOf(e.Amounts[budget.Worst]), budget.TokensOf(e.Amounts[budget.Best])
+		if e.kind == sizeEdit && head != nil {
+			causes[i].Reads = head.Calls
 		}
-		n.Causes = append(n.Causes, cause)
 	}
-	slices.SortStableFunc(n.Causes, func(a, b result.Cause) int { return result.LargestFirst(a.Delta, b.Delta) })
+	slices.SortStableFunc(causes, func(a, b result.Cause) int { return result.LargestFirst(a.Delta, b.Delta) })
+	return causes
 }
 
 // settle returns the change in a node's share, and charges the last edit with whatever the others do not
 // explain. A change that involves an unbounded figure cannot be split, so the largest edit gets all of it.
-func (n *nodeChange) settle(edits []callEdit, m budget.Metric) budget.Tokens {
-	at := slices.Index(explained[:], m)
-	was, is := budget.TokensOf(n.before[at]), budget.TokensOf(n.after[at])
+func settle(edits []callEdit, base, head *share, m budget.Metric) budget.Tokens {
+	was, is := base.tokens(m), head.tokens(m)
 	delta := increase(was, is)
 	exact, largest, rest := was.Bounded() && is.Bounded(), 0, delta
 	for i, e := range edits {
@@ -242,14 +247,12 @@ func (c *comparison) wholeGraph(g *graph, sign budget.Tokens, message string) []
 	if g.estimate == nil {
 		return nil
 	}
-	best := map[string]float64{}
-	c.shares(g, budget.Best, func(node *check.Node, tokens float64) { best[node.Name] += tokens })
 	changes := make([]result.NodeChange, len(g.Nodes))
-	for i, node := range pointers(g.Nodes) {
-		cause := result.Cause{Place: g.at, Subject: g.Name, Message: message, Delta: sign * node.Worst, BestDelta: sign * budget.TokensOf(best[node.Name])}
-		changes[i] = result.NodeChange{Name: node.Name, Head: node, Delta: cause.Delta, BestDelta: cause.BestDelta, Causes: []result.Cause{cause}}
+	for i, s := range c.shares(g) {
+		cause := result.Cause{Place: g.at, Subject: g.Name, Message: message, Delta: sign * s.Worst, BestDelta: sign * s.tokens(budget.Best)}
+		changes[i] = result.NodeChange{Name: s.Name, Head: s.Node, Delta: cause.Delta, BestDelta: cause.BestDelta, Causes: []result.Cause{cause}}
 		if sign < 0 {
-			changes[i].Base, changes[i].Head = node, nil
+			changes[i].Base, changes[i].Head = s.Node, nil
 		}
 	}
 	return changes
@@ -258,13 +261,13 @@ func (c *comparison) wholeGraph(g *graph, sign budget.Tokens, message string) []
 // budgetNotes tells of a change to a graph's declared budget.
 func (c *comparison) budgetNotes(base, head *graph) []result.Cause {
 	was, is := int64(base.Budget), int64(head.Budget)
-	at := c.head.Program.At(head.decl.Budget.Span)
+	at := c.head.Program.At(head.checked.Decl.Budget.Span)
 	var e edit
 	switch {
 	case base.HasBudget == head.HasBudget && was == is:
 		return nil
 	case !head.HasBudget:
-		e = newEdit(c.head.Program.At(head.decl.Name.Span), head.Name, "`budget` removed (was %s)", syntax.FormatCount(was))
+		e = newEdit(c.head.Program.At(head.checked.Decl.Name.Span), head.Name, "`budget` removed (was %s)", syntax.FormatCount(was))
 	case !base.HasBudget:
 		e = newEdit(at, head.Name, "`budget` set to %s", syntax.FormatCount(is))
 	case is > was:

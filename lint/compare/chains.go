@@ -15,14 +15,15 @@ func (c *comparison) link(w walk, links sides[budget.Term]) {
 		return
 	}
 	base, head := links.base, links.head
-	for _, e := range c.call(base.Call, head.Call) {
-		if tokens := e.Amounts[w.metric]; tokens != 0 {
-			w.add(charge{node: head.Call.Node.Name, edit: e.edit, tokens: tokens})
+	edits := c.call(base.Call, head.Call)
+	for i := range edits {
+		if tokens := edits[i].Amounts[w.metric]; tokens != 0 {
+			w.add(head.Call.Node, charge{edit: &edits[i].edit, tokens: tokens})
 		}
 	}
 	nodes := sides[check.Node]{base.Call.Node, head.Call.Node}
 	follow := func(was, is *budget.Part, why func() edit) {
-		if was != nil && is != nil && c.nameOf(was.Term.Call.Node) == is.Term.Call.Node.Name {
+		if was != nil && is != nil && c.current(was.Term.Call.Node) == is.Term.Call.Node {
 			c.link(w.into(is), sides[budget.Term]{was.Term, is.Term})
 		} else if was != nil || is != nil {
 			c.replace(w, was, is, why())
@@ -63,31 +64,31 @@ func namePlace(node *check.Node) diag.Place { return node.File.At(node.Decl.Name
 // branchEdit says why a chain goes another way from a node. was or is is nil where it ends there.
 func (c *comparison) branchEdit(from sides[check.Node], was, is *budget.Part, m budget.Metric) edit {
 	had, has := c.branches(from.base), c.branches(from.head)
-	if is != nil && had[is.Branch.Target.Name] == nil {
-		return newBranchEdit(from.head, has[is.Branch.Target.Name])
+	if is != nil && had[is.Branch.Target] == nil {
+		return newBranchEdit(from.head, has[is.Branch.Target])
 	}
-	if was != nil && has[c.nameOf(was.Branch.Target)] == nil {
-		return lostBranchEdit(from.head, c.nameOf(was.Branch.Target))
+	if was != nil && has[c.current(was.Branch.Target)] == nil {
+		return lostBranchEdit(from.head, c.current(was.Branch.Target))
 	}
 	taken, verb := is, "now"
 	if is == nil {
 		taken, verb = was, "no longer"
 	}
-	target := c.nameOf(taken.Branch.Target)
+	target := c.current(taken.Branch.Target)
 	why := [...]string{budget.Best: "cheapest", budget.Worst: "dearest", budget.Calls: "longest"}[m]
-	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the %s", target, verb, why).as(switchEdit)
+	return newEdit(branchPlace(from.head, has[target]), from.head.Name, "the branch to `%s` is %s the %s", target.Name, verb, why).as(switchEdit)
 }
 
 func newBranchEdit(from *check.Node, branch *check.Branch) edit {
 	return newEdit(branchPlace(from, branch), from.Name, "new branch to `%s`", branch.Target.Name)
 }
 
-func lostBranchEdit(from *check.Node, target string) edit {
+func lostBranchEdit(from, target *check.Node) edit {
 	at := from.Local
 	if from.Route != nil {
 		at.Span = from.Route.Decl.From.Span
 	}
-	return newEdit(at, from.Name, "branch to `%s` removed", target)
+	return newEdit(at, from.Name, "branch to `%s` removed", target.Name)
 }
 
 // branchPlace is in the program's own file, wherever the node comes from.
@@ -96,35 +97,35 @@ func branchPlace(from *check.Node, branch *check.Branch) diag.Place {
 }
 
 // branches returns the first branch from a node to each of its targets.
-func (c *comparison) branches(from *check.Node) map[string]*check.Branch {
+func (c *comparison) branches(from *check.Node) map[*check.Node]*check.Branch {
 	if from.Route == nil {
 		return nil
 	}
 	c.work += len(from.Route.Branches)
-	byTarget := map[string]*check.Branch{}
+	byTarget := map[*check.Node]*check.Branch{}
 	for _, branch := range slices.Backward(pointers(from.Route.Branches)) {
 		if branch.Target != nil {
-			byTarget[c.nameOf(branch.Target)] = branch
+			byTarget[c.current(branch.Target)] = branch
 		}
 	}
 	return byTarget
 }
 
 // noteRoutes tells each target of a branch or a fallback that came or went, so that one off the costliest chain shows too.
-func (c *comparison) noteRoutes(from sides[check.Node], note func(target string, e edit)) {
+func (c *comparison) noteRoutes(from sides[check.Node], notes map[*check.Node][]edit) {
 	had, has := c.branches(from.base), c.branches(from.head)
 	for target, branch := range has {
 		if had[target] == nil {
-			note(target, newBranchEdit(from.head, branch))
+			notes[target] = append(notes[target], newBranchEdit(from.head, branch))
 		}
 	}
 	for target := range had {
 		if has[target] == nil {
-			note(target, lostBranchEdit(from.head, target))
+			notes[target] = append(notes[target], lostBranchEdit(from.head, target))
 		}
 	}
-	if was, is := c.nameOf(from.base.Fallback), c.nameOf(from.head.Fallback); was != is {
-		note(was, c.fallbackEdit(from))
-		note(is, c.fallbackEdit(from))
+	if was, is := c.current(from.base.Fallback), from.head.Fallback; was != is {
+		e := c.fallbackEdit(from)
+		notes[was], notes[is] = append(notes[was], e), append(notes[is], e)
 	}
 }

@@ -139,7 +139,7 @@ func (t *Trees) inheritUsage(changes []*change) error {
 		}
 		was, is := base.graph(busiest.base.Name), head.graph(heir.head.Name)
 		entry := u.gate[pipelineName(&busiest.base.Graph)]
-		heir.Head.Expected = u.expectedAtHead(u.weighing(sides[graph]{was, is}, entry, newRenaming(base, head).indexed()))
+		heir.Head.Expected = u.expectedAtHead(u.weighing(sides[graph]{was, is}, entry, newRenames(base, head)))
 		heir.Notes = append(heir.Notes, result.Cause{Place: is.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
 		if busiest.Head != nil && busiest.Called { // its runs are now those of its caller
 			busiest.Head.Expected = nil
@@ -172,7 +172,7 @@ func newNamesOf(was, is *graph, renamed *renames) newNames {
 		runs[node] = true
 	}
 	for _, node := range was.runs() {
-		if now := is.in.Program.Node(renamed.nameOf(node)); runs[now] {
+		if now := renamed.versions(node).head; runs[now] {
 			add(node, now)
 			delete(runs, now)
 		} else {

@@ -141,7 +141,7 @@ func (m *matcher) moves(findings *pairing[finding]) map[[2]string]string {
 	}
 	p := newPairing(went, came)
 	for _, key := range []func(*declaration) string{
-		func(d *declaration) string { return fmt.Sprint(d.imported(), d.shape(), d.name) },
+		func(d *declaration) string { return fmt.Sprint(d.imported(), d.shape(), d.name()) },
 		func(d *declaration) string { return fmt.Sprint(d.imported(), d.shape()) },
 	} {
 		pairBy(p, key, key)
@@ -149,7 +149,7 @@ func (m *matcher) moves(findings *pairing[finding]) map[[2]string]string {
 	moves := map[[2]string]string{}
 	for pair := range p.all() {
 		if pair.both() {
-			moves[[2]string{pair.base.in.name(), pair.base.name}] = pair.head.in.name()
+			moves[[2]string{pair.base.in.name(), pair.base.name()}] = pair.head.in.name()
 		}
 	}
 	return moves

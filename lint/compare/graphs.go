@@ -10,7 +10,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -98,7 +97,7 @@ func (t *Trees) open(pair Pair) (base, head *File, err error) {
 type graph struct {
 	result.Graph
 	in       *File
-	decl     *syntax.Graph
+	checked  *check.Graph
 	estimate *budget.Graph // nil without figures
 	at       result.Place
 }
@@ -110,8 +109,7 @@ func (f *File) graphs() (all []*graph) {
 	}
 	listed := 0 // Graphs are in the same order
 	for _, checked := range f.Program.Graphs {
-		decl := checked.Decl
-		g := &graph{in: f, decl: decl, at: result.PlaceOf(f.Program.At(decl.Name.Span))}
+		g := &graph{in: f, checked: checked, at: result.PlaceOf(f.Program.At(checked.Decl.Name.Span))}
 		g.Graph = result.Graph{File: f.name(), Name: checked.Name, Line: g.at.Line}
 		if listed < len(f.Graphs) && f.Graphs[listed].Name == g.Name {
 			g.Graph, g.estimate, listed = f.Graphs[listed], &f.Estimate.Graphs[listed], listed+1

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -47,47 +48,44 @@ func (e edit) cause() result.Cause {
 
 // A charge is the tokens that one edit adds to one node's share. A saving is negative.
 type charge struct {
-	node string // its name at the head
-	edit
+	*edit
 	tokens float64
 	calls  float64 // how many of the node's calls the edit brought; they count at their new size
 	lost   float64 // and how many a switchEdit took away, at their old size
 }
 
-// A ledger adds up the charges for each node and edit, and keeps them in order of first use.
+// A ledger adds up each node's charges by edit, and keeps them in order of first use.
 type ledger struct {
-	charges []charge
-	first   map[string]int // the position of each node's first charge; most have no other
-	others  map[chargeKey]int
+	charges map[*check.Node][]charge // by the node's current version
+	later   map[chargeKey]int        // the position of each charge after a node's first few
+	size    int
 }
 
 type chargeKey struct {
-	node string
+	node *check.Node
 	edit
 }
 
-func (l *ledger) add(c charge) {
-	if l.first == nil {
-		l.first, l.others = map[string]int{}, map[chargeKey]int{}
-	}
-	i, found := l.first[c.node]
-	if !found {
-		l.first[c.node] = len(l.charges)
-	} else if key := (chargeKey{c.node, c.edit}); l.charges[i].edit != c.edit {
-		if i, found = l.others[key]; !found {
-			l.others[key] = len(l.charges)
+func newLedger() *ledger {
+	return &ledger{charges: map[*check.Node][]charge{}, later: map[chargeKey]int{}}
+}
+
+func (l *ledger) add(node *check.Node, c charge) {
+	const few = 8
+	list := l.charges[node]
+	i := slices.IndexFunc(list[:min(len(list), few)], func(old charge) bool { return *old.edit == *c.edit })
+	if key := (chargeKey{node, *c.edit}); i < 0 && len(list) >= few {
+		if i = l.later[key]; i == 0 {
+			i, l.later[key] = -1, len(list)
 		}
 	}
-	if !found {
-		if len(l.charges) == cap(l.charges) {
-			l.charges = slices.Grow(l.charges, len(l.charges)+1) // append would grow a long list by only a quarter
-		}
-		l.charges = append(l.charges, c)
+	if i < 0 {
+		l.charges[node], l.size = append(list, c), l.size+1
 		return
 	}
-	l.charges[i].tokens += c.tokens
-	l.charges[i].calls += c.calls
-	l.charges[i].lost += c.lost
+	list[i].tokens += c.tokens
+	list[i].calls += c.calls
+	list[i].lost += c.lost
 }
 
 // minus is a - b, except that two unbounded figures differ by zero.

@@ -109,7 +109,7 @@ func spending(g *result.Figures) string {
 	return fmt.Sprintf("%d %d %.9g %.9g %d", g.Best, g.Worst, g.Priced.Best, g.Priced.Worst, g.Priced.Missing)
 }
 
-func (g *graph) ends() string { return g.decl.Input.Name + " " + g.decl.Output.Name }
+func (g *graph) ends() string { return g.checked.Decl.Input.Name + " " + g.checked.Decl.Output.Name }
 
 // isPipeline reports whether g has figures, and no other graph's include them. g may be nil.
 func (g *graph) isPipeline() bool { return g != nil && g.estimate != nil && !g.Called }

@@ -89,12 +89,12 @@ func groups[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key)
 }
 
 // pairEnds pairs things from the front, and then from the back, for as long as their keys agree.
-func pairEnds[T any, Key comparable](p *pairing[T], key func(*T) Key) {
+func pairEnds[T any, Key comparable](p *pairing[T], baseKey, headKey func(*T) Key) {
 	shorter, front := min(len(p.base), len(p.head)), 0
-	for ; front < shorter && key(p.base[front]) == key(p.head[front]); front++ {
+	for ; front < shorter && baseKey(p.base[front]) == headKey(p.head[front]); front++ {
 		p.join(front, front)
 	}
-	for i, j := len(p.base)-1, len(p.head)-1; min(i, j) >= front && key(p.base[i]) == key(p.head[j]); i, j = i-1, j-1 {
+	for i, j := len(p.base)-1, len(p.head)-1; min(i, j) >= front && baseKey(p.base[i]) == headKey(p.head[j]); i, j = i-1, j-1 {
 		p.join(i, j)
 	}
 }

@@ -21,9 +21,7 @@ import (
 
 // A declaration is a context, a memory, a node or a graph that a file declares or imports.
 type declaration struct {
-	in         *File
-	kind, name string
-	origin     *check.Origin // nil for a graph
+	in *File
 	// One of these is set.
 	store *check.Store
 	node  *check.Node
@@ -31,23 +29,51 @@ type declaration struct {
 }
 
 // declarations returns those of a file, even if it has errors.
-func (f *File) declarations() (all []*declaration) {
+func (f *File) declarations() []*declaration {
 	if f == nil {
 		return nil
 	}
-	for _, store := range slices.Concat(f.Program.Contexts, f.Program.Memories) {
-		all = append(all, &declaration{in: f, kind: "store", name: store.Name, origin: &store.Origin, store: store})
+	p := f.Program
+	all := make([]declaration, 0, len(p.Contexts)+len(p.Memories)+len(p.Nodes)+len(p.Graphs))
+	for _, store := range slices.Concat(p.Contexts, p.Memories) {
+		all = append(all, declaration{in: f, store: store})
 	}
-	for _, node := range f.Program.Nodes {
-		all = append(all, &declaration{in: f, kind: "node", name: node.Name, origin: &node.Origin, node: node})
+	for _, node := range p.Nodes {
+		all = append(all, declaration{in: f, node: node})
 	}
-	for _, graph := range f.Program.Graphs {
-		all = append(all, &declaration{in: f, kind: "graph", name: graph.Name, graph: graph})
+	for _, graph := range p.Graphs {
+		all = append(all, declaration{in: f, graph: graph})
 	}
-	return all
+	return pointers(all)
 }
 
-func (d *declaration) imported() bool { return d.origin != nil && d.origin.Imported() }
+// A declaredName is distinct within a file.
+type declaredName struct{ kind, name string }
+
+func (d *declaration) named() declaredName {
+	switch {
+	case d.store != nil:
+		return declaredName{"store", d.store.Name}
+	case d.node != nil:
+		return declaredName{"node", d.node.Name}
+	}
+	return declaredName{"graph", d.graph.Name}
+}
+
+func (d *declaration) name() string { return d.named().name }
+
+// origin is nil for a graph.
+func (d *declaration) origin() *check.Origin {
+	switch {
+	case d.store != nil:
+		return &d.store.Origin
+	case d.node != nil:
+		return &d.node.Origin
+	}
+	return nil
+}
+
+func (d *declaration) imported() bool { return d.graph == nil && d.origin().Imported() }
 
 // shape is all that stays the same if d, and what it refers to, are renamed.
 func (d *declaration) shape() string {
@@ -111,9 +137,8 @@ type renaming struct {
 
 func newRenaming(base, head *File) *renaming {
 	p := newPairing(base.declarations(), head.declarations())
-	name := func(d *declaration) [2]string { return [2]string{d.kind, d.name} }
 	both := func(d *declaration) string { return d.shape() + d.output() }
-	pairBy(p, name, name)
+	pairBy(p, (*declaration).named, (*declaration).named)
 	pairBy(p, both, both)
 	pairBy(p, (*declaration).output, (*declaration).output)
 	pairBy(p, (*declaration).shape, (*declaration).shape)
@@ -144,7 +169,7 @@ func (r *renaming) apply(text string) string {
 		r.words = map[string]string{}
 		for pair := range r.all() {
 			if was, is := pair.base, pair.head; pair.both() {
-				r.addWords([]string{was.name}, []string{is.name})
+				r.addWords([]string{was.name()}, []string{is.name()})
 				r.addWords(was.members(), is.members())
 				if was.node != nil {
 					r.addWords([]string{was.output()}, []string{is.output()})
@@ -172,27 +197,36 @@ func (r *renaming) addWords(was, is []string) {
 // renames is a renaming, indexed for the walk of two cost trees.
 type renames struct {
 	*renaming
-	newNames  map[*check.Origin]string       // by the declaration at the base
-	oldNodes  map[string]*check.Node         // by their new names
-	libraries map[*diag.File]map[string]bool // what each declares
+	baseNodes    []*check.Node
+	heads, bases []*check.Node                  // the other side's version of each node, by its Index
+	stores       map[*check.Store]*check.Store  // the head's version of each of the base's
+	libraries    map[*diag.File]map[string]bool // what each declares
 	// imports holds, by name, what kept its name but now comes from another library.
 	imports map[string]*check.Origin
 }
 
-func (r *renaming) indexed() *renames {
-	index := &renames{r, map[*check.Origin]string{}, map[string]*check.Node{}, map[*diag.File]map[string]bool{}, map[string]*check.Origin{}}
+// newRenames takes two files that have figures.
+func newRenames(base, head *File) *renames {
+	r := &renames{
+		renaming: newRenaming(base, head), baseNodes: base.Program.Nodes,
+		heads: make([]*check.Node, len(base.Program.Nodes)), bases: make([]*check.Node, len(head.Program.Nodes)),
+		stores: map[*check.Store]*check.Store{}, libraries: map[*diag.File]map[string]bool{}, imports: map[string]*check.Origin{},
+	}
 	for pair := range r.all() {
-		switch was, is := pair.base, pair.head; {
-		case !pair.both() || was.origin == nil:
-		case was.name != is.name && !index.swapped(was, is):
-			if index.newNames[was.origin] = is.name; was.node != nil {
-				index.oldNodes[is.name] = was.node
-			}
-		case was.name == is.name && is.imported() && was.origin.File.Name != is.origin.File.Name:
-			index.imports[is.name] = is.origin
+		was, is := pair.base, pair.head
+		if !pair.both() || was.graph != nil || was.name() != is.name() && r.swapped(was, is) {
+			continue
+		}
+		if was.node != nil {
+			r.heads[was.node.Index], r.bases[is.node.Index] = is.node, was.node
+		} else {
+			r.stores[was.store] = is.store
+		}
+		if was.name() == is.name() && is.imported() && was.origin().File.Name != is.origin().File.Name {
+			r.imports[is.name()] = is.origin()
 		}
 	}
-	return index
+	return r
 }
 
 // swapped reports whether a file only imports another declaration, and none was renamed.
@@ -206,8 +240,8 @@ func (r *renames) swapped(was, is *declaration) bool {
 		}
 		return r.libraries[library][name]
 	}
-	from, to := was.origin.File, is.origin.File
-	return from.Name != to.Name || declares(from, is.name) || declares(to, was.name)
+	from, to := was.origin().File, is.origin().File
+	return from.Name != to.Name || declares(from, is.name()) || declares(to, was.name())
 }
 
 func declaredIn(tree *syntax.File) map[string]bool {
@@ -221,18 +255,30 @@ func declaredIn(tree *syntax.File) map[string]bool {
 	return names
 }
 
-// nameOf returns what the head calls a node of either side. It is empty for no node.
+// versions returns both versions of a node of either side. The node may be nil.
+func (r *renames) versions(node *check.Node) sides[check.Node] {
+	switch {
+	case node == nil:
+		return sides[check.Node]{}
+	case node.Index < len(r.baseNodes) && r.baseNodes[node.Index] == node:
+		return sides[check.Node]{node, r.heads[node.Index]}
+	}
+	return sides[check.Node]{r.bases[node.Index], node}
+}
+
+// current returns the head's version of a node of either side or, if it has none, the node itself.
+func (r *renames) current(node *check.Node) *check.Node { return r.versions(node).either() }
+
+// nameOf returns the name of a node's current version. It is empty for no node.
 func (r *renames) nameOf(node *check.Node) string {
 	if node == nil {
 		return ""
 	}
-	return cmp.Or(r.newNames[&node.Origin], node.Name)
+	return r.current(node).Name
 }
 
 // storeName returns what the head calls a context or a memory of either side.
-func (r *renames) storeName(store *check.Store) string {
-	return cmp.Or(r.newNames[&store.Origin], store.Name)
-}
+func (r *renames) storeName(store *check.Store) string { return cmp.Or(r.stores[store], store).Name }
 
 // blameImport moves an edit to the import that caused it. When an import turns to a library that was
 // there before, nobody edited that library's lines.
@@ -241,9 +287,4 @@ func (c *comparison) blameImport(e edit) edit {
 		e.at, e.message = origin.Local, fmt.Sprintf("now imported from `%s`: %s", origin.File.Name, e.message)
 	}
 	return e
-}
-
-// oldNode returns the base's node that the head calls name, if there is one.
-func (c *comparison) oldNode(name string) *check.Node {
-	return cmp.Or(c.oldNodes[name], c.base.Program.Node(name))
 }

@@ -23,9 +23,9 @@ func (w walk) into(part *budget.Part) walk {
 	return walk{w.ledger, part.Metric(w.metric), budget.Product(w.times, part.Times[w.metric])}
 }
 
-func (w walk) add(c charge) {
+func (w walk) add(node *check.Node, c charge) {
 	c.tokens, c.calls, c.lost = budget.Product(w.times, c.tokens), budget.Product(w.times, c.calls), budget.Product(w.times, c.lost)
-	w.ledger.add(c)
+	w.ledger.add(node, c)
 }
 
 // chargeAll charges an edit with every call within a term. For a term of the head it notes that the calls are new.
@@ -37,7 +37,7 @@ func (c *comparison) chargeAll(w walk, t *budget.Term, e edit, atHead bool) {
 		if c.work++; use.Call == nil {
 			continue
 		}
-		found := charge{node: c.nameOf(use.Call.Node), edit: e, tokens: budget.Product(use.Times, use.Call.Amount(use.Metric))}
+		found := charge{edit: &e, tokens: budget.Product(use.Times, use.Call.Amount(use.Metric))}
 		switch {
 		case use.Metric == budget.Calls:
 		case atHead:
@@ -45,7 +45,7 @@ func (c *comparison) chargeAll(w walk, t *budget.Term, e edit, atHead bool) {
 		case e.kind == switchEdit:
 			found.lost = -use.Times // w.times is negative too
 		}
-		w.add(found)
+		w.add(c.current(use.Call.Node), found)
 	}
 }
 
@@ -66,31 +66,35 @@ type termPair struct {
 	metric budget.Metric
 }
 
-// callCharges compares the terms of two graph calls. It walks each pair once, however many calls lead
-// to it, so the result must not be changed.
-func (c *comparison) callCharges(m budget.Metric, terms sides[budget.Term], calls sides[check.Step]) []charge {
-	key, callee := termPair{terms, m}, calls.head.Callee
-	charges, known := c.callees[key]
-	if !known {
-		var l ledger
-		c.flow(walk{&l, m, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
-		charges, c.callees[key] = l.charges, l.charges
+// calleeCharges compares the terms of two calls of a graph. It walks each pair once, however many calls
+// lead to it, so the result must not be changed.
+func (c *comparison) calleeCharges(m budget.Metric, terms sides[budget.Term], callee *check.Graph) map[*check.Node][]charge {
+	key := termPair{terms, m}
+	if c.callees[key] == nil {
+		c.callees[key] = newLedger()
+		c.flow(walk{c.callees[key], m, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
 	}
 	if c.work > maxWork {
 		return nil
 	}
-	c.work += len(charges)
+	c.work += c.callees[key].size
+	return c.callees[key].charges
+}
+
+// withArguments returns a node's charges in a called graph, with the arguments' edits in place of the parameters'.
+func (c *comparison) withArguments(charges []charge, calls sides[check.Step]) []charge {
 	if !slices.ContainsFunc(charges, func(c charge) bool { return c.kind == paramEdit }) {
 		return charges
 	}
-	var l ledger
+	l := newLedger()
 	for _, charge := range charges {
 		if charge.kind == paramEdit {
-			charge.edit = c.argumentEdit(calls, charge.subject)
+			e := c.argumentEdit(calls, charge.subject)
+			charge.edit = &e
 		}
-		l.add(charge)
+		l.add(nil, charge)
 	}
-	return l.charges
+	return l.charges[nil]
 }
 
 // argumentEdit says why two calls pass different nodes for a parameter.
@@ -143,12 +147,14 @@ func (c *comparison) flow(w walk, terms sides[budget.Term], graph string, remove
 		}
 		switch inner := (sides[budget.Term]{pair.base.Term, pair.head.Term}); {
 		case step.Decl.Kind == syntax.CallStep:
-			for _, charge := range c.callCharges(w.metric, inner, sides[check.Step]{pair.base.Step, step}) {
-				w.add(charge)
+			for node, charges := range c.calleeCharges(w.metric, inner, step.Callee) {
+				for _, charge := range c.withArguments(charges, sides[check.Step]{pair.base.Step, step}) {
+					w.add(node, charge)
+				}
 			}
 		case step.Decl.Kind == syntax.ForeachStep:
 			c.loop(w, pair, graph)
-		case c.nameOf(inner.base.Call.Node) != inner.head.Call.Node.Name:
+		case c.current(inner.base.Call.Node) != inner.head.Call.Node:
 			c.replace(w, pair.base, pair.head, edit{subject: step.Decl.Name.Name, kind: paramEdit})
 		default:
 			c.link(w, inner)
@@ -217,33 +223,24 @@ type stepKey struct {
 func (c *comparison) pairSteps(terms sides[budget.Term]) *pairing[budget.Part] {
 	p := newPairing(pointers(terms.base.Parts), pointers(terms.head.Parts))
 	c.work += len(p.base) + len(p.head)
-	atBase := make(map[*budget.Part]bool, len(p.base))
-	for _, part := range p.base {
-		atBase[part] = true
-	}
 	byTarget := func(part *budget.Part) stepKey {
-		step := part.Step
-		key := stepKey{kind: step.Decl.Kind, target: c.targetOf(step.Ref)}
-		switch {
-		case key.kind == syntax.ForeachStep:
-			key.detail = step.Decl.Loop.Field.Name
-		case key.kind == syntax.CallStep && atBase[part]:
-			key.name = cmp.Or(c.renamed[step.Callee.Name], step.Callee.Name)
-		case key.kind == syntax.CallStep:
-			key.name = step.Callee.Name
+		key := stepKey{kind: part.Step.Decl.Kind, target: c.targetOf(part.Step.Ref)}
+		if callee := part.Step.Callee; callee != nil {
+			key.name = cmp.Or(c.renamed[callee], callee.Name)
+		} else if loop := part.Step.Decl.Loop; loop != nil {
+			key.detail = loop.Field.Name
 		}
 		return key
 	}
-	byText := func(part *budget.Part) stepKey {
-		key, file := byTarget(part), c.head
-		if atBase[part] {
-			file = c.base
+	byText := func(file *File) func(*budget.Part) stepKey {
+		return func(part *budget.Part) stepKey {
+			key := byTarget(part)
+			key.detail = file.Program.File.Source.Slice(part.Step.Decl.Span)
+			return key
 		}
-		key.detail = file.Program.File.Source.Slice(part.Step.Decl.Span)
-		return key
 	}
-	pairEnds(p, byText)
-	pairBy(p, byText, byText)
+	pairEnds(p, byText(c.base), byText(c.head))
+	pairBy(p, byText(c.base), byText(c.head))
 
 	// Of several loops over one list, those most alike pair.
 	words := map[*budget.Part]wordSet{}

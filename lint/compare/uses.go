@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/tools"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -64,7 +65,7 @@ func (j *judge) checkUses(g, compared *group) {
 		policies := j.policiesOf([]*summary{old})
 		for _, node := range pointers(old.runs) {
 			j.usesOf(node, policies, func(u use, _ string) {
-				if !had[u] && !after[u.node] {
+				if !had[u] && !after()[u.node] {
 					freed[use{u.gate, "", u.name}]++
 				}
 				had[u] = true
@@ -83,7 +84,7 @@ func (j *judge) checkUses(g, compared *group) {
 			j.usesOf(node, policies, func(u use, limit string) {
 				switch unnamed := (use{u.gate, "", u.name}); {
 				case had[u], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost[c]):
-				case !before[u.node] && freed[unnamed] > 0:
+				case !before()[u.node] && freed[unnamed] > 0:
 					freed[unnamed]--
 					had[u] = true
 				default:
@@ -135,12 +136,15 @@ func (j *judge) declaredUses(file *summary, under ...*summary) (all []result.Fai
 	return all
 }
 
-func nodeNames(graphs []*summary) map[string]bool {
-	all := map[string]bool{}
-	for _, g := range graphs {
-		for i := range g.Nodes {
-			all[g.Nodes[i].Name] = true
+// nodeNames lists the nodes of some graphs when it is first asked, since most changes have no uses.
+func nodeNames(graphs []*summary) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		all := map[string]bool{}
+		for _, g := range graphs {
+			for i := range g.Nodes {
+				all[g.Nodes[i].Name] = true
+			}
 		}
-	}
-	return all
+		return all
+	})
 }

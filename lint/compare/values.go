@@ -16,15 +16,14 @@ func (c *comparison) sizeEdit(was, is *budget.Value) (e edit, found bool) {
 		limit := is.Store.Decl.MaxTokens
 		return countEdit(is.Store.File.At(limit.Span), is.Store.Name, "`max_tokens`", was.Store.Decl.MaxTokens.Value, limit.Value).as(sizeEdit), true
 	}
-	if was.Producer != nil && is.Producer != nil && c.originName(was) == is.Producer.Name && c.nameOf(was.Largest) != is.Largest.Name {
+	if was.Producer != nil && is.Producer != nil && c.current(was.Producer) == is.Producer && c.current(was.Largest) != is.Largest {
 		if e := c.fallbackEdit(sides[check.Node]{was.Producer, is.Producer}); e != (edit{}) {
 			return e, true
 		}
 	}
 	for _, largest := range []*check.Node{is.Largest, was.Largest} {
-		base, head := c.oldNode(c.nameOf(largest)), c.head.Program.Node(c.nameOf(largest))
-		if base != nil && head != nil && base.Decl.Out.Value != head.Decl.Out.Value {
-			return outputEdit(base, head), true
+		if n := c.versions(largest); n.both() && n.base.Decl.Out.Value != n.head.Decl.Out.Value {
+			return outputEdit(n.base, n.head), true
 		}
 	}
 	return edit{}, false
@@ -36,10 +35,10 @@ func (c *comparison) typesEdit(was, is *budget.Value) edit {
 		return storeEdit(is.Store, "fields changed")
 	}
 	base, head := was.Producer, is.Producer
-	for head.Fallback != nil && c.nameOf(base.Fallback) == head.Fallback.Name && sameTypes(&base.Decl.Fields, &head.Decl.Fields) {
+	for head.Fallback != nil && c.current(base.Fallback) == head.Fallback && sameTypes(&base.Decl.Fields, &head.Decl.Fields) {
 		base, head = base.Fallback, head.Fallback
 	}
-	if c.nameOf(base.Fallback) != c.nameOf(head.Fallback) {
+	if c.current(base.Fallback) != head.Fallback {
 		return c.fallbackEdit(sides[check.Node]{base, head})
 	}
 	return schemaEdit(head)
