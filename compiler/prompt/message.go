@@ -55,26 +55,26 @@ func ItemBytes(loop *check.Step) int {
 }
 
 func (m *Message) String() string {
-	w := writer{text: new(strings.Builder)}
+	w := writer{keep: true}
 	w.entries(openReads, m.Reads)
 	if len(m.Absent) > 0 {
-		w.put(openAbsent, `"`, strings.Join(m.Absent, `","`), `"]`)
+		w.putAll(openAbsent, `"`, strings.Join(m.Absent, `","`), `"]`)
 	}
 	if len(m.Items) > 0 {
 		w.entries(openItems, m.Items)
 	}
 	if m.Refused != "" {
-		w.put(openRetry, escapedWithin(m.Refused, RetryBytes-len(openRetry+`"`)), `"`)
+		w.putAll(openRetry, escapedWithin(m.Refused, RetryBytes-len(openRetry+`"`)), `"`)
 	}
 	w.put("}")
-	return w.text.String()
+	return string(w.text)
 }
 
 func (w *writer) entries(open string, entries []Entry) {
 	w.put(open)
 	separator := `"`
 	for _, entry := range entries {
-		w.put(separator, strings.Join(entry.Names, " = "), `":`, entry.JSON)
+		w.putAll(separator, strings.Join(entry.Names, " = "), `":`, entry.JSON)
 		separator = `,"`
 	}
 	w.put("}")

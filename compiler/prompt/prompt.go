@@ -7,7 +7,6 @@ package prompt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -16,9 +15,9 @@ import (
 // System returns the part of the prompt that is the same in every call of a node. The schema is
 // not in it.
 func System(node *check.Node) string {
-	w := writer{text: new(strings.Builder)}
+	w := writer{keep: true}
 	w.system(node)
-	return w.text.String()
+	return string(w.text)
 }
 
 func (w *writer) system(node *check.Node) {
@@ -74,7 +73,7 @@ func (w *writer) descriptions(node *check.Node) {
 func (w *writer) description(store *check.Store, path, doc string) {
 	if doc != "" {
 		w.name(store.Name)
-		w.put(path, ": ", doc, "\n")
+		w.putAll(path, ": ", doc, "\n")
 	}
 }
 
@@ -126,9 +125,9 @@ func (w *writer) memoryDuties(node *check.Node) {
 					w.name(write.Memory.Name)
 					w.put(" (at most ")
 					w.tokens(write.Memory.Decl.MaxTokens.Value)
-					w.put(") is saved from your answer's `", field, "`")
+					w.putAll(") is saved from your answer's `", field, "`")
 				} else {
-					w.put(", `", field, "`")
+					w.putAll(", `", field, "`")
 				}
 			}
 		}

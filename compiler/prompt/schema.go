@@ -1,16 +1,12 @@
 package prompt
 
-import (
-	"strings"
-
-	"github.com/graft-lang/graft-action/compiler/syntax"
-)
+import "github.com/graft-lang/graft-action/compiler/syntax"
 
 // Schema returns the JSON Schema (draft 7) of an object with these fields, on one line.
 func Schema(fields *syntax.Fields) string {
-	w := writer{text: new(strings.Builder)}
+	w := writer{keep: true}
 	w.schema(fields)
-	return w.text.String()
+	return string(w.text)
 }
 
 func (w *writer) schema(fields *syntax.Fields) {
@@ -23,19 +19,17 @@ func (w *writer) schema(fields *syntax.Fields) {
 // authors put reasons before verdicts. Names are identifiers, so they need no escaping.
 func (w *writer) objectKeywords(fields *syntax.Fields) {
 	w.put(`"type":"object","properties":{`)
-	separator := `"`
 	for i := range fields.List {
 		field := &fields.List[i]
-		w.put(separator, field.Name.Name, `":`)
+		w.quoted(i == 0, field.Name.Name)
+		w.put(":")
 		w.typeSchema(field.Type, field.Doc)
-		separator = `,"`
 	}
 	w.put(`},"required":[`)
-	separator = `"`
+	start := w.Bytes
 	for i := range fields.List {
 		if field := &fields.List[i]; !field.Type.Nullable() {
-			w.put(separator, field.Name.Name, `"`)
-			separator = `,"`
+			w.quoted(w.Bytes == start, field.Name.Name)
 		}
 	}
 	w.put(`],"additionalProperties":false`)
@@ -63,7 +57,7 @@ func (w *writer) typeSchema(t *syntax.Type, doc string) {
 	if base.Kind == syntax.MapType && base.Key.Kind != syntax.StringType {
 		note = "keys are " + base.Key.String()
 	} else if base.IsString() && base.Kind != syntax.StringType {
-		note = base.String()
+		note = base.Kind.String()
 	}
 	switch {
 	case note != "" || hasLimit:
@@ -99,10 +93,8 @@ func (w *writer) keywords(t *syntax.Type) {
 		}
 	case syntax.EnumType:
 		w.put(`"type":"string","enum":[`)
-		separator := `"`
-		for _, value := range t.Values {
-			w.put(separator, value.Name, `"`)
-			separator = `,"`
+		for i, value := range t.Values {
+			w.quoted(i == 0, value.Name)
 		}
 		w.put("]")
 	case syntax.ListType:

@@ -95,18 +95,33 @@ func FieldBytes(field *syntax.Field) (bytes int64, bounded bool) {
 	return bytes + int64(len(field.Name.Name)+len(`"":,`)), bounded
 }
 
-// A writer counts the text that it is given, and also keeps it if text is set.
+// A writer counts the text that it is given, and also collects it if keep is set.
 type writer struct {
 	Size
-	text *strings.Builder
+	keep bool
+	text []byte
 }
 
-func (w *writer) put(parts ...string) {
-	for _, part := range parts {
-		if w.Bytes += len(part); w.text != nil {
-			w.text.WriteString(part)
-		}
+func (w *writer) put(text string) {
+	if w.Bytes += len(text); w.keep {
+		w.text = append(w.text, text...)
 	}
+}
+
+func (w *writer) putAll(parts ...string) {
+	for _, part := range parts {
+		w.put(part)
+	}
+}
+
+// quoted writes a name as the next string of a JSON list or object.
+func (w *writer) quoted(first bool, name string) {
+	if !first {
+		w.put(",")
+	}
+	w.put(`"`)
+	w.put(name)
+	w.put(`"`)
 }
 
 func (w *writer) integer(n int64) {
@@ -140,7 +155,7 @@ func (w *writer) tokens(n int64) {
 // doc writes text that is there because of a /// comment.
 func (w *writer) doc(parts ...string) {
 	before := w.Bytes
-	w.put(parts...)
+	w.putAll(parts...)
 	w.Instructions += w.Bytes - before
 }
 

@@ -105,7 +105,7 @@ func (t *Type) write(b *strings.Builder) {
 		b.WriteString("list")
 		return
 	}
-	b.WriteString((tStringType + token(t.Kind)).String())
+	b.WriteString(t.Kind.String())
 	switch {
 	case t.Kind == EnumType:
 		b.WriteString("(" + joinIdents(t.Values) + ")")

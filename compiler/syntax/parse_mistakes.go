@@ -33,7 +33,7 @@ func synonym(word string) token {
 
 // joinDigitGroups reads `20,000` or `20 000` as one number, and reports it.
 func (p *parser) joinDigitGroups() {
-	if after := p.at(int(p.span.End)); p.tok != tInt || after == ')' || after == '.' {
+	if after := p.at(int(p.span.End)); p.tok != tInt || after == ')' || after == '.' || after == '\n' {
 		return
 	}
 	digits, end := p.text(), int(p.span.End)

@@ -4,20 +4,23 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
-// The types that all files share: the plain ones, lists of them, and `list`.
-var (
-	plainTypes = [...]Type{
-		{Kind: StringType}, {Kind: IntType}, {Kind: FloatType}, {Kind: BoolType},
-		{Kind: FilePathType}, {Kind: FileDiffType}, {Kind: TestFileType}, {Kind: IssueRefType},
+// sharedTypes holds the commonest types, so that a file need not make its own. Each list is indexed by the
+// kind of a plain type.
+type sharedTypes struct {
+	plain, lists, optionals, maps [ListType]Type // the keys of a map are strings
+}
+
+var anyList = Type{Kind: ListType}
+
+func (s *sharedTypes) fill() {
+	for kind := range ListType {
+		plain := &s.plain[kind]
+		plain.Kind = kind
+		s.lists[kind] = Type{Kind: ListType, Elem: plain}
+		s.optionals[kind] = Type{Kind: OptionalType, Elem: plain}
+		s.maps[kind] = Type{Kind: MapType, Key: &s.plain[StringType], Elem: plain}
 	}
-	plainLists = [len(plainTypes)]Type{
-		{Kind: ListType, Elem: &plainTypes[0]}, {Kind: ListType, Elem: &plainTypes[1]},
-		{Kind: ListType, Elem: &plainTypes[2]}, {Kind: ListType, Elem: &plainTypes[3]},
-		{Kind: ListType, Elem: &plainTypes[4]}, {Kind: ListType, Elem: &plainTypes[5]},
-		{Kind: ListType, Elem: &plainTypes[6]}, {Kind: ListType, Elem: &plainTypes[7]},
-	}
-	anyList = Type{Kind: ListType}
-)
+}
 
 // { WORD: TYPE … }
 func (p *parser) fields() Fields {
@@ -98,7 +101,7 @@ func (p *parser) typ() *Type {
 	case kind == IntType && p.tok == tLParen:
 		p.failf(p.span, "`Int` takes no range; only `Float` does")
 	}
-	return &plainTypes[kind]
+	return &p.tables.types.plain[kind]
 }
 
 // namedType parses a type that starts with a Name. It returns nil if that is a typo for a type's
@@ -171,8 +174,14 @@ func (p *parser) genericType(kind TypeKind) *Type {
 		limit = p.integer().Value
 	}
 	p.close(open)
-	if kind == ListType && elem.Kind < ListType && elem.Range == nil {
-		return &plainLists[elem.Kind]
+	switch shared := &p.tables.types; {
+	case elem.Kind >= ListType || elem.Range != nil:
+	case kind == ListType:
+		return &shared.lists[elem.Kind]
+	case kind == OptionalType:
+		return &shared.optionals[elem.Kind]
+	case kind == MapType && key.Kind == StringType:
+		return &shared.maps[elem.Kind]
 	}
 	return box(p, Type{Kind: kind, Key: key, Elem: elem, Limit: limit})
 }

@@ -29,31 +29,38 @@ type scanner struct {
 	inConflict bool  // after the first marker of a merge conflict
 }
 
-// tables classify bytes and words.
+// tables are what all scanners and parsers share.
 type tables struct {
-	keywords [256][]token // by first letter; a map would make a check about 5% slower
+	keywords [64][16][]token // by first letter and length; a map would make a check about 5% slower
 	inName   [256]bool
-	single   [256]token // punctuation that starts no longer token
+	starts   [256]token // tName for a letter, and the token of punctuation that starts no longer one
+	types    sharedTypes
 }
 
 var loadTables = sync.OnceValue(func() *tables {
 	t := new(tables)
+	t.types.fill()
 	for tok := tName + 1; tok < tokenCount; tok++ {
-		first := tok.String()[0]
-		t.keywords[first] = append(t.keywords[first], tok)
+		alike := t.keywordsLike(tok.String())
+		*alike = append(*alike, tok)
 	}
 	for c := range byte(utf8.RuneSelf) {
-		t.inName[c] = c == '_' || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
+		if c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+			t.starts[c] = tName
+		}
+		t.inName[c] = t.starts[c] == tName || isDigit(c)
 	}
 	for _, tok := range []token{tLParen, tRParen, tLBracket, tRBracket, tComma, tColon, tPlus, tStar, tPercent} {
-		t.single[tok.String()[0]] = tok
+		t.starts[tok.String()[0]] = tok
 	}
 	return t
 })
 
+func (t *tables) keywordsLike(word string) *[]token { return &t.keywords[word[0]%64][len(word)%16] }
+
 // keyword returns the keyword that word spells, or tName.
 func (t *tables) keyword(word string) token {
-	for _, tok := range t.keywords[word[0]] {
+	for _, tok := range *t.keywordsLike(word) {
 		if tok.String() == word {
 			return tok
 		}
@@ -66,6 +73,16 @@ func (t *tables) nameLength(text string) int {
 	inName := &t.inName
 	for i := range len(text) {
 		if !inName[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// printableLength returns the length of the printable ASCII that text starts with.
+func printableLength(text string) int {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
 			return i
 		}
 	}
@@ -118,34 +135,38 @@ func (s *scanner) peek() token { return s.lookahead().tok }
 // next moves to the next token.
 func (s *scanner) next() {
 	s.prevEnd = s.span.End
-	src, tables := s.src, s.tables
-	for i := int(s.span.End); i < len(src); {
-		c := src[i]
-		switch {
-		case c == ' ', c == '\n' && s.templates == 0:
+	for i := int(s.span.End); ; {
+		src, tables := s.src, s.tables
+		for i < len(src) && (src[i] == ' ' || src[i] == '\n' && s.templates == 0) {
 			i++
-		case tables.inName[c] && !isDigit(c):
-			end := i + tables.nameLength(src[i:])
-			if end < len(src) && src[end] >= utf8.RuneSelf && s.foreignName(i) {
-				return
-			}
-			s.tok, s.span = tables.keyword(src[i:end]), spanOf(i, end)
-			return
-		case tables.single[c] != tEOF:
-			s.tok, s.span = tables.single[c], spanOf(i, i+1)
-			return
-		default:
-			tok, end := s.scanOther(i)
-			if tok != noToken {
-				s.tok, s.span = tok, spanOf(i, end)
-				return
-			}
-			i = end
 		}
+		if i >= len(src) {
+			s.end()
+			return
+		}
+		tok, end := tables.starts[src[i]], i+1
+		switch tok {
+		case tName:
+			if end += tables.nameLength(src[end:]); end < len(src) && src[end] >= utf8.RuneSelf && s.foreignName(i) {
+				return
+			}
+			tok = tables.keyword(src[i:end])
+		case tEOF:
+			if tok, end = s.scanOther(i); tok == noToken {
+				i = end
+				continue
+			}
+		}
+		s.tok, s.span = tok, spanOf(i, end)
+		return
 	}
-	s.tok, s.span = tEOF, spanOf(len(src), len(src))
+}
+
+// end moves to the end of the file.
+func (s *scanner) end() {
+	s.tok, s.span = tEOF, spanOf(len(s.src), len(s.src))
 	if s.templates > 0 {
-		s.tok, _ = s.openString(len(src))
+		s.tok, _ = s.openString(len(s.src))
 	}
 }
 
@@ -234,8 +255,10 @@ func (s *scanner) either(i int, second byte, long, short token) (token, int) {
 func (s *scanner) scanComment(start int) (token, int) {
 	var end int
 	if s.src[start+1] == '/' {
-		end = s.lineEnd(start)
-		s.checkLineComment(start, end)
+		if end = start + printableLength(s.src[start:]); !isLineEnd(s.at(end)) {
+			end = s.lineEnd(end)
+			s.checkLineComment(start, end)
+		}
 	} else if length := strings.Index(s.src[start+2:], "*/"); length >= 0 {
 		end = start + length + len("/**/")
 	} else {

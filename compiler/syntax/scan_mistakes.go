@@ -112,7 +112,7 @@ func isLineSeparator(r rune) bool {
 func (s *scanner) checkLineComment(start, end int) {
 	comment := s.src[start:end]
 	for i, r := range comment {
-		if (r < ' ' || r > '~') && isLineSeparator(r) && strings.TrimSpace(comment[i:]) != "" {
+		if isLineSeparator(r) && strings.TrimSpace(comment[i:]) != "" {
 			s.lineSeparator(start+i, r)
 			break
 		}

@@ -93,6 +93,9 @@ const (
 	StructType
 )
 
+// String returns the keyword of any kind but StructType.
+func (k TypeKind) String() string { return (tStringType + token(k)).String() }
+
 // A Type describes a field's values. Types have no position of their own, so that all uses of a
 // plain type such as String share one value.
 type Type struct {

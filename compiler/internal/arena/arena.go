@@ -13,8 +13,11 @@ import (
 // An Arena is for one goroutine at a time. The zero value is ready to use, and a nil *Arena
 // allocates from the heap.
 type Arena struct {
-	slabs []interface{ reset(keep bool) }
+	slabs  []resetter
+	bySize [64][]resetter // the same slabs by the size of an item, so that few need be searched
 }
+
+type resetter interface{ reset(keep bool) }
 
 // A slab holds the items of one type. Its length is what has been lent.
 type slab[T any] struct{ items []T }
@@ -53,21 +56,34 @@ func (p *Pool) Put(a *Arena) {
 // Make returns n zero items of a type that is not empty.
 func Make[T any](a *Arena, n int) []T {
 	var item T
-	most := maxSlab / int(unsafe.Sizeof(item))
-	if a == nil || n == 0 || n > most/4 {
+	const wordSize = 8
+	size := int(unsafe.Sizeof(item))
+	if a == nil || n == 0 || n > maxSlab/4/size {
 		return make([]T, n)
 	}
-	s := slabOf[T](a)
+	var s *slab[T]
+	alike := &a.bySize[size/wordSize%len(a.bySize)]
+	for i := 0; s == nil; i++ {
+		if i == len(*alike) {
+			*alike = append(*alike, new(slab[T]))
+			a.slabs = append(a.slabs, (*alike)[i])
+		}
+		s, _ = (*alike)[i].(*slab[T])
+	}
 	start := len(s.items)
 	if start+n > cap(s.items) {
-		start, s.items = 0, make([]T, 0, min(2*cap(s.items)+n, most))
+		start, s.items = 0, make([]T, 0, min(2*cap(s.items)+n, maxSlab/size))
 	}
 	s.items = s.items[:start+n]
 	return s.items[start : start+n : start+n]
 }
 
 // New returns a pointer to a copy of value.
-func New[T any](a *Arena, value T) *T { return &Copy(a, value)[0] }
+func New[T any](a *Arena, value T) *T {
+	item := &Make[T](a, 1)[0]
+	*item = value
+	return item
+}
 
 // Copy returns a list of items, or nil for none.
 func Copy[T any](a *Arena, items ...T) []T {
@@ -77,17 +93,6 @@ func Copy[T any](a *Arena, items ...T) []T {
 	list := Make[T](a, len(items))
 	copy(list, items)
 	return list
-}
-
-func slabOf[T any](a *Arena) *slab[T] {
-	for _, s := range a.slabs {
-		if s, ok := s.(*slab[T]); ok {
-			return s
-		}
-	}
-	s := new(slab[T])
-	a.slabs = append(a.slabs, s)
-	return s
 }
 
 // Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.
