@@ -33,27 +33,24 @@ type Loan struct {
 	Module  *load.Module
 	Program *Program
 	Keep    bool
-
-	scratch *arena.Arena
 }
 
 // Borrow loads and checks some files, given their canonical names, and lends them to use.
-func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) (err error) {
-	loans := make([]Loan, len(names))
-	for i, name := range names {
-		loans[i].scratch = shared.arenas.Get()
-		defer shared.arenas.Put(loans[i].scratch)
-		if loans[i].Module, err = loader.LoadIn(loans[i].scratch, name); err != nil {
-			return err
-		}
+func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) error {
+	scratch := shared.arenas.Get(len(names))
+	defer shared.arenas.Put(scratch)
+	modules, err := loader.LoadIn(scratch, names)
+	if err != nil {
+		return err
 	}
-	for i := range loans {
-		loans[i].Program = shared.checkIn(loans[i].scratch, loans[i].Module)
+	loans := make([]Loan, len(names))
+	for i, module := range modules {
+		loans[i] = Loan{Module: module, Program: shared.checkIn(scratch[i], module)}
 	}
 	use(loans)
-	for _, loan := range loans {
+	for i, loan := range loans {
 		if loan.Keep {
-			loan.scratch.Keep()
+			scratch[i].Keep()
 		}
 	}
 	return nil

@@ -11,13 +11,22 @@ import (
 // link fills in Module.Imports for a file and all that it leads to. An import is part of a cycle
 // exactly when both its ends are in one strongly connected component, whichever file comes first.
 func link(root *unit) {
-	if !root.linked.Load() {
+	switch {
+	case root.linked.Load():
+	case len(root.unlinkedTargets()) == 0:
+		linkComponent([]*unit{root})
+	default:
 		scc.Visit(root, (*unit).unlinkedTargets, linkComponent)
 	}
 }
 
-func (u *unit) unlinkedTargets() []*unit {
-	return slices.DeleteFunc(slices.Clone(u.targets), func(target *unit) bool { return target == nil || target.linked.Load() })
+func (u *unit) unlinkedTargets() (unlinked []*unit) {
+	for _, target := range u.targets {
+		if target != nil && !target.linked.Load() {
+			unlinked = append(unlinked, target)
+		}
+	}
+	return unlinked
 }
 
 // linkComponent links files whose targets are either linked already or among themselves.

@@ -31,7 +31,9 @@ type unit struct {
 	name     string
 	imported bool // guarded by Loader.mu
 
-	parse   sync.Once
+	read, parse, follow sync.Once // the steps of loading, in order
+
+	text    *diag.File
 	module  Module
 	targets []*unit // of each import; nil where it has none
 	err     error
@@ -60,27 +62,44 @@ func (l *Loader) Load(name string) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return l.LoadIn(nil, canonical)
+	modules, err := l.LoadIn([]*arena.Arena{nil}, []string{canonical})
+	if err != nil {
+		return nil, err
+	}
+	return modules[0], nil
 }
 
-// LoadIn is Load for a canonical name. The module is allocated in scratch, which may be nil. If
-// other files may import it, it is kept there for good.
-func (l *Loader) LoadIn(scratch *arena.Arena, name string) (*Module, error) {
-	root := l.unit(name, false)
-	if err := l.parseAll(root, scratch, map[*unit]bool{}); err != nil {
-		scratch.Keep()
-		return nil, err
+// LoadIn is Load for several canonical names, which it takes through each step together. Each module is
+// allocated in its own scratch, which may be nil. If other files may import it, it is kept there for good.
+func (l *Loader) LoadIn(scratch []*arena.Arena, names []string) ([]*Module, error) {
+	roots, modules := make([]*unit, len(names)), make([]*Module, len(names))
+	for i, name := range names {
+		roots[i] = l.unit(name, false)
+		l.read(roots[i])
+	}
+	for i, root := range roots {
+		l.parse(root, scratch[i])
+	}
+	for _, root := range roots {
+		if err := l.followAll(root, map[*unit]bool{}); err != nil {
+			for i := range scratch {
+				scratch[i].Keep()
+			}
+			return nil, err
+		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	link(root)
-	// A file without a graph exists only to be imported, so its importers are still to come.
-	if !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[name] == root {
-		delete(l.units, name)
-	} else {
-		scratch.Keep()
+	for i, root := range roots {
+		link(root)
+		// A file without a graph exists only to be imported, so its importers are still to come.
+		if modules[i] = &root.module; !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[root.name] == root {
+			delete(l.units, root.name)
+		} else {
+			scratch[i].Keep()
+		}
 	}
-	return &root.module, nil
+	return modules, nil
 }
 
 func (l *Loader) unit(name string, imported bool) *unit {
@@ -95,43 +114,58 @@ func (l *Loader) unit(name string, imported bool) *unit {
 	return u
 }
 
-func (l *Loader) parseAll(u *unit, scratch *arena.Arena, seen map[*unit]bool) error {
+func (l *Loader) read(u *unit) {
+	u.read.Do(func() { u.text, u.err = ReadText(l.source, u.name) })
+}
+
+func (l *Loader) parse(u *unit, scratch *arena.Arena) {
+	l.read(u)
+	u.parse.Do(func() {
+		if u.err == nil {
+			u.module.Syntax = syntax.ParseIn(scratch, u.text)
+		} else if errors.Is(u.err, ErrTooLarge) {
+			u.module.Syntax, u.err = tooLarge(u.name), nil
+		}
+	})
+}
+
+func tooLarge(name string) *syntax.File {
+	tree := &syntax.File{Source: &diag.File{Name: name}}
+	tree.Diagnostics.Errorf(diag.InputLimit, tree.Source.At(diag.Span{}), "the file is %v", ErrTooLarge).
+		WithHelp("split it into files that import one another")
+	return tree
+}
+
+// followAll parses a file and all that its imports lead to.
+func (l *Loader) followAll(u *unit, seen map[*unit]bool) error {
 	if u == nil || u.linked.Load() || seen[u] {
 		return nil
 	}
 	seen[u] = true
-	u.parse.Do(func() { u.err = l.parse(u, scratch) })
+	l.parse(u, nil)
+	u.follow.Do(func() {
+		if u.err == nil {
+			u.err = l.followImports(u)
+		}
+	})
 	if u.err != nil {
 		return u.err
 	}
 	for _, target := range u.targets {
-		if err := l.parseAll(target, nil, seen); err != nil {
+		if err := l.followAll(target, seen); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *Loader) parse(u *unit, scratch *arena.Arena) error {
-	file, err := ReadText(l.source, u.name)
-	if errors.Is(err, ErrTooLarge) {
-		file = &diag.File{Name: u.name}
-		u.module.Syntax = &syntax.File{Source: file}
-		u.module.Syntax.Diagnostics.Errorf(diag.InputLimit, file.At(diag.Span{}), "the file is %v", ErrTooLarge).
-			WithHelp("split it into files that import one another")
-		return nil
-	} else if err != nil {
-		return err
+func (l *Loader) followImports(u *unit) (err error) {
+	imports := u.module.Syntax.Imports
+	u.module.Targets, u.targets = make([]string, 0, len(imports)), make([]*unit, len(imports))
+	for i := 0; i < len(imports) && err == nil; i++ {
+		u.targets[i], err = l.follow(&u.module, &imports[i])
 	}
-	u.module.Syntax = syntax.ParseIn(scratch, file)
-	u.module.Targets = make([]string, 0, len(u.module.Syntax.Imports))
-	u.targets = make([]*unit, len(u.module.Syntax.Imports))
-	for i := range u.targets {
-		if u.targets[i], err = l.follow(&u.module, &u.module.Syntax.Imports[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 // ReadText reads and decodes a file, given its canonical name.

@@ -6,6 +6,7 @@
 package arena
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -32,25 +33,27 @@ type Pool struct {
 	free []*Arena
 }
 
-// Get returns an empty arena whose slabs have probably been allocated already.
-func (p *Pool) Get() *Arena {
+// Get returns n empty arenas, whose slabs have probably been allocated already.
+func (p *Pool) Get(n int) []*Arena {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := len(p.free) - 1
-	if last < 0 {
-		return new(Arena)
+	for len(p.free) < n {
+		p.free = append(p.free, new(Arena))
 	}
-	a := p.free[last]
-	p.free = p.free[:last]
-	return a
+	first := len(p.free) - n
+	arenas := slices.Clone(p.free[first:])
+	p.free = p.free[:first]
+	return arenas
 }
 
-// Put resets an arena and takes it back.
-func (p *Pool) Put(a *Arena) {
-	a.Reset()
+// Put resets some arenas and takes them back.
+func (p *Pool) Put(arenas []*Arena) {
+	for _, a := range arenas {
+		a.Reset()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.free = append(p.free, a)
+	p.free = append(p.free, arenas...)
 }
 
 // Make returns n zero items of a type that is not empty.
