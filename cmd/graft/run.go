@@ -38,6 +38,7 @@ type runCommand struct {
 
 	unfinished *session.Unfinished // the run that --resume goes on with
 	recorder   *recorder           // with --record
+	stdinRead  bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -53,7 +54,7 @@ func newRunCommand() *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.input, "input", "", "the graph's input, as `JSON|FILE`")
+	flags.StringVar(&c.input, "input", "", "the graph's input, as `JSON|FILE`; - reads standard input")
 	flags.StringArrayVar(&c.contexts, "context", nil, "another context, as `NAME=JSON|FILE`; may be repeated")
 	flags.StringVar(&c.graph, "graph", "", "the graph to run, by `name` (default: the file's first)")
 	flags.Func("budget", "stop the run when it has spent these `tokens`, such as 50k (default: the graph's budget)", c.setBudget)

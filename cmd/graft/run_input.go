@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -15,12 +17,12 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// readInputs fills in a run's contexts and parameters. A value that is too large is refused. So is
-// one of the wrong type, except that a dry run mocks it and returns a warning.
+// readInputs fills in a run's contexts and parameters from the flags, which by now hold JSON. A value
+// that is too large is refused. So is one of the wrong type, except that a dry run mocks it and returns a warning.
 func (c *runCommand) readInputs(options *run.Options) (warnings []string, err error) {
 	input := run.Object{}
 	if c.input != "" {
-		if input, err = readObject(c.input); err != nil {
+		if input, err = parseObject(c.input); err != nil {
 			return nil, fmt.Errorf("--input: %w", err)
 		}
 	}
@@ -41,11 +43,11 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		case !found:
 			return nil, fmt.Errorf("--context %s: want NAME=JSON or NAME=FILE", arg)
 		case !slices.ContainsFunc(contexts, func(s *check.Store) bool { return s.Name == name }):
-			return nil, fmt.Errorf("--context: there is no context `%s`", name)
+			return nil, unknownContext(name, contexts)
 		case options.Contexts[name] != nil:
 			return nil, fmt.Errorf("--context: `%s` is given twice", name)
 		}
-		if options.Contexts[name], err = readObject(value); err != nil {
+		if options.Contexts[name], err = parseObject(value); err != nil {
 			return nil, fmt.Errorf("--context %s: %w", name, err)
 		}
 	}
@@ -64,17 +66,28 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		}
 	}
 	if err != nil && c.input == "" && len(c.contexts) == 0 {
-		err = fmt.Errorf("%w\ngive the run its input with --input, as JSON or as the name of a JSON file", err)
+		err = fmt.Errorf("%w\ngive the run its input with --input, as JSON, as the name of a JSON file, or as - for standard input", err)
 	}
 	return warnings, err
 }
 
-// readObject parses a JSON object that is given inline, or as the name of a file.
-func readObject(arg string) (run.Object, error) {
+func unknownContext(name string, contexts []*check.Store) error {
+	var names []string
+	for _, context := range contexts {
+		names = append(names, context.Name)
+	}
+	if near := diag.Nearest(name, names); near != "" {
+		return fmt.Errorf("--context: there is no context `%s`; did you mean `%s`?", name, near)
+	}
+	return fmt.Errorf("--context: there is no context `%s`", name)
+}
+
+// readObject parses a JSON object that is given inline, as the name of a file, or as "-" for standard input.
+func (c *runCommand) readObject(arg string) (run.Object, error) {
 	if strings.IndexAny(strings.TrimSpace(arg), `{["`) == 0 {
 		return parseObject(arg)
 	}
-	data, err := os.ReadFile(arg)
+	data, err := c.readFile(arg)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf(`%s: no such file; give a JSON file's name, or a JSON object such as '{"text": "Hello"}'`, arg)
 	} else if err != nil {
@@ -89,6 +102,17 @@ func readObject(arg string) (run.Object, error) {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
 	return object, nil
+}
+
+func (c *runCommand) readFile(name string) ([]byte, error) {
+	switch {
+	case name != "-":
+		return os.ReadFile(name)
+	case c.stdinRead:
+		return nil, errors.New("only one flag can read standard input")
+	}
+	c.stdinRead = true
+	return io.ReadAll(os.Stdin)
 }
 
 func parseObject(text string) (object run.Object, err error) {

@@ -31,7 +31,7 @@ func (c *runCommand) request(dir *store.Dir, file string) (r session.Request, er
 		r = c.unfinished.Request()
 	}
 	if c.input != "" {
-		if r.Input, err = inline(c.input); err != nil {
+		if r.Input, err = c.inline(c.input); err != nil {
 			return r, fmt.Errorf("--input: %w", err)
 		}
 	}
@@ -39,7 +39,7 @@ func (c *runCommand) request(dir *store.Dir, file string) (r session.Request, er
 	r.Contexts = map[string]string{}
 	for i, arg := range c.contexts {
 		if name, value, found := strings.Cut(arg, "="); found { // readInputs refuses any other
-			if r.Contexts[name], err = inline(value); err != nil {
+			if r.Contexts[name], err = c.inline(value); err != nil {
 				return r, fmt.Errorf("--context %s: %w", name, err)
 			}
 			c.contexts[i] = name + "=" + r.Contexts[name]
@@ -54,8 +54,8 @@ func (c *runCommand) request(dir *store.Dir, file string) (r session.Request, er
 	return r, nil
 }
 
-func inline(arg string) (string, error) {
-	object, err := readObject(arg)
+func (c *runCommand) inline(arg string) (string, error) {
+	object, err := c.readObject(arg)
 	return run.JSON(object), err
 }
 

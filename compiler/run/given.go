@@ -73,15 +73,18 @@ func (o *Options) CheckInputs() (err error) {
 	return err
 }
 
-// Check reports a value that is too large or has the wrong types.
+// Check reports a value that is too large, or else each field that is missing or has the wrong type.
 func (g Given) Check() error {
 	if problem := excess(g.What, g.Value, g.Tokens); problem != "" {
 		return errors.New(problem)
 	}
-	if err := Validate(g.Value, g.Fields); err != nil {
-		return fmt.Errorf("%s: %w", g.What, err)
+	var problems []error
+	for i := range g.Fields.List {
+		if err := Validate(g.Value, &syntax.Fields{List: g.Fields.List[i : i+1]}); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", g.What, err))
+		}
 	}
-	return nil
+	return errors.Join(problems...)
 }
 
 // Complete is Check for a value that may lack fields, at any depth. It returns a copy with mock values
@@ -91,7 +94,10 @@ func (g Given) Complete() (Object, error) {
 		return nil, errors.New(problem)
 	}
 	whole := mocker{}.within(g.Tokens, func(m mocker) any { return m.completeObject(g.Value, g.Fields) }).(Object)
-	return whole, Given{g.What, whole, g.Fields, Unlimited}.Check()
+	if err := Validate(whole, g.Fields); err != nil {
+		return nil, fmt.Errorf("%s: %w", g.What, err)
+	}
+	return whole, nil
 }
 
 // Mock is Check for a dry run. It puts mock values into the fields that are missing or have the
