@@ -15,6 +15,7 @@ import (
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/starter"
 	"github.com/graft-lang/graft-action/lint/git"
+	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
@@ -22,8 +23,9 @@ func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [folder]",
 		Short: "Write a starter pipeline, the workflow and the pre-commit entry",
-		Long: `Write pipeline.gft into a folder, by default the current one, and the GitHub workflow and
-the pre-commit configuration at the repository's root. No file that exists is changed.`,
+		Long: `Write the GitHub workflow and the pre-commit configuration at the repository's root. If the
+folder, by default the current one, holds no .gft file yet, also write pipeline.gft into it.
+No file that exists is changed.`,
 		Example: `  graft init
   graft init agents`,
 		Args: optionalArg,
@@ -40,32 +42,44 @@ func initialize(ctx context.Context, out io.Writer, arg string) error {
 	if err := os.MkdirAll(arg, 0o777); err != nil {
 		return err
 	}
-	folder, err := filepath.Abs(arg)
-	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
-	}
+	w, err := workspace.Open(ctx, workspace.Options{Dir: arg})
 	if err != nil {
 		return err
 	}
-	top, branch, repo := folder, "main", git.Find(folder)
-	if repo != nil {
-		top, branch = repo.Root, cmp.Or(defaultBranch(ctx, repo), branch)
+	defer w.Close()
+	existing, err := w.Select(ctx, nil)
+	if err != nil {
+		return err
 	}
-	root, err := os.OpenRoot(top)
+	branch := "main"
+	if w.Repo != nil {
+		branch = cmp.Or(defaultBranch(ctx, w.Repo), branch)
+	}
+	root, err := os.OpenRoot(w.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 
-	files, err := starter.Write(root, relativeTo(top, folder), branch, release)
+	var files []starter.File
+	if len(existing.Files) == 0 {
+		pipeline, err := starter.Pipeline(root, relativeTo(w.Root, arg))
+		if err != nil {
+			return err
+		}
+		files = append(files, pipeline)
+	}
+	hasStarter := len(files) > 0 && files[0].Outcome == starter.Written
+	checks, err := starter.Checks(root, branch, release)
+	files = append(files, checks...)
 	var text strings.Builder
 	for i := range files {
-		parent, base := filepath.Split(filepath.Join(top, files[i].Name))
+		parent, base := filepath.Split(filepath.Join(w.Root, files[i].Name))
 		files[i].Name = report.LogLine(path.Join(relativeTo(".", parent), base))
 		text.WriteString(describeStarter(&files[i]))
 	}
 	if err == nil {
-		text.WriteString(nextSteps(files[0], repo != nil))
+		text.WriteString(nextSteps(report.LogLine(relativeTo(".", arg)), hasStarter, w.Repo != nil))
 	}
 	_, writeErr := io.WriteString(out, text.String())
 	return errors.Join(err, writeErr)
@@ -95,15 +109,15 @@ func describeStarter(file *starter.File) string {
 	case starter.Present:
 		return "Kept " + file.Name + "\n"
 	}
-	return fmt.Sprintf("Kept %s, which does not use Graft yet. Add this to it:\n\n%s\n", file.Name, file.Text)
+	return fmt.Sprintf("Kept %s, which does not use Graft yet. %s\n", file.Name, file.Advice)
 }
 
-func nextSteps(pipeline starter.File, inRepository bool) string {
+func nextSteps(folder string, hasStarter, inRepository bool) string {
 	steps := []string{
-		"graft check    to see the pipeline's tokens and cost",
+		"graft check    to see each pipeline's tokens and cost",
 		"graft test     to try each branch without a model",
 	}
-	if pipeline.Outcome == starter.Written {
+	if hasStarter {
 		steps = append(steps, `graft run pipeline.gft --input '{"text": "I was charged twice"}' --dry-run`)
 	}
 	if !inRepository {
@@ -111,7 +125,7 @@ func nextSteps(pipeline starter.File, inRepository bool) string {
 	}
 	steps = append(steps, "pre-commit install")
 	where := ""
-	if folder := path.Dir(pipeline.Name); folder != "." {
+	if folder != "." {
 		where = ", in " + folder
 	}
 	return "\nNext" + where + ":\n  " + strings.Join(steps, "\n  ") + "\nThen commit and push. Each pull request will be told what it does to the budget.\n"

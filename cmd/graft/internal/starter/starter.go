@@ -27,6 +27,7 @@ type File struct {
 	Name    string // relative to the repository's root
 	Text    string
 	Outcome Outcome
+	Advice  string // what to do by hand if the name is Taken
 }
 
 // Outcome says what became of a file.
@@ -36,24 +37,34 @@ type Outcome uint8
 const (
 	Written Outcome = iota
 	Present         // the repository has a file that does this job
-	Taken           // a file of that name does something else, so the text is for the user to add
+	Taken           // a file of that name does something else
 )
 
-// Write puts a pipeline into folder, and a workflow and a list of hooks at the root. It changes no
-// file that exists. The workflow also runs for pushes to branch. release is the version that the
-// hooks pin, if the program has one.
-func Write(root *os.Root, folder, branch, release string) ([]File, error) {
+// Pipeline writes a pipeline into folder, unless a file of its name exists.
+func Pipeline(root *os.Root, folder string) (File, error) {
+	file := File{Name: path.Join(folder, "pipeline.gft"), Text: pipeline}
+	err := create(root, &file)
+	if errors.Is(err, fs.ErrExist) {
+		file.Outcome, err = Present, nil
+	}
+	return file, err
+}
+
+// Checks writes a workflow and a list of hooks at the root. It changes no file that exists. The workflow
+// also runs for pushes to branch. release is the version that the hooks pin, if the program has one.
+func Checks(root *os.Root, branch, release string) ([]File, error) {
 	hooks := preCommit
 	if release != "" {
 		hooks = strings.Replace(hooks, "v1.0.0", release, 1)
 	}
+	jobs := strings.Replace(workflow, "[main]", "["+branchFilter(branch)+"]", 1)
 	files := []File{
-		{Name: path.Join(folder, "pipeline.gft"), Text: pipeline},
-		{Name: ".github/workflows/graft.yml", Text: strings.Replace(workflow, "[main]", "["+branchFilter(branch)+"]", 1)},
-		{Name: ".pre-commit-config.yaml", Text: hooks},
+		{Name: ".github/workflows/graft.yml", Text: jobs, Advice: "Save this beside it, under another name:\n\n" + jobs},
+		// A second `repos:` would silently replace the user's own hooks.
+		{Name: ".pre-commit-config.yaml", Text: hooks, Advice: "Add this to its list of `repos`, indented like the other entries:\n\n" + strings.TrimPrefix(hooks, "repos:\n")},
 	}
 	// A second workflow would gate every pull request twice.
-	users := []string{"", usesProject(root, ".github/workflows/*"), usesProject(root, files[2].Name)}
+	users := []string{usesProject(root, ".github/workflows/*"), usesProject(root, files[1].Name)}
 	for i := range files {
 		file := &files[i]
 		if users[i] != "" {
@@ -61,8 +72,6 @@ func Write(root *os.Root, folder, branch, release string) ([]File, error) {
 			continue
 		}
 		switch err := create(root, file); {
-		case errors.Is(err, fs.ErrExist) && i == 0:
-			file.Outcome = Present
 		case errors.Is(err, fs.ErrExist):
 			file.Outcome = Taken
 		case err != nil:
