@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,15 +28,16 @@ type compileCommand struct {
 func newCompileCommand() *cobra.Command {
 	var c compileCommand
 	cmd := &cobra.Command{
-		Use:   "compile FILE",
-		Short: "Write the Claude Code harness of a pipeline",
+		Use:   "compile [FILE]",
+		Short: "Write the Claude Code harness of a pipeline, or bring all of them up to date",
 		Long: `Write the Claude Code harness of a file's first graph: an agent for each node,
 a plan and hooks. Files that this source did not generate are never replaced.
 
-With --check and no file, every harness in the repository is compared with the
-source that it records.`,
+With no file, every harness in the repository is compiled again from the source
+that it records, or with --check is compared with it.`,
 		Example: `  graft compile review.gft
   graft compile pipelines/review.gft --out-dir services/api
+  graft compile
   graft compile --check`,
 		Args:              optionalArg,
 		ValidArgsFunction: completeSources,
@@ -54,10 +56,10 @@ source that it records.`,
 func (c *compileCommand) run(cmd *cobra.Command) error {
 	all := len(c.options.Paths) == 0
 	switch {
-	case all && !c.check:
-		return errors.New("name a file to compile, or use --check to check every harness")
+	case c.options.Staged && !c.check:
+		return errors.New("--staged needs --check")
 	case all && (cmd.Flags().Changed("out-dir") || c.command != ""):
-		return errors.New("--out-dir and --command need a file: without one, each harness is checked as it was compiled")
+		return errors.New("--out-dir and --command need a file: without one, each harness keeps its own")
 	case !all && c.options.Staged:
 		return errors.New("--staged takes no file")
 	case strings.ContainsFunc(c.command, unicode.IsControl):
@@ -69,8 +71,10 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer w.Close()
-	if all {
-		return checkHarnesses(cmd, w)
+	if all && c.check {
+		return c.checkHarnesses(cmd, w)
+	} else if all {
+		return c.refreshHarnesses(cmd, w)
 	}
 	entry, err := findEntry(cmd, w, c.options.Paths[0], "")
 	if err != nil {
@@ -98,13 +102,33 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err := report.CheckText(cmd.OutOrStdout(), result.PathFunc(w.Path).Check(&result.Check{Files: 1, Findings: findings, Graphs: checked.Graphs})); err != nil {
 		return err
 	}
-	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes)
+	runDir := filepath.Dir(c.options.Paths[0])
+	if len(entry.Program.Memories) == 0 || w.RealPath(runDir) == w.RealPath(c.outDir) {
+		runDir = ""
+	}
+	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes, runDir)
 }
 
-func checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
+// refreshHarnesses compiles every harness again, and then reports those that are still stale.
+func (c *compileCommand) refreshHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
+	changes, err := stale.Refresh(cmd.Context(), lint.NewAnalyzer(w), w.Config.Includes)
+	if err := errors.Join(err, report.ChangedFiles(cmd.OutOrStdout(), w.Path("."), changes)); err != nil {
+		return err
+	}
+	refreshed, err := workspace.Open(cmd.Context(), workspace.Options{}) // w lists the files as they were
+	if err != nil {
+		return err
+	}
+	defer refreshed.Close()
+	return c.checkHarnesses(cmd, refreshed)
+}
+
+func (c *compileCommand) checkHarnesses(cmd *cobra.Command, w *workspace.Workspace) error {
 	harnesses, err := stale.Harnesses(cmd.Context(), lint.NewAnalyzer(w), w.Config.Includes)
 	if err != nil {
 		return err
+	} else if harnesses.Checked == 0 && !c.check {
+		return errors.New("there is no harness to bring up to date; name a file to compile")
 	}
 	harnesses.Findings = result.PathFunc(w.Path).Findings(harnesses.Findings)
 	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(w.Config.FailOn, harnesses.Findings))

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -70,6 +72,34 @@ func Harnesses(ctx context.Context, a *lint.Analyzer, wanted func(source string)
 	return found, nil
 }
 
+// Refresh compiles every harness whose source is wanted again, as it was last compiled, and returns the
+// changes, by their names in the workspace. It passes over a source that is gone or has errors, which Harnesses reports.
+func Refresh(ctx context.Context, a *lint.Analyzer, wanted func(source string) bool) (changes []harness.Change, _ error) {
+	all, err := findHarnesses(a)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range all {
+		estimate, _ := estimateOf(a, &h)
+		if estimate == nil || !wanted(h.source()) {
+			continue
+		}
+		compiled, _, err := harness.Compile(estimate, a.RealPath(filepath.Join(a.Root, h.dir)), h.Origin)
+		if err != nil {
+			return changes, err
+		} else if compiled == nil {
+			continue
+		} else if err := compiled.Install(ctx); err != nil {
+			return changes, err
+		}
+		for _, change := range harness.Stale(compiled.Changes) {
+			change.Name = path.Join(h.dir, change.Name)
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
 // findHarnesses returns all harnesses, following links as compiling does. If links let two projects share
 // one, it belongs to the project from which its source can be found.
 func findHarnesses(a *lint.Analyzer) ([]installed, error) {
@@ -123,7 +153,7 @@ func whyStale(a *lint.Analyzer, h *installed, ignored func(name string) bool) (s
 	case generated == nil:
 		help = "its source does not compile; `" + command + "` says why"
 	default:
-		return commitAdvice(command, h.dir, harness.Stale(h.folder.Changes(generated)), ignored), nil
+		return commitAdvice(h.dir, harness.Stale(h.folder.Changes(generated)), ignored), nil
 	}
 	if !slices.ContainsFunc(h.Files, func(name string) bool { return !ignored(path.Join(h.dir, name)) }) {
 		return "", nil
@@ -133,20 +163,29 @@ func whyStale(a *lint.Analyzer, h *installed, ignored func(name string) bool) (s
 
 // generate compiles a harness's source again. It returns nil if the source has errors.
 func generate(a *lint.Analyzer, h *installed) (*harness.Harness, error) {
+	estimate, err := estimateOf(a, h)
+	if estimate == nil {
+		return nil, err
+	}
+	generated, _ := harness.Generate(estimate, h.Origin)
+	return generated, nil
+}
+
+// estimateOf returns the estimate of a harness's source, or nil if that has errors or no graph.
+func estimateOf(a *lint.Analyzer, h *installed) (*budget.Estimate, error) {
 	name, err := a.Source.Resolve(h.source())
 	if err != nil {
 		return nil, err
 	}
 	file, err := a.File(name)
-	if err != nil || len(file.Program.Graphs) == 0 || file.Estimate() == nil {
+	if err != nil || len(file.Program.Graphs) == 0 {
 		return nil, err
 	}
-	generated, _ := harness.Generate(file.Estimate(), h.Origin)
-	return generated, nil
+	return file.Estimate(), nil
 }
 
 // commitAdvice names the first few stale files that can be committed. It is empty if there is none.
-func commitAdvice(command, dir string, stale []harness.Change, ignored func(name string) bool) string {
+func commitAdvice(dir string, stale []harness.Change, ignored func(name string) bool) string {
 	const maxNamed = 10
 	var names []string
 	for i, change := range stale {
@@ -160,5 +199,5 @@ func commitAdvice(command, dir string, stale []harness.Change, ignored func(name
 	if names == nil {
 		return ""
 	}
-	return "run `" + command + "` and commit " + strings.Join(names, ", ")
+	return "run `graft compile` and commit " + strings.Join(names, ", ")
 }

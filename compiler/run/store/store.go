@@ -56,13 +56,13 @@ func (d *Dir) Prepare() error {
 	return d.ignore(".graft", "/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n")
 }
 
-// ignore gives a folder a .gitignore, unless it has one.
+// ignore gives a folder a .gitignore, unless it has one. The file ignores itself, so that a run leaves nothing to commit.
 func (d *Dir) ignore(folder, patterns string) error {
 	name := path.Join(folder, ".gitignore")
 	if _, err := d.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return d.Write(name, []byte(patterns))
+	return d.Write(name, []byte("/.gitignore\n"+patterns))
 }
 
 func (d *Dir) mkdir(folder string) error {
