@@ -46,11 +46,11 @@ func graphTable(graphs []result.Graph) *textTable {
 	table := &textTable{columns: []tableColumn{
 		{"Graph", false}, {"File", false}, {"Best", true}, {"Worst", true}, {"Budget", true}, {"Used", true}, {"Cost", true},
 	}}
-	hasUsage := slices.ContainsFunc(graphs, func(g result.Graph) bool { return g.Expected != nil })
-	if hasUsage {
-		table.columns = append(table.columns, tableColumn{"Expected", true}, tableColumn{"A month", true})
+	expected := 0
+	for i := range graphs {
+		expected = max(expected, expectedCount(&graphs[i].Figures))
 	}
-	table.columns = append(table.columns, tableColumn{"", false})
+	table.columns = slices.Concat(table.columns, expectedColumns()[:expected], []tableColumn{{"", false}})
 	table.cells = make([]string, 0, len(graphs)*len(table.columns))
 	for i := range graphs {
 		g := &graphs[i]
@@ -62,9 +62,9 @@ func graphTable(graphs []result.Graph) *textTable {
 			style, remark = red, "over budget"
 		}
 		cells := append(make([]string, 0, 10), g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures), limit, used, money(g.WorstUSD))
-		if hasUsage {
+		if expected > 0 {
 			tokens, monthly := expectedCells(&g.Figures)
-			cells = append(cells, tokens, monthly)
+			cells = append(cells, []string{tokens, monthly}[:expected]...)
 		}
 		table.Add(style, append(cells, remark)...)
 	}

@@ -16,6 +16,17 @@ func TestDiffFormats(t *testing.T) {
 	golden(t, "diff.md", Markdown(sampleDiff(), MarkdownOptions{LinkBase: linkBase, ApprovalLabel: "budget-approved"}))
 }
 
+func TestDiffTextTellsNamesakesApart(t *testing.T) {
+	d := sampleDiff()
+	d.Graphs[1].Name = d.Graphs[0].Name
+	text := written(t, DiffText, d)
+	for _, want := range []string{"  in review.gft:40\n", "  in labels.gft:20; moved from tags.gft\n"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
 func TestHeadline(t *testing.T) {
 	change := func(base, head *result.Figures, failures ...result.Failure) *result.Diff {
 		return &result.Diff{

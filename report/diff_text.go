@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/lint/result"
@@ -84,16 +85,15 @@ func (m level) style() textStyle {
 }
 
 func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
-	table := &textTable{columns: []tableColumn{
-		{"Pipeline", false}, {"File", false}, {"Best case", true}, {"Worst case", true}, {"Change", true},
-		{"Budget", true}, {"Cost", true},
-	}}
-	withMean := hasExpected(graphs)
-	if withMean {
-		table.columns = append(table.columns, tableColumn{"Expected", true}, tableColumn{"A month", true})
+	expected := expectedChangeCount(graphs)
+	table := &textTable{columns: slices.Concat(
+		[]tableColumn{{"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}},
+		expectedColumns()[:expected], []tableColumn{{"", false}},
+	)}
+	costCell, named := costCells(graphs), make(map[string]int, len(graphs))
+	for i := range graphs {
+		named[graphs[i].Name]++
 	}
-	table.columns = append(table.columns, tableColumn{"", false})
-	costCell := costCells(graphs)
 	for i := range graphs {
 		g := &graphs[i]
 		style, limit, remark := plain, budgetCell(g), callNote(g)
@@ -106,13 +106,16 @@ func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
 		if from := origin(g); from != "" {
 			remark = strings.TrimSuffix("moved from "+from+"; "+remark, "; ")
 		}
-		cells := []string{g.Name, fileLine(g.File, g.Line), bestCell(g), worstCell(g), changeCell(g), limit, costCell(g)}
-		if withMean {
+		if named[g.Name] > 1 { // a column of paths would make the table too wide for a terminal
+			remark = strings.TrimSuffix("in "+fileLine(g.File, g.Line)+"; "+remark, "; ")
+		}
+		cells := []string{g.Name, bestCell(g), worstCell(g), changeCell(g), limit, costCell(g)}
+		if expected > 0 {
 			tokens, monthly, change := expectedChangeCells(g)
 			if change != "" {
 				monthly += " (" + change + ")"
 			}
-			cells = append(cells, tokens, monthly)
+			cells = append(cells, []string{tokens, monthly}[:expected]...)
 		}
 		table.Add(style, append(cells, remark)...)
 	}

@@ -60,11 +60,25 @@ func expectedJSON(f *result.Figures) (e jsonExpected) {
 	return e
 }
 
-// hasExpected reports whether a table of changes needs the columns for the mean run.
-func hasExpected(graphs []result.GraphChange) bool {
-	return slices.ContainsFunc(graphs, func(g result.GraphChange) bool {
-		return g.Base != nil && g.Base.Expected != nil || g.Head != nil && g.Head.Expected != nil
-	})
+// expectedColumns are the columns of expectedCells.
+func expectedColumns() []tableColumn { return []tableColumn{{"Expected", true}, {"A month", true}} }
+
+// expectedCount says how many of expectedColumns have a figure in f, which may be nil. A table leaves out the others.
+func expectedCount(f *result.Figures) int {
+	if f == nil || f.Expected == nil {
+		return 0
+	} else if _, known := f.MonthlyUSD(); !known {
+		return 1
+	}
+	return 2
+}
+
+// expectedChangeCount is expectedCount for a table of changes.
+func expectedChangeCount(graphs []result.GraphChange) (count int) {
+	for i := range graphs {
+		count = max(count, expectedCount(graphs[i].Base), expectedCount(graphs[i].Head))
+	}
+	return count
 }
 
 // expectedChangeCells writes expectedCells for both sides, and the change in dollars a month, which may be empty.

@@ -98,10 +98,8 @@ func (c *comment) notices() {
 
 func (c *comment) pipelines() {
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
-	costCell, withMean := costCells(c.diff.Graphs), hasExpected(c.diff.Graphs)
-	if withMean {
-		columns = slices.Insert(columns, 2, tableColumn{"A month", true}, tableColumn{"Expected", true})
-	}
+	costCell, expected := costCells(c.diff.Graphs), expectedChangeCount(c.diff.Graphs)
+	columns = slices.Insert(columns, 2, []tableColumn{{"A month", true}, {"Expected", true}}[2-expected:]...)
 	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
 		name := c.pipeline(g) + below(markdownCode(g.File))
 		if from := origin(g); from != "" {
@@ -109,9 +107,9 @@ func (c *comment) pipelines() {
 		}
 		change, limit := changeCell(g)+below(bestChange(g))+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
 		cells := []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
-		if withMean {
+		if expected > 0 {
 			tokens, monthly, rise := expectedChangeCells(g)
-			cells = slices.Insert(cells, 2, monthly+below(rise), tokens)
+			cells = slices.Insert(cells, 2, []string{monthly + below(rise), tokens}[2-expected:]...)
 		}
 		return cells
 	}))

@@ -165,7 +165,7 @@ func TestCauses(t *testing.T) {
 		}},
 		{"branch that becomes the dearest", []string{"2k/300", "2k/1k"}, []string{
 			line("Cheap", cheap, 0, "main.gft:12 Sort, the branch to `Cheap` is now the dearest"),
-			"Cheap 700/700 main.gft:8 Cheap, output `budget` 300 → 1k",
+			"Cheap 700/700 main.gft:8 Cheap, output `budget` 300 → 1000",
 			"Cheap 0/-1000 main.gft:12 Sort, the branch to `Dear` is now the cheapest",
 			line("Dear", -dear, 0, "main.gft:12 Sort, the branch to `Cheap` is now the dearest"),
 			"Dear 0/900 main.gft:12 Sort, the branch to `Dear` is now the cheapest",
@@ -205,7 +205,7 @@ func TestCauses(t *testing.T) {
 		}},
 		{"figures past 2^53", []string{"max_iterations: 3", "max_iterations: 9000000000", "Notes]", "Notes] on_failure: retry(9000000000)"}, []string{
 			line("Work", int(budget.Unbounded), 0, "main.gft:4 Work, `retry` 0 → 9000000k"),
-			"Work 0/0 main.gft:15 Main, `max_iterations` 3 → 9000000k",
+			"Work 0/0 main.gft:15 Main, `max_iterations` 3 → 9000000000",
 		}},
 	}
 	for _, test := range tests {

@@ -34,7 +34,8 @@ func newEdit(at diag.Place, subject, format string, args ...any) edit {
 }
 
 func countEdit(at diag.Place, subject, what string, before, after int64) edit {
-	return newEdit(at, subject, "%s %s → %s", what, syntax.FormatCount(before), syntax.FormatCount(after))
+	from, to := syntax.FormatCounts(before, after)
+	return newEdit(at, subject, "%s %s → %s", what, from, to)
 }
 
 func (e edit) as(kind editKind) edit {

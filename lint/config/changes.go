@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
@@ -94,6 +95,8 @@ func (p *Pipeline) Same(other *Pipeline) bool {
 func (p *Pipeline) runs() string {
 	if p.RunsPerMonth == nil {
 		return "no run count"
+	} else if whole := int64(*p.RunsPerMonth); float64(whole) == *p.RunsPerMonth {
+		return diag.Plural(whole, "run") + " a month"
 	}
 	return strconv.FormatFloat(*p.RunsPerMonth, 'f', -1, 64) + " runs a month"
 }

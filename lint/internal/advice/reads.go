@@ -67,8 +67,8 @@ func (c *candidates) addSmallerStore(store *check.Store, potential float64) {
 		return
 	}
 	c.add(store, candidate{store.File.At(declared.Span), potential, func() (string, budget.Change) {
-		return fmt.Sprintf("lower `max_tokens` of `%s` from %s to %s", store.Name, syntax.FormatCount(declared.Value), syntax.FormatCount(limit)),
-			budget.Change{Store: store, Count: budget.Tokens(limit)}
+		from, to := syntax.FormatCounts(declared.Value, limit)
+		return fmt.Sprintf("lower `max_tokens` of `%s` from %s to %s", store.Name, from, to), budget.Change{Store: store, Count: budget.Tokens(limit)}
 	}})
 }
 
