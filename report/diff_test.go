@@ -20,7 +20,7 @@ func TestDiffTextTellsNamesakesApart(t *testing.T) {
 	d := sampleDiff()
 	d.Graphs[1].Name = d.Graphs[0].Name
 	text := written(t, DiffText, d)
-	for _, want := range []string{"  in review.gft:40\n", "  in labels.gft:20; moved from tags.gft\n"} {
+	for _, want := range []string{"  in review.gft:40\n", "  in labels.gft:20; moved from Labels in tags.gft\n"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}
