@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,9 @@ func runOnSelection(cmd *cobra.Command, options *workspace.Options, job func(*co
 			t.selection, t.commit, err = w.SelectStaged(cmd.Context(), paths, hookRange(), allNamed)
 		} else {
 			t.selection, err = w.Select(cmd.Context(), paths)
+			if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !workspace.IsSource(path) }) {
+				t.Usage = w.UsageOf(t.selection.Files)
+			}
 		}
 		if err != nil {
 			return err

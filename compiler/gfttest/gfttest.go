@@ -25,6 +25,23 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
+// Must returns a value, or panics with the error that came with it.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Repeat joins the texts for the numbers from 0 to count-1.
+func Repeat(count int, text func(i int) string) string {
+	var all strings.Builder
+	for i := range count {
+		all.WriteString(text(i))
+	}
+	return all.String()
+}
+
 // Load checks one of a set of files. The program need not be valid.
 func Load(t TB, files map[string]string, name string) *check.Program {
 	t.Helper()

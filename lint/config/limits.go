@@ -59,14 +59,12 @@ func (p *parser) limits(v yamlfile.Value) (l Limits) {
 
 func (p *parser) allowed(v yamlfile.Value) *Allowed {
 	a := new(Allowed)
-	for _, item := range p.List(v) {
-		p.Scalar(item, func(text string) error {
-			a.names = append(a.names, text)
-			if text == "" || strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
-				return fmt.Errorf("%s is not a name that a node can use; write a list, such as [one, another]", yamlfile.Quote(text))
-			}
-			return nil
-		})
-	}
+	p.Scalars(v, func(text string) error {
+		a.names = append(a.names, text)
+		if text == "" || strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+			return fmt.Errorf("%s is not a name that a node can use; write a list, such as [one, another]", yamlfile.Quote(text))
+		}
+		return nil
+	})
 	return a
 }

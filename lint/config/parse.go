@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/tools"
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
@@ -46,13 +48,11 @@ type parser struct {
 
 func (p *parser) globs(v yamlfile.Value) globs {
 	list := globs{}
-	for _, item := range p.List(v) {
-		p.Scalar(item, func(text string) error {
-			g, err := parseGlob(text)
-			list = append(list, g)
-			return err
-		})
-	}
+	p.Scalars(v, func(text string) error {
+		g, err := parseGlob(text)
+		list = append(list, g)
+		return err
+	})
 	return list
 }
 
@@ -153,4 +153,51 @@ func (p *parser) price(v yamlfile.Value) (dollars float64) {
 		return nil
 	})
 	return dollars
+}
+
+// approvers reads a list of GitHub logins. Each may start with @, as people write them.
+func (p *parser) approvers(v yamlfile.Value) (logins []string) {
+	p.Scalars(v, func(text string) error {
+		login := strings.TrimPrefix(text, "@")
+		logins = append(logins, login)
+		name := strings.ToLower(strings.TrimSuffix(login, "[bot]"))
+		switch {
+		case strings.Contains(name, "/"):
+			return fmt.Errorf("%s is a team, whose members a job cannot read; list their logins", yamlfile.Quote(text))
+		case name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
+			return fmt.Errorf("%s is not a GitHub login; write a list, such as [one, another]", yamlfile.Quote(text))
+		}
+		return nil
+	})
+	if len(logins) == 0 {
+		p.Check(v, errors.New("name at least one login, or leave the key out to let anyone approve"))
+	}
+	return logins
+}
+
+// commands reads the `tools` key: the command lines that `lint` and `test_run` may run.
+func (p *parser) commands(v yamlfile.Value) tools.Commands {
+	commands := tools.Commands{}
+	var fields []yamlfile.Field
+	for name := range tools.Known {
+		if tools.IsLimited(name) {
+			fields = append(fields, yamlfile.Key(name, func(v yamlfile.Value) { commands[name] = p.commandLines(v) }))
+		}
+	}
+	p.Fields(v, fields...)
+	return commands
+}
+
+func (p *parser) commandLines(v yamlfile.Value) (lines []string) {
+	for _, item := range p.List(v) {
+		p.Scalar(item, func(text string) error {
+			line := strings.TrimSpace(text)
+			if line == "" || item.Absent() || strings.Contains(line, "\n") {
+				return errors.New("expected a command on one line; give each command an item of its own")
+			}
+			lines = append(lines, line)
+			return nil
+		})
+	}
+	return lines
 }

@@ -109,15 +109,20 @@ func parseThreshold(text, want string, parseAmount func(string) (float64, bool))
 	if t, ok := parse(text); ok || text == "" {
 		return t, nil
 	}
+	return threshold{}, notA(want, text, parse)
+}
+
+// notA says that text is not what is wanted, and offers another spelling if parse accepts that.
+func notA[T any](want, text string, parse func(string) (T, bool)) error {
 	err := fmt.Errorf("%s is not %s", yamlfile.Quote(text), want)
 	guess := respell(text)
 	if _, ok := parse(guess); ok {
-		err = fmt.Errorf("%w; did you mean `%s`?", err, guess)
+		return fmt.Errorf("%w; did you mean `%s`?", err, guess)
 	}
-	return threshold{}, err
+	return err
 }
 
-// respell corrects the common misspellings of a threshold.
+// respell corrects the common misspellings of a number, such as "5,000", "1.5k" and "10 percent".
 func respell(text string) string {
 	text = strings.NewReplacer(" ", "", "_", "", "+", "", "percent", "%", "pct", "%", "%%", "%", "tokens", "", "usd", "").
 		Replace(strings.ToLower(text))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -17,9 +18,6 @@ import (
 
 // UsageFileName is the usage file, which is read at the root if it is there.
 const UsageFileName = ".graft-usage.yml"
-
-// usageScale lets a usage file, which is mostly generated, be larger than a configuration: 8 MiB.
-const usageScale = 32
 
 // Usage holds the entries of a usage file, by PipelineName.
 type Usage map[string]*Pipeline
@@ -63,9 +61,30 @@ func (n Needs) Above(limit int64) (runs int64) {
 }
 
 // ParseUsage reads the decoded text of a usage file. Its error is an *Error.
-func ParseUsage(text string) (Usage, error) {
-	p, usage := newUsageParser(), Usage{}
-	p.Fields(p.Document(text), yamlfile.Key("pipelines", func(v yamlfile.Value) {
+func ParseUsage(text string) (Usage, error) { return readParts(text, splitUsage(text), nil) }
+
+// ParseUsageOf is ParseUsage for a command that needs the entries of only some files. Of a large usage
+// file it reads just the parts that can hold those, so it may miss a mistake in another entry.
+func ParseUsageOf(text string, files []string) (Usage, error) {
+	const fewFiles = 50 // searching the text for more would take longer than reading it
+	parts := splitUsage(text)
+	if len(parts) == 1 || len(files) > fewFiles {
+		return readParts(text, parts, nil)
+	}
+	usage, err := readParts(text, slices.DeleteFunc(parts, func(p usagePart) bool { return !p.mayName(files) }), nil)
+	maps.DeleteFunc(usage, func(name string, _ *Pipeline) bool {
+		file, _ := SplitPipelineName(name)
+		return !slices.Contains(files, file)
+	})
+	return usage, err
+}
+
+type usageParser struct{ yamlfile.Reader }
+
+// entries reads the top of a usage file.
+func (p *usageParser) entries(top yamlfile.Value) Usage {
+	usage := Usage{}
+	p.Fields(top, yamlfile.Key(pipelinesKey, func(v yamlfile.Value) {
 		p.Mapping(v, func(key *yaml.Node, entry yamlfile.Value) {
 			name, err := cleanPipelineName(key.Value)
 			if first := usage[name]; first != nil {
@@ -77,16 +96,7 @@ func ParseUsage(text string) (Usage, error) {
 			usage[name].Line = key.Line
 		})
 	}))
-	if err := p.Err(); err != nil {
-		return nil, err
-	}
-	return usage, nil
-}
-
-type usageParser struct{ yamlfile.Reader }
-
-func newUsageParser() *usageParser {
-	return &usageParser{yamlfile.Reader{File: UsageFileName, Scale: usageScale}}
+	return usage
 }
 
 // cleanPipelineName takes a path as a shell completes it, on any system.
@@ -118,7 +128,7 @@ func (p *usageParser) pipeline(v yamlfile.Value) *Pipeline {
 	return entry
 }
 
-const runsKey = "runs-per-month"
+const pipelinesKey, runsKey = "pipelines", "runs-per-month"
 
 // named reads a mapping whose keys are the user's names.
 func named[T any](p *usageParser, v yamlfile.Value, read func(yamlfile.Value) T) map[string]T {
@@ -184,8 +194,8 @@ func (p *usageParser) needs(v yamlfile.Value) (needs Needs) {
 type numberKind struct {
 	want        string
 	least, most float64
-	suffix      string // it may have this
-	unit        float64
+	suffix      string  // optional
+	unit        float64 // what the suffix multiplies by
 }
 
 var (
@@ -203,15 +213,10 @@ func (p *usageParser) given(v yamlfile.Value, kind numberKind) *float64 {
 func (p *usageParser) number(v yamlfile.Value, kind numberKind) (number float64) {
 	p.Scalar(v, func(text string) error {
 		var ok bool
-		if number, ok = kind.parse(text); ok {
-			return nil
+		if number, ok = kind.parse(text); !ok {
+			return notA(kind.want, text, kind.parse)
 		}
-		err := fmt.Errorf("%s is not %s", yamlfile.Quote(text), kind.want)
-		guess := respell(text)
-		if _, ok := kind.parse(guess); ok {
-			err = fmt.Errorf("%w; did you mean `%s`?", err, guess)
-		}
-		return err
+		return nil
 	})
 	return number
 }

@@ -2,6 +2,8 @@ package config_test
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -118,4 +120,67 @@ func FuzzUsage(f *testing.F) {
 			}
 		}
 	})
+}
+
+// largeUsage returns a usage file that is read in parts. In the middle it has some other lines.
+func largeUsage(middle string) string {
+	entries := func(folder string) string {
+		return gfttest.Repeat(300, func(i int) string {
+			return fmt.Sprintf("  # team %s%d\n  \"%[1]s/p%[2]d.gft#G\":\n    runs-per-month: %[2]d # counted\n", folder, i)
+		})
+	}
+	return "# Ours.\npipelines:\n  \"first.gft#G\": &first {runs-per-month: 7}\n" + entries("x") + middle + entries("y")
+}
+
+// inOnePiece changes a file's first lines so that it is not cut into parts.
+func inOnePiece(text string) string { return strings.Replace(text, "pipelines:", `"pipelines":`, 1) }
+
+func TestALargeUsageFileMeansTheSameInParts(t *testing.T) {
+	for i, middle := range []string{
+		"", "  a.gft#G: {runs-per-month: 1}\n", "  a.gft#G: *first\n", "  a.gft#G: {\n  runs-per-month: 1}\n", "  <<: {a.gft#G: {}}\n",
+		"  '.\\a.gft#G':\n", "  \"\\x61.gft#G\":\n", "  ? a.gft#G\n  : {runs-per-month: 2}\n",
+		"  x/p3.gft#G:\n", "  a.gft#G: {runs: 1}\n", "  a.gft#G: {\n", "---\n", "...\n", "other:\n", "pipelines:\n", " a.gft#G:\n", "\ta.gft#G:\n",
+	} {
+		text := largeUsage(middle)
+		if i%3 == 0 {
+			text = strings.ReplaceAll(text, "\n", "\r\n")
+		}
+		want, wantErr := config.ParseUsage(inOnePiece(text))
+		got, err := config.ParseUsage(text)
+		if diff := cmp.Diff(want, got); diff != "" || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+			t.Errorf("with %q: got %v, want %v\n%s", middle, err, wantErr, diff)
+		}
+		maps.DeleteFunc(want, func(name string, _ *config.Pipeline) bool { return name != "a.gft#G" && name != "y/p9.gft#G" })
+		if got, err = config.ParseUsageOf(text, []string{"a.gft", "y/p9.gft"}); wantErr == nil && (err != nil || !cmp.Equal(want, got)) {
+			t.Errorf("two files with %q: %v\n%s", middle, err, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestNamedFilesReadOnlyTheirPartsOfALargeUsageFile(t *testing.T) {
+	text := largeUsage("  a.gft#G: {runs: 1}\n")
+	if usage, err := config.ParseUsageOf(text, []string{"y/p299.gft"}); err != nil || len(usage) != 1 || usage["y/p299.gft#G"].Line != 1803 {
+		t.Errorf("another file's entry: %v, %v", usage, err)
+	}
+	if _, err := config.ParseUsageOf(text, []string{"a.gft"}); !strings.HasPrefix(fmt.Sprint(err), ".graft-usage.yml:904: a.gft#G: unknown key") {
+		t.Errorf("its own entry: %v", err)
+	}
+	if usage, err := config.ParseUsageOf(text, []string{"none.gft"}); err != nil || len(usage) != 0 {
+		t.Errorf("no entry: %v, %v", usage, err)
+	}
+}
+
+func TestALargeUsageFileIsWrittenTheSameInParts(t *testing.T) {
+	all := config.Usage{}
+	for i := range 200 {
+		all[fmt.Sprintf("x/p%d.gft#G", 2*i)] = measured()["a.gft#G"] // 50 of them are new
+		all[fmt.Sprintf("z/p%d.gft#G", i)] = measured()["a.gft#G"]
+	}
+	for _, middle := range []string{"", "  a.gft#G: {measured-runs: 1}\n", "  a.gft#G: *first\n"} {
+		want := gfttest.Must(config.UpdateUsage(inOnePiece(largeUsage(middle)), all))
+		got := gfttest.Must(config.UpdateUsage(largeUsage(middle), all))
+		if diff := cmp.Diff(want, inOnePiece(got)); diff != "" || len(gfttest.Must(config.ParseUsage(got))) != 851+strings.Count(middle, "#") {
+			t.Errorf("with %q (-whole +parts):\n%s", middle, diff)
+		}
+	}
 }

@@ -1,8 +1,9 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 const usageHeading = "# How often each pipeline runs, and how its runs go. Fill in runs-per-month to get dollars a month.\n" +
@@ -20,32 +23,70 @@ const usageHeading = "# How often each pipeline runs, and how its runs go. Fill 
 // UpdateUsage returns the text of a usage file with new measurements of some pipelines. It keeps
 // their run counts, all other entries and every comment. text is empty if there is no file yet.
 func UpdateUsage(text string, measured Usage) (string, error) {
-	if _, err := ParseUsage(text); err != nil {
+	// The library takes the second half of a Windows line end for an empty line after a comment.
+	crlf, text := strings.Contains(text, "\r\n"), strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	parts := splitUsage(text)
+	updated := make([]usagePart, len(parts))
+	entries, err := readParts(text, parts, func(i int, part usagePart, document *yaml.Node, entries Usage) (err error) {
+		if part.whole { // it replaces any smaller parts
+			updated = updated[:1]
+		}
+		names := slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(name string) bool { return measured[name] == nil })
+		updated[i], err = part.update(document, measured, names)
+		return err
+	})
+	if err != nil {
 		return "", err
 	}
-	// The library takes the second half of a Windows line end for an empty line after a comment.
-	crlf, text := strings.Contains(text, "\r\n"), strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	top, heading := newUsageParser().Document(text), ""
-	var document yaml.Node // it holds the comments above and below all else
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil || top.Absent() {
-		document, top.Node, heading = yaml.Node{Kind: yaml.DocumentNode}, mapping(0), cmp.Or(comments(text, ""), usageHeading)
+	// The first new entries join the last part, and the others make new parts.
+	const entriesPerPart = 50
+	added := slices.DeleteFunc(slices.Sorted(maps.Keys(measured)), func(name string) bool { return entries[name] != nil })
+	groups, last := slices.Collect(slices.Chunk(added, entriesPerPart)), len(updated)-1
+	updated = append(updated, slices.Repeat([]usagePart{{above: 1}}, max(len(groups)-1, 0))...)
+	err = parallel.For(context.Background(), len(groups), func(i int) (err error) {
+		part := &updated[last+i]
+		*part, err = part.update(usageReader(true).Root(part.header()+part.text), measured, groups[i])
+		return err
+	})
+	var joined strings.Builder
+	for _, part := range updated {
+		joined.WriteString(part.text)
 	}
-	x := expander{room: 100_000 + 10*len(text)}
-	if document.Content = []*yaml.Node{x.expand(top.Node)}; x.room < 0 {
-		return "", &Error{File: UsageFileName, Line: 1, Message: "its aliases are too many to write out"}
+	if text = joined.String(); crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	pipelines := blockAt(document.Content[0], "pipelines")
+	if tooLarge := usageReader(true).CheckSize(text); tooLarge != nil {
+		err = fmt.Errorf("%s: with these measurements, %w", UsageFileName, tooLarge)
+	}
+	return text, err
+}
+
+// update returns the part with the measurements of some pipelines, which it adds if they are new.
+// document is the part as it was parsed.
+func (p usagePart) update(document *yaml.Node, measured Usage, names []string) (usagePart, error) {
+	if len(names) == 0 {
+		return p, nil
+	}
+	heading := ""
+	if document == nil {
+		document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{mapping(0)}}
+		heading = cmp.Or(lostComments(p.text, document, ""), usageHeading)
+	}
+	edited, x := *document, expander{room: 100_000 + 10*len(p.text)}
+	if edited.Content = []*yaml.Node{x.expand(document.Content[0])}; x.room < 0 {
+		return p, &Error{File: UsageFileName, Line: 1, Message: "its aliases are too many to write out"}
+	}
+	pipelines := blockAt(edited.Content[0], pipelinesKey)
 	written := map[string][]*yaml.Node{} // each name and its entry
 	for pair := range slices.Chunk(pipelines.Content, 2) {
 		name, _ := cleanPipelineName(pair[0].Value)
 		written[name] = pair
 	}
-	for _, name := range slices.Sorted(maps.Keys(measured)) {
+	for _, name := range names {
 		if written[name] == nil {
 			written[name] = []*yaml.Node{{Kind: yaml.ScalarNode, Value: name, Style: yaml.DoubleQuotedStyle}, mapping(0)}
 			pipelines.Content = append(pipelines.Content, written[name]...)
 		}
-		pipelines.Style = 0
 		entry := asBlock(written[name])
 		runs := pairOf(entry, runsKey)
 		if runs == nil {
@@ -55,24 +96,15 @@ func UpdateUsage(text string, measured Usage) (string, error) {
 		copyComments(entry, fresh)
 		entry.Content = fresh.Content
 	}
-
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(&document); err != nil {
-		return "", err
-	}
-	updated := heading + out.String()
-	updated += comments(text, updated)
-	if crlf {
-		updated = strings.ReplaceAll(updated, "\n", "\r\n")
-	}
-	_, err := ParseUsage(updated) // it may have grown too large
-	return updated, err
+	text, err := yamlfile.Encode(&edited)
+	text = heading + strings.Replace(text, p.header(), "", 1)
+	p.text = text + lostComments(p.text, document, text)
+	return p, err
 }
 
-// comments returns the comments of a text that another text lacks, such as those of a node that is gone.
-func comments(text, other string) string {
+// lostComments returns the comments of a text and its document that another text lacks, such as those
+// of a node that is gone.
+func lostComments(text string, document *yaml.Node, other string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
@@ -86,9 +118,7 @@ func comments(text, other string) string {
 			visit(child)
 		}
 	}
-	if top := newUsageParser().Document(text); top.Node != nil {
-		visit(top.Node)
-	}
+	visit(document)
 	var lacking strings.Builder
 	for _, line := range lines {
 		if line != "" && !strings.Contains(other, line) {
@@ -252,7 +282,9 @@ func measurements(entry *Pipeline) (p pairs) {
 
 func nodeMeasurements(node budget.NodeUsage) *yaml.Node {
 	var p pairs
-	p.add("overhead", whole(node.Overhead))
+	if node.Overhead != 0 {
+		p.add("overhead", whole(node.Overhead))
+	}
 	p.add("reads", mappingOf(yaml.FlowStyle, node.Reads, percent))
 	if node.Output != nil {
 		p.add("output", percent(*node.Output))

@@ -38,6 +38,7 @@ func Find(ctx context.Context, w *workspace.Workspace, arg, name string) (*Entry
 		return nil, err
 	}
 	e := &Entry{analyzer: lint.NewAnalyzer(w), selection: selection}
+	e.analyzer.Usage = w.UsageOf(selection.Files)
 	if len(selection.Files) > 0 {
 		file, err := e.analyzer.File(selection.Files[0])
 		if err != nil {

@@ -36,7 +36,7 @@ func (e *Entry) CaseFile(caseName string) (*CaseFile, error) {
 		}
 	}
 	f := &CaseFile{Path: w.Path(name), root: w.Root, name: name}
-	file, _, err := f.read()
+	file, err := f.read()
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +44,14 @@ func (e *Entry) CaseFile(caseName string) (*CaseFile, error) {
 }
 
 // read returns the file as it is now, which is not as the workspace saw it if a long run came between.
-func (f *CaseFile) read() (file *diag.File, exists bool, err error) {
+func (f *CaseFile) read() (file *diag.File, err error) {
 	data, err := os.ReadFile(filepath.Join(f.root, f.name))
 	if file = (&diag.File{Name: f.Path}); errors.Is(err, fs.ErrNotExist) {
-		return file, false, nil
+		return file, nil
 	} else if err == nil {
 		file.Text, err = load.Decode(data)
 	}
-	return file, true, err
+	return file, err
 }
 
 // Add writes a run as the file's last case. If only the saving fails, it returns the case's text too.
@@ -59,20 +59,13 @@ func (f *CaseFile) Add(ctx context.Context, recording *Recording) (item string, 
 	if item, err = recording.Case(ctx); err != nil {
 		return "", err
 	}
-	file, exists, err := f.read()
+	file, err := f.read()
 	if err != nil {
 		return item, err
 	}
 	text, err := cases.Append(file, recording.Name, item)
 	if err != nil {
 		return item, err
-	} else if exists {
-		return item, rewrite.Save(f.root, f.name, file.Text, text)
 	}
-	created, err := os.OpenFile(filepath.Join(f.root, f.name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return item, err
-	}
-	_, err = created.WriteString(text)
-	return item, errors.Join(err, created.Close())
+	return item, rewrite.Save(f.root, f.name, file.Text, text)
 }

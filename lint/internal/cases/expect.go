@@ -149,7 +149,7 @@ func (t *trial) judgeFields(v yamlfile.Value, what, path string, actual any, fie
 	t.Mapping(v, func(key *yaml.Node, value yamlfile.Value) {
 		field := fields.Find(key.Value)
 		if named++; field == nil {
-			t.unknown(v, key, "field", slices.Collect(fields.Names()))
+			t.FailUnknown(v, key, "field", slices.Collect(fields.Names()))
 			return
 		}
 		var wanted any

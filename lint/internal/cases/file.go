@@ -35,7 +35,7 @@ func (r *reader) list(text string) (list yamlfile.Value) {
 	if !top.Absent() && top.Kind != yaml.MappingNode {
 		r.Fail(top.Node, "the file must start with `cases:`, followed by the list of cases")
 	}
-	r.parts(top, part{"cases", &list})
+	r.Fields(top, yamlfile.Into("cases", &list))
 	if !list.Absent() && list.Kind != yaml.SequenceNode {
 		r.Fail(list.Node, "`cases` must be a list; start each case with `- name:`")
 	}
@@ -49,36 +49,14 @@ func (r *reader) items(list yamlfile.Value) []yamlfile.Value {
 	return r.List(list)
 }
 
-// A part is a key that a mapping may have, and the place for its value.
-type part struct {
-	key string
-	to  *yamlfile.Value
-}
-
-// parts is like Fields, but keeps a null, which a case may expect.
-func (r *reader) parts(v yamlfile.Value, parts ...part) {
-	keys := make([]string, len(parts))
-	for i, part := range parts {
-		keys[i] = part.key
-	}
-	r.Mapping(v, func(key *yaml.Node, value yamlfile.Value) {
-		for _, part := range parts {
-			if part.key == key.Value {
-				*part.to = value
-				return
-			}
-		}
-		r.unknown(v, key, "key", keys)
-	})
-}
-
 // entry reads the keys of a case.
 func (r *reader) entry(v yamlfile.Value) *entry {
 	v.Path = ""
 	e := &entry{at: v}
 	var name yamlfile.Value
-	r.parts(v, part{"name", &name}, part{"graph", &e.graph}, part{"input", &e.input}, part{"params", &e.params}, part{"contexts", &e.contexts},
-		part{"memory", &e.memory}, part{"answers", &e.answers}, part{"held", &e.held}, part{"expect", &e.want})
+	key := yamlfile.Into
+	r.Fields(v, key("name", &name), key("graph", &e.graph), key("input", &e.input), key("params", &e.params), key("contexts", &e.contexts),
+		key("memory", &e.memory), key("answers", &e.answers), key("held", &e.held), key("expect", &e.want))
 	if name.Absent() {
 		r.Fail(v.Node, "the case has no `name`")
 	} else {
@@ -86,14 +64,15 @@ func (r *reader) entry(v yamlfile.Value) *entry {
 		r.Scalar(name, func(string) error { return checkName(e.name) })
 	}
 	expect := &e.expect
-	parts := []part{{"path", &expect.path}, {"result", &expect.result}, {"memory", &expect.memory}, {"error", &expect.failure}}
-	r.parts(e.want, parts...)
+	r.Fields(e.want, key("path", &expect.path), key("result", &expect.result), key("memory", &expect.memory), key("error", &expect.failure))
 	expects := false
-	for _, part := range parts {
-		if v := *part.to; v.Node != nil {
-			if expects = true; v.Absent() && (v.Value == "" || part.to != &expect.result) {
-				r.Check(v, errors.New("say what is expected, or leave the key out"))
-			}
+	for _, v := range []yamlfile.Value{expect.path, expect.result, expect.memory, expect.failure} {
+		if v.Node == nil {
+			continue
+		}
+		nullResult := v == expect.result && v.Value != "" // written out, as in `result: null`
+		if expects = true; v.Absent() && !nullResult {
+			r.Check(v, errors.New("say what is expected, or leave the key out"))
 		}
 	}
 	if !expects {
@@ -107,15 +86,6 @@ func checkName(name string) error {
 		return errors.New("a case's name must be one line of text")
 	}
 	return nil
-}
-
-// unknown records that a name under parent is none of the choices.
-func (r *reader) unknown(parent yamlfile.Value, name *yaml.Node, kind string, choices []string) {
-	if err := yamlfile.Unknown(kind, name.Value, choices); parent.Path == "" {
-		r.Fail(name, "%v", err)
-	} else {
-		r.Check(yamlfile.Value{Node: name, Path: parent.Path}, err)
-	}
 }
 
 // HoldsCases reports whether a file has a case in this package's format. Other tools name their

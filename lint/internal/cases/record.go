@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
 )
 
 // A Recording is a real run that is to become a case.
@@ -47,20 +47,18 @@ func (r *Recording) Case(ctx context.Context) (string, error) {
 	r.addGiven(top, stored)
 	addAnswers(top, ran.Calls)
 	add(top, "expect", r.expectation(ran, options.Memory))
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(sequence(top)), encoder.Close()); err != nil {
+	item, err := yamlfile.Encode(sequence(top))
+	if err != nil {
 		return "", err
 	}
-	outcomes, mistake := Run(ctx, &diag.File{Text: "cases:\n" + out.String()}, options.Program, r.Estimate)
+	outcomes, mistake := Run(ctx, &diag.File{Text: "cases:\n" + item}, options.Program, r.Estimate)
 	if mistake == nil {
 		mistake = outcomes[0].Finding
 	}
 	if mistake != nil {
 		return "", errors.New("it would not pass: " + mistake.Message)
 	}
-	return out.String(), nil
+	return item, nil
 }
 
 // A replay answers each call as the real run's was answered. It mocks those that were cut short or

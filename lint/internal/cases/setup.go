@@ -72,7 +72,7 @@ func (t *trial) findGraph() *check.Graph {
 	graph, at := t.program.Graphs[0], t.at
 	if !t.graph.Absent() {
 		if graph, at = t.program.Graph(t.graph.Value), t.graph; graph == nil {
-			t.unknown(yamlfile.Value{}, at.Node, "graph", names(t.program.Graphs, func(g *check.Graph) string { return g.Name }))
+			t.FailUnknown(yamlfile.Value{}, at.Node, "graph", names(t.program.Graphs, func(g *check.Graph) string { return g.Name }))
 			return nil
 		}
 	}
@@ -161,7 +161,7 @@ func (t *trial) eachStore(v yamlfile.Value, kind string, stores []*check.Store, 
 		if i := slices.IndexFunc(stores, func(s *check.Store) bool { return s.Name == key.Value }); i >= 0 {
 			each(stores[i], value)
 		} else {
-			t.unknown(v, key, kind, names(stores, func(s *check.Store) string { return s.Name }))
+			t.FailUnknown(v, key, kind, names(stores, func(s *check.Store) string { return s.Name }))
 		}
 	})
 }
@@ -176,7 +176,7 @@ func (t *trial) node(parent yamlfile.Value, at *yaml.Node, name string) *check.N
 	if i := slices.IndexFunc(t.program.Nodes, func(n *check.Node) bool { return n.OutputName() == name }); i >= 0 {
 		t.Fail(at, "%s: `%s` is an output; name the node that makes it, such as `%s`", parent.Path, name, t.program.Nodes[i].Name)
 	}
-	t.unknown(parent, at, "node", names(t.program.Nodes, func(n *check.Node) string { return n.Name }))
+	t.FailUnknown(parent, at, "node", names(t.program.Nodes, func(n *check.Node) string { return n.Name }))
 	return nil
 }
 

@@ -26,7 +26,7 @@ func (r *reader) object(v yamlfile.Value, fields *syntax.Fields, depth int) run.
 	object := run.Object{}
 	r.Mapping(v, func(key *yaml.Node, value yamlfile.Value) {
 		if field := fields.Find(key.Value); field == nil {
-			r.unknown(v, key, "field", slices.Collect(fields.Names()))
+			r.FailUnknown(v, key, "field", slices.Collect(fields.Names()))
 		} else {
 			object[key.Value] = r.value(value, field.Type, depth+1)
 		}

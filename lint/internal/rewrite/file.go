@@ -27,7 +27,7 @@ var (
 
 // Save atomically replaces the text old of a file with text, in the same encoding and mode. It
 // refuses where that would lose anything. name is canonical and relative to the folder root, so
-// that the target of a link is saved and the link stays.
+// that the target of a link is saved and the link stays. If old is empty, the file need not exist.
 func Save(root, name, old, text string) error {
 	if err := save(root, filepath.FromSlash(name), old, text); err != nil {
 		return fmt.Errorf("%s is left as it is: %w", name, err)
@@ -44,6 +44,9 @@ func save(folder, name, old, text string) error {
 		return err
 	}
 	defer root.Close()
+	if _, err := root.Lstat(name); old == "" && errors.Is(err, fs.ErrNotExist) {
+		return atomicfile.Write(root, name, []byte(text))
+	}
 	current, err := root.ReadFile(name)
 	if err != nil {
 		return err

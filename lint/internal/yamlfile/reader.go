@@ -100,24 +100,46 @@ func (r *Reader) Check(v Value, err error) {
 }
 
 // Document returns the top of a file, which is absent if the file is empty.
-func (r *Reader) Document(text string) Value {
+func (r *Reader) Document(text string) Value { return Top(r.Root(text)) }
+
+// Top returns the value in a document, which may be nil.
+func Top(document *yaml.Node) Value {
+	if document == nil {
+		return Value{}
+	}
+	return Value{Node: document.Content[0]}
+}
+
+// Root returns a file's document node, which holds the comments above and below all else. It is nil
+// if the file is empty.
+func (r *Reader) Root(text string) (root *yaml.Node) {
 	if err := r.CheckSize(text); err != nil {
 		r.Fail(&yaml.Node{Line: 1}, "%v", err)
-		return Value{}
+		return nil
 	}
 	documents, err := decode(text)
 	if err != nil {
 		r.failSyntax(err, text)
 	}
-	var top Value
 	for _, document := range documents {
-		if next := (Value{Node: document.Content[0]}); top.Absent() {
-			top = next
-		} else if !next.Absent() {
+		switch {
+		case Top(document).Absent():
+		case root == nil:
+			root = document
+		default:
 			r.Fail(document, "a second YAML document starts here; remove the `---`")
 		}
 	}
-	return top
+	return root
+}
+
+// Encode writes a node with an indentation of two spaces.
+func Encode(node *yaml.Node) (string, error) {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(node), encoder.Close())
+	return text.String(), err
 }
 
 func decode(text string) (documents []*yaml.Node, err error) {
@@ -214,26 +236,35 @@ func (r *Reader) entries(v Value, given map[string]bool, merging []*yaml.Node, e
 
 // A Field is a key that a mapping may have.
 type Field struct {
-	key  string
-	read func(Value)
+	key       string
+	read      func(Value)
+	takesNull bool
 }
 
 // Key returns the field for a key, whose value is handed to read.
-func Key(key string, read func(Value)) Field { return Field{key, read} }
+func Key(key string, read func(Value)) Field { return Field{key: key, read: read} }
 
-// Fields reads a mapping whose keys are fixed. A key with no value is as good as none.
+// Into returns the field for a key whose value is stored as it is, even if it is null.
+func Into(key string, to *Value) Field { return Field{key, func(v Value) { *to = v }, true} }
+
+// Fields reads a mapping whose keys are fixed. A Key with no value is as good as none.
 func (r *Reader) Fields(v Value, fields ...Field) {
 	r.Mapping(v, func(key *yaml.Node, entry Value) {
-		var keys []string
-		for _, field := range fields {
-			keys = append(keys, field.key)
-		}
-		if i := slices.Index(keys, key.Value); i < 0 {
-			r.Fail(key, "%s%v", strings.TrimPrefix(v.Path+": ", ": "), Unknown("key", key.Value, keys))
-		} else if !entry.Absent() {
+		if i := slices.IndexFunc(fields, func(f Field) bool { return f.key == key.Value }); i < 0 {
+			var keys []string
+			for _, field := range fields {
+				keys = append(keys, field.key)
+			}
+			r.FailUnknown(v, key, "key", keys)
+		} else if !entry.Absent() || fields[i].takesNull {
 			fields[i].read(entry)
 		}
 	})
+}
+
+// FailUnknown records that a name under parent is none of the choices.
+func (r *Reader) FailUnknown(parent Value, name *yaml.Node, kind string, choices []string) {
+	r.Fail(name, "%s%v", strings.TrimPrefix(parent.Path+": ", ": "), Unknown(kind, name.Value, choices))
 }
 
 // List returns the items of a sequence. Anything else stands for a list of one.
@@ -259,6 +290,13 @@ func (r *Reader) Scalar(v Value, set func(string) error) {
 	}
 	r.Check(v, set(v.Value))
 	r.note(v.Path, v.Value)
+}
+
+// Scalars hands the text of each item of a List to add.
+func (r *Reader) Scalars(v Value, add func(string) error) {
+	for _, item := range r.List(v) {
+		r.Scalar(item, add)
+	}
 }
 
 func within(path string) string {
