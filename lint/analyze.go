@@ -25,18 +25,7 @@ func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Se
 
 // Check returns the findings and the figures of the selected files.
 func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*result.Check, error) {
-	usage, err := a.Usage()
-	if err != nil {
-		return nil, err
-	}
-	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *fileResult) {
-		a.lint(file, d)
-		d.graphs = file.withExpected(usage)
-	})
-	if err == nil {
-		checked.Notices = a.goneFromUsage(usage, selection, checked)
-	}
-	return checked, err
+	return a.figures(ctx, selection, func(_ int, file *File, d *fileResult) { a.lint(file, d) })
 }
 
 // Findings is Check without the figures.

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,6 +29,28 @@ func Expected(estimate *budget.Estimate, graph *check.Graph, entry *config.Pipel
 	return expected
 }
 
+// Figures is Check without the rules. It calls use, on several goroutines, with each file's index, its analysis
+// and its figures. No pointer into the analysis may outlive the call.
+func (a *Analyzer) Figures(ctx context.Context, selection workspace.Selection, use func(i int, file *File, graphs []result.Graph)) (*result.Check, error) {
+	return a.figures(ctx, selection, func(i int, file *File, d *fileResult) { use(i, file, d.graphs) })
+}
+
+// figures is analyze with the figures of each file, and with notices about the usage file.
+func (a *Analyzer) figures(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *fileResult)) (*result.Check, error) {
+	usage, err := a.Usage()
+	if err != nil {
+		return nil, err
+	}
+	checked, err := a.analyze(ctx, selection, func(i int, file *File, d *fileResult) {
+		d.graphs = file.withExpected(usage)
+		more(i, file, d)
+	})
+	if err == nil {
+		checked.Notices = a.goneFromUsage(usage, selection, checked)
+	}
+	return checked, err
+}
+
 // withExpected returns the file's Graphs, with the mean run of each that has an entry.
 func (f *File) withExpected(usage config.Usage) []result.Graph {
 	if len(usage) == 0 {
@@ -38,7 +61,7 @@ func (f *File) withExpected(usage config.Usage) []result.Graph {
 		g := &graphs[i]
 		if entry := usage[config.PipelineName(g.File, g.Name)]; entry != nil {
 			g.Expected = Expected(f.Estimate(), f.Program.Graph(g.Name), entry, f.prices)
-			g.Expected.Unused = unusedNames(entry, f.Program, g)
+			g.Expected.Unused = UnusedNames(entry, f.Program, g)
 		}
 	}
 	return graphs
@@ -78,8 +101,8 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 	return lines
 }
 
-// unusedNames returns the names in an entry that are not those of a graph's nodes, their reads or their fields.
-func unusedNames(entry *config.Pipeline, p *check.Program, g *result.Graph) []string {
+// UnusedNames returns the names in an entry that are not those of a graph's nodes, their reads or their fields.
+func UnusedNames(entry *config.Pipeline, p *check.Program, g *result.Graph) []string {
 	named, known := slices.Collect(maps.Keys(entry.Items)), []string{}
 	for name, node := range entry.Nodes {
 		named = append(named, name)

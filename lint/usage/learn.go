@@ -1,17 +1,19 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
 // Learn measures a graph's runs. Records hold sizes in tokens, and those become shares of the sizes
 // that are declared now, so it does not matter which version of the program made a record. What
-// the program no longer has is left out.
+// the graph no longer has is left out.
 func Learn(p *check.Program, estimate *budget.Estimate, graph *check.Graph, runs []*record.Run) *config.Pipeline {
 	calls, routes, lengths := map[string][]*record.Call{}, map[string]map[string]float64{}, map[string][]int{}
 	for _, r := range runs {
@@ -31,7 +33,7 @@ func Learn(p *check.Program, estimate *budget.Estimate, graph *check.Graph, runs
 			entry.Items[list] = tenths(lengths[list], limit)
 		}
 	}
-	for _, node := range p.Nodes {
+	for _, node := range flow.Nodes(p, graph) {
 		if usage, measured := measureNode(estimate.Call(node), calls[node.Name]); measured {
 			usage.Routes = measureRoutes(node.Route, routes[node.Name])
 			entry.Nodes[node.Name] = usage
@@ -47,11 +49,7 @@ func Learn(p *check.Program, estimate *budget.Estimate, graph *check.Graph, runs
 }
 
 func countRoute(routes map[string]map[string]float64, c *record.Call) {
-	from := c.Node
-	if c.For != "" {
-		from = c.For
-	}
-	if c.Route != "" {
+	if from := cmp.Or(c.For, c.Node); c.Route != "" {
 		if routes[from] == nil {
 			routes[from] = map[string]float64{}
 		}
@@ -128,9 +126,9 @@ func sizeOf(source *budget.Source, c *record.Call) (size int64, read bool) {
 	return size, read
 }
 
-// readsToShares divides each read's tokens by what the estimate counts for it. That can differ from
-// place to place in the flow, so the estimate itself is asked for the mean, with each share set so low
-// that no read is held to its worst case.
+// readsToShares turns the tokens of each read into a share of the size that the estimate counts for it.
+// That size can differ from call to call, so its mean is taken from the estimate: with a tiny share
+// for every read, none is capped at its worst case, and the expected tokens are that share of the mean.
 func readsToShares(usage *budget.Usage, estimate *budget.Estimate, graph *check.Graph) {
 	const low = 1e-9
 	tokens := map[[2]string]float64{}

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -62,36 +61,4 @@ func addCall(node *result.NodeUsage, c *record.Call, cost budget.Dollars) {
 	}
 	node.In, node.Out = node.In+float64(c.Spent.Input), node.Out+float64(c.Spent.Output)
 	add(&node.Total, result.Spending{Tokens: float64(c.Spent.Total()), USD: cost})
-}
-
-// enoughRuns is how many runs must have used a size before it is called too large.
-const enoughRuns = 20
-
-// adviseSizes finds the sizes of which some run needed nine tenths, and those of which none needed more than a third.
-func adviseSizes(p *check.Program, graph *check.Graph, runs []*record.Run) (advice []result.SizeAdvice) {
-	for _, limit := range record.Limits(p, graph) {
-		sizes := sizesOf(runs, limit.Key)
-		if len(sizes) == 0 {
-			continue
-		}
-		needed, suggested := sizes[0], roundUp(sizes[0]+sizes[0]/2+1)
-		// A budget costs nothing while it is not used, and has to cover the worst case.
-		tooLarge := len(sizes) >= enoughRuns && 3*needed <= limit.Tokens && suggested < limit.Tokens && !limit.IsBudget()
-		if tooLarge || 10*needed >= 9*limit.Tokens {
-			advice = append(advice, result.SizeAdvice{
-				Place: result.PlaceOf(limit.Place), Subject: limit.Subject, What: limit.What,
-				Declared: budget.Tokens(limit.Tokens), Needed: budget.Tokens(needed), Suggested: budget.Tokens(suggested),
-			})
-		}
-	}
-	return advice
-}
-
-// roundUp rounds to two digits, and at least to tens.
-func roundUp(tokens int64) int64 {
-	unit := int64(10)
-	for tokens > 100*unit {
-		unit *= 10
-	}
-	return (tokens + unit - 1) / unit * unit
 }

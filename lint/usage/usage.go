@@ -1,18 +1,16 @@
 // Package usage reads the records of real runs (records.go), sets them beside the pipelines' figures
-// (summary.go), and learns the usage file from them (learn.go).
+// (summary.go) and sizes (sizes.go), and learns the usage file from them (learn.go, renames.go).
 package usage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/atomicfile"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -29,87 +27,112 @@ type Options struct {
 	Write     bool     // save the measurements in the usage file
 }
 
+// A pipeline is a graph that has records, with all that they show.
+type pipeline struct {
+	result.PipelineUsage
+	name     string
+	sizes    []size
+	measured *config.Pipeline // with Options.Write
+	notices  []string
+}
+
+// A survey is the records of a workspace, and the entries of its usage file.
+type survey struct {
+	*lint.Analyzer
+	runs    map[string][]*record.Run // by pipeline, oldest first
+	entries config.Usage
+}
+
 // Run returns what the selected pipelines have spent.
 func Run(ctx context.Context, w *workspace.Workspace, options Options) (*result.Usage, error) {
-	a := lint.NewAnalyzer(w)
-	a.NoAdvice = true
-	entries, err := a.Usage()
-	if err != nil {
-		return nil, err
-	}
+	s, usage := survey{Analyzer: lint.NewAnalyzer(w)}, new(result.Usage)
+	s.NoAdvice = true
 	files, err := findRecords(w, options.Selection, options.Records)
 	if err != nil {
 		return nil, err
 	}
-	runs, notices, err := readRecords(ctx, w, files)
-	if err != nil {
+	if s.entries, err = s.Usage(); err != nil {
+		return nil, err
+	}
+	if s.runs, usage.Notices, err = readRecords(ctx, w, files); err != nil {
 		return nil, err
 	}
 	// Only the files that have records or entries are analyzed.
-	var names []string
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(runs)), maps.Keys(entries)) {
-		file, _ := config.SplitPipelineName(name)
-		names = append(names, file)
-	}
-	selection := options.Selection.Among(sorted.Set(names))
-	a.Keep = func(*load.Module) bool { return true }
-	checked, err := a.Check(ctx, selection)
+	selection := options.Selection.Among(filesOf(slices.AppendSeq(slices.Collect(maps.Keys(s.runs)), maps.Keys(s.entries))))
+	pipelines, checked, err := s.pipelines(ctx, selection, options.Write)
 	if err != nil {
 		return nil, err
 	}
-	usage, measured := &result.Usage{Notices: append(notices, checked.Notices...)}, config.Usage{}
-	add := func(file *lint.File, g *result.Graph) {
-		name := config.PipelineName(g.File, g.Name)
-		own := runs[name]
-		if delete(runs, name); own == nil {
-			return
-		}
-		graph, before := file.Program.Graph(g.Name), entries[name]
-		usage.Notices = append(usage.Notices, goneNodes(name, g, own)...)
-		if options.Write {
-			measured[name] = Learn(file.Program, file.Estimate(), graph, own)
-			if before != nil {
-				measured[name].RunsPerMonth = before.RunsPerMonth
-				usage.Notices = append(usage.Notices, fewerRuns(name, before, len(own))...)
-			}
-			g.Expected = lint.Expected(file.Estimate(), graph, measured[name], w.Config.Prices)
-		}
-		summary := summarize(g, own, w.Config.Prices)
-		summary.Sizes = adviseSizes(file.Program, graph, own)
-		usage.Pipelines = append(usage.Pipelines, summary)
+	usage.Notices = append(usage.Notices, checked.Notices...)
+	for _, p := range pipelines {
+		delete(s.runs, p.name)
 	}
-	for graphs := checked.Graphs; len(graphs) > 0; {
-		name := graphs[0].File
-		err := a.Borrow(name, func(file *lint.File) (keep bool) {
-			for ; len(graphs) > 0 && graphs[0].File == name; graphs = graphs[1:] {
-				add(file, &graphs[0])
-			}
-			return false
-		})
-		if err != nil {
-			return nil, err
-		}
+	if err := s.adviseSizes(ctx, pipelines); err != nil {
+		return nil, err
 	}
-	usage.Notices = append(usage.Notices, unmatched(w, runs, selection, checked)...)
+	measured := config.Usage{}
+	for _, p := range pipelines {
+		usage.Pipelines, usage.Notices = append(usage.Pipelines, p.PipelineUsage), append(usage.Notices, p.notices...)
+		measured[p.name] = p.measured
+	}
+	usage.Notices = append(usage.Notices, unmatched(w, s.runs, selection, checked)...)
 	for _, folder := range sorted.Folders(options.Selection.Files) {
 		if name := path.Join(folder, config.UsageFileName); folder != "." && w.Holds(name) {
 			usage.Notices = append(usage.Notices, "`"+name+"` is not read: only the one at the root is.")
 		}
 	}
-	if usage.Written = len(measured) > 0; usage.Written {
+	if usage.Written = options.Write && len(pipelines) > 0; usage.Written {
 		err = write(w, measured)
 	}
 	return usage, err
 }
 
-func fewerRuns(name string, before *config.Pipeline, runs int) []string {
-	if int64(2*runs) >= before.MeasuredRuns {
-		return nil
+// filesOf returns the files of some pipelines, sorted.
+func filesOf(pipelines []string) (files []string) {
+	for _, name := range pipelines {
+		file, _ := config.SplitPipelineName(name)
+		files = append(files, file)
 	}
-	return []string{fmt.Sprintf("`%s` was measured on %s, and now on only %d; --records adds those of other machines.", name, diag.Plural(before.MeasuredRuns, "run"), runs)}
+	return sorted.Set(files)
 }
 
-// goneNodes describes the recorded calls that no figure can be learned from, as after a node is renamed.
+// pipelines analyzes some files, and returns their graphs that have records.
+func (s *survey) pipelines(ctx context.Context, selection workspace.Selection, learn bool) ([]*pipeline, *result.Check, error) {
+	byFile := make([][]*pipeline, len(selection.Files))
+	checked, err := s.Figures(ctx, selection, func(i int, file *lint.File, graphs []result.Graph) {
+		for _, g := range graphs {
+			if s.runs[config.PipelineName(g.File, g.Name)] != nil {
+				byFile[i] = append(byFile[i], s.pipeline(file, g, learn))
+			}
+		}
+	})
+	return slices.Concat(byFile...), checked, err
+}
+
+func (s *survey) pipeline(file *lint.File, g result.Graph, learn bool) *pipeline {
+	p := &pipeline{name: config.PipelineName(g.File, g.Name)}
+	program, graph, runs := file.Program, file.Program.Graph(g.Name), s.runs[p.name]
+	renamed := findRenames(program, graph, runs)
+	renamed.apply(runs)
+	p.notices = goneNodes(p.name, &g, runs)
+	if learn {
+		p.measured = Learn(program, file.Estimate(), graph, runs)
+		if before := s.entries[p.name]; before != nil {
+			p.measured.RunsPerMonth = before.RunsPerMonth
+			keepUnmeasured(p.measured, before, program, graph, renamed)
+			g.Expected.Unused = lint.UnusedNames(p.measured, program, &g) // warn only of the names that stay
+			if 2*p.measured.MeasuredRuns < before.MeasuredRuns {
+				p.notices = append(p.notices, fmt.Sprintf("`%s` was measured on %s, and now on only %d; --records adds those of other machines.",
+					p.name, diag.Plural(before.MeasuredRuns, "run"), len(runs)))
+			}
+		}
+		g.Expected = lint.Expected(file.Estimate(), graph, p.measured, s.Config.Prices)
+	}
+	p.PipelineUsage, p.sizes = summarize(&g, runs, s.Config.Prices), measureSizes(program, graph, runs)
+	return p
+}
+
+// goneNodes describes the recorded calls that belong to none of a graph's nodes.
 func goneNodes(name string, graph *result.Graph, runs []*record.Run) (lines []string) {
 	calls := map[string]int{}
 	for _, r := range runs {
@@ -121,8 +144,8 @@ func goneNodes(name string, graph *result.Graph, runs []*record.Run) (lines []st
 		delete(calls, graph.Nodes[i].Name)
 	}
 	for _, node := range slices.Sorted(maps.Keys(calls)) {
-		lines = append(lines, fmt.Sprintf("the records of `%s` have %s of `%s`, which it no longer runs. If that node was renamed, it is not measured until new runs are recorded.",
-			name, diag.Plural(calls[node], "call"), node))
+		lines = append(lines, fmt.Sprintf("the records of `%s` have %s of `%s`, which it no longer runs. If that node was renamed, rename it in %s too.",
+			name, diag.Plural(calls[node], "call"), node, config.UsageFileName))
 	}
 	return lines
 }
@@ -150,13 +173,6 @@ func write(w *workspace.Workspace, measured config.Usage) error {
 	if err != nil || updated == text {
 		return err
 	}
-	if name, missing := w.Source.Resolve(config.UsageFileName); missing == nil {
-		return rewrite.Save(w.Root, name, text, updated)
-	}
-	root, err := os.OpenRoot(w.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return atomicfile.Write(root, config.UsageFileName, []byte(updated))
+	name, _ := w.Source.Resolve(config.UsageFileName) // it may not exist yet
+	return rewrite.Save(w.Root, cmp.Or(name, config.UsageFileName), text, updated)
 }

@@ -60,6 +60,9 @@ func (l *Limit) IsBudget() bool { return l.Key == budgetKey }
 func eachBound(path string, fields *syntax.Fields, visit func(path string, field *syntax.Field, tokens int64)) {
 	for i := range fields.List {
 		field := &fields.List[i]
+		if t := field.Type; t != nil && t.Elem == nil && len(t.Fields.List) == 0 {
+			continue // as most fields do, so their paths are never built
+		}
 		for t, path := field.Type, path+"."+field.Name.Name; t != nil; t, path = t.Base().Elem, path+"[]" {
 			if tokens, bounded := prompt.TokenLimit(t); bounded {
 				visit(path, field, tokens)

@@ -6,6 +6,8 @@ package record
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +16,8 @@ import (
 	"time"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
 )
 
@@ -79,6 +83,7 @@ func (s Spent) Total() int64 { return s.Input + s.Output }
 // A Call is one try of a node. Its sizes are in tokens of four bytes, and its Spent is the API's count.
 type Call struct {
 	Node    string           `json:"node"`
+	Digest  string           `json:"digest,omitempty"` // see NodeDigest
 	Model   string           `json:"model"`
 	Tools   bool             `json:"tools,omitempty"`
 	Attempt int64            `json:"attempt"`
@@ -88,6 +93,13 @@ type Call struct {
 	Spent   Spent            `json:"spent"`
 	Route   string           `json:"route,omitempty"` // a budget.BranchName, of For if that is set
 	Outcome Outcome          `json:"outcome"`
+}
+
+// NodeDigest identifies a node by its instructions and its output's fields, so that its calls can be
+// found after it is renamed.
+func NodeDigest(node *check.Node) string {
+	sum := sha256.Sum256([]byte(node.Decl.Doc + prompt.Schema(&node.Decl.Fields)))
+	return hex.EncodeToString(sum[:4])
 }
 
 // idTime begins an ID, so that IDs sort by age.

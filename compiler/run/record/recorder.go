@@ -53,7 +53,7 @@ func (r *Recorder) Observe(event run.Event) {
 func (r *Recorder) Add(ended *run.Record, reads map[string]int64, stopped bool) {
 	node, tokens := ended.Node, ended.Tokens
 	c := Call{
-		Node: node.Name, Model: node.Decl.Model.Name, Tools: len(node.Decl.Tools) > 0, Attempt: ended.Attempt, Reads: reads,
+		Node: node.Name, Digest: NodeDigest(node), Model: node.Decl.Model.Name, Tools: len(node.Decl.Tools) > 0, Attempt: ended.Attempt, Reads: reads,
 		Spent: SpentOn(tokens, ended.Dollars), Outcome: OK,
 	}
 	if ended.Replaces != nil {
