@@ -7,6 +7,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/internal/arena"
+	"github.com/graft-lang/graft-action/compiler/internal/memo"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -19,9 +20,9 @@ type Checker struct {
 	Recover bool
 
 	arenas    arena.Pool
-	libraries sync.Map // *load.Module → func() *Program
-	exports   sync.Map // *Program → *diag.Dictionary
-	guesses   sync.Map // missingExport → string
+	libraries memo.Map[*load.Module, *checkedOnce]
+	exports   memo.Map[*Program, *diag.Dictionary]
+	guesses   memo.Map[missingExport, string]
 }
 
 // Check resolves a module.
@@ -87,11 +88,14 @@ func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program
 // library returns the program of an imported module, which it checks once. Waiting for it cannot deadlock,
 // because imports never loop.
 func (shared *Checker) library(module *load.Module) *Program {
-	once, ok := shared.libraries.Load(module)
-	if !ok {
-		once, _ = shared.libraries.LoadOrStore(module, sync.OnceValue(func() *Program { return shared.check(nil, module) }))
-	}
-	return once.(func() *Program)()
+	once := shared.libraries.Get(module, func() *checkedOnce { return new(checkedOnce) })
+	once.Do(func() { once.program = shared.check(nil, module) })
+	return once.program
+}
+
+type checkedOnce struct {
+	sync.Once
+	program *Program
 }
 
 // A checker is the state of checking one file.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -15,9 +16,10 @@ func (c *checker) declare(module *load.Module) {
 	for i := range file.Imports {
 		imported += len(file.Imports[i].Names)
 	}
-	c.symbols = make(map[string]*entry, imported+2*len(file.Nodes)+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
+	c.symbols = arena.Map[*entry](c.arena, imported+2*len(file.Nodes)+len(file.Contexts)+len(file.Memories)+len(file.Graphs))
 	c.Nodes = alloc[*Node](c, imported+len(file.Nodes))[:0]
 	c.Contexts = alloc[*Store](c, imported+len(file.Contexts))[:0]
+	c.Graphs = alloc[*Graph](c, len(file.Graphs))[:0]
 
 	for i := range file.Imports {
 		c.declareImport(&file.Imports[i], module.Imports[i])
@@ -166,7 +168,7 @@ func (c *checker) checkType(t *syntax.Type) {
 		if t.Kind == syntax.StructType {
 			c.checkFields(&t.Fields)
 		}
-		if len(Distinct(t.Values)) < len(t.Values) {
+		if t.Kind == syntax.EnumType && len(Distinct(t.Values)) < len(t.Values) {
 			c.repeatedValues(t.Values)
 		}
 	}

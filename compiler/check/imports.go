@@ -111,17 +111,9 @@ func (c *checker) nearestExport(library *Program, name string) string {
 	if !c.speller.Spend(len(library.File.Contexts) + len(library.File.Nodes)) {
 		return ""
 	}
-	key := missingExport{library, name}
-	guess, known := c.shared.guesses.Load(key)
-	if !known {
-		exports, listed := c.shared.exports.Load(library)
-		if !listed {
-			exports, _ = c.shared.exports.LoadOrStore(library, diag.NewDictionary(library.exports()))
-		}
-		guess = exports.(*diag.Dictionary).Nearest(name)
-		c.shared.guesses.Store(key, guess)
-	}
-	return guess.(string)
+	return c.shared.guesses.Get(missingExport{library, name}, func() string {
+		return c.shared.exports.Get(library, func() *diag.Dictionary { return diag.NewDictionary(library.exports()) }).Nearest(name)
+	})
 }
 
 // claimOpenNames is for an import that misspells a node's name. It treats the names that the node leaves

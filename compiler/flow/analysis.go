@@ -12,6 +12,7 @@ package flow
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -43,10 +44,9 @@ type Body struct {
 }
 
 type nodeInfo struct {
-	routing     *Routing
-	lastRun     nodeRun
-	mayBeResult bool
-	idleEdges   []*check.Edge
+	routing             *Routing
+	idleEdges           []*check.Edge
+	starts, mayBeResult bool
 }
 
 type graphEnd struct {
@@ -73,7 +73,7 @@ func (a *Analysis) IdleEdges(node *check.Node) []*check.Edge { return a.nodes[no
 
 // Starts reports whether a step or a feasible branch can start node.
 func (a *Analysis) Starts(node *check.Node) bool {
-	return a.Complete && a.nodes[node.Index].lastRun.time > 0
+	return a.Complete && a.nodes[node.Index].starts
 }
 
 // MayBeResult reports whether node can run in the last step of a graph that ends without its output.
@@ -90,7 +90,7 @@ func (a *Analysis) Routing(node *check.Node) *Routing {
 
 type analyzer struct {
 	*Analysis
-	*state
+	state
 	history
 	program *check.Program
 	root    *check.Graph
@@ -103,6 +103,29 @@ type analyzer struct {
 	writes    []memoryWrite        // all so far
 	conflicts map[memoryWrite]bool // those reported, by memory and block
 	inCycle   map[Use]bool         // reads that excuseCycle has excused
+}
+
+// spareAnalyzers saves each file of a repository from allocating lists of its own.
+var spareAnalyzers = sync.Pool{New: func() any { return new(analyzer) }}
+
+func newAnalyzer(result *Analysis, p *check.Program, work int) *analyzer {
+	a, symbols := spareAnalyzers.Get().(*analyzer), p.NumSymbols()
+	*a = analyzer{
+		Analysis: result, program: p, work: work, last: a.last[:0],
+		state:   state{facts: zeroed(a.facts, symbols+1), undo: slices.Grow(a.undo[:0], symbols+len(p.Nodes))},
+		history: history{changed: zeroed(a.changed, symbols), runs: zeroed(a.runs, len(p.Nodes))},
+	}
+	return a
+}
+
+func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }
+
+// release lets the next file reuse a's lists, unless that would keep a large program in memory.
+func (a *analyzer) release() {
+	const mostNodes = 1024
+	if len(a.runs) <= mostNodes {
+		spareAnalyzers.Put(a)
+	}
 }
 
 // Check analyzes a program, and adds to its Diagnostics those that depend on what has run:
@@ -118,9 +141,8 @@ func Check(p *check.Program) *Analysis {
 	limit := baseWork + workPerByte*len(p.File.Source.Text)
 	result.Loops = NewLoops(p)
 	result.Loops.work = 3 * limit
-	a := analyzer{Analysis: result, program: p, work: limit, state: newState(p.NumSymbols() + 1)}
+	a := newAnalyzer(result, p, limit)
 	defer a.release()
-	a.changed, a.last = make([]int32, p.NumSymbols()), make([]*check.Node, 0, 8)
 	for _, graph := range p.Graphs {
 		if graph.Standalone() && !graph.Called {
 			a.start(graph)

@@ -119,9 +119,16 @@ func (a *analyzer) followEdges(nodes ...*check.Node) {
 	hasRun := func(edge *check.Edge) bool { return a.facts[edge.From.Symbols[0].Index].may() }
 	for _, node := range nodes {
 		idle := &a.nodes[node.Index].idleEdges
-		if a.spend(1+len(*idle)) && slices.ContainsFunc(*idle, hasRun) {
-			*idle = slices.DeleteFunc(slices.Clone(*idle), hasRun)
+		if !a.spend(1+len(*idle)) || !slices.ContainsFunc(*idle, hasRun) {
+			continue
 		}
+		var still []*check.Edge // a new list, since the first is the node's own
+		for _, edge := range *idle {
+			if !hasRun(edge) {
+				still = append(still, edge)
+			}
+		}
+		*idle = still
 	}
 }
 

@@ -18,8 +18,9 @@ type Repeat struct {
 // history holds when things last happened, on any path. Unlike the state it is never rolled back.
 type history struct {
 	clock   int32
-	changed []int32 // by symbol
-	toolUse int32   // of a tool that can change files
+	changed []int32   // by symbol
+	runs    []nodeRun // by node
+	toolUse int32     // of a tool that can change files
 	// scope identifies the innermost loop, or call with arguments. A node that runs in two scopes is
 	// meant to do two things.
 	scope    int32
@@ -38,7 +39,8 @@ func (h *history) tick() int32 {
 
 // recordRun notes that a node starts, and reports whether that is a Repeat.
 func (a *analyzer) recordRun(node *check.Node, how arrival) bool {
-	last := &a.nodes[node.Index].lastRun
+	last := &a.runs[node.Index]
+	a.nodes[node.Index].starts = true
 	// Two tests of a variable may exclude each other.
 	repeats := last.scope == a.scope && (!last.byVariable || !how.byVariable) && !a.inputChanged(node, last.time)
 	if repeats && !a.repeated[how.at] {

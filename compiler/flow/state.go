@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 )
@@ -28,18 +27,6 @@ type change struct {
 	symbol int
 	fact
 }
-
-// spareStates saves each file of a repository from growing a state of its own.
-var spareStates = sync.Pool{New: func() any { return new(state) }}
-
-func newState(symbols int) *state {
-	s := spareStates.Get().(*state)
-	s.facts = append(s.facts[:0], make([]fact, symbols)...)
-	return s
-}
-
-// release hands back a state that has been rolled back to its start.
-func (s *state) release() { spareStates.Put(s) }
 
 func (s *state) set(symbol int, f fact) {
 	s.undo = append(s.undo, change{symbol, s.facts[symbol]})

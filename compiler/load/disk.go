@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/graft-lang/graft-action/compiler/internal/memo"
 )
 
 // Disk returns the files in and around a folder that is in no repository: names may lead above it.
@@ -21,7 +23,7 @@ func DiskTree(root string) Tree { return &disk{prefix: strings.TrimSuffix(root, 
 
 type disk struct {
 	prefix  string
-	folders sync.Map // name → *folder
+	folders memo.Map[string, *folder]
 }
 
 // A folder caches its listing, which after a few look-ups is cheaper than a system call for each.
@@ -35,7 +37,7 @@ type folder struct {
 const fewLookups = 8
 
 func (d *disk) folder(name string) *folder {
-	return cached(&d.folders, name, func() *folder { return new(folder) })
+	return d.folders.Get(name, func() *folder { return new(folder) })
 }
 
 // entries returns what is in a folder, or as much as can be read.

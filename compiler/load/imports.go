@@ -78,7 +78,7 @@ func (l *Loader) follow(m *Module, decl *syntax.Import) (*unit, error) {
 }
 
 func (l *Loader) resolve(name string) target {
-	return cached(&l.targets, name, func() target {
+	return l.targets.Get(name, func() target {
 		canonical, err := l.source.Resolve(name)
 		if err != nil {
 			return target{err: err}
@@ -142,8 +142,8 @@ func (l *Loader) guessPath(m *Module, written string) string {
 }
 
 func (l *Loader) nearest(folder, base string) string {
-	return cached(&l.guesses, path.Join(folder, base), func() string {
-		return NearestEntry(cached(&l.listings, folder, func() []string { return l.source.List(folder) }), base)
+	return l.guesses.Get(path.Join(folder, base), func() string {
+		return NearestEntry(l.listings.Get(folder, func() []string { return l.source.List(folder) }), base)
 	})
 }
 

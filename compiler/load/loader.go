@@ -8,6 +8,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/internal/arena"
+	"github.com/graft-lang/graft-action/compiler/internal/memo"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -18,9 +19,9 @@ import (
 // Then, under a lock, it finds the cycles among those files and links them.
 type Loader struct {
 	source   Source
-	targets  sync.Map // the name that an import spells → target
-	guesses  sync.Map // a missing name → the nearest one in its folder
-	listings sync.Map // a folder with a missing name → its entries
+	targets  memo.Map[string, target]   // by the name that an import spells
+	guesses  memo.Map[string, string]   // for a missing name, the nearest one in its folder
+	listings memo.Map[string, []string] // of the folders with a missing name
 
 	mu    sync.Mutex // guards units, and linking
 	units map[string]*unit
@@ -38,15 +39,6 @@ type unit struct {
 	targets []*unit // of each import; nil where it has none
 	err     error
 	linked  atomic.Bool
-}
-
-// cached returns what a map holds for key, and computes it if need be. Workers that race all get one value.
-func cached[V any](m *sync.Map, key string, compute func() V) V {
-	value, known := m.Load(key)
-	if !known {
-		value, _ = m.LoadOrStore(key, compute())
-	}
-	return value.(V)
 }
 
 // NewLoader returns a Loader that reads from source.

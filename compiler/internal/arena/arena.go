@@ -16,6 +16,7 @@ import (
 type Arena struct {
 	slabs  []resetter
 	bySize [64][]resetter // the same slabs by the size of an item, so that few need be searched
+	table  resetter       // see Map
 }
 
 type resetter interface{ reset(keep bool) }
@@ -96,6 +97,36 @@ func Copy[T any](a *Arena, items ...T) []T {
 	list := Make[T](a, len(items))
 	copy(list, items)
 	return list
+}
+
+// A table is a map that an arena lends.
+type table[V any] struct{ entries map[string]V }
+
+// maxTable is the size of the largest map that is reused, since clearing one takes time in proportion to
+// the most that it ever held.
+const maxTable = 64
+
+// Map returns an empty map with room for n entries. An arena lends one at a time, always of the same type.
+func Map[V any](a *Arena, n int) map[string]V {
+	if a == nil || n > maxTable {
+		return make(map[string]V, n)
+	}
+	if a.table == nil {
+		a.table = new(table[V])
+		a.slabs = append(a.slabs, a.table)
+	}
+	t := a.table.(*table[V])
+	if t.entries == nil {
+		t.entries = make(map[string]V, n)
+	}
+	return t.entries
+}
+
+func (t *table[V]) reset(keep bool) {
+	if keep {
+		t.entries = nil
+	}
+	clear(t.entries)
 }
 
 // Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.

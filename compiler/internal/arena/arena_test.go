@@ -56,3 +56,16 @@ func TestWarmArenaAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", allocations)
 	}
 }
+
+func TestKeptMapOutlivesReset(t *testing.T) {
+	var a Arena
+	Map[int](&a, 1)["lent"] = 1
+	a.Reset()
+	kept := Map[int](&a, 1)
+	kept["kept"] = 2
+	a.Keep()
+	a.Reset()
+	if next := Map[int](&a, 1); len(next) > 0 || len(kept) != 1 || kept["kept"] != 2 {
+		t.Errorf("the kept map is %v, and the next one %v", kept, next)
+	}
+}
