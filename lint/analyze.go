@@ -25,7 +25,10 @@ func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Se
 
 // Check returns the findings and the figures of the selected files.
 func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*result.Check, error) {
-	return a.figures(ctx, selection, func(_ int, file *File, d *fileResult) { a.lint(file, d) })
+	return a.figures(ctx, selection, func(_ int, file *File, d *fileResult) {
+		a.lint(file, d)
+		file.keepIf(a.Visit != nil && a.Visit(file))
+	})
 }
 
 // Findings is Check without the figures.
@@ -65,7 +68,7 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 	batch := min(maxBatch, 1+len(results)/batchGrowth)
 	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
-		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) (keep bool) {
+		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {
 			for i, file := range files {
 				results[first+i].start(file, selection)
 			}
@@ -79,7 +82,6 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 					a.finish(d)
 				}
 			}
-			return false
 		})
 	})
 	if err != nil {

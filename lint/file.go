@@ -23,6 +23,8 @@ type Analyzer struct {
 	*workspace.Workspace
 	// Keep, if not nil, reports whether a file will be needed again. It is heeded up to maxKept.
 	Keep func(*load.Module) bool
+	// Visit, if not nil, is lent each file that Check analyzes, as Borrow lends one. It is called concurrently.
+	Visit func(*File) (keep bool)
 	// FindImporters returns the direct importers of at least some files. If it returns nil because it
 	// cannot tell yet, the findings that depend on them are left out.
 	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
@@ -55,6 +57,7 @@ type File struct {
 	Program *check.Program
 
 	analyzer *Analyzer
+	keep     bool // it must outlive its loan
 	flow     *flow.Analysis
 	prices   budget.Prices
 	once     sync.Once
@@ -74,10 +77,10 @@ func (a *Analyzer) File(name string) (file *File, err error) {
 
 // Borrow calls use with a file's analysis. Unless use returns true, no pointer into it may outlive the call.
 func (a *Analyzer) Borrow(name string, use func(*File) (keep bool)) error {
-	return a.borrowAll([]string{name}, func(files []*File) bool { return use(files[0]) })
+	return a.borrowAll([]string{name}, func(files []*File) { files[0].keepIf(use(files[0])) })
 }
 
-func (a *Analyzer) borrowAll(names []string, use func([]*File) (keep bool)) error {
+func (a *Analyzer) borrowAll(names []string, use func([]*File)) error {
 	files := make([]*File, len(names))
 	fresh, places := make([]string, 0, len(names)), make([]int, 0, len(names))
 	for i, name := range names {
@@ -93,17 +96,25 @@ func (a *Analyzer) borrowAll(names []string, use func([]*File) (keep bool)) erro
 			files[places[k]] = &File{Module: loan.Module, Program: loan.Program, flow: flow.Check(loan.Program), analyzer: a, prices: a.Config.Prices}
 			a.recordUses(files[places[k]])
 		}
-		keep := use(files)
+		use(files)
 		for k := range loans {
 			file := files[places[k]]
 			// The loader holds on to a file without a graph in any case.
-			if loans[k].Keep = keep || len(file.Program.File.Graphs) == 0 || a.wants(file.Module); loans[k].Keep {
+			if loans[k].Keep = file.keep || len(file.Program.File.Graphs) == 0 || a.wants(file.Module); loans[k].Keep {
+				file.keep = true
 				a.kept.Store(fresh[k], file)
 			} else if file.estimate != nil {
 				file.estimate.Release()
 			}
 		}
 	})
+}
+
+// keepIf only reads a file that is kept already, since other goroutines may have that one.
+func (f *File) keepIf(keep bool) {
+	if keep && !f.keep {
+		f.keep = true
+	}
 }
 
 // wants reports whether Keep asks for a file, and there was still room before it.

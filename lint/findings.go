@@ -133,6 +133,7 @@ func outlineOf(file *syntax.File) outline {
 	if !o.parsed {
 		return o
 	}
+	o.declarations = slices.Grow(o.declarations, len(file.Contexts)+len(file.Memories)+len(file.Nodes)+len(file.Graphs)+len(file.Edges))
 	for _, d := range file.Contexts {
 		add(d.Span, "context", d.Name.Name)
 	}

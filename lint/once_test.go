@@ -165,3 +165,28 @@ func TestADiffIsTheSameWhenNoFileIsKept(t *testing.T) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
+
+func TestADiffAnalyzesEachVersionOnceThoughNoneIsKept(t *testing.T) {
+	defer func(old int64) { *lint.MaxKept = old }(*lint.MaxKept)
+	*lint.MaxKept = 0
+	r, library := gittest.New(t), nodeReading("N", "C")
+	files := map[string]string{"lib.gft": library}
+	for _, name := range []string{"a.gft", "b.gft", "c.gft", "d.gft"} {
+		files[name] = "import { N } from \"./lib.gft\"\n" + pipeline("N")
+	}
+	base := r.Commit(files)
+	r.Write(map[string]string{"lib.gft": strings.Replace(library, "9k/1k", "9k/2k", 1)})
+	w, err := workspace.Open(t.Context(), workspace.Options{Dir: r.Root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	phases := phasesOf(t, w, func() error {
+		_, err := compare.Run(t.Context(), compare.Options{Head: w, Base: workspace.Baseline{Commit: base}})
+		return err
+	})
+	// The first three are read again for their diagrams.
+	if head, base := phases["d.gft"], phases["base d.gft"]; head != "check, estimate, rules, figures" || base != "check, estimate, figures" {
+		t.Errorf("the head went through %q, and the base through %q", head, base)
+	}
+}

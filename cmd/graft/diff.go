@@ -86,6 +86,7 @@ func (c *diffCommand) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer head.Close()
+	go head.Listing() //nolint:errcheck // it lists the files while git finds the base, and keeps any error
 	if c.options.Staged && c.base == "" {
 		c.comparison.Base, err = head.Parents(ctx)
 	} else {

@@ -196,13 +196,6 @@ func (f *File) memories() []*syntax.Store {
 	return pointers(f.Program.File.Memories)
 }
 
-func (f *File) memoryNames() (all []string) {
-	for _, decl := range f.memories() {
-		all = append(all, decl.Name.Name)
-	}
-	return all
-}
-
 func (f *File) memoryTexts() (all []string) {
 	for _, decl := range f.memories() {
 		all = append(all, f.Program.File.Source.Slice(decl.Span))

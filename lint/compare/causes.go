@@ -14,6 +14,7 @@ package compare
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -179,7 +180,7 @@ func (c *comparison) explain(shares sides[share], charged [len(explained)][]char
 
 	all = append(all, callEdit{edit: edit{at: namePlace(shares.either().node), subject: node.Name, message: "further edits"}})
 	n := result.NodeChange{
-		Name: node.Name, Base: was.Node, Head: is.Node,
+		Name: strings.Clone(node.Name), Base: was.Node, Head: is.Node,
 		Delta: settle(all, was, is, budget.Worst), BestDelta: settle(all, was, is, budget.Best),
 	}
 	if last := len(all) - 1; !further && all[last].Amounts == (budget.Amounts{}) {

@@ -1,7 +1,7 @@
 // Package compare sets two states of a repository side by side, and gives the changes, their causes
 // and the gate's verdict. It works in four stages:
 //
-//   - files.go, moves.go and renames.go pair files, graphs and declarations with their base versions.
+//   - files.go, trees.go, moves.go and renames.go pair files, graphs and declarations with their base versions.
 //   - causes.go explains why each figure moved, and breaks.go what else the change breaks.
 //   - findings.go tells new findings from old ones.
 //   - gate.go judges. It sees only a summary of each graph (summary.go), never a cause.
@@ -100,9 +100,18 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 	for _, r := range runs {
 		changed = append(changed, r.changed...)
 	}
-	c.head.Keep = c.head.Reaches(sorted.Set(changed))
+	reaches := c.head.Reaches(sorted.Set(changed))
+	c.head.Keep = reaches
 	if c.DryRun && c.dryRunsAll() {
 		c.head.Keep = keepAll
+	}
+	for _, r := range runs {
+		if err := r.pairFiles(ctx, r.changed); err != nil {
+			return err
+		}
+	}
+	c.head.Visit = func(file *lint.File) (keep bool) {
+		return c.base != nil && reaches(file.Module) && c.base.Holds(file.Module.Name()) && c.trees.visit(file)
 	}
 	// Harnesses come first, so that the check finds their sources analyzed.
 	harnesses, err := stale.Harnesses(ctx, c.head, c.checksHarnessOf)
@@ -141,11 +150,9 @@ func (c *run) explain(ctx context.Context) (err error) {
 		}
 		c.base.CopyImports(c.Head, c.changed)
 	}
-	reached := sorted.Set(append(importers, c.changed...))
-	if c.trees.Files, c.trees.Excluded, err = c.pairFiles(ctx, reached); err != nil {
+	if err := c.pairFiles(ctx, sorted.Without(importers, c.changed)); err != nil {
 		return err
 	}
-	c.trees.Base, c.trees.Head = c.side(c.base), c.side(c.head)
 	if c.changes, c.diff.Breaks, err = c.trees.changes(ctx); err != nil {
 		return err
 	}
@@ -155,7 +162,7 @@ func (c *run) explain(ctx context.Context) (err error) {
 		}
 	}
 	// What the paired files import is affected too, since some findings in a file depend on its importers.
-	c.affected = sorted.Set(append(reached, c.trees.imports...))
+	c.affected = sorted.Set(slices.Concat(c.changed, importers, c.trees.imports))
 	// A base that is only encrypted must not pass for a broken one, which no threshold applies to.
 	if c.base != nil && slices.ContainsFunc(c.changes, func(g *change) bool { return g.NoBaseline }) {
 		if err := c.base.MissingFilter(c.affected); err != nil {

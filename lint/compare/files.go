@@ -21,7 +21,7 @@ import (
 
 // newRun opens the base, and finds which files differ and which are selected. It analyzes none.
 func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, err error) {
-	c = &run{Options: options, head: head, gate: head.Config}
+	c = &run{Options: options, head: head, gate: head.Config, trees: Trees{newFiles: map[string]bool{}}}
 	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)
@@ -114,9 +114,10 @@ func (c *run) changesSources() bool {
 	})
 }
 
-// pairFiles gives each of some files its name on both sides, and keeps those selected on either. It also
-// returns those that the head has, and that only the base's configuration keeps from being selected.
-func (c *run) pairFiles(ctx context.Context, names []string) (pairs, excluded []Pair, err error) {
+// pairFiles gives each of some files its name on both sides, and adds it to c.trees if either side selects
+// it. One that the head has, and that only the base's configuration keeps from being selected, is Excluded.
+func (c *run) pairFiles(ctx context.Context, names []string) error {
+	var pairs []Pair
 	var deleted, added []string
 	for _, name := range names {
 		if !workspace.IsSource(name) && !sorted.Has(c.reported.Files, name) && !sorted.Has(c.atBase.Files, name) {
@@ -136,14 +137,16 @@ func (c *run) pairFiles(ctx context.Context, names []string) (pairs, excluded []
 	}
 	went, baseErr := sourcesOf(ctx, c.base, deleted)
 	came, headErr := sourcesOf(ctx, c.head, added)
-	pairs = slices.DeleteFunc(append(pairs, pairMoved(went, came)...), func(pair Pair) bool {
-		selected := sorted.Has(c.atBase.Files, pair.Base) || sorted.Has(c.reported.Files, pair.Head) || sorted.Has(c.gated.Files, pair.Head)
-		if !selected && pair.Head != "" && !c.gate.Includes(pair.Head) {
-			excluded = append(excluded, pair)
+	t := &c.trees
+	t.Base, t.Head = c.side(c.base), c.side(c.head)
+	for _, pair := range append(pairs, pairMoved(went, came)...) {
+		if sorted.Has(c.atBase.Files, pair.Base) || sorted.Has(c.reported.Files, pair.Head) || sorted.Has(c.gated.Files, pair.Head) {
+			t.Files, t.newFiles[pair.Head] = append(t.Files, pair), pair.Head != pair.Base
+		} else if pair.Head != "" && !c.gate.Includes(pair.Head) {
+			t.Excluded = append(t.Excluded, pair)
 		}
-		return !selected
-	})
-	return pairs, excluded, cmp.Or(baseErr, headErr)
+	}
+	return cmp.Or(baseErr, headErr)
 }
 
 // pairMoved returns a Pair for every file. A file counts as renamed when most of its lines match a

@@ -2,96 +2,14 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
-	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/diagram"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
-	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
-
-// A File is one analyzed file.
-type File struct {
-	Module   *load.Module
-	Program  *check.Program
-	Estimate *budget.Estimate // nil if an error withholds the figures
-	Graphs   []result.Graph   // those of Estimate
-}
-
-func (f *File) name() string { return f.Program.File.Source.Name }
-
-func (f *File) text() string { return f.Program.File.Source.Text }
-
-func (f *File) parsed() bool { return !f.Program.File.Diagnostics.HasErrors() }
-
-// imports returns the names of the files that f imports. f may be nil.
-func (f *File) imports() (names []string) {
-	for i := 0; f != nil && i < len(f.Module.Imports); i++ {
-		if library := f.Module.Imports[i]; library != nil {
-			names = append(names, library.Name())
-		}
-	}
-	return names
-}
-
-// A Side lends the analysis of a file of the base or of the head, as lint.Analyzer.Borrow does. It is
-// safe for concurrent use.
-type Side func(name string, use func(*File) (keep bool)) error
-
-// borrow also takes an empty name, for which the file is nil.
-func (s Side) borrow(name string, use func(*File) (keep bool)) error {
-	if name == "" {
-		use(nil)
-		return nil
-	}
-	return s(name, use)
-}
-
-// A Pair names one file on both sides. A name is empty on the side that lacks the file.
-type Pair struct{ Base, Head string }
-
-// Trees are the two sides of a change, with the files in which they may differ.
-type Trees struct {
-	Base, Head Side
-	Files      []Pair
-	// Excluded holds the changed files that the configuration leaves out. A graph that is added to
-	// one counts only as the successor of one that went.
-	Excluded []Pair
-
-	usage usageFiles
-
-	// These are set by changes.
-	imports []string         // of Files, on either side
-	edited  []sides[summary] // the nodes of each of Files that is edited or moved, and empty for the rest
-}
-
-// borrow lends both sides of a pair.
-func (t *Trees) borrow(pair Pair, use func(base, head *File) (keep bool)) error {
-	var headErr error
-	baseErr := t.Base.borrow(pair.Base, func(base *File) (keep bool) {
-		headErr = t.Head.borrow(pair.Head, func(head *File) bool {
-			keep = use(base, head)
-			return keep
-		})
-		return keep
-	})
-	return cmp.Or(baseErr, headErr)
-}
-
-// open returns both sides of a pair, and keeps them.
-func (t *Trees) open(pair Pair) (base, head *File, err error) {
-	err = t.borrow(pair, func(was, is *File) bool {
-		base, head = was, is
-		return true
-	})
-	return base, head, err
-}
 
 // A graph is a declared graph, with its figures if it has any.
 type graph struct {
@@ -136,70 +54,18 @@ type change struct {
 	mended bool // it has no baseline, but the base's file has its name, so it is no new graph
 }
 
-// changes returns the graphs that differ, by file, and the edits that break something.
-//
-// Most files are compared as soon as they are analyzed, and then let go. Those that a graph or a
-// memory may have left or joined are held until all are known.
-func (t *Trees) changes(ctx context.Context) ([]*change, []result.Break, error) {
-	newFiles, hasBase := map[string]bool{}, false
-	for _, pair := range t.Files {
-		newFiles[pair.Head], hasBase = pair.Head != pair.Base, hasBase || pair.Base != ""
-	}
-	found, held := make([]fileChanges, len(t.Files)), make([]*filePair, len(t.Files))
-	imports, memories := make([][]string, len(t.Files)), make([][]string, len(t.Files))
-	t.edited = make([]sides[summary], len(t.Files))
-	err := parallel.For(ctx, len(t.Files), func(i int) error {
-		return t.borrow(t.Files[i], func(base, head *File) (keep bool) {
-			imports[i], memories[i] = append(base.imports(), head.imports()...), head.memoryNames()
-			if base == nil || head == nil || base.name() != head.name() || base.text() != head.text() {
-				t.edited[i] = sides[summary]{base.ownNodes(), head.ownNodes()}
-			}
-			if f := pairByName(base, head); hasBase && !f.selfContained() {
-				held[i] = f
-			} else {
-				found[i] = t.compare(f, newFiles)
-			}
-			return held[i] != nil
-		})
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	t.imports, held = slices.Concat(imports...), slices.DeleteFunc(held, func(f *filePair) bool { return f == nil })
-	breaks := memoryBreaks(held, sorted.Set(slices.Concat(memories...)))
-	if held, err = t.followMoves(held); err != nil {
-		return nil, nil, err
-	}
-	later := make([]fileChanges, len(held))
-	err = parallel.For(ctx, len(held), func(i int) error {
-		later[i] = t.compare(held[i], newFiles)
-		return nil
-	})
-	var changes []*change
-	for _, in := range append(found, later...) {
-		changes, breaks = append(changes, in.changes...), append(breaks, in.breaks...)
-	}
-	slices.SortStableFunc(changes, func(a, b *change) int { return cmp.Compare(a.File, b.File) })
-	return changes, distinctBreaks(breaks), cmp.Or(err, t.inheritUsage(changes))
-}
-
-type fileChanges struct {
-	changes []*change
-	breaks  []result.Break
-}
-
-func (t *Trees) compare(f *filePair, newFiles map[string]bool) (found fileChanges) {
-	c := newComparison(f, newFiles)
+// compare returns the graphs that differ between two files, and the edits that break something.
+func (t *Trees) compare(f *filePair) (changes []*change, breaks []result.Break) {
+	c := newComparison(f, t.newFiles)
 	for _, pair := range f.graphs {
 		g, differs := c.compare(pair.base, pair.head)
 		meanDiffers, tooSmall := t.usage.weigh(&g, pair, c.renames)
-		if found.breaks = append(found.breaks, tooSmall...); differs || meanDiffers {
+		if breaks = append(breaks, tooSmall...); differs || meanDiffers {
 			mended := g.NoBaseline && strings.Contains(c.base.text(), cmp.Or(g.OldName, g.Name))
-			found.changes = append(found.changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}, mended})
+			changes = append(changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}, mended})
 		}
 	}
-	found.breaks = append(found.breaks, c.breaks(f.graphs)...)
-	return found
+	return changes, append(breaks, c.breaks(f.graphs)...)
 }
 
 // maxDiagrams is how many graphs get a diagram.

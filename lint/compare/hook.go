@@ -54,8 +54,7 @@ func (h Hook) newSince(ctx context.Context, head *lint.Analyzer, parent string, 
 		return nil, err
 	}
 	defer c.close()
-	c.trees.Base, c.trees.Head = c.side(c.base), c.side(c.head)
-	if c.trees.Files, _, err = c.pairFiles(ctx, c.changed); err != nil {
+	if err := c.pairFiles(ctx, c.changed); err != nil {
 		return nil, err
 	}
 	files := slices.Clone(h.Commit.Own)

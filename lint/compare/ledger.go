@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -44,7 +45,7 @@ func (e edit) as(kind editKind) edit {
 }
 
 func (e edit) cause() result.Cause {
-	return result.Cause{Place: result.PlaceOf(e.at), Subject: e.subject, Message: e.message, RaisesNodeBudget: e.kind == raiseEdit}
+	return result.Cause{Place: result.PlaceOf(e.at), Subject: strings.Clone(e.subject), Message: e.message, RaisesNodeBudget: e.kind == raiseEdit}
 }
 
 // A charge is the tokens that one edit adds to one node's share. A saving is negative.

@@ -141,7 +141,7 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 		}
 	}
 	for _, name := range slices.Compact(files) {
-		_ = j.trees.Head(name, func(file *File) (keep bool) { // the check has read it
+		_ = j.trees.Head.borrow(name, func(file *File) (keep bool) { // the check has read it
 			for _, g := range file.graphs() {
 				if g.estimate != nil && concerned(&g.Graph) {
 					found = append(found, j.usageLoosening(g, changed[result.GraphID{File: g.File, Name: g.Name}])...)

@@ -16,21 +16,6 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// side gives the files of one side, at the base's prices.
-func (c *run) side(a *lint.Analyzer) Side {
-	repriced := a != nil && !reflect.DeepEqual(a.Config.Prices, c.gate.Prices)
-	return func(name string, use func(*File) bool) error {
-		return a.Borrow(name, func(file *lint.File) bool {
-			if repriced {
-				file = file.Priced(c.gate.Prices)
-			}
-			return use(&File{
-				Module: file.Module, Program: file.Program, Estimate: file.Estimate(), Graphs: withPricedParts(file, c.gate.Prices),
-			})
-		})
-	}
-}
-
 // withPricedParts returns a file's graphs. Where a cost is unknown, it works out the part that is
 // known, by taking the models with no price to be free.
 func withPricedParts(file *lint.File, prices budget.Prices) []result.Graph {

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -43,7 +42,7 @@ func (c *comparison) summarize(g *graph) *summary {
 	for i, node := range g.runs() {
 		s.largestInput = max(s.largestInput, g.in.Estimate.LargestTry(node).In)
 		s.runs[i] = nodeSummary{
-			name: node.Name, model: node.Decl.Model.Name, tools: names(node.Decl.Tools),
+			name: g.Nodes[i].Name, model: g.Nodes[i].Model, tools: copiedNames(node.Decl.Tools),
 			fields: fieldNames(node), leftToPipeline: g.Called && c.pipelineNodesOf(g.in)[node.Name],
 		}
 		if node.Imported() {
@@ -53,27 +52,12 @@ func (c *comparison) summarize(g *graph) *summary {
 	return s
 }
 
-// ownNodes returns the nodes that a file declares, as if one graph ran them all. f may be nil.
-func (f *File) ownNodes() *summary {
-	if f == nil {
-		return nil
-	}
-	s := &summary{Graph: result.Graph{File: f.name()}}
-	for _, node := range pointers(f.Program.File.Nodes) {
-		if node.Model.Name != "" { // else it does not parse
-			s.runs = append(s.runs, nodeSummary{name: node.Name.Name, model: node.Model.Name, tools: names(node.Tools)})
-		}
-	}
-	return s
-}
-
 func fieldNames(node *check.Node) string {
-	var text strings.Builder
-	for i := range node.Decl.Fields.List {
-		text.WriteString(node.Decl.Fields.List[i].Name.Name)
-		text.WriteByte(',')
+	text := make([]byte, 0, 256)
+	for name := range node.Decl.Fields.Names() {
+		text = append(append(text, name...), ',')
 	}
-	return text.String()
+	return string(text)
 }
 
 // pipelineNodesOf returns the names of the nodes that a file's pipelines run.

@@ -25,7 +25,7 @@ import (
 func (s *Snapshot) Prefetch(names []string) {
 	var ids []string
 	for _, name := range names {
-		if id := s.ids[name]; id != "" {
+		if id := s.ids[name]; id != "" && !s.mayReuse(name) {
 			ids = append(ids, id)
 		}
 	}
@@ -52,7 +52,22 @@ func (s *Snapshot) Read(name string) ([]byte, error) {
 	if read, filtered := s.filtered.Load(name); filtered {
 		return read.(func() ([]byte, error))()
 	}
+	if s.mayReuse(name) {
+		if data, err := s.other.Read(name); err == nil && s.Matches(name, data) {
+			return data, nil
+		}
+	}
 	return s.objects.read(id)
+}
+
+// Reuse lets s take a file from another state of the repository, if it has the same bytes there. That is
+// quicker than asking git, and nothing need be kept. differing is the sorted names that are not worth a try.
+func (s *Snapshot) Reuse(other load.Source, differing []string) {
+	s.other, s.differing = other, differing
+}
+
+func (s *Snapshot) mayReuse(name string) bool {
+	return s.other != nil && !s.isLink(name) && !sorted.Has(s.differing, name)
 }
 
 var errUnmerged = errors.New("its merge conflict is not resolved in the index")

@@ -232,3 +232,17 @@ func TestFileSystemMonitorIsNotRun(t *testing.T) {
 }
 
 func isSource(name string) bool { return strings.HasSuffix(name, ".gft") }
+
+func TestASnapshotReusesOnlyTheSameBytes(t *testing.T) {
+	r := gittest.New(t)
+	commit := r.Commit(files{"same.gft": "same", "edited.gft": "old", "gone.gft": "gone"})
+	r.Write(files{"edited.gft": "new"})
+	if err := os.Remove(filepath.Join(r.Root, "gone.gft")); err != nil {
+		t.Fatal(err)
+	}
+	snapshot := must(git.At(r.Root).Revision(t.Context(), commit))
+	snapshot.Reuse(load.Disk(r.Root), nil)
+	wantNames(t, []string{string(must(snapshot.Read("edited.gft"))), string(must(snapshot.Read("gone.gft")))}, "old", "gone")
+	snapshot.Close() // git can give no more
+	wantNames(t, []string{string(must(snapshot.Read("same.gft")))}, "same")
+}

@@ -1,8 +1,11 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +18,22 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 		return "", nil
 	}
 	return r.query(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+}
+
+// MergeHead returns the commit that is being merged into HEAD, or "" if there is none.
+func (r *Repo) MergeHead(ctx context.Context) (string, error) {
+	// Git runs the pre-merge-commit hook before it writes MERGE_HEAD, with the commit in a variable's name.
+	merged := "MERGE_HEAD"
+	for _, setting := range os.Environ() {
+		if id, ok := strings.CutPrefix(setting, "GITHEAD_"); ok {
+			merged, _, _ = strings.Cut(id, "=")
+		}
+	}
+	// That ref is a file however the others are stored, and looking is quicker than starting git.
+	if _, err := os.Stat(filepath.Join(r.gitDir, merged)); merged == "MERGE_HEAD" && os.IsNotExist(err) {
+		return "", nil
+	}
+	return r.Commit(ctx, merged)
 }
 
 // BranchOrCommit is Commit, but a branch wins over a tag of the same name. Git prefers the tag.
@@ -43,10 +62,6 @@ func (r *Repo) Shallow(ctx context.Context) (bool, error) {
 // telling: the one that a remote names, origin first; else the first of the usual names that exists;
 // else, with no remote, the only branch.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
-	listed, err := r.Run(ctx, "remote")
-	if err != nil {
-		return "", err
-	}
 	refs, err := r.Run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
 	if err != nil {
 		return "", err
@@ -56,20 +71,37 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 		names := strings.Fields(line)
 		branches[names[0]] = strings.SplitN(names[len(names)-1], "/", 3)[2]
 	}
-	var candidates []string
-	for _, remote := range append([]string{"origin"}, strings.Fields(listed)...) {
-		candidates = append(candidates, "remotes/"+remote+"/HEAD", "remotes/"+remote+"/main", "remotes/"+remote+"/master")
+	first := func(names ...string) (branch string) {
+		for _, name := range names {
+			branch = cmp.Or(branch, branches["refs/"+name])
+		}
+		return branch
 	}
-	configured, err := r.query(ctx, "config", "init.defaultBranch")
-	for _, name := range append(candidates, "heads/main", "heads/master", "heads/"+configured, "heads/trunk") {
-		if branch := branches["refs/"+name]; branch != "" {
+	named := func(remote string) string {
+		return first("remotes/"+remote+"/HEAD", "remotes/"+remote+"/main", "remotes/"+remote+"/master")
+	}
+	// Each question starts a process, so none is asked before it is needed.
+	if branch := named("origin"); branch != "" {
+		return branch, nil
+	}
+	remotes, err := r.Run(ctx, "remote")
+	if err != nil {
+		return "", err
+	}
+	for remote := range strings.FieldsSeq(remotes) {
+		if branch := named(remote); branch != "" {
 			return branch, nil
 		}
 	}
-	if listed == "" && len(branches) == 1 {
-		return slices.Collect(maps.Values(branches))[0], nil
+	if branch := first("heads/main", "heads/master"); branch != "" {
+		return branch, nil
 	}
-	return "", err
+	configured, err := r.query(ctx, "config", "init.defaultBranch")
+	branch := first("heads/"+configured, "heads/trunk")
+	if branch == "" && remotes == "" && len(branches) == 1 {
+		branch = slices.Collect(maps.Values(branches))[0]
+	}
+	return branch, err
 }
 
 // ChangedInIndex returns the sorted names that differ between a commit and the index. With no

@@ -32,6 +32,9 @@ type Snapshot struct {
 	settings func() (readSettings, error)
 	filtered sync.Map // name → func() ([]byte, error)
 
+	other     load.Source // see Reuse
+	differing []string
+
 	mu       sync.Mutex
 	prepared map[string]bool // by name
 	missing  map[string]bool // by id: the commit's objects that a partial clone lacks
@@ -56,8 +59,7 @@ func (r *Repo) Revision(ctx context.Context, commit string) (*Snapshot, error) {
 	s := r.newSnapshot(ctx, commit, len(records))
 	for _, record := range records { // mode type id, a tab, the name
 		about, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(about)
-		s.add(name, fields[0], fields[2])
+		s.add(name, about[:strings.IndexByte(about, ' ')], about[strings.LastIndexByte(about, ' ')+1:])
 	}
 	return s, nil
 }

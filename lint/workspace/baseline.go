@@ -5,8 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,14 +68,7 @@ func (w *Workspace) Parents(ctx context.Context) (base Baseline, err error) {
 		return Baseline{NoBase: "this is the first commit", First: true}, nil
 	}
 	base.Name = "the last commit"
-	merged := "MERGE_HEAD"
-	// Git runs the pre-merge-commit hook before it writes that ref, with the commit in a variable's name.
-	for _, setting := range os.Environ() {
-		if id, ok := strings.CutPrefix(setting, "GITHEAD_"); ok {
-			merged, _, _ = strings.Cut(id, "=")
-		}
-	}
-	base.Merged, err = w.Repo.Commit(ctx, merged)
+	base.Merged, err = w.Repo.MergeHead(ctx)
 	return base, err
 }
 
@@ -128,6 +120,7 @@ func (w *Workspace) Since(ctx context.Context, commit string) (base *Workspace, 
 		return nil
 	})
 	changed = sorted.Set(changed)
+	base.snapshot.Reuse(w.Source, slices.Clone(changed))
 	retested, unlisted := w.withChangedCases(changed)
 	return base, sorted.Set(append(changed, retested...)), cmp.Or(err, unlisted)
 }

@@ -43,16 +43,23 @@ func (w *Workspace) RecordImports(files []string, targets func(i int) []string) 
 // list of the files that differ.
 func (w *Workspace) CopyImports(other *Workspace, changed []string) {
 	known := other.knownImports()
-	same := sorted.Without(slices.Sorted(maps.Keys(known)), changed)
-	w.RecordImports(same, func(i int) []string { return known[same[i]] })
+	for _, name := range changed {
+		delete(known, name)
+	}
+	w.imports.mu.Lock()
+	defer w.imports.mu.Unlock()
+	maps.Copy(known, w.imports.targets)
+	w.imports.targets = known
 }
 
 // knownImports returns a copy of the table, with the overlay's files in it.
 func (w *Workspace) knownImports() map[string][]string {
 	w.imports.mu.Lock()
 	defer w.imports.mu.Unlock()
-	known := make(map[string][]string, len(w.imports.targets))
-	maps.Copy(known, w.imports.targets)
+	known := maps.Clone(w.imports.targets)
+	if known == nil {
+		known = map[string][]string{}
+	}
 	for name, text := range w.overlay {
 		known[name] = load.Targets(name, syntax.ParseImports(&diag.File{Name: name, Text: text}))
 	}

@@ -1,0 +1,232 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/result"
+)
+
+// A File is one analyzed file.
+type File struct {
+	Module   *load.Module
+	Program  *check.Program
+	Estimate *budget.Estimate // nil if an error withholds the figures
+	Graphs   []result.Graph   // those of Estimate
+}
+
+func (f *File) name() string { return f.Program.File.Source.Name }
+
+func (f *File) text() string { return f.Program.File.Source.Text }
+
+func (f *File) parsed() bool { return !f.Program.File.Diagnostics.HasErrors() }
+
+// imports returns the names of the files that f imports. f may be nil.
+func (f *File) imports() (names []string) {
+	for i := 0; f != nil && i < len(f.Module.Imports); i++ {
+		if library := f.Module.Imports[i]; library != nil {
+			names = append(names, library.Name())
+		}
+	}
+	return names
+}
+
+// A side gives the files of the base or of the head, at the base's prices.
+type side struct {
+	*lint.Analyzer // nil if there is no base
+	prices         budget.Prices
+	repriced       bool // its own prices are others
+}
+
+func (c *run) side(a *lint.Analyzer) side {
+	return side{a, c.gate.Prices, a != nil && !reflect.DeepEqual(a.Config.Prices, c.gate.Prices)}
+}
+
+func (s side) view(file *lint.File) *File {
+	if s.repriced {
+		file = file.Priced(s.prices)
+	}
+	return &File{Module: file.Module, Program: file.Program, Estimate: file.Estimate(), Graphs: withPricedParts(file, s.prices)}
+}
+
+// borrow lends a file as lint.Analyzer.Borrow does. For an empty name the file is nil.
+func (s side) borrow(name string, use func(*File) (keep bool)) error {
+	if name == "" {
+		use(nil)
+		return nil
+	}
+	return s.Borrow(name, func(file *lint.File) bool { return use(s.view(file)) })
+}
+
+// A Pair names one file on both sides. A name is empty on the side that lacks the file.
+type Pair struct{ Base, Head string }
+
+// Trees are the two sides of a change, with the files in which they may differ.
+type Trees struct {
+	Base, Head side
+	Files      []Pair
+	// Excluded holds the changed files that the configuration leaves out. A graph that is added to
+	// one counts only as the successor of one that went.
+	Excluded []Pair
+
+	usage    usageFiles
+	newFiles map[string]bool // the head's names of those of Files that are added or moved
+	visited  sync.Map        // Pair → *fileChanges
+
+	// These are set by changes.
+	imports []string         // of Files, on either side
+	edited  []sides[summary] // the nodes of each of Files that is edited or moved, and empty for the rest
+}
+
+// borrow lends both sides of a pair.
+func (t *Trees) borrow(pair Pair, use func(base, head *File) (keep bool)) error {
+	var headErr error
+	baseErr := t.Base.borrow(pair.Base, func(base *File) (keep bool) {
+		headErr = t.Head.borrow(pair.Head, func(head *File) bool {
+			keep = use(base, head)
+			return keep
+		})
+		return keep
+	})
+	return cmp.Or(baseErr, headErr)
+}
+
+// open returns both sides of a pair, and keeps them.
+func (t *Trees) open(pair Pair) (base, head *File, err error) {
+	err = t.borrow(pair, func(was, is *File) bool {
+		base, head = was, is
+		return true
+	})
+	return base, head, err
+}
+
+// A fileChanges is what differs between two versions of a file. Unless they are held, it keeps neither
+// alive, nor its text.
+type fileChanges struct {
+	changes []*change
+	breaks  []result.Break
+	// held is set in place of those if a graph or a memory may have left the file or joined it.
+	held *filePair
+
+	imports, memories []string
+	edited            sides[summary]
+}
+
+// visit compares a file with its base version while the head's check has it, which saves analyzing
+// it again. If that fails, changes tries again and reports why.
+func (t *Trees) visit(file *lint.File) (keep bool) {
+	name := file.Module.Name()
+	_ = t.Base.borrow(name, func(base *File) bool {
+		found := t.examine(base, t.Head.view(file), true)
+		t.visited.Store(Pair{name, name}, found)
+		keep = found.held != nil
+		return keep
+	})
+	return keep
+}
+
+// examine compares two versions of a file, or holds them for later. One may be nil.
+func (t *Trees) examine(base, head *File, mayHold bool) *fileChanges {
+	found := &fileChanges{imports: append(base.imports(), head.imports()...), edited: editedNodes(base, head)}
+	for _, decl := range head.memories() {
+		found.memories = append(found.memories, strings.Clone(decl.Name.Name))
+	}
+	if f := pairByName(base, head); mayHold && !f.selfContained() {
+		found.held = f
+	} else {
+		found.changes, found.breaks = t.compare(f)
+	}
+	return found
+}
+
+// changes returns the graphs that differ, by file, and the edits that break something.
+func (t *Trees) changes(ctx context.Context) (changes []*change, breaks []result.Break, err error) {
+	hasBase := slices.ContainsFunc(t.Files, func(pair Pair) bool { return pair.Base != "" })
+	found := make([]*fileChanges, len(t.Files))
+	err = parallel.For(ctx, len(t.Files), func(i int) error {
+		if known, visited := t.visited.LoadAndDelete(t.Files[i]); visited {
+			found[i] = known.(*fileChanges)
+			return nil
+		}
+		return t.borrow(t.Files[i], func(base, head *File) (keep bool) {
+			found[i] = t.examine(base, head, hasBase)
+			return found[i].held != nil
+		})
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	var held []*filePair
+	var memories []string
+	for _, in := range found {
+		t.imports, t.edited, memories = append(t.imports, in.imports...), append(t.edited, in.edited), append(memories, in.memories...)
+		if in.held != nil {
+			held = append(held, in.held)
+		}
+	}
+	breaks = memoryBreaks(held, sorted.Set(memories))
+	if held, err = t.followMoves(held); err != nil {
+		return nil, nil, err
+	}
+	later := make([]fileChanges, len(held))
+	err = parallel.For(ctx, len(held), func(i int) error {
+		later[i].changes, later[i].breaks = t.compare(held[i])
+		return nil
+	})
+	for _, in := range append(found, pointers(later)...) {
+		changes, breaks = append(changes, in.changes...), append(breaks, in.breaks...)
+	}
+	slices.SortStableFunc(changes, func(a, b *change) int { return cmp.Compare(a.File, b.File) })
+	return changes, distinctBreaks(breaks), cmp.Or(err, t.inheritUsage(changes))
+}
+
+// editedNodes returns the nodes that each version of a file declares, as if one graph ran them all. It
+// returns no sides for a file that is not edited, and no nodes if all keep their models and tools.
+func editedNodes(base, head *File) sides[summary] {
+	same := func(was, is syntax.Node) bool {
+		return was.Name.Name == is.Name.Name && was.Model.Name == is.Model.Name && slices.Equal(names(was.Tools), names(is.Tools))
+	}
+	switch {
+	case base == nil || head == nil || base.name() != head.name():
+	case base.text() == head.text():
+		return sides[summary]{}
+	case slices.EqualFunc(base.Program.File.Nodes, head.Program.File.Nodes, same):
+		none := &summary{Graph: result.Graph{File: head.name()}}
+		return sides[summary]{none, none}
+	}
+	return sides[summary]{base.ownNodes(), head.ownNodes()}
+}
+
+// ownNodes returns a summary of the nodes that a file declares. f may be nil.
+func (f *File) ownNodes() *summary {
+	if f == nil {
+		return nil
+	}
+	s := &summary{Graph: result.Graph{File: f.name()}, runs: make([]nodeSummary, 0, len(f.Program.File.Nodes))}
+	for _, node := range pointers(f.Program.File.Nodes) {
+		if node.Model.Name != "" { // else it does not parse
+			s.runs = append(s.runs, nodeSummary{name: strings.Clone(node.Name.Name), model: strings.Clone(node.Model.Name), tools: copiedNames(node.Tools)})
+		}
+	}
+	return s
+}
+
+// copiedNames is names for a result, which must not keep a file's text alive.
+func copiedNames(idents []syntax.Ident) []string {
+	all := names(idents)
+	for i := range all {
+		all[i] = strings.Clone(all[i])
+	}
+	return all
+}
