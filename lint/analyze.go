@@ -25,15 +25,14 @@ func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Se
 
 // Check returns the findings and the figures of the selected files.
 func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*result.Check, error) {
-	return a.figures(ctx, selection, func(_ int, file *File, d *fileResult) {
-		a.lint(file, d)
+	return a.figures(ctx, selection, a.lint, func(_ int, file *File, _ *fileResult) {
 		file.keepIf(a.Visit != nil && a.Visit(file))
 	})
 }
 
 // Findings is Check without the figures.
 func (a *Analyzer) Findings(ctx context.Context, selection workspace.Selection) ([]result.Finding, error) {
-	checked, err := a.analyze(ctx, selection, func(_ int, file *File, d *fileResult) { a.lint(file, d) })
+	checked, err := a.analyze(ctx, selection, a.lint)
 	if err != nil {
 		return nil, err
 	}
@@ -60,26 +59,21 @@ type fileResult struct {
 // batchGrowth selected files, so that a small selection still spreads over the cores.
 const maxBatch, batchGrowth = 32, 128
 
-// analyze gathers the compiler's findings in each selected file. It calls more for each file, to add other
-// findings and figures.
-func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *fileResult)) (*result.Check, error) {
+// A phase adds to the result of the i-th selected file.
+type phase func(i int, file *File, d *fileResult)
+
+// analyze gathers the compiler's findings in each selected file, and what more phases add to them.
+func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more ...phase) (*result.Check, error) {
+	phases := slices.Concat([]phase{func(_ int, file *File, d *fileResult) { d.start(file, selection) }}, more, []phase{a.leave})
 	results := make([]fileResult, len(selection.Files))
 	a.Prefetch(selection.Files)
 	batch := min(maxBatch, 1+len(results)/batchGrowth)
 	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
 		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {
-			for i, file := range files {
-				results[first+i].start(file, selection)
-			}
-			for i, file := range files {
-				d := &results[first+i]
-				more(first+i, file, d)
-				if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
-					d.outline = outlineOf(file.Program.File)
-				}
-				if len(d.conditional) == 0 {
-					a.finish(d)
+			for _, run := range phases {
+				for i, file := range files {
+					run(first+i, file, &results[first+i])
 				}
 			}
 		})
@@ -128,7 +122,7 @@ func (d *fileResult) add(found *diag.Diagnostic) {
 }
 
 // lint adds the rules' findings to the fileResult of a file that has figures.
-func (a *Analyzer) lint(file *File, d *fileResult) {
+func (a *Analyzer) lint(_ int, file *File, d *fileResult) {
 	if file.Estimate() == nil {
 		return
 	}
@@ -143,6 +137,16 @@ func (a *Analyzer) lint(file *File, d *fileResult) {
 		if severityOf(a.Config, unused.Diagnostic) != diag.Off {
 			d.conditional = append(d.conditional, conditional{use: use{file: file.Module.Name(), name: unused.Name}, without: unused.Diagnostic})
 		}
+	}
+}
+
+// leave is the last phase that has the file's tree.
+func (a *Analyzer) leave(_ int, file *File, d *fileResult) {
+	if len(d.found)+len(d.conditional) > 0 || d.comments != nil {
+		d.outline = outlineOf(file.Program.File)
+	}
+	if len(d.conditional) == 0 {
+		a.finish(d)
 	}
 }
 

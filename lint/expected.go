@@ -36,15 +36,13 @@ func (a *Analyzer) Figures(ctx context.Context, selection workspace.Selection, u
 }
 
 // figures is analyze with the figures of each file, and with notices about the usage file.
-func (a *Analyzer) figures(ctx context.Context, selection workspace.Selection, more func(i int, file *File, d *fileResult)) (*result.Check, error) {
+func (a *Analyzer) figures(ctx context.Context, selection workspace.Selection, more ...phase) (*result.Check, error) {
 	usage, err := a.Usage()
 	if err != nil {
 		return nil, err
 	}
-	checked, err := a.analyze(ctx, selection, func(i int, file *File, d *fileResult) {
-		d.graphs = file.withExpected(usage)
-		more(i, file, d)
-	})
+	list := func(_ int, file *File, d *fileResult) { d.graphs = file.withExpected(usage) }
+	checked, err := a.analyze(ctx, selection, append([]phase{list}, more...)...)
 	if err == nil {
 		checked.Notices = a.goneFromUsage(usage, selection, checked)
 	}

@@ -30,6 +30,8 @@ type Analyzer struct {
 	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
 	// NoAdvice leaves the advice out of the figures.
 	NoAdvice bool
+	// NoNodes leaves each graph's nodes out of the figures, unless limits or a usage file need them.
+	NoNodes bool
 	// Usage returns the workspace's usage file, which it reads once.
 	Usage func() (config.Usage, error)
 
@@ -37,8 +39,10 @@ type Analyzer struct {
 	checker  check.Checker
 	kept     sync.Map     // canonical name → *File
 	keptText atomic.Int64 // bytes of the files that Keep has asked for
-	analyzed sync.Map     // canonical name → true
 	uses     sync.Map     // use → true, for those that the analyzed files make
+
+	mu       sync.Mutex
+	analyzed []string
 }
 
 // maxKept is how many bytes of source are kept because they will be needed again. An analysis takes
@@ -96,6 +100,7 @@ func (a *Analyzer) borrowAll(names []string, use func([]*File)) error {
 			files[places[k]] = &File{Module: loan.Module, Program: loan.Program, flow: flow.Check(loan.Program), analyzer: a, prices: a.Config.Prices}
 			a.recordUses(files[places[k]])
 		}
+		a.recordAnalyzed(fresh)
 		use(files)
 		for k := range loans {
 			file := files[places[k]]
@@ -150,13 +155,21 @@ func (f *File) Graphs() []result.Graph {
 	f.listing.Do(func() {
 		if estimate := f.Estimate(); estimate != nil {
 			onPhase(f.analyzer.Workspace, "figures", f.Module.Name())
-			f.graphs = graphsOf(f.Program, estimate)
+			f.graphs = graphsOf(f.Program, estimate, f.analyzer.needsNodes())
 			if !f.analyzer.NoAdvice {
 				addAdvice(f.graphs, f.Program, estimate)
 			}
 		}
 	})
 	return f.graphs
+}
+
+func (a *Analyzer) needsNodes() bool {
+	if !a.NoNodes || a.Config.HasLimits() {
+		return true
+	}
+	usage, _ := a.Usage() // Check reports the error
+	return len(usage) > 0
 }
 
 // Priced returns the same file with its costs at other prices.

@@ -12,7 +12,7 @@ import (
 
 // graphsOf copies the figures of a program's listed graphs. It clones names, since a substring would
 // keep the file's whole text in memory.
-func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
+func graphsOf(p *check.Program, estimate *budget.Estimate, withNodes bool) []result.Graph {
 	graphs := make([]result.Graph, len(estimate.Graphs))
 	called := make([]bool, len(p.Graphs))
 	for i := range estimate.Graphs {
@@ -31,7 +31,9 @@ func graphsOf(p *check.Program, estimate *budget.Estimate) []result.Graph {
 				Priced: pricedPart(estimate, g),
 			},
 			Called: called[g.Graph.Index],
-			Nodes:  nodesOf(estimate, g),
+		}
+		if withNodes {
+			graphs[i].Nodes = nodesOf(estimate, g)
 		}
 	}
 	return graphs

@@ -13,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/internal/parallel"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
 // A use is one way in which an importer relies on a file. It imports name, or else it declares the name
@@ -35,9 +36,22 @@ type conditional struct {
 	with, without *diag.Diagnostic
 }
 
+// recordAnalyzed notes the files whose uses are all recorded.
+func (a *Analyzer) recordAnalyzed(names []string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.analyzed = append(a.analyzed, names...)
+}
+
+func (a *Analyzer) unanalyzed(names []string) []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.analyzed = sorted.Set(a.analyzed)
+	return sorted.Without(names, a.analyzed)
+}
+
 func (a *Analyzer) recordUses(file *File) {
 	p := file.Program
-	a.analyzed.Store(file.Module.Name(), true)
 	for _, name := range p.Dependencies {
 		if name.Lacking == nil {
 			a.uses.Store(declares(name.OpenName), true)
@@ -114,9 +128,9 @@ func (a *Analyzer) searchImporters(ctx context.Context, wanted map[string][]use)
 	undecided := func(file string) bool {
 		return slices.ContainsFunc(wanted[file], func(u use) bool { return !a.isMade(u) })
 	}
-	importers := slices.Sorted(maps.Keys(imports))
+	importers := a.unanalyzed(slices.Sorted(maps.Keys(imports)))
 	return true, parallel.For(ctx, len(importers), func(i int) error {
-		if _, done := a.analyzed.Load(importers[i]); done || !slices.ContainsFunc(imports[importers[i]], undecided) {
+		if !slices.ContainsFunc(imports[importers[i]], undecided) {
 			return nil
 		}
 		return a.Borrow(importers[i], func(*File) (keep bool) { return false })

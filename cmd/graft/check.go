@@ -62,6 +62,8 @@ func (c *checkCommand) analyze(ctx context.Context, t *target) (*result.Check, e
 	if c.fix {
 		return lint.Fix(ctx, t.Workspace, t.selection)
 	}
+	// Only JSON, and the report on a single file, show nodes. A hook compares them with the last commit's.
+	t.NoNodes = c.format.value != "json" && len(t.selection.Files) > 1 && t.commit == nil
 	return t.Check(ctx, t.selection)
 }
 
