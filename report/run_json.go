@@ -81,7 +81,7 @@ func (r Run) callJSON(record **run.Record) jsonCall {
 	call := *record
 	out := jsonCall{
 		Node: call.Node.Name, Success: call.Err == nil, DurationMS: call.Duration.Milliseconds(), Attempt: call.Attempt, Output: call.Output,
-		Tokens: countsJSON(call.Tokens.Input, call.Tokens.Output), USD: r.dollarsJSON(call.Dollars), Replayed: call.Replayed,
+		Tokens: countsJSON(call.Spent.Input, call.Spent.Output), USD: r.dollarsJSON(call.Spent.Dollars), Replayed: call.Replayed,
 		Iterations: mapped(call.Iterations, func(loop *run.Iteration) int { return loop.Number }),
 	}
 	if call.Err != nil {

@@ -100,11 +100,11 @@ func (r *Trace) call(call *run.Record) {
 	if call.Attempt > 1 {
 		t.Print(plain, ", attempt ", diag.Thousands(call.Attempt))
 	}
-	t.Print(plain, "): ", tokenCount(call.Tokens.Input), " in + ", tokenCount(call.Tokens.Output), " out tokens")
+	t.Print(plain, "): ", tokenCount(call.Spent.Input), " in + ", tokenCount(call.Spent.Output), " out tokens")
 	if worst := r.Estimate.LargestTry(node); call.Replayed {
 		t.Print(faint, ", from the earlier run")
 	} else if !r.DryRun {
-		t.Print(plain, ", ", money(budget.Dollars(call.Dollars)))
+		t.Print(plain, ", ", money(budget.Dollars(call.Spent.Dollars)))
 		t.Print(faint, " (worst case ", worst.In.String(), " + ", worst.Out.String(), "), ", call.Duration.Round(time.Millisecond).String())
 	}
 	t.Line(plain)

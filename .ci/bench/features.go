@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 )
 
@@ -46,7 +47,7 @@ func recordOf(name, text string) string {
 	r := record.Run{Version: record.Version, ID: name, Time: time.Now(), Name: record.Name{Pipeline: name + "#Main"}, Outcome: record.OK}
 	for _, declaration := range strings.Split(text, "\nnode ")[1:] {
 		node, _, _ := strings.Cut(declaration, "(")
-		call := record.Call{Node: node, Model: "sonnet", Attempt: 1, Answer: 200, Spent: record.Spent{Input: 1500, Output: 200}, Outcome: record.OK}
+		call := record.Call{Node: node, Model: "sonnet", Attempt: 1, Answer: 200, Spent: run.Spent{Input: 1500, Output: 200}, Outcome: record.OK}
 		r.Calls, r.Spent.Input, r.Spent.Output = append(r.Calls, call), r.Spent.Input+call.Spent.Input, r.Spent.Output+call.Spent.Output
 	}
 	return string(must(json.Marshal(r)))

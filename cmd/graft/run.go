@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/session"
 	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -80,16 +80,11 @@ func (c *runCommand) setTimeout(text string) (err error) {
 	return nil
 }
 
-func (c *runCommand) setBudget(text string) error {
-	digits, thousands := strings.CutSuffix(text, "k")
-	tokens, err := strconv.ParseUint(digits, 10, 48)
-	if c.budget = int64(tokens); thousands {
-		c.budget *= 1000
-	}
-	if err != nil || tokens == 0 {
+func (c *runCommand) setBudget(text string) (err error) {
+	if c.budget, err = config.ParseTokens(text); err == nil && c.budget == 0 {
 		return errors.New("want tokens above zero, such as 50000 or 50k")
 	}
-	return nil
+	return err
 }
 
 func (c *runCommand) setMemoryKey(text string) error {
@@ -195,9 +190,9 @@ func (c *runCommand) executeDry(cmd *cobra.Command, dir *store.Dir, options sess
 	ran := &session.Outcome{Result: run.Run(cmd.Context(), dry), Limit: cmp.Or(c.budget, dry.Graph.Decl.Budget.Value)}
 	var in, out budget.Tokens // these cannot overflow
 	for _, call := range ran.Calls {
-		in, out = in.Plus(budget.Tokens(call.Tokens.Input)), out.Plus(budget.Tokens(call.Tokens.Output))
+		in, out = in.Plus(budget.Tokens(call.Spent.Input)), out.Plus(budget.Tokens(call.Spent.Output))
 	}
-	ran.Spent = session.Spent{Input: int64(in), Output: int64(out)}
+	ran.Spent = run.Spent{Input: int64(in), Output: int64(out)}
 	return ran
 }
 

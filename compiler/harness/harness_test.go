@@ -14,17 +14,10 @@ import (
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestGoldenHarnesses(t *testing.T) {
 	sources := make(map[string]string)
-	for _, name := range append(must(filepath.Glob("../../testdata/examples/*.gft")), "testdata/everything.gft") {
-		sources[filepath.Base(name)] = string(must(os.ReadFile(name)))
+	for _, name := range append(gfttest.Must(filepath.Glob("../../testdata/examples/*.gft")), "testdata/everything.gft") {
+		sources[filepath.Base(name)] = string(gfttest.Must(os.ReadFile(name)))
 	}
 	for name := range sources {
 		program := gfttest.Load(t, sources, name)
@@ -38,7 +31,7 @@ func TestGoldenHarnesses(t *testing.T) {
 			t.Fatal(gfttest.Describe(problems))
 		}
 		var archive txtar.Archive
-		for _, change := range must(ReadFolder(gfttest.Source(nil), ".", nil)).Changes(generated) {
+		for _, change := range gfttest.Must(ReadFolder(gfttest.Source(nil), ".", nil)).Changes(generated) {
 			archive.Files = append(archive.Files, txtar.File{Name: change.Name, Data: change.content()})
 		}
 		gfttest.Golden(t, "testdata/"+strings.TrimSuffix(name, ".gft")+".txtar", string(txtar.Format(&archive)))
@@ -91,7 +84,7 @@ func TestMergeSettings(t *testing.T) {
 		return `{"hooks":{"PostToolUse":[{"matcher":"Agent","hooks":[` + strings.Join(groups, `]},{"matcher":"Agent","hooks":[`) + `]}]}}`
 	}
 	want, owners := []hook{{PostToolUse, "Agent", "graft hook event" + projectArgument + "p"}}, []Pipeline{"p"}
-	merge := func(old string) string { return string(must(parseSettings([]byte(old))).with(want, owners)) }
+	merge := func(old string) string { return string(gfttest.Must(parseSettings([]byte(old))).with(want, owners)) }
 	squeeze := strings.NewReplacer(" ", "", "\n", "").Replace
 	for old, merged := range map[string]string{
 		"\ufeff{}":                      settings(ours),
@@ -103,7 +96,7 @@ func TestMergeSettings(t *testing.T) {
 		if got := merge(old); squeeze(got) != squeeze(merged) {
 			t.Errorf("%s became\n%s", old, got)
 		}
-		if fresh := must(parseSettings([]byte(old))).holds(want, owners); fresh != (old == merged) {
+		if fresh := gfttest.Must(parseSettings([]byte(old))).holds(want, owners); fresh != (old == merged) {
 			t.Errorf("%s: fresh is %v", old, fresh)
 		}
 	}
@@ -113,12 +106,12 @@ func TestMergeSettings(t *testing.T) {
 }
 
 func TestCompilesAtOnceLoseNothing(t *testing.T) {
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	dir := gfttest.Must(filepath.EvalSymlinks(t.TempDir()))
 	var compilations []*Compilation
 	for i := range 8 { // all see the empty folder
 		program := gfttest.Program(t, fmt.Sprintf("node N(model: haiku, budget: 1k/100) { produces O { a: Int } }\ngraph G%d { N }", i))
 		compiled, _, err := Compile(budget.Of(program, nil), dir, Origin{Source: fmt.Sprint(i, ".gft")})
-		compilations = append(compilations, must(compiled, err))
+		compilations = append(compilations, gfttest.Must(compiled, err))
 	}
 	var group sync.WaitGroup
 	for _, compiled := range compilations {
@@ -130,7 +123,7 @@ func TestCompilesAtOnceLoseNothing(t *testing.T) {
 	}
 	group.Wait()
 	for _, compiled := range compilations {
-		for _, change := range Stale(must(OpenFolder(dir)).Changes(compiled.harness)) {
+		for _, change := range Stale(gfttest.Must(OpenFolder(dir)).Changes(compiled.harness)) {
 			t.Errorf("%s: %s is stale", compiled.harness.Pipeline, change.Name)
 		}
 	}
@@ -147,10 +140,10 @@ func TestComparingIgnoresOtherHarnesses(t *testing.T) {
 			for _, file := range h.files {
 				files[file.name] = file.text
 			}
-			files[settingsFile] = string(must(parseSettings([]byte(files[settingsFile]))).with(h.hooks, nil))
+			files[settingsFile] = string(gfttest.Must(parseSettings([]byte(files[settingsFile]))).with(h.hooks, nil))
 		}
 		source := gfttest.Source(files)
-		folder := must(ReadFolder(source, ".", Files(source, ".")))
+		folder := gfttest.Must(ReadFolder(source, ".", Files(source, ".")))
 		return testing.AllocsPerRun(5, func() {
 			if len(Stale(folder.Changes(h))) > 0 {
 				t.Error("it is stale")

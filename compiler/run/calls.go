@@ -138,7 +138,7 @@ func (t *thread) warnOfSpending(record *Record) {
 		return
 	}
 	node := record.Node
-	if spent, figure := record.Tokens.Input+record.Tokens.Output, t.Figure(node); spent > figure {
+	if spent, figure := record.Spent.Total(), t.Figure(node); spent > figure {
 		t.warn(node.File.At(node.Decl.Out.Span), "a call of `%s` spent %s, more than the %s that its worst case counts",
 			node.Name, diag.Plural(spent, "token"), diag.Thousands(figure))
 	}

@@ -194,8 +194,11 @@ func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	}
 	for i, field := range s.iterated {
 		if left, present := s.current[field].([]any); present {
-			call.items[loops[i]] = append(slices.Clip(left), nil)[0] // null if a filter removed it
-			s.current = With(s.current, field, call.items[loops[i]])
+			var item any // null if a filter removed it
+			if len(left) > 0 {
+				item = left[0]
+			}
+			call.items[loops[i]], s.current = item, With(s.current, field, item)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ type Mock struct {
 // emptiest answer is over the node's output budget.
 func (m *Mock) Call(_ context.Context, call *Call) (Reply, error) {
 	estimated := m.Estimate.Call(call.Node)
-	return Reply{Output: m.Output(call.Node), Tokens: Tokens{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: prompt.HasRoom(call.Node.Decl)}, nil
+	return Reply{Output: m.Output(call.Node), Spent: Spent{Input: int64(estimated.In), Output: int64(estimated.Out)}, Held: prompt.HasRoom(call.Node.Decl)}, nil
 }
 
 // Output returns the mock output of a node. It is made once, and must not be changed.

@@ -23,7 +23,7 @@ type Object = map[string]any
 // An Agent answers calls. Unless a run is Sequential, it may be called from several goroutines.
 type Agent interface {
 	// Call returns a node's output. An error fails the call, and the node's on_failure applies.
-	// The reply's tokens count even then.
+	// What the reply has spent counts even then.
 	Call(ctx context.Context, call *Call) (Reply, error)
 }
 
@@ -31,12 +31,21 @@ type Agent interface {
 var ErrFatal = errors.New("cannot go on")
 
 // ErrNotStarted is an ErrFatal for a call that the agent did not make. It leaves no Record.
-var ErrNotStarted error = notStarted{}
+var ErrNotStarted = Fatal(errors.New("the call was not started"))
 
-type notStarted struct{}
+// Fatal returns an error with the message of err that also matches ErrFatal.
+func Fatal(err error) error { return marked{err, ErrFatal} }
 
-func (notStarted) Error() string { return "the call was not started" }
-func (notStarted) Unwrap() error { return ErrFatal }
+// NotStarted returns an error with the message of err that also matches ErrNotStarted.
+func NotStarted(err error) error { return marked{err, ErrNotStarted} }
+
+// A marked error has the message of one error, and matches another too.
+type marked struct {
+	error
+	mark error
+}
+
+func (m marked) Unwrap() []error { return []error{m.error, m.mark} }
 
 // A Call is one request to an agent.
 type Call struct {
@@ -53,6 +62,14 @@ type Call struct {
 	sources []*source
 	items   []any // one for each iteration, as the call gets it
 }
+
+// IsLastTry reports whether neither a retry nor a fallback follows if the call fails.
+func (c *Call) IsLastTry() bool {
+	return c.Attempt > c.Node.Decl.Failure.Retries.Value && c.Node.Fallback == nil
+}
+
+// SkipFollows reports whether the step is skipped if the call fails.
+func (c *Call) SkipFollows() bool { return c.IsLastTry() && c.Node.Decl.Failure.Skip }
 
 // An Iteration is one pass through a loop's body.
 type Iteration struct {
@@ -80,17 +97,13 @@ func (loops Iterations) String() string {
 
 // A Reply is an agent's answer.
 type Reply struct {
-	Output  Object
-	Tokens  Tokens
-	Dollars float64
+	Output Object
+	Spent  Spent
 	// Held says that the API held the answer to the node's output budget, so that it fits that budget
 	// whatever its bytes.
 	Held     bool
 	Replayed bool // it comes from the journal of an earlier run
 }
-
-// Tokens is what a call spent.
-type Tokens struct{ Input, Output, CacheRead, CacheWrite int64 }
 
 // Options says what to run, and with what.
 type Options struct {

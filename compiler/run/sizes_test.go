@@ -99,7 +99,7 @@ func TestACallThatPassesItsFigureWarns(t *testing.T) {
 	ran := execute(t, node("A", "", "")+node("Bee", "", "")+"graph G { A Bee A }", nil, func(o *run.Options) {
 		o.Figure = func(n *check.Node) int64 { return int64(10 * len(n.Name)) }
 		o.Agent = agentFunc(func(context.Context, *run.Call) (run.Reply, error) {
-			return run.Reply{Output: run.Object{}, Tokens: run.Tokens{Input: 20, Output: 10}}, nil
+			return run.Reply{Output: run.Object{}, Spent: run.Spent{Input: 20, Output: 10}}, nil
 		})
 	})
 	if got := warnings(ran); got != "a call of `A` spent 30 tokens, more than the 10 that its worst case counts" {

@@ -36,7 +36,7 @@ func find(name string) (_ tool, known bool) {
 			return t, true
 		}
 	}
-	return tool{name: name}, false
+	return tool{name: name, client: []string{name}}, false
 }
 
 // Known yields the names of the tools that the language defines.
@@ -60,6 +60,14 @@ func IsLimited(name string) bool {
 	return t.limited
 }
 
+// CanWrite reports whether a tool runs commands or can change files. A name that is not known to be
+// harmless counts, since it may be any of Claude Code's tools or an MCP server's.
+func CanWrite(name string) bool {
+	t, _ := find(name)
+	harmless := []string{"Read", "Glob", "Grep", "WebFetch", "WebSearch"}
+	return slices.ContainsFunc(t.client, func(tool string) bool { return !slices.Contains(harmless, tool) })
+}
+
 // Commands holds the command lines that each limited tool may run: the `tools` of .graft.yml.
 type Commands map[string][]string
 
@@ -78,7 +86,7 @@ type Access struct {
 func Of(node *syntax.Node, commands Commands) (access Access, err error) {
 	shell := slices.ContainsFunc(node.Tools, func(t syntax.Ident) bool { return t.Name == "terminal" || t.Name == Bash })
 	for _, declared := range node.Tools {
-		t, known := find(declared.Name)
+		t, _ := find(declared.Name)
 		switch {
 		case shell:
 		case t.limited:
@@ -89,9 +97,6 @@ func Of(node *syntax.Node, commands Commands) (access Access, err error) {
 		case t.name == "PowerShell" || t.name == "Monitor":
 			err = fmt.Errorf("`%s` has the tool `%s`, which runs any command; if that is meant, give it `terminal` too", node.Name.Name, t.name)
 			continue
-		}
-		if !known {
-			t.client = []string{t.name}
 		}
 		access.Tools = union(access.Tools, t.client)
 	}

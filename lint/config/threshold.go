@@ -146,12 +146,21 @@ func respell(text string) string {
 	return text
 }
 
-func parseTokens(text string) (float64, bool) {
-	digits, thousands := strings.CutSuffix(text, "k")
-	count, err := strconv.ParseUint(digits, 10, 53)
-	if thousands {
-		count *= 1000
+// ParseTokens reads a count of tokens, such as 50000 or 50k.
+func ParseTokens(text string) (int64, error) {
+	tokens, ok := parseTokens(text)
+	if !ok {
+		return 0, notA("a number of tokens, such as 50000 or 50k", text, parseTokens)
 	}
+	return int64(tokens), nil
+}
+
+// parseTokens takes no count too large for a float64 to hold exactly.
+func parseTokens(text string) (float64, bool) {
+	if thousands, ok := strings.CutSuffix(text, "k"); ok && thousands != "" {
+		text = thousands + "000"
+	}
+	count, err := strconv.ParseUint(text, 10, 53)
 	return float64(count), err == nil
 }
 

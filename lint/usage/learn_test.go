@@ -45,12 +45,12 @@ func (m model) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 	}
 	text := strings.Repeat("x", int(4*float64(node.Decl.Out.Value)*fullness*(0.5+m.Float64())))
 	reply := run.Reply{Output: run.Object{"a": text, "n": 1.0, "pick": float64(pick), "items": items}, Held: true}
-	reply.Tokens = run.Tokens{Input: int64(400 + len(prompt.System(node)+prompt.Schema(&node.Decl.Fields)+call.Message())/4), Output: run.Size(reply.Output)}
+	reply.Spent = run.Spent{Input: int64(400 + len(prompt.System(node)+prompt.Schema(&node.Decl.Fields)+call.Message())/4), Output: run.Size(reply.Output)}
 	if len(node.Decl.Tools) > 0 {
-		reply.Tokens.Input, reply.Tokens.Output = reply.Tokens.Input+m.Int64N(3000), reply.Tokens.Output+m.Int64N(200)
+		reply.Spent.Input, reply.Spent.Output = reply.Spent.Input+m.Int64N(3000), reply.Spent.Output+m.Int64N(200)
 	}
 	if m.Float64() < failures {
-		return run.Reply{Tokens: reply.Tokens}, errors.New("overloaded")
+		return run.Reply{Spent: reply.Spent}, errors.New("overloaded")
 	}
 	return reply, nil
 }
@@ -69,12 +69,12 @@ func sampleRuns(ctx context.Context, p *check.Program, habits, luck uint64, runs
 			options.Contexts[c.Name] = run.Object{"a": strings.Repeat("x", m.IntN(2*int(c.Decl.MaxTokens.Value))), "n": 1.0}
 		}
 		recorder := record.NewRecorder("", record.Name{}, &options)
-		var spent record.Spent
+		var spent run.Spent
 		options.Observe = func(event run.Event) {
 			if call, ended := event.(*run.Record); ended {
 				recorder.Add(call, call.Sizes(), false)
-				spent.Input, spent.Output = spent.Input+call.Tokens.Input, spent.Output+call.Tokens.Output
-				spent.Dollars += float64(budget.DefaultPrices().Cost(call.Node.Decl.Model.Name, budget.Tokens(call.Tokens.Input), budget.Tokens(call.Tokens.Output)))
+				spent.Input, spent.Output = spent.Input+call.Spent.Input, spent.Output+call.Spent.Output
+				spent.Dollars += float64(budget.DefaultPrices().Cost(call.Node.Decl.Model.Name, budget.Tokens(call.Spent.Input), budget.Tokens(call.Spent.Output)))
 			}
 			recorder.Observe(event)
 		}
@@ -166,7 +166,7 @@ func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
 // 1,000 tokens in, of which 800 are written to the cache, cost as much as 1,200.
 func TestCacheWritesCostAQuarterMore(t *testing.T) {
 	p, prices := gfttest.Program(t, "node A(model: sonnet, budget: 1k/100) { produces Out { n: Int } }\ngraph G0 { A }"), budget.DefaultPrices()
-	call := record.Call{Node: "A", Attempt: 1, Outcome: record.OK, Spent: record.Spent{Input: 1000, CacheWrite: 800, Output: 10}}
+	call := record.Call{Node: "A", Attempt: 1, Outcome: record.OK, Spent: run.Spent{Input: 1000, CacheWrite: 800, Output: 10}}
 	entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], []*record.Run{{Calls: []record.Call{call}}}))
 	mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
 	if listed := call.Spent.ListPrice(prices, "sonnet"); mean.Tokens != 1010 || mean.USD != 0.0025 || listed != 0.0025 {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -343,19 +344,19 @@ func TestContractConversationMisbehaves(t *testing.T) {
 	})
 }
 
-// The agent itself runs the next command, which is as early as it can be.
+// The agent itself runs the next command, which is as early as it can be, and even asks to be replaced.
 func TestContractEarlyNext(t *testing.T) {
 	files := pipeline(strings.Replace(first, "on_failure: retry(3)", "tools: [terminal]", 1)+last, "30k", "A -> Z")
 	bothWays(t, files, func(_ *testing.T, r *rig) {
 		r.agent = func(node string, request *ct.Request, obedient ct.Response) ct.Response {
 			if node == "A" && len(request.Results()) == 0 {
-				return ct.Reply(bash("graft hook next p"), bash("graft hook next p"))
+				return ct.Reply(bash("graft hook next p"), bash("graft hook next p --relaunch"))
 			}
 			return obedient
 		}
 		r.expect(r.converse(graftOnly), "Graft: the pipeline has finished")
 		r.expectAsked("A A Z")
-		r.expect(ct.Content(r.requests[1].Results()).String(), "Graft: wait for p-a to return")
+		r.expect(ct.Content(r.requests[1].Results()).String(), "Graft: wait for p-a to return", "not launched again")
 	})
 }
 
@@ -464,14 +465,17 @@ func TestContractOneNodeTwiceInARound(t *testing.T) {
 
 // One session is killed while its agent works. Another then runs in the same folder, and the first is resumed.
 func TestContractKilledSession(t *testing.T) {
+	bothWays(t, pipeline(first+last, "30k", "A -> Z"), testKilledSession)
+}
+
+func testKilledSession(t *testing.T, r *rig) {
 	const id = "11111111-1111-4111-8111-111111111111"
-	r := newRig(t, pipeline(first+last, "30k", "A -> Z"), "p.gft")
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
 	r.agent = func(_ string, _ *ct.Request, obedient ct.Response) ct.Response {
 		if len(r.requests) == 2 {
 			obedient.Hold = make(chan struct{})
-			kill()
+			time.AfterFunc(time.Second, kill) // once the transcript has the launch
 		}
 		return obedient
 	}
@@ -489,6 +493,45 @@ func TestContractKilledSession(t *testing.T) {
 	}
 	r.expect(r.converse(graftOnly, "--resume", id), "Graft: wait for p-z", "Graft: the pipeline has finished")
 	r.expectAsked("A Z A Z Z")
+}
+
+// The conversation asks for a relaunch while a background agent works, and again once it has stopped it.
+func TestContractRelaunch(t *testing.T) {
+	r := newRig(t, pipeline(first+last, "30k", "A -> Z"), "p.gft")
+	r.inBackground()
+	const settings = ".claude/settings.json" // so that the hook does not wait nine minutes for the agent
+	r.Write(settings, strings.ReplaceAll(r.Read(settings), `"type": "command"`, `"type": "command", "timeout": 5`))
+	r.agent = func(_ string, _ *ct.Request, obedient ct.Response) ct.Response {
+		if len(r.requests) == 1 {
+			obedient.Hold = make(chan struct{})
+		}
+		return obedient
+	}
+	r.main = func(turn int, _ string, obedient []ct.Block) []ct.Block {
+		switch turn {
+		case 4, 6:
+			return []ct.Block{bash("graft hook next p --relaunch"), launch("p-a")}
+		case 5:
+			return []ct.Block{ct.Use("TaskStop", object{"task_id": regexp.MustCompile(`agentId: (\w+)`).FindStringSubmatch(r.told[3])[1]})}
+		}
+		return obedient
+	}
+	r.expect(r.converse(graftOnly), "Graft: the pipeline has finished")
+	r.expect(r.told[4], "not launched again", "p-a is not due")
+	r.expectAsked("A A Z")
+}
+
+func TestContractRefusedLaunch(t *testing.T) {
+	r := newRig(t, pipeline(first+last, "30k", "A -> Z"), "p.gft")
+	r.Write(".claude/settings.local.json", `{"hooks": {"PreToolUse": [{"matcher": "Agent", "hooks": [{"type": "command", "command": "! mkdir once || exit 2"}]}]}}`)
+	r.main = func(turn int, _ string, obedient []ct.Block) []ct.Block {
+		if turn == 4 {
+			return []ct.Block{bash("graft hook next p --relaunch")}
+		}
+		return obedient
+	}
+	r.expect(r.converse(graftOnly), "hook error", "Graft: the pipeline has finished")
+	r.expectAsked("A Z")
 }
 
 func TestContractWithoutGraft(t *testing.T) {

@@ -126,7 +126,7 @@ func (e *Event) tell(message string) *Reply {
 func (r launchResponse) report(text string, usage meter.Usage) any {
 	return map[string]any{
 		"status": completed, "agentId": r.AgentID, "prompt": "", "content": []textBlock{{"text", text}},
-		"totalToolUseCount": r.ToolUses, "totalDurationMs": r.Duration, "totalTokens": usage.Total(),
+		"totalToolUseCount": r.ToolUses, "totalDurationMs": r.Duration, "totalTokens": usage.Spent().Total(),
 		"usage": struct {
 			meter.Usage
 			// Claude Code ignores a result that lacks these.

@@ -44,12 +44,8 @@ func (s *Session) Handle(ctx context.Context, e *Event) (reply *Reply, err error
 // launch gives an agent the first ready call of its node, or refuses it. The whole input is
 // replaced, so the main conversation cannot choose the agent's model, folder or prompt.
 func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error) {
-	p, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	node := p.Node(e.Input.Agent)
-	err = s.update(ctx, func(ctx context.Context, j *journal) error {
+	err = s.updateWithPipeline(ctx, func(p *Pipeline, j *journal) error {
+		node := p.Node(e.Input.Agent)
 		status, err := s.status(ctx, p, j)
 		if err != nil {
 			return err
@@ -60,7 +56,9 @@ func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error
 			return nil
 		}
 		next := status.ready[i]
-		j.Calls[next.Key] = &call{Node: node.Name, State: working, Launch: e.ToolUse, Prompt: next.tokens, Reads: next.Sizes(), SkipFollows: next.SkipFollows()}
+		c := newCall(node, working)
+		c.Launch, c.Prompt, c.Reads, c.SkipFollows = e.ToolUse, next.tokens, next.Sizes(), next.SkipFollows()
+		j.Calls[next.Key], j.Transcript = c, e.Transcript
 		j.noteReads(next.Call)
 		reply = e.reply()
 		reply.Specific.Input = map[string]any{
@@ -75,21 +73,17 @@ func (s *Session) launch(ctx context.Context, e *Event) (reply *Reply, err error
 // guard judges an agent's use of a tool. It keeps Bash to the listed commands and file tools away
 // from Graft's own files. It ends an agent that was replaced, or whose run has passed its budget.
 func (s *Session) guard(ctx context.Context, e *Event) (reply *Reply, err error) {
-	p, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	node := p.Node(e.Agent)
-	if node == nil {
-		return nil, fmt.Errorf("%s is no step of the pipeline", e.Agent)
-	}
-	access, _ := tools.Of(node.Decl, p.Commands) // with no commands listed, it allows none
-	if e.Tool == tools.Bash && !access.Allows(e.Input.Command) {
-		reply = e.deny("Graft: this step may not run that command. " + access.Rule())
-	} else if s.isOwnFile(e) {
-		reply = e.deny("Graft: a step may not use the files in .graft, or edit .graft.yml.")
-	}
-	err = s.update(ctx, func(_ context.Context, j *journal) error {
+	err = s.updateWithPipeline(ctx, func(p *Pipeline, j *journal) error {
+		node := p.Node(e.Agent)
+		if node == nil {
+			return fmt.Errorf("%s is no step of the pipeline", e.Agent)
+		}
+		access, _ := tools.Of(node.Decl, p.Commands) // with no commands listed, it allows none
+		if e.Tool == tools.Bash && !access.Allows(e.Input.Command) {
+			reply = e.deny("Graft: this step may not run that command. " + access.Rule())
+		} else if s.isOwnFile(e) {
+			reply = e.deny("Graft: a step may not use the files in .graft, or edit .graft.yml.")
+		}
 		a := j.agent(e.AgentID, e.transcriptOf(e.AgentID))
 		a.measure()
 		if limit := meter.Limit(p.Graph); j.spent().Total() > limit {
@@ -118,7 +112,7 @@ func (s *Session) isOwnFile(e *Event) bool {
 // takeAnswer saves an agent's final message. The launch's own result cannot be used: Claude Code edits
 // text in it that looks like an instruction, and a background agent has none.
 func (s *Session) takeAnswer(ctx context.Context, e *Event) error {
-	return s.update(ctx, func(_ context.Context, j *journal) error {
+	return s.update(ctx, func(j *journal) error {
 		a := j.agent(e.AgentID, e.transcriptOf(e.AgentID))
 		a.measure()
 		switch {
@@ -142,11 +136,7 @@ func (s *Session) collect(ctx context.Context, e *Event) (reply *Reply, err erro
 			return nil, err
 		}
 	}
-	p, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	err = s.update(ctx, func(ctx context.Context, j *journal) error {
+	err = s.updateWithPipeline(ctx, func(p *Pipeline, j *journal) error {
 		switch key, open := j.launched(e.ToolUse); {
 		case !open: // it is settled already, or belongs to an earlier run
 		case e.Name == harness.PostToolUseFailure && !e.Interrupted && agentRan(e.Error):
@@ -210,7 +200,7 @@ const (
 // the launch's result back until the agent has ended keeps a round to one turn there too.
 func (s *Session) await(ctx context.Context, e *Event) error {
 	response, transcript := &e.Response, e.transcriptOf(e.Response.AgentID)
-	err := s.update(ctx, func(_ context.Context, j *journal) error {
+	err := s.update(ctx, func(j *journal) error {
 		key, open := j.launched(e.ToolUse)
 		if !open {
 			return nil
@@ -234,7 +224,7 @@ func (s *Session) await(ctx context.Context, e *Event) error {
 		return !open || j.ended(response.AgentID)
 	})
 	poll(ctx, transcriptWait, func() bool {
-		_, complete := readTranscript(transcript)
+		_, complete := readUsage(transcript)
 		return complete
 	})
 	return nil

@@ -10,9 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
 	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // A journal is all that is known of a run.
@@ -21,8 +23,9 @@ type journal struct {
 	Input    run.Object            `json:"input"`
 	Calls    map[string]*call      `json:"calls"`  // by run.Call.Key
 	Agents   map[string]*agent     `json:"agents"` // by Claude Code's id
-	// Read holds a digest of each memory field that the run has read, by "Memory.field".
-	Read map[string]string `json:"read"`
+	Read     store.Seen            `json:"read"`
+	// Transcript is the file in which Claude Code logs the main conversation, once it has launched an agent.
+	Transcript string `json:"transcript,omitempty"`
 	// Paused says why no agent may start until `graft hook next` is run.
 	Paused string `json:"paused,omitempty"`
 	// Abandoned says why the run cannot go on at all.
@@ -34,12 +37,12 @@ type journal struct {
 }
 
 func newJournal() *journal {
-	return &journal{ID: record.NewID(), Calls: map[string]*call{}, Agents: map[string]*agent{}, Read: map[string]string{}}
+	return &journal{ID: record.NewID(), Calls: map[string]*call{}, Agents: map[string]*agent{}, Read: store.Seen{}}
 }
 
 type state string
 
-// A call is due until it is working. One that has to be made again is removed from the journal.
+// A call that is only announced is still due. One that has to be made again is removed from the journal.
 const (
 	announced state = "announced" // the main conversation was asked to launch it
 	working   state = "working"
@@ -47,19 +50,23 @@ const (
 )
 
 type call struct {
-	Node  string `json:"node"`
-	State state  `json:"state"`
+	run.SavedCall       // without Spent, which is its agent's
+	State         state `json:"state"`
 
-	Launch string           `json:"launch,omitempty"` // the id of the tool use that launched it
-	Agent  string           `json:"agent,omitempty"`  // known once that tool use returns
-	Prompt int64            `json:"prompt,omitempty"` // estimated tokens of its first request
-	Reads  map[string]int64 `json:"reads,omitempty"`  // run.Call.Sizes
+	Launch string `json:"launch,omitempty"` // the id of the tool use that launched it
+	Agent  string `json:"agent,omitempty"`  // known once that tool use returns
+	Prompt int64  `json:"prompt,omitempty"` // estimated tokens of its first request
 
 	SkipFollows bool `json:"skip_follows,omitempty"` // see run.Call.SkipFollows
+}
 
-	Output run.Object `json:"output"`
-	Error  string     `json:"error,omitempty"`
-	Misfit bool       `json:"misfit,omitempty"` // Error is about the answer, so a retry is told
+func newCall(node *check.Node, state state) *call {
+	return &call{SavedCall: run.SavedCall{Node: node.Name}, State: state}
+}
+
+func (c *call) end(output run.Object, err error) {
+	c.State = answered
+	c.End(output, err)
 }
 
 // An agent is one start of a subagent. Its own events do not say which call it serves, so what
@@ -73,7 +80,7 @@ type agent struct {
 	HandedBack bool   `json:"handed_back,omitempty"` // Answer came through a tool, and its last message is only a remark
 	Error      string `json:"error,omitempty"`
 	OverBudget bool   `json:"over_budget,omitempty"` // it was stopped in mid-work
-	Replaced   bool   `json:"replaced,omitempty"`    // --relaunch gave its call to another agent
+	Replaced   bool   `json:"replaced,omitempty"`    // it was stopped, and --relaunch gave its call to another agent
 }
 
 // agent returns the record of an agent, which it adds if needed.
@@ -97,12 +104,9 @@ func (j *journal) launched(toolUse string) (key string, ok bool) {
 }
 
 // spent returns the tokens that count against the budget, those of failed and repeated calls included.
-func (j *journal) spent() (total record.Spent) {
+func (j *journal) spent() (total run.Spent) {
 	for _, a := range j.Agents {
-		total.Input += a.Usage.MeteredInput()
-		total.Output += a.Usage.Output
-		total.CacheRead += a.Usage.CacheRead
-		total.CacheWrite += a.Usage.CacheWrite
+		total = total.Plus(a.Usage.Spent())
 	}
 	return total
 }
@@ -122,12 +126,17 @@ func (s *Session) read() (*journal, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; start the pipeline again", err)
 	}
-	if j.Calls == nil || j.Agents == nil || j.Read == nil ||
-		slices.Contains(slices.Collect(maps.Values(j.Calls)), nil) || slices.Contains(slices.Collect(maps.Values(j.Agents)), nil) {
+	if j.Calls == nil || j.Agents == nil || j.Read == nil || anyValue(j.Calls, isNil) || anyValue(j.Agents, isNil) {
 		return nil, fmt.Errorf("%s is damaged; start the pipeline again", s.journalFile())
 	}
 	return j, nil
 }
+
+func anyValue[T any](all map[string]T, match func(T) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(all)), match)
+}
+
+func isNil[T any](p *T) bool { return p == nil }
 
 func (s *Session) write(j *journal) error { return s.dir.WriteJSON(s.journalFile(), j) }
 
@@ -135,19 +144,28 @@ func (s *Session) write(j *journal) error { return s.dir.WriteJSON(s.journalFile
 const lockTimeout = 30 * time.Second
 
 // locked keeps other hooks out, since those of parallel agents run at once.
-func (s *Session) locked(ctx context.Context, do func(context.Context) error) error {
-	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
+func (s *Session) locked(ctx context.Context, do func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	return s.dir.WithLock(waiting, "harness-"+string(s.name), func() error { return do(ctx) })
+	return s.dir.WithLock(ctx, "harness-"+string(s.name), do)
 }
 
 // update changes the journal. It is saved after an error too, since a memory may have been written.
-func (s *Session) update(ctx context.Context, change func(context.Context, *journal) error) error {
-	return s.locked(ctx, func(ctx context.Context) error {
+func (s *Session) update(ctx context.Context, change func(*journal) error) error {
+	return s.locked(ctx, func() error {
 		j, err := s.read()
 		if err != nil {
 			return err
 		}
-		return errors.Join(change(ctx, j), s.write(j))
+		return errors.Join(change(j), s.write(j))
 	})
+}
+
+// updateWithPipeline is update for a change that needs the pipeline's source.
+func (s *Session) updateWithPipeline(ctx context.Context, change func(*Pipeline, *journal) error) error {
+	p, err := s.load()
+	if err != nil {
+		return err
+	}
+	return s.update(ctx, func(j *journal) error { return change(p, j) })
 }

@@ -5,16 +5,17 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 )
 
 func (c *client) onlyRecord() *record.Run {
 	c.t.Helper()
-	names := must(filepath.Glob(c.dir.Path(record.Folder + "/*.json")))
+	names := gfttest.Must(filepath.Glob(c.dir.Path(record.Folder + "/*.json")))
 	if len(names) != 1 {
 		c.t.Fatalf("want one record, got %v", names)
 	}
-	return must(record.Parse(must(os.ReadFile(names[0]))))
+	return gfttest.Must(record.Parse(gfttest.Must(os.ReadFile(names[0]))))
 }
 
 func TestARunThatStopsAndGoesOnHasOneRecord(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
@@ -20,9 +21,15 @@ type replay struct {
 
 var errWaiting = fmt.Errorf("%w: waiting for an agent", run.ErrNotStarted)
 
-// replay returns the calls that are due, or else the run's result. observe may be nil.
-func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal, observe func(run.Event)) ([]*run.Call, *run.Result) {
+// replay returns the calls that are due, or else the run's result. It tells the recorder of the calls that have ended.
+func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal, recorder *record.Recorder) ([]*run.Call, *run.Result) {
 	r := &replay{journal: j, dir: s.dir, memories: make(map[string]run.Object)}
+	observe := func(event run.Event) {
+		if ended, ok := event.(*run.Record); ok && !errors.Is(ended.Err, run.ErrFatal) {
+			recorder.Add(ended, j.Calls[ended.Key].Reads, false)
+		}
+		recorder.Observe(event)
+	}
 	result := run.Run(ctx, run.Options{
 		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input,
 		Agent: r, Memory: r, Parallel: run.EveryBranch, MaxSteps: run.MaxRealSteps, Observe: observe,
@@ -44,17 +51,11 @@ func (r *replay) Call(_ context.Context, asked *run.Call) (run.Reply, error) {
 		r.due = append(r.due, asked)
 		return run.Reply{}, errWaiting
 	}
-	reply := run.Reply{Output: c.Output}
+	reply, err := c.Replay()
 	if a := r.Agents[c.Agent]; a != nil {
-		reply.Tokens = a.Usage.Tokens()
+		reply.Spent = a.Usage.Spent()
 	}
-	switch {
-	case c.Misfit:
-		return reply, run.Misfit(c.Error)
-	case c.Error != "":
-		return reply, errors.New(c.Error)
-	}
-	return reply, nil
+	return reply, err
 }
 
 // ReadMemory returns the current value. Only due calls use it; answered ones ignore their input.
@@ -67,3 +68,24 @@ func (r *replay) ReadMemory(name string) (fields run.Object, err error) {
 
 // MergeMemory does nothing: an answer is saved once, when its call is settled.
 func (r *replay) MergeMemory(context.Context, string, run.Object) error { return nil }
+
+// recorded is what a run's record says.
+type recorded struct {
+	Outcome record.Outcome `json:"outcome"`
+	Tokens  int64          `json:"tokens"`
+}
+
+// saveRecord saves the record of a run as far as it has come; one that has not ended counts as stopped.
+// Later commands replace the record only if a stopped run has gone on.
+func (s *Session) saveRecord(j *journal, ran *record.Run) error {
+	before, now := j.Recorded, recorded{ran.Outcome, ran.Spent.Total()}
+	if now == before || before.Outcome != "" && before.Outcome != record.Stopped {
+		return nil
+	}
+	ran.Harness = true
+	if err := record.Save(s.dir, ran); err != nil {
+		return err
+	}
+	j.Recorded = now
+	return nil
+}

@@ -87,7 +87,7 @@ func (s *Session) Start(ctx context.Context) (string, error) {
 	if err := errors.Join(s.dir.Prepare(), s.dir.CheckMemories(p.Program)); err != nil {
 		return "", err
 	}
-	err = s.locked(ctx, func(context.Context) error {
+	err = s.locked(ctx, func() error {
 		if err := errors.Join(s.dir.Clear(s.runDir()), s.prune()); err != nil {
 			return err
 		}
@@ -159,30 +159,22 @@ func (s *Session) readInputs(p *Pipeline, j *journal) error {
 }
 
 // Next says where the run stands, and goes on after a pause. It never counts an agent that has not
-// reported as failed. With relaunch, the caller knows that such agents are gone, and their calls
-// are due again.
+// reported as failed. With relaunch, the calls of agents that are known to be gone are due again.
 func (s *Session) Next(ctx context.Context, relaunch bool) (status *Status, err error) {
-	p, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	err = s.update(ctx, func(ctx context.Context, j *journal) error {
+	err = s.updateWithPipeline(ctx, func(p *Pipeline, j *journal) error {
 		j.Paused = ""
 		for _, key := range slices.Sorted(maps.Keys(j.Calls)) {
-			switch c := j.Calls[key]; {
-			case c.State != working:
-			case j.ended(c.Agent):
+			if c := j.Calls[key]; c.State == working && j.ended(c.Agent) {
 				if err := s.settle(ctx, p, j, key); err != nil {
 					return err
 				}
-			case relaunch:
-				if a := j.Agents[c.Agent]; a != nil {
-					a.Replaced = true
-				}
-				delete(j.Calls, key)
 			}
 		}
+		if relaunch {
+			poll(ctx, transcriptWait, j.dropLostCalls)
+		}
 		if status, err = s.status(ctx, p, j); err == nil {
+			status.relaunched = relaunch
 			status.announce(j)
 		}
 		return err

@@ -24,13 +24,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // A client sends a session the events that Claude Code was seen to send; contract_test.go has the real one.
 type client struct {
 	t        *testing.T
@@ -40,7 +33,7 @@ type client struct {
 }
 
 func newClient(t *testing.T, source string) *client {
-	dir := must(store.Open(t.TempDir()))
+	dir := gfttest.Must(store.Open(t.TempDir()))
 	t.Cleanup(func() { dir.Close() })
 	return (&client{t: t, dir: dir}).compile(source).start("one")
 }
@@ -54,9 +47,9 @@ func (c *client) compile(source string) *client {
 // start begins a run of the same project in a session of its own.
 func (c *client) start(id string) *client {
 	other := &client{c.t, c.dir, id, c.pipeline}
-	must(other.session().Start(c.t.Context()))
+	gfttest.Must(other.session().Start(c.t.Context()))
 	if input := c.pipeline.Graph.Input; input != nil {
-		must(0, c.dir.WriteJSON(other.session().runDir()+"/contexts/"+input.Name+".json", run.Object{}))
+		gfttest.Must(0, c.dir.WriteJSON(other.session().runDir()+"/contexts/"+input.Name+".json", run.Object{}))
 	}
 	return other
 }
@@ -65,11 +58,11 @@ func (c *client) session() *Session {
 	return New(c.dir, "p", c.id, func() (*Pipeline, error) { return c.pipeline, nil })
 }
 
-func (c *client) next() string { return must(c.session().Next(c.t.Context(), false)).Message() }
+func (c *client) next() string { return gfttest.Must(c.session().Next(c.t.Context(), false)).Message() }
 
 func (c *client) send(e Event) string {
 	e.Transcript = c.dir.Path("main.jsonl")
-	return run.JSON(must(c.session().Handle(c.t.Context(), &e)))
+	return run.JSON(gfttest.Must(c.session().Handle(c.t.Context(), &e)))
 }
 
 func launchEvent(name, node, id string) Event {
@@ -137,16 +130,16 @@ func TestSessionsShareAMemory(t *testing.T) {
 	two.expect(two.finish("count", "2", `{"n": 1}`, 10), "- p-count")
 	two.expect(two.launch("count", "3"), `"Log":{"n":1}`)
 	two.expect(two.finish("count", "3", `{"n": 2}`, 10), "has finished", "spent 20 tokens")
-	one.expect(run.JSON(must(one.dir.ReadMemory("Log"))), `{"n":2}`)
+	one.expect(run.JSON(gfttest.Must(one.dir.ReadMemory("Log"))), `{"n":2}`)
 
 	// A value that came through an earlier call cannot be made again.
 	three := one.compile(nodes + "graph P { Peek -> Save }").start("three")
 	three.launch("peek", "4")
 	three.finish("peek", "4", `{"n": 2}`, 10)
-	must(0, one.dir.MergeMemory(t.Context(), "Log", run.Object{"n": 7}))
+	gfttest.Must(0, one.dir.WriteJSON(".graft/memory/log.json", run.Object{"n": 7}))
 	three.launch("save", "5")
 	three.expect(three.finish("save", "5", `{"n": 3}`, 10), "has failed", "another run changed the memory `Log`")
-	one.expect(run.JSON(must(one.dir.ReadMemory("Log"))), `{"n":7}`)
+	one.expect(run.JSON(gfttest.Must(one.dir.ReadMemory("Log"))), `{"n":7}`)
 }
 
 func TestARunsOwnWriteIsNoConflict(t *testing.T) {
@@ -160,9 +153,9 @@ func TestARunsOwnWriteIsNoConflict(t *testing.T) {
 func TestADamagedMemoryKeepsTheAnswer(t *testing.T) {
 	c := newClient(t, nodes+"graph P { Count }")
 	c.launch("count", "1")
-	must(0, c.dir.Write(".graft/memory/log.json", []byte("{")))
+	gfttest.Must(0, c.dir.Write(".graft/memory/log.json", []byte("{")))
 	c.expect(c.finish("count", "1", `{"n": 5}`, 10), "log.json is damaged")
-	must(0, c.dir.Remove(".graft/memory/log.json"))
+	gfttest.Must(0, c.dir.Remove(".graft/memory/log.json"))
 	c.expect(c.next(), "has finished", `{"n":5}`)
 }
 
@@ -186,7 +179,7 @@ func TestUsageComesFromTheTranscript(t *testing.T) {
 		return fmt.Sprintf(`{"type":"assistant","message":{"id":%q,"stop_reason":%q,"usage":{"input_tokens":1000,"output_tokens":%d}}}`+"\n", id, stop, output)
 	}
 	transcript := `{"type":"system","message":"text"}` + "\n" + entry("m1", "", 1) + entry("m1", "tool_use", 30) + entry("m2", "end_turn", 5) + `{"type":"assi`
-	must(0, c.dir.Write("main/subagents/agent-1.jsonl", []byte(transcript)))
+	gfttest.Must(0, c.dir.Write("main/subagents/agent-1.jsonl", []byte(transcript)))
 	c.expect(c.finish("b", "1", `{"n": 1}`, 1000), "spent 2,035 tokens")
 }
 
@@ -230,19 +223,75 @@ func TestAStepCannotStartAgentsOfItsOwn(t *testing.T) {
 	c.expect(fmt.Sprint(err), "`A` has the tool `Agent`")
 }
 
-func TestARelaunchEndsTheAgentThatItReplaces(t *testing.T) {
-	c := newClient(t, nodes+"graph P { B }")
-	c.launch("b", "1")
-	background := launchEvent(harness.PostToolUse, "b", "1")
-	background.Response.AgentID = "1"
-	waiting, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond) // as if the user pressed Esc
+// launchInBackground returns once the hook has stopped waiting for the agent, as it does after Esc.
+func (c *client) launchInBackground(node, id string) {
+	c.launch(node, id)
+	e := launchEvent(harness.PostToolUse, node, id)
+	e.Response.AgentID = id
+	waiting, cancel := context.WithTimeout(c.t.Context(), 100*time.Millisecond)
 	defer cancel()
-	must(c.session().Handle(waiting, &background))
-	c.expect(c.use("1", "Write", "a.txt"), "null")
-	c.expect(must(c.session().Next(t.Context(), true)).Message(), "- p-b")
-	c.expect(c.use("1", "Write", "a.txt"), `"continue":false`)
-	c.launch("b", "2")
-	c.expect(c.use("2", "Write", "a.txt"), "null")
+	gfttest.Must(c.session().Handle(waiting, &e))
+}
+
+// relaunch runs `next --relaunch` with some lines as the main conversation's transcript, if there are any.
+func (c *client) relaunch(transcript string) string {
+	if transcript != "" {
+		gfttest.Must(0, c.dir.Write("main.jsonl", []byte(transcript)))
+	}
+	return gfttest.Must(c.session().Next(c.t.Context(), true)).Message()
+}
+
+func launchError(id, kind string) string {
+	return `{"type":"user","message":{"content":[{"tool_use_id":"use-` + id + `","is_error":true}]},"toolDenialKind":"` + kind + `"}`
+}
+
+func stopNotice(id string) string {
+	return `{"type":"queue-operation","content":"<task-notification>\n<task-id>` + id + `</task-id>\n<status>killed</status>"}`
+}
+
+func TestARelaunchReplacesOnlyAnAgentThatIsGone(t *testing.T) {
+	const chat = `{"type":"user","message":{"content":"Try again."}}`
+	for name, test := range map[string]struct {
+		background bool
+		transcript string
+		gone       bool
+	}{
+		"working":                            {false, chat, false},
+		"working in the background":          {true, chat + stopNotice("11") + launchError("11", "interrupted"), false},
+		"working after Esc":                  {true, launchError("1", "user-rejected"), false},
+		"working, with no transcript":        {true, "", false},
+		"refused":                            {false, chat + launchError("1", "permission-rule"), true},
+		"never started, with no transcript":  {false, "", true},
+		"stopped":                            {true, stopNotice("1") + chat, true},
+		"in a session that has since exited": {true, launchError("1", "interrupted"), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newClient(t, nodes+"graph P { B }")
+			if test.background {
+				c.launchInBackground("b", "1")
+			} else {
+				c.launch("b", "1")
+			}
+			if told := c.relaunch(test.transcript); test.gone {
+				c.expect(told+c.launch("b", "2"), "- p-b", "updatedInput")
+			} else {
+				c.expect(told+c.launch("b", "2"), "!- p-b", "not launched again", "is not due")
+				c.expect(c.finish("b", "1", `{"n": 1}`, 10), "has finished")
+			}
+		})
+	}
+}
+
+func TestARelaunchLeavesTheOtherAgentsOfARound(t *testing.T) {
+	t.Parallel()
+	c := newClient(t, nodes+"graph P { parallel { A B } }")
+	c.launch("a", "1")
+	c.launchInBackground("b", "2")
+	c.expect(c.relaunch(stopNotice("2")), "- p-b", "!- p-a", "wait for p-a to")
+	c.expect(c.use("2", "Write", "a.txt"), `"continue":false`) // if Claude Code resumes it
+	c.launch("b", "3")
+	c.expect(c.use("3", "Write", "a.txt"), "null")
 }
 
 func TestAHandedBackAnswerOutlastsTheLastMessage(t *testing.T) {
@@ -274,13 +323,13 @@ func TestRunsOfOtherSessions(t *testing.T) {
 	old := newClient(t, nodes+"graph P { B }")
 	recent := old.start("../../../memory")
 	past := time.Now().Add(-keepRuns - time.Hour)
-	must(0, os.Chtimes(old.dir.Path(old.session().runDir()), past, past))
+	gfttest.Must(0, os.Chtimes(old.dir.Path(old.session().runDir()), past, past))
 	old.start("new")
 	if _, err := old.session().Next(t.Context(), false); !errors.Is(err, errNoRun) {
 		t.Errorf("the old run: %v", err)
 	}
 	recent.expect(recent.next(), "- p-b")
-	if runs := must(filepath.Glob(old.dir.Path(old.session().runsDir()) + "/*")); len(runs) != 2 {
+	if runs := gfttest.Must(filepath.Glob(old.dir.Path(old.session().runsDir()) + "/*")); len(runs) != 2 {
 		t.Error(runs)
 	}
 	old.start("") // as from a terminal
@@ -310,7 +359,7 @@ func (a *steady) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 
 // In whatever order the answers arrive, replaying the journal makes the calls of a direct run.
 func TestReplayMakesTheCallsOfADirectRun(t *testing.T) {
-	s := &Session{dir: must(store.Open(t.TempDir()))}
+	s := &Session{dir: gfttest.Must(store.Open(t.TempDir()))}
 	defer s.dir.Close()
 	gfttest.Property(t, func(t *rapid.T) {
 		program := gfttest.Program(t, gfttest.Draw(t, gfttest.Shape{}).String())
@@ -328,14 +377,13 @@ func TestReplayMakesTheCallsOfADirectRun(t *testing.T) {
 			t.Skip("too long, or it fails")
 		}
 		j := newJournal()
-		due, got := s.replay(t.Context(), p, j, nil)
-		for ; got == nil; due, got = s.replay(t.Context(), p, j, nil) {
+		recorder := record.NewRecorder("", record.Name{}, &run.Options{Program: program})
+		due, got := s.replay(t.Context(), p, j, recorder)
+		for ; got == nil; due, got = s.replay(t.Context(), p, j, recorder) {
 			asked := due[rapid.IntRange(0, len(due)-1).Draw(t, "first to answer")]
 			reply, err := replayed.Call(t.Context(), asked)
-			j.Calls[asked.Key] = &call{Node: asked.Node.Name, State: answered, Output: reply.Output}
-			if err != nil {
-				j.Calls[asked.Key].Error = err.Error()
-			}
+			j.Calls[asked.Key] = newCall(asked.Node, working)
+			j.Calls[asked.Key].end(reply.Output, err)
 		}
 		if got.Err != nil || !cmp.Equal(want.Output, got.Output) {
 			t.Fatalf("got %v, %v; want %v", got.Output, got.Err, want.Output)

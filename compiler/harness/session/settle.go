@@ -1,10 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/claude"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 // settle closes a working call whose agent has ended.
@@ -35,23 +37,21 @@ func (s *Session) settle(ctx context.Context, p *Pipeline, j *journal, key strin
 		output, err = run.CheckAnswer(node, run.Reply{Output: output})
 	}
 	if err != nil {
-		c.State, c.Error, c.Misfit, a.Answer = answered, err.Error(), true, ""
+		c.end(nil, err)
+		a.Answer = ""
 		return nil
 	}
-	changed, err := s.save(ctx, j, node, output)
-	switch {
+	changed, err := s.writeMemories(ctx, j, node, output)
+	switch unread := unreadMemory(node, changed); {
 	case err != nil:
 		return err // the answer is kept, and the next command tries again
 	case changed == nil:
-		c.State, c.Output = answered, output
-	case slices.ContainsFunc(changed, func(f memoryField) bool { return !f.readBy(node) }):
-		// The value came through an earlier call, so making this one again would not help.
-		j.Abandoned = fmt.Sprintf("another run changed the memory `%s` after this one read it, so `%s` did not overwrite it; start the pipeline again", changed[0].memory.Name, node.Name)
+		c.end(output, nil)
+	case unread != "": // the value came through an earlier call, so making this one again would not help
+		j.Abandoned = fmt.Sprintf("another run changed the memory `%s` after this one read it, so `%s` did not overwrite it; start the pipeline again", unread, node.Name)
 		delete(j.Calls, key)
 	default: // the call is made again, with the memory as it is now
-		for _, field := range changed {
-			delete(j.Read, field.key())
-		}
+		maps.DeleteFunc(j.Read, func(field, _ string) bool { return slices.Contains(changed, field) })
 		delete(j.Calls, key)
 	}
 	a.Answer = ""
@@ -63,7 +63,7 @@ func (j *journal) fail(key, message string) {
 	if claude.StopsRun(message, j.Calls[key].SkipFollows) {
 		j.pause(key, message)
 	} else {
-		j.Calls[key].State, j.Calls[key].Error = answered, message
+		j.Calls[key].end(nil, errors.New(message))
 	}
 }
 
@@ -76,39 +76,35 @@ func (j *journal) pause(key, reason string) {
 // No hook lives long enough to hold a memory's lock while an agent works, as `graft run` does.
 // Instead the journal notes what the run has read, and a write checks that it is still there.
 
-type memoryField struct {
-	memory *check.Store
-	name   string
-}
-
-func (f memoryField) key() string { return f.memory.Name + "." + f.name }
-
-func (f memoryField) readBy(node *check.Node) bool {
-	return slices.ContainsFunc(node.Reads, func(read check.Read) bool {
-		return read.Symbol.Memory == f.memory && read.Decl.Takes(f.name)
-	})
-}
-
-func digest(value any) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(run.JSON(value)))) }
-
 // noteReads records the memory fields that a call is given, unless the run has read them before.
 func (j *journal) noteReads(asked *run.Call) {
 	for _, input := range asked.Inputs {
-		if input.Store == nil || !slices.ContainsFunc(asked.Node.Reads, func(r check.Read) bool { return r.Symbol.Memory == input.Store }) {
-			continue
-		}
-		fields, _ := input.Value.(run.Object)
-		for name := range input.Store.Decl.Fields.Names() {
-			if key := (memoryField{input.Store, name}).key(); j.Read[key] == "" && input.Read.Takes(name) {
-				j.Read[key] = digest(fields[name])
+		if memory := input.Store; memory != nil && memory.Memory {
+			values, _ := input.Value.(run.Object)
+			taken := slices.DeleteFunc(slices.Collect(memory.Decl.Fields.Names()), func(field string) bool { return !input.Read.Takes(field) })
+			for field, digest := range store.SeenIn(memory.Name, values, slices.Values(taken)) {
+				j.Read[field] = cmp.Or(j.Read[field], digest)
 			}
 		}
 	}
 }
 
-// save writes an output to its node's memories. If that would overwrite fields that have changed
+// unreadMemory returns the memory of the first "Memory.field" that a node does not read itself, or "".
+func unreadMemory(node *check.Node, fields []string) string {
+	for _, key := range fields {
+		memory, field, _ := strings.Cut(key, ".")
+		if !slices.ContainsFunc(node.Reads, func(r check.Read) bool {
+			return r.Symbol.Memory != nil && r.Symbol.Memory.Name == memory && r.Decl.Takes(field)
+		}) {
+			return memory
+		}
+	}
+	return ""
+}
+
+// writeMemories saves an output in its node's memories. If that would overwrite fields that have changed
 // since the run read them, it writes nothing and returns those.
-func (s *Session) save(ctx context.Context, j *journal, node *check.Node, output run.Object) (changed []memoryField, err error) {
+func (s *Session) writeMemories(ctx context.Context, j *journal, node *check.Node, output run.Object) (changed []string, err error) {
 	var names []string
 	for _, write := range node.Writes {
 		names = append(names, write.Memory.Name)
@@ -121,16 +117,11 @@ func (s *Session) save(ctx context.Context, j *journal, node *check.Node, output
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	for _, write := range node.Writes {
-		stored, err := s.dir.ReadMemory(write.Memory.Name)
+		fields, err := s.dir.Changed(j.Read, write.Memory.Name, maps.Keys(run.Written(write, output)))
 		if err != nil {
 			return nil, err
 		}
-		for name := range run.Written(write, output) {
-			field := memoryField{write.Memory, name}
-			if read := j.Read[field.key()]; read != "" && read != digest(stored[name]) {
-				changed = append(changed, field)
-			}
-		}
+		changed = slices.AppendSeq(changed, maps.Keys(fields))
 	}
 	if changed != nil {
 		return changed, nil
@@ -143,11 +134,7 @@ func (s *Session) save(ctx context.Context, j *journal, node *check.Node, output
 		if err := lock.Merge(write.Memory.Name, fields); err != nil {
 			return nil, err
 		}
-		for name, value := range fields {
-			if key := (memoryField{write.Memory, name}).key(); j.Read[key] != "" {
-				j.Read[key] = digest(value)
-			}
-		}
+		j.Read.Update(store.SeenIn(write.Memory.Name, fields, maps.Keys(fields)))
 	}
 	return nil, nil
 }

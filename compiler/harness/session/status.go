@@ -10,6 +10,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
+	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/compiler/tools"
 )
 
@@ -20,6 +21,7 @@ type Status struct {
 	working    []string // agents
 	stopped    error    // why a due call cannot start
 	spent      int64
+	relaunched bool  // the working agents were looked for, and none of them is gone
 	unrecorded error // why the run's record could not be saved
 	// result is set once no call is due. It has every call of the run, with its tokens.
 	result *run.Result
@@ -38,7 +40,8 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 	if err := s.readInputs(p, j); err != nil {
 		return nil, err
 	}
-	due, result := s.replay(ctx, p, j, nil)
+	recorder := record.NewRecorder(j.ID, p.Name, &run.Options{Program: p.Program, Contexts: j.Contexts, Input: j.Input})
+	due, result := s.replay(ctx, p, j, recorder)
 	status := &Status{pipeline: p, spent: j.spent().Total(), result: result}
 	limit := meter.Limit(p.Graph)
 	left := limit - status.spent
@@ -70,7 +73,7 @@ func (s *Session) status(ctx context.Context, p *Pipeline, j *journal) (*Status,
 		}
 	}
 	if status.over() || status.spent > j.Recorded.Tokens { // a session can be left at any step
-		status.unrecorded = s.saveRecord(ctx, p, j)
+		status.unrecorded = s.saveRecord(j, recorder.End(result, j.spent()))
 	}
 	return status, nil
 }
@@ -83,7 +86,7 @@ func (p *Pipeline) launchOf(asked *run.Call) launch {
 // announce begins a round of the ready calls.
 func (s *Status) announce(j *journal) {
 	for _, next := range s.ready {
-		j.Calls[next.Key] = &call{Node: next.Node.Name, State: announced}
+		j.Calls[next.Key] = newCall(next.Node, announced)
 	}
 }
 
@@ -127,7 +130,11 @@ func (s *Status) instruction(resultPlace string) string {
 	}
 	if len(s.working) > 0 {
 		line("Graft: wait for %s to return, then run `%s`.", strings.Join(s.working, ", "), next)
-		line("Only if Claude Code has told you that each was refused, interrupted or stopped, add `--relaunch`.")
+		if s.relaunched {
+			line("Nothing shows that they have stopped, so they are not launched again. If they never return, tell the user, who can start the pipeline again.")
+		} else {
+			line("If Claude Code has told you that one was refused, interrupted or stopped, add `--relaunch`.")
+		}
 	}
 	if !s.over() {
 		return text.String()

@@ -32,10 +32,10 @@ func Find() (string, error) {
 }
 
 const (
-	// grace is how long to wait for a process to exit after a signal, and for its pipes to close.
-	grace = time.Second
-	// linger is how long the client may go on running once it has printed its result.
-	linger = 3 * time.Second
+	// killDelay is how long to wait for a process to exit after a signal, and for its pipes to close.
+	killDelay = time.Second
+	// exitWait is how long the client may go on running once it has printed its result.
+	exitWait = 3 * time.Second
 	// loginRetries lets the client renew an expired login. Left alone, it would retry for minutes.
 	loginRetries = 2
 	// maxTokenBytes is far more than any text averages. A count that implies more is a wrong count.
@@ -47,25 +47,21 @@ func (c *Client) Needs(call *run.Call) int64 { return call.PromptTokens() + call
 
 // Call makes a call, and tells progress its total each time that it changes. Cancelling ctx ends
 // the call, but an answer that was already complete is still returned.
-func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Tokens)) (run.Reply, error) {
+func (c *Client) Call(ctx context.Context, call *run.Call, progress func(run.Spent)) (run.Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("claude timed out after %s", c.Timeout))
 	defer cancel()
-	first, err := c.start(ctx, call, progress, patience)
+	first, err := c.start(ctx, call, progress, inputWait)
 	if !errors.Is(err, errInputClosed) {
 		return first, err
 	}
-	// The client may just have been slow to start.
-	plusFirst := func(t run.Tokens) run.Tokens {
-		f := first.Tokens
-		return run.Tokens{Input: t.Input + f.Input, Output: t.Output + f.Output, CacheRead: t.CacheRead + f.CacheRead, CacheWrite: t.CacheWrite + f.CacheWrite}
-	}
-	reply, err := c.start(ctx, call, func(t run.Tokens) { progress(plusFirst(t)) }, 12*patience)
-	reply.Tokens, reply.Dollars = plusFirst(reply.Tokens), reply.Dollars+first.Dollars
+	// The client may just have been slow to start, so give it longer.
+	reply, err := c.start(ctx, call, func(spent run.Spent) { progress(spent.Plus(first.Spent)) }, 12*inputWait)
+	reply.Spent = reply.Spent.Plus(first.Spent)
 	return reply, err
 }
 
-// start runs the program once.
-func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.Tokens), patience time.Duration) (run.Reply, error) {
+// start runs the program once. It has inputWait to print its first event before its input is closed.
+func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.Spent), inputWait time.Duration) (run.Reply, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
@@ -83,7 +79,7 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 		return run.Reply{}, run.Fatal(err)
 	}
 	in := &input{pipe: stdin}
-	go in.send(ctx, call.Message(), access, patience)
+	go in.send(ctx, call.Message(), access, inputWait)
 
 	t := transcript{skipFollows: call.SkipFollows()}
 	stdout := &lines{each: func(line []byte) {
@@ -91,8 +87,8 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 		if e == nil {
 			return
 		}
-		progress(t.usage().Tokens())
-		switch open := in.heard(); {
+		progress(t.usage().Spent())
+		switch open := in.keepOpen(); {
 		case !open && access.Limited && e.Message.uses(tools.Bash):
 			stop(errInputClosed)
 		case e.Type == "user" && usesWeb(access) && !t.accepted:
@@ -101,7 +97,7 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 			in.answerPermission(e, access)
 		case e.Type == "result":
 			stdin.Close()
-			time.AfterFunc(linger, func() { stop(errors.New("claude did not exit")) })
+			time.AfterFunc(exitWait, func() { stop(errors.New("claude did not exit")) })
 		case e.Type == "system" && e.Subtype == "init":
 			if err := missingTool(call.Node.Decl, e.Tools); err != nil {
 				stop(run.Fatal(err))
@@ -121,9 +117,10 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.To
 		exitErr = nil // claude succeeded, but a child of it still held a pipe
 	}
 
-	reply := run.Reply{Tokens: t.usage().Tokens(), Dollars: t.dollars()}
+	reply := run.Reply{Spent: t.usage().Spent()}
+	reply.Spent.Dollars = t.dollars()
 	reply.Output, err = t.answer(context.Cause(ctx), exitErr, string(stderr))
-	written := reply.Tokens.Output
+	written := reply.Spent.Output
 	reply.Held = err == nil && len(access.Tools) == 0 && written <= call.Node.Decl.Out.Value && int64(len(run.JSON(reply.Output))) <= written*maxTokenBytes
 	return reply, err
 }

@@ -4,6 +4,7 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,14 +24,14 @@ func callScript(t *testing.T, clauses, script string) (run.Reply, error) {
 		t.Fatal(err)
 	}
 	node := gfttest.Program(t, "node A(model: haiku, budget: 1k/100) { "+clauses+" produces O { n: Int } }\ngraph G { A }").Nodes[0]
-	return client.Call(t.Context(), &run.Call{Node: node, Attempt: 1}, func(run.Tokens) {})
+	return client.Call(t.Context(), &run.Call{Node: node, Attempt: 1}, func(run.Spent) {})
 }
 
 func printing(stream string) string { return "cat <<'END'\n" + strings.TrimSpace(stream) + "\nEND\n" }
 
 func TestAWrapperThatReadsItsInputToTheEnd(t *testing.T) {
-	defer func(was time.Duration) { patience = was }(patience)
-	patience = 10 * time.Millisecond
+	defer func(was time.Duration) { inputWait = was }(inputWait)
+	inputWait = 10 * time.Millisecond
 	const readAll = "cat >/dev/null\n"
 	for _, tool := range []string{"lint", "browser"} {
 		if reply, err := callScript(t, "tools: ["+tool+"]", readAll+printing(success)); err != nil || run.JSON(reply.Output) != `{"n":2}` {
@@ -40,12 +41,12 @@ func TestAWrapperThatReadsItsInputToTheEnd(t *testing.T) {
 	// Its command cannot be allowed, so its answer would be one made without the linter.
 	wantsShell := printing(strings.Replace(proposed, answerTool, tools.Bash, 1))
 	reply, err := callScript(t, "tools: [lint]", readAll+wantsShell+printing(success))
-	if !errors.Is(err, run.ErrFatal) || !strings.Contains(err.Error(), "wrapper") || reply.Tokens.Input != 200 {
-		t.Errorf("after %+v: %v", reply.Tokens, err)
+	if !errors.Is(err, run.ErrFatal) || !strings.Contains(err.Error(), "wrapper") || reply.Spent.Input != 200 {
+		t.Errorf("after %+v: %v", reply.Spent, err)
 	}
 	slowOnce := "[ -e started ] || { : >started; " + readAll + wantsShell + "exit; }\n"
-	if reply, err := callScript(t, "tools: [lint]", slowOnce+printing(success)); err != nil || reply.Tokens.Input != 200 {
-		t.Errorf("a slow start, after %+v: %v", reply.Tokens, err)
+	if reply, err := callScript(t, "tools: [lint]", slowOnce+printing(success)); err != nil || reply.Spent.Input != 200 {
+		t.Errorf("a slow start, after %+v: %v", reply.Spent, err)
 	}
 }
 
@@ -56,6 +57,27 @@ func TestAnUnavailableAPIIsRetriedButNeverSkipped(t *testing.T) {
 			if _, err := callScript(t, "on_failure: "+policy, script); err == nil || errors.Is(err, run.ErrFatal) != stops {
 				t.Errorf("%s, with %s: %v", message, policy, err)
 			}
+		}
+	}
+}
+
+func TestATimeOutWhileTheClientRetries(t *testing.T) {
+	retry := func(status string) string {
+		return `{"type":"system","subtype":"api_retry","attempt":1,"error_status":` + status + "}\n"
+	}
+	for stream, want := range map[string]string{
+		retry("null"):           "true timed out while it retried a request (API Error: no connection)",
+		retry("429"):            "true timed out while it retried a request (API Error: 429)",
+		retry("529"):            "false timed out while it retried a request (API Error: 529)",
+		retry("null") + started: "false timed out",
+	} {
+		tr := transcript{skipFollows: true}
+		for line := range strings.Lines(stream) {
+			tr.read([]byte(line))
+		}
+		_, err := tr.answer(errors.New("timed out"), nil, "")
+		if got := fmt.Sprint(errors.Is(err, run.ErrFatal), err); got != want {
+			t.Errorf("%s: got %q, want %q", stream, got, want)
 		}
 	}
 }

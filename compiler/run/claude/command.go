@@ -50,7 +50,7 @@ func (c *Client) command(ctx context.Context, node *check.Node, access tools.Acc
 		return nil, nil, err
 	}
 	cmd := exec.CommandContext(ctx, c.Program, append(args, system...)...)
-	cmd.Dir, cmd.WaitDelay = c.Dir, grace
+	cmd.Dir, cmd.WaitDelay = c.Dir, killDelay
 	cmd.Env = cmd.Environ()
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		cmd.Env = append(cmd.Env, name+"="+env[name])

@@ -21,9 +21,9 @@ func usesWeb(access tools.Access) bool {
 	return slices.Contains(access.Tools, "WebFetch") || slices.Contains(access.Tools, "WebSearch")
 }
 
-// patience is how long an input stays open for a program that prints nothing. It may be a wrapper
+// inputWait is how long an input stays open for a program that prints nothing. It may be a wrapper
 // that reads its input to the end before it does anything. The client itself starts in under a second.
-var patience = 5 * time.Second
+var inputWait = 5 * time.Second
 
 var errInputClosed = run.Fatal(errors.New("`claude` waits for the end of its input, so it cannot be allowed to run a command; " +
 	"if it is a wrapper script, let it pass its input on as it comes, as `exec claude \"$@\"` does"))
@@ -33,12 +33,12 @@ var errInputClosed = run.Fatal(errors.New("`claude` waits for the end of its inp
 type input struct {
 	pipe io.WriteCloser
 
-	once   sync.Once // the first event or the end of patience, whichever comes first
-	closed bool      // patience ended first
+	once   sync.Once // runs at the first event, or when inputWait runs out
+	closed bool      // inputWait ran out before the first event
 }
 
 // send writes a call's data, and closes the input unless it must stay open.
-func (in *input) send(ctx context.Context, message string, access tools.Access, patience time.Duration) {
+func (in *input) send(ctx context.Context, message string, access tools.Access, inputWait time.Duration) {
 	if !staysOpen(access) {
 		_, _ = io.WriteString(in.pipe, message)
 		in.pipe.Close()
@@ -47,7 +47,7 @@ func (in *input) send(ctx context.Context, message string, access tools.Access, 
 	in.write(run.Object{"type": "user", "message": run.Object{"role": "user", "content": message}})
 	select {
 	case <-ctx.Done():
-	case <-time.After(patience):
+	case <-time.After(inputWait):
 		in.once.Do(func() {
 			in.closed = true
 			in.pipe.Close()
@@ -55,8 +55,8 @@ func (in *input) send(ctx context.Context, message string, access tools.Access, 
 	}
 }
 
-// heard notes that the client has printed an event, and reports whether that was in time.
-func (in *input) heard() (inTime bool) {
+// keepOpen is called at each event of the client. It reports whether the first came in time to keep the input open.
+func (in *input) keepOpen() bool {
 	in.once.Do(func() {})
 	return !in.closed
 }

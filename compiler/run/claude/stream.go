@@ -14,8 +14,9 @@ type event struct {
 	Subtype string `json:"subtype"`
 	Parent  string `json:"parent_tool_use_id"` // set on the lines of a subagent
 
-	Tools   []string `json:"tools"`   // system, init
-	Attempt int      `json:"attempt"` // system, api_retry
+	Tools   []string `json:"tools"`        // system, init
+	Attempt int      `json:"attempt"`      // system, api_retry
+	Status  int      `json:"error_status"` // system, api_retry; 0 if the API was not reached
 
 	Message message `json:"message"` // assistant, user
 	Error   string  `json:"error"`   // assistant, api_retry

@@ -31,6 +31,7 @@ type transcript struct {
 	text       string // the latest that the model wrote
 	cutOff     bool   // the latest response ran into max_tokens
 	account    string // a failure of the account, in the client's words
+	retrying   string // the error of a request that the client has yet to repeat with success
 	stray      tail   // lines that are no events
 }
 
@@ -60,6 +61,12 @@ func (t *transcript) read(line []byte) *event {
 				t.accepted = !block.IsError
 			}
 		}
+	case "system":
+		if e.Subtype == "api_retry" && e.Status != 0 {
+			t.retrying = fmt.Sprint("API Error: ", e.Status)
+		} else if e.Subtype == "api_retry" {
+			t.retrying = "API Error: no connection"
+		}
 	case "control_response":
 		t.unseen = t.unseen.Max(e.Reply.Body.Session.Models.usage().Minus(t.streamed()))
 	case "result":
@@ -87,7 +94,7 @@ func (t *transcript) readPartial(e *event) {
 	switch {
 	case partial.Type == "message_start":
 		r = t.response(&partial.Message)
-		t.streaming[e.Parent] = r
+		t.streaming[e.Parent], t.retrying = r, ""
 	case r == nil:
 	case partial.Type == "content_block_delta":
 		r.pieceBytes += len(partial.Delta.Text) + len(partial.Delta.Thinking) + len(partial.Delta.JSON)
@@ -170,6 +177,12 @@ func (t *transcript) answer(stopped, exitErr error, stderr string) (run.Object, 
 		return ParseAnswer(string(t.proposed))
 	case t.account != "" || result.IsError && StopsRun(complaint, t.skipFollows) || isAccountNotice(complaint):
 		return nil, accountFailure(cmp.Or(t.account, complaint))
+	case stopped != nil && !succeeded && t.retrying != "":
+		err := fmt.Errorf("%w while it retried a request (%s)", stopped, t.retrying)
+		if StopsRun(t.retrying, t.skipFollows) {
+			err = run.Fatal(err)
+		}
+		return nil, err
 	case stopped != nil && !succeeded:
 		return nil, stopped
 	case t.cutOff:

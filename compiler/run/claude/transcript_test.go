@@ -75,7 +75,7 @@ func TestTranscript(t *testing.T) {
 		case err != nil:
 			got = err.Error()
 		}
-		spent := tr.usage().Tokens()
+		spent := tr.usage().Spent()
 		if got = fmt.Sprint(spent.Input, spent.Output, " ", got); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %s\nwant %s", name, got, c.want)
 		}

@@ -29,10 +29,7 @@ func (u Usage) Max(v Usage) Usage {
 // token, since no model charges more than that for one.
 func (u Usage) MeteredInput() int64 { return u.Input + u.CacheWrite + (u.CacheRead+9)/10 }
 
-// Tokens returns the usage as a run counts it.
-func (u Usage) Tokens() run.Tokens {
-	return run.Tokens{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+// Spent returns the usage as a run counts it.
+func (u Usage) Spent() run.Spent {
+	return run.Spent{Input: u.MeteredInput(), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
 }
-
-// Total returns all that counts against a budget.
-func (u Usage) Total() int64 { return u.MeteredInput() + u.Output }

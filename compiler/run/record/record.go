@@ -6,8 +6,6 @@ package record
 import (
 	"bytes"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/prompt"
 	"github.com/graft-lang/graft-action/compiler/run"
@@ -34,7 +31,7 @@ type Run struct {
 	Outcome Outcome `json:"outcome"`
 	// Spent is all that the run spent. That includes calls which were made again when it was
 	// resumed, and so are not in Calls.
-	Spent  Spent            `json:"spent"`
+	Spent  run.Spent        `json:"spent"`
 	Calls  []Call           `json:"calls"`
 	Items  map[string][]int `json:"items,omitempty"`  // the length of each list that a loop began, by budget.ListName
 	Needed map[string]int64 `json:"needed,omitempty"` // the most tokens that each Limit had to hold, by its key
@@ -57,29 +54,6 @@ const (
 	Stopped Outcome = "stopped" // from outside: by the budget, a signal, the account or another branch's failure
 )
 
-// Spent is what a run or a call has cost.
-type Spent struct {
-	Input      int64   `json:"input"` // as the meter counts it
-	Output     int64   `json:"output"`
-	CacheRead  int64   `json:"cache_read,omitempty"`
-	CacheWrite int64   `json:"cache_write,omitempty"` // a part of Input
-	Dollars    float64 `json:"usd"`                   // zero if it is not known
-}
-
-// SpentOn returns the cost of a call.
-func SpentOn(tokens run.Tokens, dollars float64) Spent {
-	return Spent{tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite, dollars}
-}
-
-// ListPrice returns what the tokens of a call cost with a model.
-func (s Spent) ListPrice(prices budget.Prices, model string) budget.Dollars {
-	input := budget.WithCacheWrites(float64(s.Input), float64(s.CacheWrite))
-	return prices.Cost(model, budget.TokensOf(input), budget.Tokens(s.Output))
-}
-
-// Total returns the tokens that count against the budget.
-func (s Spent) Total() int64 { return s.Input + s.Output }
-
 // A Call is one try of a node. Its sizes are in tokens of four bytes, and its Spent is the API's count.
 type Call struct {
 	Node    string           `json:"node"`
@@ -90,7 +64,7 @@ type Call struct {
 	For     string           `json:"for,omitempty"` // the node whose fallback this is
 	Reads   map[string]int64 `json:"reads,omitempty"`
 	Answer  int64            `json:"answer"`
-	Spent   Spent            `json:"spent"`
+	Spent   run.Spent        `json:"spent"`
 	Route   string           `json:"route,omitempty"` // a budget.BranchName, of For if that is set
 	Outcome Outcome          `json:"outcome"`
 }
@@ -98,8 +72,7 @@ type Call struct {
 // NodeDigest identifies a node by its instructions and its output's fields, so that its calls can be
 // found after it is renamed.
 func NodeDigest(node *check.Node) string {
-	sum := sha256.Sum256([]byte(node.Decl.Doc + prompt.Schema(&node.Decl.Fields)))
-	return hex.EncodeToString(sum[:4])
+	return run.Digest(node.Decl.Doc, prompt.Schema(&node.Decl.Fields))[:8]
 }
 
 // idTime begins an ID, so that IDs sort by age.
@@ -128,10 +101,10 @@ func Parse(data []byte) (*Run, error) {
 }
 
 func (r *Run) plausible() bool {
-	ok := r.Outcome.known() && r.Spent.plausible()
+	ok := r.Outcome.known() && isPlausible(r.Spent)
 	for i := range r.Calls {
 		c := &r.Calls[i]
-		ok = ok && c.Outcome.known() && c.Spent.plausible() && c.Attempt > 0 && isCount(c.Answer) && areCounts(c.Reads)
+		ok = ok && c.Outcome.known() && isPlausible(c.Spent) && c.Attempt > 0 && isCount(c.Answer) && areCounts(c.Reads)
 	}
 	for _, lengths := range r.Items {
 		ok = ok && !slices.ContainsFunc(lengths, func(n int) bool { return !isCount(int64(n)) })
@@ -141,7 +114,7 @@ func (r *Run) plausible() bool {
 
 func (o Outcome) known() bool { return o == OK || o == Failed || o == Stopped }
 
-func (s Spent) plausible() bool {
+func isPlausible(s run.Spent) bool {
 	return isCount(s.Input) && isCount(s.Output) && isCount(s.CacheWrite) && s.Dollars >= 0 && s.Dollars < mostTokens
 }
 

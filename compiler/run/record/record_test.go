@@ -25,7 +25,7 @@ context In(max_tokens: 500) {
 node A(model: haiku, budget: 1k/100) { reads: [In]  produces Out { n: Int } }
 graph G(input: In, output: Out, budget: 9k) { A -> done }`)
 	in := run.Object{"notes": run.Object{"secret": "123456", "private": "12"}, "rows": []any{run.Object{"text": "1234567890"}, run.Object{}}}
-	got := record.NewRecorder("", record.Name{}, &run.Options{Program: p, Contexts: map[string]run.Object{"In": in}}).End(nil, record.Spent{})
+	got := record.NewRecorder("", record.Name{}, &run.Options{Program: p, Contexts: map[string]run.Object{"In": in}}).End(nil, run.Spent{})
 	if diff := cmp.Diff(map[string]int64{"In": 20, "In.notes[]": 2, "In.rows": 7, "In.rows[].text": 3}, got.Needed); diff != "" {
 		t.Error(diff)
 	}

@@ -51,10 +51,10 @@ func (r *Recorder) Observe(event run.Event) {
 // Add notes a call that has ended, or was stopped. reads is its run.Call.Sizes from when it was made,
 // since a memory may have changed by the time that a call is replayed.
 func (r *Recorder) Add(ended *run.Record, reads map[string]int64, stopped bool) {
-	node, tokens := ended.Node, ended.Tokens
+	node := ended.Node
 	c := Call{
 		Node: node.Name, Digest: NodeDigest(node), Model: node.Decl.Model.Name, Tools: len(node.Decl.Tools) > 0, Attempt: ended.Attempt, Reads: reads,
-		Spent: SpentOn(tokens, ended.Dollars), Outcome: OK,
+		Spent: ended.Spent, Outcome: OK,
 	}
 	if ended.Replaces != nil {
 		c.For = ended.Replaces.Name
@@ -70,9 +70,9 @@ func (r *Recorder) Add(ended *run.Record, reads map[string]int64, stopped bool) 
 	}
 	switch {
 	case ended.Held: // the API's count is what had to fit
-		r.need(node.Name, tokens.Output)
+		r.need(node.Name, c.Spent.Output)
 	case c.Outcome == Failed && ended.Output == nil && !c.Tools: // perhaps it was cut off at its budget
-		r.need(node.Name, min(tokens.Output, node.Decl.Out.Value))
+		r.need(node.Name, min(c.Spent.Output, node.Decl.Out.Value))
 	default:
 		r.need(node.Name, c.Answer)
 	}
@@ -81,7 +81,7 @@ func (r *Recorder) Add(ended *run.Record, reads map[string]int64, stopped bool) 
 
 // SaveSoFar saves the run as a stopped one, in case it is killed. It waits for an eighth more calls than
 // it last saved, so that a long run does not spend its time here. An error is left for the last Save to report.
-func (r *Recorder) SaveSoFar(dir *store.Dir, spent Spent) {
+func (r *Recorder) SaveSoFar(dir *store.Dir, spent run.Spent) {
 	if calls := len(r.record.Calls); calls > r.saved+r.saved/8 {
 		r.saved = calls
 		_ = write(dir, r.End(nil, spent))
@@ -89,7 +89,7 @@ func (r *Recorder) SaveSoFar(dir *store.Dir, spent Spent) {
 }
 
 // End returns the record. A run with no result is one that was stopped.
-func (r *Recorder) End(result *run.Result, spent Spent) *Run {
+func (r *Recorder) End(result *run.Result, spent run.Spent) *Run {
 	switch {
 	case result == nil || result.Err != nil && result.Err.Cause == run.Stopped:
 		r.record.Outcome = Stopped

@@ -2,8 +2,6 @@ package session
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/run"
+	"github.com/graft-lang/graft-action/compiler/run/store"
 )
 
 const journalVersion = 1
@@ -21,44 +20,32 @@ type entry struct {
 	Request *Request `json:"request,omitempty"` // the first line, and again when the run is resumed
 	ID      string   `json:"id,omitempty"`      // of the run's record; with Request
 
-	Spent  *Spent      `json:"spent,omitempty"` // by the whole run so far
-	Call   *savedCall  `json:"call,omitempty"`
-	Forget []string    `json:"forget,omitempty"` // the keys of failed calls that a resumed run makes again
-	Memory *memoryNote `json:"memory,omitempty"`
+	Spent  *run.Spent `json:"spent,omitempty"` // by the whole run so far
+	Call   *savedCall `json:"call,omitempty"`
+	Forget []string   `json:"forget,omitempty"` // the keys of failed calls that a resumed run makes again
+	Read   store.Seen `json:"read,omitempty"`   // from a memory
+	Wrote  store.Seen `json:"wrote,omitempty"`  // to a memory
 }
 
 // A savedCall is a call that ran to its end, with an answer or an error.
 type savedCall struct {
-	Key    string           `json:"key"` // run.Call.Key
-	Node   string           `json:"node"`
-	Digest string           `json:"digest"` // of all that the call was asked, but memory
-	Output run.Object       `json:"output"`
-	Held   bool             `json:"held,omitempty"`
-	Error  string           `json:"error,omitempty"`
-	Misfit bool             `json:"misfit,omitempty"` // Error is a run.Misfit
-	Spent  Spent            `json:"spent"`
-	Reads  map[string]int64 `json:"reads,omitempty"` // run.Call.Sizes
-}
-
-// A memoryNote says what the run has seen in a memory, by reading it or by writing it.
-type memoryNote struct {
-	Name   string            `json:"name"`
-	Fields map[string]string `json:"fields"`          // a digest of each value
-	Write  string            `json:"write,omitempty"` // for a write, its digest
+	Key    string `json:"key"`    // run.Call.Key
+	Digest string `json:"digest"` // see callDigest
+	run.SavedCall
 }
 
 // A history is what a journal says of its run.
 type history struct {
 	id      string
 	request Request
-	spent   Spent
+	spent   run.Spent
 	calls   map[string]*savedCall
-	seen    map[string]map[string]string // by memory that the run has read, then by field
-	writes  map[string]int               // how often each write was made, by digest
+	seen    store.Seen
+	writes  map[string]int // how often each write was made, by the digest of its entry.Wrote
 }
 
 func newHistory() *history {
-	return &history{calls: map[string]*savedCall{}, seen: map[string]map[string]string{}, writes: map[string]int{}}
+	return &history{calls: map[string]*savedCall{}, seen: store.Seen{}, writes: map[string]int{}}
 }
 
 // parseJournal returns a journal's history. With an error, it holds the lines before the bad one.
@@ -93,26 +80,16 @@ func (h *history) apply(e *entry) {
 	for _, key := range e.Forget {
 		delete(h.calls, key)
 	}
-	if e.Memory != nil {
-		h.see(e.Memory)
-		if e.Memory.Write != "" {
-			h.writes[e.Memory.Write]++
-		}
+	maps.Copy(h.seen, e.Read)
+	if e.Wrote != nil {
+		h.seen.Update(e.Wrote)
+		h.writes[run.Digest(e.Wrote)]++
 	}
 }
 
-func (h *history) see(note *memoryNote) {
-	if note.Write == "" {
-		h.seen[note.Name] = map[string]string{}
-	}
-	if seen := h.seen[note.Name]; seen != nil {
-		maps.Copy(seen, note.Fields)
-	}
-}
-
-// save adds an entry to the journal. After a failure it adds nothing more, since the journal may
+// addEntry adds an entry to the journal. After a failure it adds nothing more, since the journal may
 // then end in part of a line. The caller holds s.mutex.
-func (s *Session) save(e entry) {
+func (s *Session) addEntry(e entry) {
 	if s.journalErr != nil {
 		return
 	}
@@ -127,9 +104,4 @@ func (s *Session) save(e entry) {
 		s.journalErr = err
 		s.cannotSave(err)
 	}
-}
-
-func digest(values ...any) string {
-	sum := sha256.Sum256([]byte(run.JSON(values)))
-	return hex.EncodeToString(sum[:16])
 }

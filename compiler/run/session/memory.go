@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -26,7 +28,7 @@ type memory struct {
 	session *Session
 	written []string // the memories that the run can write
 
-	mutex sync.Mutex // taken before the session's
+	mutex sync.Mutex // guards lock, and the history's seen and writes; it is taken before the session's
 	lock  *store.MemoryLock
 }
 
@@ -65,7 +67,7 @@ func (m *memory) unlock() error {
 func (m *memory) beforeCall(call *run.Call) error {
 	shared := func(input run.Input) bool { return input.Store != nil && slices.Contains(m.written, input.Store.Name) }
 	if len(call.Node.Writes) == 0 && !slices.ContainsFunc(call.Inputs, shared) {
-		return nil // and so it need not wait for a branch that waits for a lock
+		return nil // without m.mutex, which another branch may hold while it waits for a memory
 	}
 	m.mutex.Lock() // or a parallel branch's write could pass for another run's
 	defer m.mutex.Unlock()
@@ -75,46 +77,38 @@ func (m *memory) beforeCall(call *run.Call) error {
 			if err != nil {
 				return err
 			}
-			note := &memoryNote{Name: read.Name, Fields: map[string]string{}}
-			for field := range read.Decl.Fields.Names() {
-				note.Fields[field] = digest(stored[field])
-			}
-			m.note(note)
+			m.note(entry{Read: store.SeenIn(read.Name, stored, read.Decl.Fields.Names())})
 		}
 	}
-	declared := run.Object{}
-	for field := range call.Node.Decl.Fields.Names() {
-		declared[field] = nil
-	}
 	for _, write := range call.Node.Writes {
-		if err := m.checkUnchanged(write.Memory.Name, run.Written(write, declared), false); err != nil {
+		saved := slices.DeleteFunc(slices.Collect(call.Node.Decl.Fields.Names()), func(field string) bool { return !write.Saves(field) })
+		if err := m.checkUnchanged(write.Memory.Name, slices.Values(saved), nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *memory) note(note *memoryNote) {
+// note adds a read or a write to what the run has seen. The caller holds m.mutex.
+func (m *memory) note(e entry) {
 	s := m.session
+	maps.Copy(s.history.seen, e.Read)
+	s.history.seen.Update(e.Wrote)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.history.see(note)
-	s.save(entry{Memory: note})
+	s.addEntry(e)
 }
 
 // checkUnchanged returns an error if someone else has changed one of the fields since the run saw it.
-// With orEqual, a field may also hold its value in fields: the run may have died just after writing it.
-func (m *memory) checkUnchanged(name string, fields run.Object, orEqual bool) error {
-	stored, err := m.session.dir.ReadMemory(name)
+// A field may already hold what is being written: the run may have died just after writing it.
+func (m *memory) checkUnchanged(name string, fields iter.Seq[string], writing store.Seen) error {
+	changed, err := m.session.dir.Changed(m.session.history.seen, name, fields)
 	if err != nil {
 		return err
 	}
-	m.session.mutex.Lock()
-	defer m.session.mutex.Unlock()
-	for field, value := range fields {
-		seen, now := m.session.history.seen[name][field], digest(stored[field])
-		if seen != "" && seen != now && (!orEqual || now != digest(value)) {
-			return fmt.Errorf("%w: writing `%s.%s` would undo that change", ErrMemoryChanged, name, field)
+	for _, key := range slices.Sorted(maps.Keys(changed)) {
+		if changed[key] != writing[key] {
+			return fmt.Errorf("%w: writing `%s` would undo that change", ErrMemoryChanged, key)
 		}
 	}
 	return nil
@@ -125,15 +119,11 @@ var ErrMemoryChanged = errors.New("memory has changed since this run read it")
 
 // MergeMemory implements run.Memory. It passes over a write that was made before the run was resumed.
 func (m *memory) MergeMemory(ctx context.Context, name string, fields run.Object) (err error) {
-	s := m.session
-	note := &memoryNote{Name: name, Fields: map[string]string{}, Write: digest(name, fields)}
-	for field, value := range fields {
-		note.Fields[field] = digest(value)
-	}
+	s, writing := m.session, store.SeenIn(name, fields, maps.Keys(fields))
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if s.history.writes[note.Write] > 0 {
-		s.history.writes[note.Write]--
+	if write := run.Digest(writing); s.history.writes[write] > 0 {
+		s.history.writes[write]--
 		return nil
 	}
 	s.mutex.Lock()
@@ -149,7 +139,7 @@ func (m *memory) MergeMemory(ctx context.Context, name string, fields run.Object
 		}
 		defer func() { err = errors.Join(err, lock.Unlock()) }()
 	}
-	if err := m.checkUnchanged(name, fields, true); err != nil {
+	if err := m.checkUnchanged(name, maps.Keys(fields), writing); err != nil {
 		return err
 	}
 	if err := lock.Merge(name, fields); err != nil {
@@ -158,6 +148,6 @@ func (m *memory) MergeMemory(ctx context.Context, name string, fields run.Object
 		s.unsaved = err
 		return err
 	}
-	m.note(note)
+	m.note(entry{Wrote: writing})
 	return nil
 }

@@ -119,5 +119,5 @@ func (r *replay) Call(_ context.Context, call *run.Call) (run.Reply, error) {
 		return run.Reply{}, run.ErrNotStarted
 	}
 	delete(r.unused, call.Key)
-	return saved.reply()
+	return saved.Replay()
 }

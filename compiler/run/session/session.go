@@ -26,7 +26,7 @@ type Client interface {
 	// Needs returns the tokens to set aside for a call.
 	Needs(call *run.Call) int64
 	// Call is like that of run.Agent, and tells progress its total so far as it goes.
-	Call(ctx context.Context, call *run.Call, progress func(run.Tokens)) (run.Reply, error)
+	Call(ctx context.Context, call *run.Call, progress func(run.Spent)) (run.Reply, error)
 }
 
 // A Request is what the user asked for, as far as a resumed run needs it again.
@@ -51,15 +51,12 @@ type Options struct {
 	Waiting func(memory string)
 }
 
-// Spent is what a call or a run has cost.
-type Spent = record.Spent
-
 // An Outcome is how a run ended.
 type Outcome struct {
 	*run.Result
 	Limit int64
 	// Spent includes all that the run spent before it was resumed, on interrupted calls too.
-	Spent Spent
+	Spent run.Spent
 	// Unsaved is set if the run failed because an answer or a memory could not be saved.
 	Unsaved bool
 }
@@ -112,7 +109,7 @@ func (s *Session) begin(first entry) (err error) {
 	first.Version, first.Request, first.ID = journalVersion, &s.Request, s.history.id
 	s.recorder = record.NewRecorder(s.history.id, s.Name, &s.Run)
 	s.stop, s.failed = func(error) {}, map[string][]string{}
-	if s.save(first); s.unsaved != nil {
+	if s.addEntry(first); s.unsaved != nil {
 		return s.unsaved
 	}
 	s.log, err = s.dir.NewCallLog()

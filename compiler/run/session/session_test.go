@@ -27,9 +27,9 @@ type client func(*run.Call) (run.Object, error)
 
 func (client) Needs(*run.Call) int64 { return 10 }
 
-func (c client) Call(_ context.Context, call *run.Call, _ func(run.Tokens)) (run.Reply, error) {
+func (c client) Call(_ context.Context, call *run.Call, _ func(run.Spent)) (run.Reply, error) {
 	output, err := c(call)
-	return run.Reply{Output: output, Tokens: run.Tokens{Input: 7, Output: 3}}, err
+	return run.Reply{Output: output, Spent: run.Spent{Input: 7, Output: 3}}, err
 }
 
 var errDied = run.Fatal(errors.New("died"))

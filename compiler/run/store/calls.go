@@ -32,8 +32,8 @@ type CallLog struct {
 	nodes map[string]string // the node that each name in outputDir stands for
 }
 
-// A savedCall is the file of one call.
-type savedCall struct {
+// A loggedCall is the file of one call.
+type loggedCall struct {
 	Node       string     `json:"node"`
 	Model      string     `json:"model"`
 	Iteration  string     `json:"iteration,omitempty"`
@@ -80,9 +80,9 @@ func (d *Dir) NewCallLog() (*CallLog, error) {
 
 // Record saves a finished call, and logs its tokens against its worst case.
 func (l *CallLog) Record(record *run.Record, estimate budget.Try) error {
-	call := savedCall{
+	call := loggedCall{
 		Node: record.Node.Name, Model: record.Node.Decl.Model.Name, Iteration: record.Iterations.String(),
-		Actual: tokens{record.Tokens.Input, record.Tokens.Output}, Dollars: record.Dollars, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
+		Actual: tokens{record.Spent.Input, record.Spent.Output}, Dollars: record.Spent.Dollars, Estimated: tokens{int64(estimate.In), int64(estimate.Out)},
 		DurationMS: record.Duration.Milliseconds(), Output: record.Output,
 	}
 	l.calls++

@@ -36,6 +36,14 @@ func (d *Dir) memoryFile(name string) string {
 	return path.Join(memoryDir, d.key, strings.ToLower(name)+".json")
 }
 
+// StoredMemories returns the files that hold a memory, under every key, in a folder where runs start.
+func StoredMemories(folder fs.FS, name string) []string {
+	base := strings.ToLower(name) + ".json"
+	plain, _ := fs.Glob(folder, path.Join(memoryDir, base)) // a name holds no character of a pattern
+	keyed, _ := fs.Glob(folder, path.Join(memoryDir, "*", base))
+	return append(plain, keyed...)
+}
+
 func (d *Dir) memoryLock(name string) string {
 	return path.Join(d.key, "memory-"+strings.ToLower(name))
 }
@@ -84,15 +92,6 @@ func (d *Dir) readMemory(name string) (*jsonobject.Object, error) {
 	return stored, nil
 }
 
-// MergeMemory replaces some fields of a memory. All the others keep their place and their text.
-func (d *Dir) MergeMemory(ctx context.Context, name string, fields map[string]any) error {
-	lock, err := d.LockMemories(ctx, []string{name}, nil)
-	if err != nil {
-		return err
-	}
-	return errors.Join(lock.Merge(name, fields), lock.Unlock())
-}
-
 // A MemoryLock keeps all other writers away from some memories.
 type MemoryLock struct {
 	dir   *Dir
@@ -121,7 +120,7 @@ func (d *Dir) LockMemories(ctx context.Context, names []string, waiting func(nam
 	return held, nil
 }
 
-// Merge is MergeMemory for a memory that l holds.
+// Merge replaces some fields of a memory that l holds. All the others keep their place and their text.
 func (l *MemoryLock) Merge(name string, fields map[string]any) error {
 	stored, err := l.dir.readMemory(name)
 	if err != nil {

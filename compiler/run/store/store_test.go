@@ -16,6 +16,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 		if name == "endless" {
 			fields = map[string]any{"round": i, "text": strings.Repeat("x", bulk)}
 		}
-		err = dir.MergeMemory(context.Background(), "Notes", fields)
+		err = merge(dir, "Notes", fields)
 		fmt.Println(err)
 	}
 	if err != nil {
@@ -47,15 +48,16 @@ const (
 	notes          = memoryDir + "/notes.json"
 )
 
-func must[T any](value T, err error) T {
+func merge(dir *Dir, memory string, fields map[string]any) error {
+	lock, err := dir.LockMemories(context.Background(), []string{memory}, nil)
 	if err != nil {
-		panic(err)
+		return err
 	}
-	return value
+	return errors.Join(lock.Merge(memory, fields), lock.Unlock())
 }
 
 func open(t *testing.T, files map[string]string) *Dir {
-	dir := must(Open(t.TempDir()))
+	dir := gfttest.Must(Open(t.TempDir()))
 	t.Cleanup(func() { dir.Close() })
 	for name, text := range files {
 		if err := dir.Create(name, []byte(text)); err != nil {
@@ -66,7 +68,7 @@ func open(t *testing.T, files map[string]string) *Dir {
 }
 
 func writer(dir *Dir, name string) *exec.Cmd {
-	cmd := exec.Command(must(os.Executable()))
+	cmd := exec.Command(gfttest.Must(os.Executable()))
 	cmd.Dir, cmd.Env = dir.Path("."), append(os.Environ(), writerVariable+"="+name)
 	return cmd
 }
@@ -81,13 +83,13 @@ func TestMergeKeepsWhatItDoesNotWrite(t *testing.T) {
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(stored, ""), "\x00") + "\x00"
 	for _, saved := range []string{stored, "\ufeff" + stored + "\r\n", utf16} {
 		dir := open(t, map[string]string{notes: saved})
-		if got := must(dir.ReadMemory("Notes"))["z"]; got != json.Number("12345678901234567890123") {
+		if got := gfttest.Must(dir.ReadMemory("Notes"))["z"]; got != json.Number("12345678901234567890123") {
 			t.Errorf("read z = %v", got)
 		}
-		if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"summary": "<new>", "id": json.Number("9007199254740993")}); err != nil {
+		if err := merge(dir, "Notes", map[string]any{"summary": "<new>", "id": json.Number("9007199254740993")}); err != nil {
 			t.Fatal(err)
 		}
-		if got := string(must(dir.read(notes))); got != want {
+		if got := string(gfttest.Must(dir.read(notes))); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
@@ -97,12 +99,12 @@ func TestDamagedMemoryIsNamedAndKept(t *testing.T) {
 	for _, damaged := range []string{"{\"caf\xe9\": 1}", "", `{"turns": [`, "[]", "null", `{} {}`, "\x00\x00"} {
 		dir := open(t, map[string]string{notes: damaged})
 		_, readErr := dir.ReadMemory("Notes")
-		for _, err := range []error{readErr, dir.MergeMemory(t.Context(), "Notes", map[string]any{"a": 1})} {
+		for _, err := range []error{readErr, merge(dir, "Notes", map[string]any{"a": 1})} {
 			if err == nil || !strings.Contains(err.Error(), "notes.json is damaged") {
 				t.Errorf("%q: error is %v", damaged, err)
 			}
 		}
-		if got := string(must(dir.read(notes))); got != damaged {
+		if got := string(gfttest.Must(dir.read(notes))); got != damaged {
 			t.Errorf("%q became %q", damaged, got)
 		}
 	}
@@ -110,7 +112,7 @@ func TestDamagedMemoryIsNamedAndKept(t *testing.T) {
 
 func TestReadingCreatesNothing(t *testing.T) {
 	dir := open(t, nil)
-	if fields, entries := must(dir.ReadMemory("Notes")), must(os.ReadDir(dir.Path("."))); len(fields)+len(entries) > 0 {
+	if fields, entries := gfttest.Must(dir.ReadMemory("Notes")), gfttest.Must(os.ReadDir(dir.Path("."))); len(fields)+len(entries) > 0 {
 		t.Errorf("read %v, and left %v", fields, entries)
 	}
 }
@@ -127,23 +129,23 @@ func TestProcessesAndGoroutinesLoseNoWrite(t *testing.T) {
 	}
 	for i := range writes {
 		group.Go(func() {
-			if err := dir.MergeMemory(t.Context(), "NOTES", map[string]any{fmt.Sprint("here", i): i}); err != nil {
+			if err := merge(dir, "NOTES", map[string]any{fmt.Sprint("here", i): i}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
-	if got := len(must(dir.ReadMemory("Notes"))); got != 3*writes {
+	if got := len(gfttest.Must(dir.ReadMemory("Notes"))); got != 3*writes {
 		t.Errorf("%d fields, want %d", got, 3*writes)
 	}
 }
 
 func TestKillInTheMiddleOfAWrite(t *testing.T) {
 	dir := open(t, map[string]string{notes: `{"kept": true}`})
-	unfinished := func() int { return len(must(fs.Glob(dir.root.FS(), memoryDir+"/.graft-*"))) }
+	unfinished := func() int { return len(gfttest.Must(fs.Glob(dir.root.FS(), memoryDir+"/.graft-*"))) }
 	for range 3 {
 		cmd := writer(dir, "endless")
-		rounds := bufio.NewScanner(must(cmd.StdoutPipe()))
+		rounds := bufio.NewScanner(gfttest.Must(cmd.StdoutPipe()))
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -155,11 +157,11 @@ func TestKillInTheMiddleOfAWrite(t *testing.T) {
 		}
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-		if fields := must(dir.ReadMemory("Notes")); fields["kept"] != true || len(fields["text"].(string)) != bulk {
+		if fields := gfttest.Must(dir.ReadMemory("Notes")); fields["kept"] != true || len(fields["text"].(string)) != bulk {
 			t.Fatal("the memory lost data")
 		}
 	}
-	if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"after": 1}); err != nil {
+	if err := merge(dir, "Notes", map[string]any{"after": 1}); err != nil {
 		t.Errorf("the dead writer's lock was not released: %v", err)
 	}
 }
@@ -169,10 +171,10 @@ func TestLinkedMemoryStaysLinked(t *testing.T) {
 	if err := os.Symlink(filepath.FromSlash("../../shared.json"), dir.Path(notes)); err != nil {
 		t.Skip(err)
 	}
-	if err := dir.MergeMemory(t.Context(), "Notes", map[string]any{"b": 2}); err != nil {
+	if err := merge(dir, "Notes", map[string]any{"b": 2}); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(must(dir.read("shared.json"))); got != "{\n  \"a\": 1,\n  \"b\": 2\n}\n" {
+	if got := string(gfttest.Must(dir.read("shared.json"))); got != "{\n  \"a\": 1,\n  \"b\": 2\n}\n" {
 		t.Errorf("the link's target is %s", got)
 	}
 }
@@ -206,7 +208,7 @@ func TestClearingFollowsNoLink(t *testing.T) {
 func TestSessionsAtOnceStayApart(t *testing.T) {
 	dir := open(t, map[string]string{SessionDir + "/calls/0007-old.json": "{}"})
 	for _, node := range []string{"First", "Second"} {
-		session := must(dir.NewCallLog())
+		session := gfttest.Must(dir.NewCallLog())
 		defer session.Close()
 		for _, name := range []string{node, strings.ToUpper(node)} {
 			if err := session.Record(callOf(name), budget.Try{}); err != nil {
@@ -214,7 +216,7 @@ func TestSessionsAtOnceStayApart(t *testing.T) {
 			}
 		}
 	}
-	got := fmt.Sprint(must(fs.Glob(dir.root.FS(), SessionDir+"/calls/*")), must(fs.Glob(dir.root.FS(), SessionDir+"/run-2/node_outputs/*")))
+	got := fmt.Sprint(gfttest.Must(fs.Glob(dir.root.FS(), SessionDir+"/calls/*")), gfttest.Must(fs.Glob(dir.root.FS(), SessionDir+"/run-2/node_outputs/*")))
 	want := "[.graft/session/calls/0001-first.json .graft/session/calls/0002-first-2.json] " +
 		"[.graft/session/run-2/node_outputs/second-2.json .graft/session/run-2/node_outputs/second.json]"
 	if got != want {
@@ -245,15 +247,15 @@ func TestEveryKeyHasAFolderOfItsOwn(t *testing.T) {
 	dir := open(t, map[string]string{notes: `{"key": "none"}`})
 	keys := []string{"ann", "Ann", "ann ", "a/b", "a-b", "..", "../..", "/", `C:\con`, "é", "e\u0301", "\x00", strings.Repeat("long", 999)}
 	for _, key := range keys {
-		if err := dir.WithMemoryKey(key).MergeMemory(t.Context(), "Notes", map[string]any{"key": key}); err != nil {
+		if err := merge(dir.WithMemoryKey(key), "Notes", map[string]any{"key": key}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	folded := map[string]bool{}
-	for _, name := range must(fs.Glob(dir.root.FS(), memoryDir+"/key-*/notes.json")) {
+	for _, name := range gfttest.Must(fs.Glob(dir.root.FS(), memoryDir+"/key-*/notes.json")) {
 		folded[strings.ToLower(name)] = true
 	}
-	if got := must(dir.ReadMemory("Notes"))["key"]; len(folded) != len(keys) || got != "none" {
+	if got := gfttest.Must(dir.ReadMemory("Notes"))["key"]; len(folded) != len(keys) || got != "none" {
 		t.Errorf("the shared memory holds %q, beside %v", got, folded)
 	}
 	// Users' memories are stored under this name, so it must never change.
@@ -270,9 +272,9 @@ func TestOldJournalsAreRemoved(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	running := must(dir.OpenJournal("000.jsonl"))
+	running := gfttest.Must(dir.OpenJournal("000.jsonl"))
 	defer running.Close(false)
-	if err := must(dir.NewJournal()).Close(true); err != nil {
+	if err := gfttest.Must(dir.NewJournal()).Close(true); err != nil {
 		t.Fatal(err)
 	}
 	unfinished, finished := dir.UnfinishedJournals(), dir.journals(finishedDir)
@@ -282,7 +284,7 @@ func TestOldJournalsAreRemoved(t *testing.T) {
 }
 
 func TestARunStartsWhileAnotherClearsTheLog(t *testing.T) {
-	dir := must(Open(t.TempDir()))
+	dir := gfttest.Must(Open(t.TempDir()))
 	defer dir.Close()
 	var runs sync.WaitGroup
 	for range 4 {

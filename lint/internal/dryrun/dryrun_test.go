@@ -25,14 +25,6 @@ func node(name, clauses, fields string) string {
 	return fmt.Sprintf("node %s(model: haiku, budget: 1k/1k) { %s produces { %s } }\n", name, clauses, fields)
 }
 
-func repeat(n int, text func(i int) string) string {
-	var all strings.Builder
-	for i := range n {
-		all.WriteString(text(i))
-	}
-	return all.String()
-}
-
 func TestFailures(t *testing.T) {
 	gfttest.Fixtures(t, "testdata/*.txtar", func(t *testing.T, files map[string]string, name string) diag.List {
 		_, found := dryRun(gfttest.Program(t, files[name]))
@@ -116,10 +108,10 @@ func TestFailsExactlyWhenAChainCanGoWrong(t *testing.T) {
 
 func TestShapes(t *testing.T) {
 	f := fmt.Sprintf
-	wide := repeat(2000, func(i int) string { return f("f%d: Int ", i) })
+	wide := gfttest.Repeat(2000, func(i int) string { return f("f%d: Int ", i) })
 	roomy := func(fields string) string { return strings.Replace(node("A", "", fields), "/1k", "/9k", 1) }
 	chain := func(hops int) string {
-		return repeat(hops, func(i int) string {
+		return gfttest.Repeat(hops, func(i int) string {
 			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { when n == 7 -> N%d }\n", i, i+1)
 		}) + node(f("N%d", hops), "", "") + "graph G { N5 N0 }"
 	}
@@ -132,32 +124,32 @@ func TestShapes(t *testing.T) {
 		{"eleven hops", chain(11), "DRY_RUN_FAILED", 23},
 		{"billions", node("A", "on_failure: retry(4000000000, fallback(B))", "l: list") + node("B", "", "l: list") +
 			"graph G { A foreach(A.output.l as i, max_iterations: 4000000000) { A } }", "", 3},
-		{"a long flow", repeat(2000, func(i int) string {
+		{"a long flow", gfttest.Repeat(2000, func(i int) string {
 			return node(f("N%d", i), "on_failure: retry(1)", "n: Int") + f("edge N%d -> { when n > 1 -> done else -> done }\n", i)
-		}) + "graph G { " + repeat(2000, func(i int) string { return f("N%d ", i) }) + "}", "", 4},
-		{"wide and deep routing", repeat(120, func(i int) string {
+		}) + "graph G { " + gfttest.Repeat(2000, func(i int) string { return f("N%d ", i) }) + "}", "", 4},
+		{"wide and deep routing", gfttest.Repeat(120, func(i int) string {
 			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { ", i) +
-				repeat(12, func(j int) string { return f("when n == %d -> N%d ", j, min(i/12*12+12+j, 120)) }) + "}\n"
+				gfttest.Repeat(12, func(j int) string { return f("when n == %d -> N%d ", j, min(i/12*12+12+j, 120)) }) + "}\n"
 		}) + node("N120", "", "") + "graph G { N0 }", "", 120 * 13},
-		{"all route to all", repeat(30, func(i int) string {
-			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { ", i) + repeat(30, func(j int) string { return f("when n == %d -> N%d ", j, j) }) + "}\n"
+		{"all route to all", gfttest.Repeat(30, func(i int) string {
+			return node(f("N%d", i), "", "n: Int") + f("edge N%d -> { ", i) + gfttest.Repeat(30, func(j int) string { return f("when n == %d -> N%d ", j, j) }) + "}\n"
 		}) + "graph G { N0 }", "DRY_RUN_FAILED", 2 * 30 * 31},
 		{"a branch that only a fallback takes", node("A", "on_failure: fallback(B)", "") + node("B", "", "n: Int") +
 			"edge A -> { when n > 5 -> done } graph G { A }", "", 3},
-		{"calls that double", node("A", "", "") + repeat(90, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G90 { A }", "INPUT_LIMIT", 1},
+		{"calls that double", node("A", "", "") + gfttest.Repeat(90, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G90 { A }", "INPUT_LIMIT", 1},
 		{"many writes to a large memory", "memory M(max_tokens: 1k) { " + wide + "}" + node("A", "writes: [M]", "f0: Int") +
 			"graph G { " + strings.Repeat("A ", 2000) + "}", "INPUT_LIMIT", 1},
 		{"many transforms of a large struct", roomy("s: S { "+wide+"}") + node("B", "reads: [A]", "") +
 			"edge A -> B " + strings.Repeat("| compact ", 2000) + "graph G { A B }", "", 1},
 		{"many comparisons of a large output", roomy(wide) +
-			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = A == A ", i) }) + "}", "INPUT_LIMIT", 1},
+			"graph G { A " + gfttest.Repeat(2000, func(i int) string { return f("let v%d = A == A ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"those comparisons in one expression", roomy(wide) +
 			"graph G { A let v = true" + strings.Repeat(" && A == A", 2000) + "}", "INPUT_LIMIT", 1},
 		{"many lists of a large output's keys", roomy(wide) +
-			"graph G { A " + repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
+			"graph G { A " + gfttest.Repeat(2000, func(i int) string { return f("let v%d = keys(A) ", i) }) + "}", "INPUT_LIMIT", 1},
 		{"many reads of a long collected list", node("A", "", "l: list") + node("B", "", "l: list") + node("C", "reads: [B.l]", "") + "graph G { A " +
-			repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "", 1},
-		{"strings that double", "graph G { let s0 = \"ab\" " + repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
+			gfttest.Repeat(11, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "B" + strings.Repeat("}", 11) + " foreach(B.output.l as j) { C } }", "", 1},
+		{"strings that double", "graph G { let s0 = \"ab\" " + gfttest.Repeat(90, func(i int) string { return f("let s%d = s%d + s%[2]d ", i+1, i) }) + "}", "INPUT_LIMIT", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			graphs, found := dryRun(gfttest.Program(t, c.source))
@@ -176,9 +168,9 @@ func TestShapes(t *testing.T) {
 
 func TestGraphsThatAreTooLargeLeaveTheOthersTested(t *testing.T) {
 	f := fmt.Sprintf
-	nested := "A " + repeat(20, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "A" + strings.Repeat("}", 20)
-	source := node("A", "", "l: list") + repeat(8, func(i int) string { return f("graph Loops%d { %s }\n", i, nested) }) +
-		repeat(30, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G30 { A }"
+	nested := "A " + gfttest.Repeat(20, func(i int) string { return f("foreach(A.output.l as i%d) { ", i) }) + "A" + strings.Repeat("}", 20)
+	source := node("A", "", "l: list") + gfttest.Repeat(8, func(i int) string { return f("graph Loops%d { %s }\n", i, nested) }) +
+		gfttest.Repeat(30, func(i int) string { return f("graph G%d { G%d() G%[2]d() }\n", i, i+1) }) + "graph G30 { A }"
 	graphs, found := dryRun(gfttest.Program(t, source))
 	if len(found) != 1 || found[0].Code != diag.InputLimit {
 		t.Errorf("want one INPUT_LIMIT, got\n%s", gfttest.Describe(found))
@@ -195,8 +187,8 @@ func TestGraphsThatAreTooLargeLeaveTheOthersTested(t *testing.T) {
 
 func TestASearchThatRunsOutFailsNothing(t *testing.T) {
 	f := fmt.Sprintf
-	source := node("A", "", "a: Int  b: Float(0..1)  l: list") + repeat(45, func(i int) string {
-		return node(f("N%d", i), "", "") + f("edge N%d -> { ", i) + repeat(5, func(j int) string {
+	source := node("A", "", "a: Int  b: Float(0..1)  l: list") + gfttest.Repeat(45, func(i int) string {
+		return node(f("N%d", i), "", "") + f("edge N%d -> { ", i) + gfttest.Repeat(5, func(j int) string {
 			return f("when %c %s %d -> N%d ", "xyz"[(i+j)%3], []string{"==", "<", ">"}[(i/3+j)%3], (7*i+11*j)%20, min(i/5*5+5+j, 45))
 		}) + "}\n"
 	}) + node("N45", "", "") + "graph G { A let x = A.a * 2 let y = round(A.b * 10) + A.a let z = len(A.l) N0 }"
