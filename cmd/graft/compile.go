@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/git"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/stale"
 	"github.com/graft-lang/graft-action/lint/workspace"
@@ -23,6 +25,7 @@ type compileCommand struct {
 	outDir  string
 	command string
 	check   bool
+	remove  bool
 }
 
 func newCompileCommand() *cobra.Command {
@@ -49,6 +52,7 @@ that it records, or with --check is compared with it.`,
 	cmd.Flags().StringVar(&c.outDir, "out-dir", ".", "the project `folder` that gets .claude and .graft")
 	cmd.Flags().StringVar(&c.command, "command", "", "the `program` that the harness calls (default: as last compiled, else "+harness.DefaultCommand+")")
 	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing; list the stale files, and exit 1 if there are any")
+	cmd.Flags().BoolVar(&c.remove, "remove", false, "delete the harness of FILE, which need not exist any more")
 	cmd.Flags().BoolVar(&c.options.Staged, "staged", false, "with --check and no file: check the git index")
 	return cmd
 }
@@ -56,6 +60,8 @@ that it records, or with --check is compared with it.`,
 func (c *compileCommand) run(cmd *cobra.Command) error {
 	all := len(c.options.Paths) == 0
 	switch {
+	case c.remove && (all || c.check || c.command != ""):
+		return errors.New("--remove takes a file, and no other flag but --out-dir")
 	case c.options.Staged && !c.check:
 		return errors.New("--staged needs --check")
 	case all && (cmd.Flags().Changed("out-dir") || c.command != ""):
@@ -64,6 +70,9 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		return errors.New("--staged takes no file")
 	case strings.ContainsFunc(c.command, unicode.IsControl):
 		return errors.New("--command holds a control character")
+	}
+	if c.remove {
+		return c.removeHarness(cmd, c.options.Paths[0])
 	}
 	c.options.Unstaged = underPreCommit()
 	w, err := workspace.Open(cmd.Context(), c.options)
@@ -107,6 +116,18 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		runDir = ""
 	}
 	return report.CompiledFiles(cmd.OutOrStdout(), c.outDir, entry.Graph.Name, compiled.Changes, runDir)
+}
+
+func (c *compileCommand) removeHarness(cmd *cobra.Command, file string) error {
+	removal, err := harness.Removal(git.RealPath(c.outDir), relativeTo(c.outDir, file))
+	if err != nil {
+		return err
+	} else if removal == nil {
+		return fmt.Errorf("%s holds no harness of %s; --out-dir names another project folder", filepath.Join(c.outDir, ".claude"), file)
+	} else if err := removal.Install(cmd.Context()); err != nil {
+		return err
+	}
+	return report.ChangedFiles(cmd.OutOrStdout(), c.outDir, harness.Stale(removal.Changes))
 }
 
 // refreshHarnesses compiles every harness again, and then reports those that are still stale.

@@ -114,7 +114,7 @@ func (f *Folder) settingsChange(h *Harness, pipelines []Pipeline) Change {
 	switch {
 	case f.settings == nil:
 		change.Action, change.Why = Refuse, f.settingsErr
-	case !f.hasSettings:
+	case !f.hasSettings && len(h.hooks) > 0:
 		change.Action = Create
 	case f.settings.holds(h.hooks, pipelines):
 		change.Action = Keep

@@ -44,6 +44,17 @@ func Compile(estimate *budget.Estimate, dir string, origin Origin) (*Compilation
 	return &Compilation{folder.Changes(h), h, dir}, nil, nil
 }
 
+// Removal returns the changes that take the harness of a source out of the project at dir, or nil if it has
+// none. The source need not exist. dir must be absolute and free of links.
+func Removal(dir, source string) (*Compilation, error) {
+	folder, err := OpenFolder(dir)
+	if err != nil || folder.bySource[source] == nil {
+		return nil, err
+	}
+	empty := &Harness{marker: folder.bySource[source][0].marker}
+	return &Compilation{folder.Changes(empty), empty, dir}, nil
+}
+
 // Install makes the changes, or none if one is refused. Each file is replaced atomically.
 func (c *Compilation) Install(ctx context.Context) error {
 	if err := c.refusals(); err != nil {

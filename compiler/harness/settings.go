@@ -100,6 +100,11 @@ func (s *settings) holds(want []hook, pipelines []Pipeline) bool {
 func (s *settings) with(want []hook, pipelines []Pipeline) []byte {
 	top := jsonobject.Layout{Indent: s.indent}
 	list := top.Inner().Inner()
+	if len(want) == 0 { // the harness is being removed
+		for _, event := range hookEvents {
+			want = append(want, hook{event: event})
+		}
+	}
 	for _, wanted := range want {
 		s.events.Set(wanted.event, list.List(s.merge(wanted, pipelines, list.Inner())))
 	}
@@ -112,7 +117,7 @@ func (s *settings) with(want []hook, pipelines []Pipeline) []byte {
 }
 
 // merge returns the groups of want's event. It keeps want where it stands, or else appends it, and
-// removes the pipelines' other hooks.
+// removes the pipelines' other hooks. A want with no command only removes.
 func (s *settings) merge(want hook, pipelines []Pipeline, layout jsonobject.Layout) (merged []json.RawMessage) {
 	present := false
 	for _, g := range s.groups[want.event] {
@@ -131,7 +136,7 @@ func (s *settings) merge(want hook, pipelines []Pipeline, layout jsonobject.Layo
 			merged = append(merged, layout.Object(object))
 		}
 	}
-	if present {
+	if present || want.command == "" {
 		return merged
 	}
 	entry, _ := layout.Value(groupEntry{Type: "command", Command: want.command}) // strings always encode

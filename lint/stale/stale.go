@@ -147,7 +147,7 @@ func whyStale(a *lint.Analyzer, h *installed, ignored func(name string) bool) (s
 	case errors.Is(err, load.ErrOutside):
 		help = "its source is outside the repository, where no other checkout has it: bring it in and compile it again"
 	case load.NoFile(err):
-		help = "its source is gone: if it moved, compile it from there; if not, delete the files in `" + path.Join(h.dir, ".claude") + "` that name it, and its hooks in `settings.json`"
+		help = "its source is gone: if it moved, compile it from there; if not, run `" + command + " --remove`"
 	case err != nil:
 		return "", err
 	case generated == nil:
