@@ -57,7 +57,7 @@ brings an error.`,
 	flags.BoolVar(&c.options.Staged, "staged", false, "compare the git index, by default with HEAD")
 	flags.BoolVar(&c.hook, "hook", false, "run as a pre-commit hook: show the commit's change, and exit with 0 whatever happens")
 	addConfigFlag(cmd, &c.options.Config)
-	cmd.SetFlagErrorFunc(c.excuse)
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return c.excuse(cmd, explainFlag(cmd, err)) })
 	return cmd
 }
 

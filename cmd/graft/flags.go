@@ -1,12 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
@@ -24,6 +27,24 @@ func oneArg(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("an argument is missing; the form is `%s`", cmd.UseLine())
 	}
 	return optionalArg(cmd, args)
+}
+
+// explainFlag adds to cobra's message for an unknown flag what was probably meant.
+func explainFlag(cmd *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	near := diag.Nearest(unknown.GetSpecifiedName(), names)
+	if format := cmd.Flag("format"); format != nil && slices.Contains(format.Value.(*choice).words, unknown.GetSpecifiedName()) {
+		near = "format " + unknown.GetSpecifiedName()
+	}
+	if near == "" {
+		return fmt.Errorf("%w; `%s --help` lists the flags", err, cmd.CommandPath())
+	}
+	return fmt.Errorf("%w; did you mean `--%s`?", err, near)
 }
 
 // addFormatFlag adds --format to a command. The first of formats is the default.

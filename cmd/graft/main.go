@@ -69,6 +69,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		newInitCommand(),
 		newCheckCommand(),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -54,6 +55,7 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 	if declared := options.Graph.Input; declared != nil && options.Contexts[declared.Name] == nil {
 		options.Contexts[declared.Name] = input
 	}
+	warnings = append(warnings, misspeltKeys(options)...)
 	var params syntax.Fields
 	options.Params, params = run.TakeParams(options.Graph, input)
 	parameters := run.Given{What: "the parameters of `" + options.Graph.Name + "`", Value: options.Params, Fields: &params, Tokens: run.Unlimited}
@@ -69,6 +71,36 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		err = fmt.Errorf("%w\ngive the run its input with --input, as JSON, as the name of a JSON file, or as - for standard input", err)
 	}
 	return warnings, err
+}
+
+// misspeltKeys warns of each undeclared key that is close to the name of a field or a parameter that was
+// not given. Undeclared keys are allowed, so an optional field or a default would otherwise hide the slip.
+func misspeltKeys(options *run.Options) (warnings []string) {
+	for _, context := range options.Program.Contexts {
+		object := options.Contexts[context.Name]
+		var names []string
+		for _, field := range context.Decl.Fields.List {
+			names = append(names, field.Name.Name)
+		}
+		if context == options.Graph.Input {
+			for _, param := range options.Graph.Params {
+				names = append(names, param.Name.Name)
+			}
+		}
+		undeclared := maps.Clone(object)
+		absent := slices.DeleteFunc(names, func(name string) bool {
+			_, given := object[name]
+			delete(undeclared, name)
+			return given
+		})
+		var speller diag.Speller
+		for _, key := range slices.Sorted(maps.Keys(undeclared)) {
+			if near := speller.Nearest(key, slices.Values(absent)); near != "" {
+				warnings = append(warnings, fmt.Sprintf("`%s` is given `%s`, which is not declared; did you mean `%s`?", context.Name, key, near))
+			}
+		}
+	}
+	return warnings
 }
 
 func unknownContext(name string, contexts []*check.Store) error {
