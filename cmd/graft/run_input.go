@@ -149,7 +149,7 @@ func (c *runCommand) readFile(name string) ([]byte, error) {
 
 func parseObject(text string) (object run.Object, err error) {
 	if err := jsonobject.Unmarshal([]byte(text), &object); err != nil {
-		return nil, fmt.Errorf("bad JSON: %w", err)
+		return nil, fmt.Errorf("bad JSON: %w\nwant one object, with names and strings in double quotes, no comments and no comma after its last field", err)
 	}
 	return object, nil
 }

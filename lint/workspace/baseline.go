@@ -32,6 +32,9 @@ func (w *Workspace) ForkFrom(ctx context.Context, revision string) (Baseline, er
 	case err != nil:
 		return Baseline{}, err
 	case tip == "":
+		if remote, _ := w.Repo.BranchOrCommit(ctx, "origin/"+revision); remote != "" { // as in a CI job's clone
+			return Baseline{}, fmt.Errorf("%s: no such branch, tag or commit; did you mean `origin/%[1]s`?", revision)
+		}
 		return Baseline{}, w.missingHistory(ctx, fmt.Errorf("%s: no such branch, tag or commit", revision))
 	case parents.First:
 		return Baseline{}, fmt.Errorf("%s: this branch has no commit yet, so no merge base", revision)
@@ -49,7 +52,8 @@ func (w *Workspace) ForkFrom(ctx context.Context, revision string) (Baseline, er
 
 func (w *Workspace) missingHistory(ctx context.Context, problem error) error {
 	if shallow, _ := w.Repo.Shallow(ctx); shallow {
-		return fmt.Errorf("%w in this shallow clone; get the base and its history with `git fetch --unshallow`", problem)
+		// Such a clone usually fetches one branch only.
+		return fmt.Errorf("%w in this shallow clone; get all branches and their history with `git fetch --unshallow origin \"+refs/heads/*:refs/remotes/origin/*\"`", problem)
 	}
 	return problem
 }
