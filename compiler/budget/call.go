@@ -19,7 +19,7 @@ type Call struct {
 	// In and WorstIn are the input of a first try, in each case. A loop counts its items itself.
 	In, WorstIn Tokens
 
-	bestPrice, worstPrice Price
+	bestPrice, worstPrice rate
 }
 
 // A Prompt is the text around the data of a call.

@@ -28,6 +28,7 @@ func (e *Estimate) WorstWith(graph *check.Graph, change Change) (Tokens, bool) {
 	}
 	whatIf := newEstimator(e.program, e.loops, nil, &change)
 	defer whatIf.Release()
+	defer whatIf.finish()
 	for _, node := range e.program.Nodes {
 		call := whatIf.Call(node)
 		if call.Prompt = e.Call(node).Prompt; node == change.Node {

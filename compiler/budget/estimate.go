@@ -78,12 +78,13 @@ const (
 type estimator struct {
 	*Estimate
 	*storage
+	*scratch
 	prices Prices
 	change *Change // nil unless this is a what-if
 	// everyBranch adds a part to each link for each branch that leads on, whether or not it wins.
 	everyBranch bool
 
-	// What is known so far, besides what is in storage.
+	// What is known so far, besides what is in scratch.
 	iterated   map[iterated]*iterated
 	memories   map[*check.Store]*Saved
 	fieldReads map[fieldKey]Tokens
@@ -115,6 +116,7 @@ func Of(program *check.Program, prices Prices) *Estimate {
 // WithLoops is Of for a caller that has analyzed the program's loops already.
 func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estimate {
 	e := newEstimator(program, loops, prices, nil)
+	defer e.finish()
 	e.reach = flow.NewReach(program)
 	for _, node := range program.Nodes {
 		e.Call(node).Prompt = promptOf(node)

@@ -44,40 +44,43 @@ func (p Prices) of(model string) Price {
 	return Price{Input: math.NaN(), Output: math.NaN()}
 }
 
-// at returns the price of a call with so much input.
-func (p Price) at(in Tokens) Price {
+// A rate is the part of a Price that applies to one call.
+type rate struct{ input, output float64 }
+
+// at returns the rate of a call with so much input.
+func (p Price) at(in Tokens) rate {
 	if p.Long != nil && in > p.LongFrom {
-		return *p.Long
+		p = *p.Long
 	}
-	return p
+	return rate{p.Input, p.Output}
 }
 
-// upTo returns the highest price of a call with so much input or less.
-func (p Price) upTo(in Tokens) Price {
+// upTo returns the highest rate of a call with so much input or less.
+func (p Price) upTo(in Tokens) rate {
 	long := p.at(in)
-	return Price{Input: max(p.Input, long.Input), Output: max(p.Output, long.Output)}
+	return rate{max(p.Input, long.input), max(p.Output, long.output)}
 }
 
-func (p Price) same(q Price) bool { return p == q || math.IsNaN(p.Input) }
+func (r rate) same(other rate) bool { return r == other || math.IsNaN(r.input) }
 
-func (p Price) cost(in, out float64) float64 {
-	if math.IsNaN(p.Input) {
-		return p.Input
+func (r rate) cost(in, out float64) float64 {
+	if math.IsNaN(r.input) {
+		return r.input
 	}
-	return (Product(in, p.Input) + Product(out, p.Output)) / 1e6
+	return (Product(in, r.input) + Product(out, r.output)) / 1e6
 }
 
 // Highest returns the most that one token can cost with a model, in a call with so much input or
 // less. It is unknown for a model with no price.
 func (p Prices) Highest(model string, in Tokens) Dollars {
 	price := p.of(model).upTo(in)
-	return Dollars(max(price.Input, price.Output) / 1e6)
+	return Dollars(max(price.input, price.output) / 1e6)
 }
 
 // Undercuts reports whether some token costs less at p than at other.
 func (p Price) Undercuts(other Price) bool {
 	long, otherLong := p.at(Unbounded), other.at(Unbounded)
-	return p.Input < other.Input || p.Output < other.Output || long.Input < otherLong.Input || long.Output < otherLong.Output
+	return p.Input < other.Input || p.Output < other.Output || long.input < otherLong.input || long.output < otherLong.output
 }
 
 func (p Price) String() string { return fmt.Sprintf("$%v in and $%v out", p.Input, p.Output) }

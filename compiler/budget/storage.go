@@ -14,12 +14,16 @@ type storage struct {
 	first        batches
 	calls        []Call
 	largestTries []Try
-	nodes        []nodeFacts
-	symbols      []symbolFacts
-	graphs       map[graphKey]*Term
-	links        map[linkKey]*Term // of fallbacks, away from the zero site
-	chains       map[chainKey]*Term
-	counter      Counter
+}
+
+// scratch is the memory that only building a tree needs. The next estimator reuses it.
+type scratch struct {
+	nodes   []nodeFacts
+	symbols []symbolFacts
+	graphs  map[graphKey]*Term
+	links   map[linkKey]*Term // of fallbacks, away from the zero site
+	chains  map[chainKey]*Term
+	counter Counter
 }
 
 // batches are preallocated slices, from which the elements of a tree are taken.
@@ -29,20 +33,33 @@ type batches struct {
 	sources []Source
 }
 
-var storagePool = sync.Pool{New: func() any {
-	return &storage{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}
-}}
+// What is in a pool is zeroed, so that it keeps no program alive.
+var (
+	storagePool = sync.Pool{New: func() any { return new(storage) }}
+	scratchPool = sync.Pool{New: func() any {
+		return &scratch{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}
+	}}
+)
 
 // Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
 func (e *Estimate) Release() {
-	const mostEntries = 64 // clearing a map takes time in proportion to the most that it ever held
-	if s := e.memory; len(s.graphs)+len(s.links)+len(s.chains) <= mostEntries {
-		clear(s.graphs)
-		clear(s.links)
-		clear(s.chains)
-		storagePool.Put(s)
-	}
+	s := e.memory
+	s.first = batches{cleared(s.first.terms), cleared(s.first.parts), cleared(s.first.sources)}
+	s.calls, s.largestTries = cleared(s.calls), cleared(s.largestTries)
+	storagePool.Put(s)
 	*e = Estimate{}
+}
+
+// finish ends the work of an estimator. Its Estimate stays valid.
+func (e *estimator) finish() {
+	const mostEntries = 64 // clearing a map takes time in proportion to the most that it ever held
+	if len(e.graphs)+len(e.links)+len(e.chains) <= mostEntries {
+		clear(e.graphs)
+		clear(e.links)
+		clear(e.chains)
+		e.nodes, e.symbols = cleared(e.nodes), cleared(e.symbols)
+		scratchPool.Put(e.scratch)
+	}
 }
 
 func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, change *Change) *estimator {
@@ -54,8 +71,8 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 	if len(program.Graphs) > 0 {
 		terms = nodes + len(program.Graphs) + 4
 	}
-	s.first = batches{zeroed(s.first.terms, terms), zeroed(s.first.parts, terms), zeroed(s.first.sources, reads)}
-	s.calls = zeroed(s.calls, nodes)
+	s.first = batches{sized(s.first.terms, terms), sized(s.first.parts, terms), sized(s.first.sources, reads)}
+	s.calls = sized(s.calls, nodes)
 	e := s.estimator(program, loops)
 	e.spare, e.prices, e.change = s.first, prices, change
 	return e
@@ -69,20 +86,24 @@ func (e *Estimate) withSameCalls() (_ *estimator, release func()) {
 	s.calls = e.memory.calls
 	return other, func() {
 		s.calls = own
+		other.finish()
 		other.Release()
 	}
 }
 
 func (s *storage) estimator(program *check.Program, loops *flow.Loops) *estimator {
 	nodes := len(program.Nodes)
-	s.largestTries, s.nodes, s.symbols = zeroed(s.largestTries, nodes), zeroed(s.nodes, nodes), zeroed(s.symbols, program.NumSymbols())
-	return &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s}
+	e := &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s, scratch: scratchPool.Get().(*scratch)}
+	e.largestTries, e.nodes, e.symbols = sized(e.largestTries, nodes), sized(e.nodes, nodes), sized(e.symbols, program.NumSymbols())
+	return e
 }
 
-func zeroed[T any](list []T, n int) []T {
-	list = slices.Grow(list[:0], n)[:n]
+// sized returns n zero items, in the memory of a cleared list if that is large enough.
+func sized[T any](list []T, n int) []T { return slices.Grow(list, n)[:n] }
+
+func cleared[T any](list []T) []T {
 	clear(list)
-	return list
+	return list[:0]
 }
 
 // take cuts n items from a batch, or from a new one if that is used up.

@@ -117,5 +117,5 @@ func (c *Counter) reset() {
 	for _, use := range c.uses {
 		c.index[use.id][use.Metric] = 0
 	}
-	c.uses = c.uses[:0]
+	c.uses = cleared(c.uses)
 }
