@@ -27,8 +27,8 @@ func DiffText(w io.Writer, d *result.Diff) error {
 		t.verdictLine(line)
 	}
 	t.Gap()
-	t.titled("Dollars a month:", mapped(monthlyReasons(d), func(r *monthlyReason) string { return r.explain(d, Inert, fileLine) }))
-	t.titled("Why:", mapped(shownReasons(d), func(r *Reason) string { return r.explain(d, Inert, fileLine) }))
+	t.titled("Dollars a month:", mapped(monthlyReasons(d), func(r *monthlyReason) string { return r.explain(d, verbatim, fileLine) }))
+	t.titled("Why:", mapped(shownReasons(d), func(r *Reason) string { return r.explain(d, verbatim, fileLine) }))
 	t.titled("Configuration changed:", d.Config)
 	t.prices(d.Repriced)
 	t.byNode(nodeRows(d))
@@ -64,13 +64,16 @@ func DiffBrief(w io.Writer, d *result.Diff) error {
 		t.verdictLine(line)
 	}
 	for i := range reasons[:min(few, len(reasons))] {
-		t.Line(plain, "why: ", reasons[i].explain(d, Inert, fileLine))
+		t.Line(plain, "why: ", reasons[i].explain(d, verbatim, fileLine))
 	}
 	if max(len(d.Graphs), len(lines), len(reasons)) > few || len(d.NewFindings)+len(d.Config) > 0 || v.level == failed {
 		t.Line(faint, "This hook blocks nothing. `graft diff --staged` has the whole report.")
 	}
 	return t.Flush()
 }
+
+// verbatim is the format of text for a terminal, which makes all that it is given inert.
+func verbatim(text string) string { return text }
 
 func (t *terminal) headline(d *result.Diff, v *verdict) {
 	t.Print(v.level.style(), "Graft: ", v.title)
@@ -141,7 +144,7 @@ func verdictLines(d *result.Diff) (lines []verdictLine) {
 	}
 	add(yellow, "approved", failureMessages(d, d.Failures, true))
 	add(yellow, "note", cautionMessages(d))
-	add(yellow, "note", mapped(d.Breaks, func(b *result.Break) string { return describeBreak(b, Inert, fileLine) }))
+	add(yellow, "note", mapped(d.Breaks, func(b *result.Break) string { return describeBreak(b, verbatim, fileLine) }))
 	return lines
 }
 
@@ -180,8 +183,9 @@ func (t *terminal) byNode(rows []nodeRow) {
 		return
 	}
 	table := &textTable{columns: nodeColumns()}
+	table.cells = make([]string, 0, len(rows)*len(table.columns))
 	for _, row := range rows {
-		table.Add(plain, row.cells(Inert, Inert, "; ")...)
+		table.Add(plain, row.cells(verbatim, verbatim, "; ")...)
 	}
 	t.table(table)
 	t.Gap()

@@ -12,7 +12,7 @@ import (
 // `##[`, which starts a command anywhere in the log of a GitHub runner, gets a space.
 func Inert(text string) string {
 	text = strings.ReplaceAll(text, "##[", "## [")
-	if printableASCII(text) || utf8.ValidString(text) && !strings.ContainsFunc(text, active) {
+	if harmlessText(text) {
 		return text
 	}
 	var out strings.Builder
@@ -48,6 +48,16 @@ func active(r rune) bool {
 	}
 	// The joiners are part of ordinary spelling in Persian and in emoji.
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !unicode.Is(unicode.Join_Control, r)
+}
+
+// harmlessText reports whether a text is sure to need no escape.
+func harmlessText(text string) bool {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && (r == utf8.RuneError || active(r)) {
+			return false
+		}
+	}
+	return true
 }
 
 func printableASCII(text string) bool {

@@ -37,7 +37,7 @@ type MarkdownOptions struct {
 // Markdown returns a diff as a pull request comment. The verdict is its first line, what a reviewer
 // needs is on the first screen, and the rest is folded.
 func Markdown(d *result.Diff, options MarkdownOptions) string {
-	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d)}
+	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d), made: map[any]any{}}
 	c.open, c.waived = failureMessages(d, d.Failures, false), failureMessages(d, d.Failures, true)
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
@@ -82,7 +82,8 @@ type comment struct {
 	verdict      *verdict
 	reasons      []Reason
 	nodes        []nodeRow
-	open, waived []string // the failures' messages
+	open, waived []string    // the failures' messages
+	made         map[any]any // see reused
 
 	// These belong to one call of render.
 	out     strings.Builder
@@ -142,6 +143,16 @@ func (c *comment) list(l listing) {
 		c.block(l.write(visible, shown))
 		countRest()
 	})
+}
+
+// reused makes each item's row only once, although a long report is rendered many times to find what fits.
+func reused[Item, Row any](c *comment, row func(*Item) Row) func(*Item) Row {
+	return func(item *Item) Row {
+		if c.made[item] == nil {
+			c.made[item] = row(item)
+		}
+		return c.made[item].(Row)
+	}
 }
 
 func bullets[Item any](items []Item, noun string, visible int, line func(*Item) string) listing {

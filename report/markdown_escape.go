@@ -151,7 +151,9 @@ func markdownTable(columns []tableColumn, rows [][]string) string {
 	var out strings.Builder
 	for _, cells := range append([][]string{titles, rules}, rows...) {
 		for _, cell := range cells {
-			out.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+			out.WriteString("| ")
+			out.WriteString(strings.ReplaceAll(cell, "|", `\|`))
+			out.WriteByte(' ')
 		}
 		out.WriteString("|\n")
 	}

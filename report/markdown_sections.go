@@ -67,7 +67,7 @@ func (c *comment) briefly() {
 		c.smallPrint(notes, c.explain(&c.reasons[0])+".")
 		return
 	} else if len(c.reasons) > 1 {
-		c.folded(diag.Plural(len(c.reasons), "cause"), false, func() { c.list(bullets(c.reasons, "cause", 0, c.explain)) })
+		c.folded(diag.Plural(len(c.reasons), "cause"), false, func() { c.list(bullets(c.reasons, "cause", 0, reused(c, c.explain))) })
 	}
 	c.smallPrint(notes)
 }
@@ -100,7 +100,7 @@ func (c *comment) pipelines() {
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
 	costCell, expected := costCells(c.diff.Graphs), expectedChangeCount(c.diff.Graphs)
 	columns = slices.Insert(columns, 2, []tableColumn{{"A month", true}, {"Expected", true}}[2-expected:]...)
-	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, func(g *result.GraphChange) []string {
+	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, reused(c, func(g *result.GraphChange) []string {
 		name := c.pipeline(g) + below(markdownCode(g.File))
 		if from := origin(g); from != "" {
 			name += below("moved from " + markdownCode(from))
@@ -112,7 +112,7 @@ func (c *comment) pipelines() {
 			cells = slices.Insert(cells, 2, []string{monthly + below(rise), tokens}[2-expected:]...)
 		}
 		return cells
-	}))
+	})))
 }
 
 // prices shows what a configuration's new prices do.
@@ -160,8 +160,8 @@ func (c *comment) why() {
 	c.titled("Dollars a month", bullets(monthlyReasons(c.diff), "node", visibleLines, func(r *monthlyReason) string {
 		return r.explain(c.diff, markdownText, c.place)
 	}))
-	c.titled("Why", bullets(moving, "cause", visibleLines, c.explain))
-	c.titled("Also changed", bullets(others, "change", visibleLines, c.explain))
+	c.titled("Why", bullets(moving, "cause", visibleLines, reused(c, c.explain)))
+	c.titled("Also changed", bullets(others, "change", visibleLines, reused(c, c.explain)))
 	c.titled("Configuration changed", c.lines(c.diff.Config, "setting"))
 }
 
@@ -223,9 +223,9 @@ func (c *comment) byNode() {
 		return
 	}
 	c.folded("Changes by node", false, func() {
-		c.list(tabulate(c.nodes, "node", 0, nodeColumns(), func(row *nodeRow) []string {
+		c.list(tabulate(c.nodes, "node", 0, nodeColumns(), reused(c, func(row *nodeRow) []string {
 			return row.cells(markdownCode, markdownText, "<br>")
-		}))
+		})))
 	})
 }
 
@@ -266,24 +266,7 @@ func (c *comment) dryRuns() {
 		}
 		return
 	}
-	var graphs, passed []result.TestedGraph
-	for _, g := range test.Graphs {
-		if g.Passed {
-			passed = append(passed, g)
-		} else {
-			graphs = append(graphs, g)
-		}
-	}
-	// Every failure is listed. A long list of passes says no more than their count.
-	const mostPassed = 20
-	if len(passed) > mostPassed {
-		changed := map[result.GraphID]bool{}
-		for i := range c.diff.Graphs {
-			changed[c.diff.Graphs[i].ID()] = true
-		}
-		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[result.GraphID{File: g.File, Name: g.Name}] })
-	}
-	graphs = append(graphs, passed[:min(len(passed), mostPassed)]...)
+	graphs := reused(c, listedRuns)(c.diff)
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Scenarios", true}, {"Branches covered", true}}
 	c.folded(testSummary(test), false, func() {
 		c.list(tabulate(graphs, "pipeline", 0, columns, func(g *result.TestedGraph) []string {
@@ -300,4 +283,25 @@ func (c *comment) dryRuns() {
 			c.block("Not listed: " + diag.Plural(rest, "pipeline") + " that passed.")
 		}
 	})
+}
+
+// listedRuns returns every failed dry run. A long list of passes says no more than their count.
+func listedRuns(d *result.Diff) []result.TestedGraph {
+	var graphs, passed []result.TestedGraph
+	for _, g := range d.Test.Graphs {
+		if g.Passed {
+			passed = append(passed, g)
+		} else {
+			graphs = append(graphs, g)
+		}
+	}
+	const mostPassed = 20
+	if len(passed) > mostPassed {
+		changed := map[result.GraphID]bool{}
+		for i := range d.Graphs {
+			changed[d.Graphs[i].ID()] = true
+		}
+		passed = slices.DeleteFunc(passed, func(g result.TestedGraph) bool { return !changed[result.GraphID{File: g.File, Name: g.Name}] })
+	}
+	return append(graphs, passed[:min(len(passed), mostPassed)]...)
 }

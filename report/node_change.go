@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -17,6 +18,7 @@ func nodeRows(d *result.Diff) []nodeRow {
 	var rows []nodeRow
 	for i := range d.Graphs {
 		g := &d.Graphs[i]
+		rows = slices.Grow(rows, len(g.Nodes))
 		for j := range g.Nodes {
 			if touched(&g.Nodes[j]) {
 				rows = append(rows, nodeRow{g, &g.Nodes[j]})
@@ -45,23 +47,27 @@ func (row nodeRow) cells(name, text func(string) string, separator string) []str
 	if counted(n) || n.Delta != 0 {
 		delta = signed(n.Delta)
 	}
-	causes := mapped(n.Causes[:min(len(n.Causes), mostCauses)], func(cause *result.Cause) string {
-		r := Reason{Cause: *cause}
-		if len(n.Causes) == 1 && r.Delta != 0 {
-			r.Delta, r.BestDelta = 0, 0 // the cell before has it
+	var why strings.Builder
+	for i, cause := range n.Causes {
+		if i > 0 {
+			why.WriteString(separator)
 		}
-		if r.Subject == n.Name || row.graph.Base == nil || row.graph.Head == nil { // an earlier cell names it
-			r.Subject = ""
+		if i == mostCauses {
+			why.WriteString("and " + diag.Plural(len(n.Causes)-mostCauses, "more cause"))
+			break
 		}
-		return text(r.amount() + edit(&r.Cause))
-	})
-	if len(n.Causes) > mostCauses {
-		causes = append(causes, "and "+diag.Plural(len(n.Causes)-mostCauses, "more cause"))
+		if len(n.Causes) == 1 && cause.Delta != 0 {
+			cause.Delta, cause.BestDelta = 0, 0 // the cell before has it
+		}
+		if cause.Subject == n.Name || row.graph.Base == nil || row.graph.Head == nil { // an earlier cell names it
+			cause.Subject = ""
+		}
+		why.WriteString(text(amount(&cause) + edit(&cause)))
 	}
 	return []string{
 		name(row.graph.Name), name(n.Name),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() }),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() }),
-		delta, strings.Join(causes, separator),
+		delta, why.String(),
 	}
 }

@@ -28,14 +28,18 @@ func Reasons(d *result.Diff) []Reason {
 	for i := range d.Graphs {
 		most = max(most, len(d.Graphs[i].Nodes))
 	}
-	reasons, index := slices.Grow([]Reason(nil), most), make(map[result.Cause]int, most)
+	type key struct {
+		result.Place
+		subject, message string
+	}
+	reasons, index := slices.Grow([]Reason(nil), most), make(map[key]int, most)
 	add := func(g *result.GraphChange, causes []result.Cause) {
 		for _, cause := range causes {
-			edit := result.Cause{Place: cause.Place, Subject: cause.Subject, Message: cause.Message}
+			edit := key{cause.Place, cause.Subject, cause.Message}
 			i, seen := index[edit]
 			if !seen {
 				i, index[edit] = len(reasons), len(reasons)
-				reasons = append(reasons, Reason{Cause: edit})
+				reasons = append(reasons, Reason{Cause: result.Cause{Place: cause.Place, Subject: cause.Subject, Message: cause.Message}})
 			}
 			reasons[i].reach(g, cause)
 		}
@@ -98,15 +102,17 @@ func (r *Reason) addUp() {
 }
 
 // String describes r on one line, without its place. Names stand in `backticks`.
-func (r Reason) String() string { return r.amount() + edit(&r.Cause) + r.readers() + r.pipelines() }
+func (r Reason) String() string {
+	return amount(&r.Cause) + edit(&r.Cause) + r.readers() + r.pipelines()
+}
 
 // amount returns the words before the edit.
-func (r *Reason) amount() string {
+func amount(c *result.Cause) string {
 	switch {
-	case r.Delta != 0:
-		return signed(r.Delta) + " from "
-	case r.BestDelta != 0:
-		return signed(r.BestDelta) + " in the best case from "
+	case c.Delta != 0:
+		return signed(c.Delta) + " from "
+	case c.BestDelta != 0:
+		return signed(c.BestDelta) + " in the best case from "
 	}
 	return ""
 }
@@ -140,7 +146,7 @@ func (r *Reason) pipelines() string {
 
 // explain describes r with its place. text and place give each part its format.
 func (r *Reason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
-	line := text(r.amount() + edit(&r.Cause))
+	line := text(amount(&r.Cause) + edit(&r.Cause))
 	if r.File != "" {
 		line += " (" + place(r.File, r.Line) + ")"
 	}

@@ -33,7 +33,9 @@ func (t *terminal) table(table *textTable) {
 	}
 	for row := range table.styles {
 		for i, cell := range table.cells[row*count:][:count] {
-			widths[i] = max(widths[i], min(width(cell), widestColumn))
+			if padded(table.columns, i) {
+				widths[i] = max(widths[i], min(width(cell), widestColumn))
+			}
 		}
 	}
 	t.row(bold, table.columns, widths, titles)
@@ -42,10 +44,16 @@ func (t *terminal) table(table *textTable) {
 	}
 }
 
+// padded reports whether a column's width matters. That of the last, which is often the longest, may not.
+func padded(columns []tableColumn, i int) bool { return i < len(columns)-1 || columns[i].Right }
+
 func (t *terminal) row(style textStyle, columns []tableColumn, widths []int, cells []string) {
 	padding := 0 // spaces are written only before text, so that no line ends in them
 	for i, cell := range cells {
-		spare := max(widths[i]-width(cell), 0)
+		spare := 0
+		if padded(columns, i) {
+			spare = max(widths[i]-width(cell), 0)
+		}
 		if columns[i].Right {
 			padding, spare = padding+spare, 0
 		}

@@ -33,6 +33,9 @@ func (to PathFunc) Test(t *Test) *Test {
 
 // Diff returns d with its paths replaced.
 func (to PathFunc) Diff(d *Diff) *Diff {
+	if to(".") == "." { // no path changes, and a large diff is costly to copy
+		return d
+	}
 	shown := *d
 	shown.Head, shown.NewFindings, shown.Unmeasured = to.Check(d.Head), to.Findings(d.NewFindings), to.names(d.Unmeasured)
 	shown.Failures, shown.Cautions = to.failures(d.Failures), to.failures(d.Cautions)
