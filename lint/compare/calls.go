@@ -24,6 +24,7 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 	if known {
 		return edits
 	}
+	edits = c.edits[:0]
 	node, was, is := head.Node, base.Node.Decl, head.Node.Decl
 	if more := minus(head.Tries.Float(), base.Tries.Float()); more != 0 {
 		e := countEdit(failurePlace(node, is.Failure.Retries.Span), node.Name, "`retry`", was.Failure.Retries.Value, is.Failure.Retries.Value)
@@ -74,6 +75,7 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 	for pair := range sources.all() {
 		c.source(node, pair, eachTry)
 	}
+	c.edits, edits = edits, slices.Clone(edits)
 	c.calls[key] = edits
 	return edits
 }

@@ -41,15 +41,18 @@ type comparison struct {
 	fallbacks     map[*check.Node]edit
 	limits        map[*check.Step]edit // the max_iterations that changed, by the loop at the head
 	pipelineNodes map[*File]map[string]bool
-	counter       budget.Counter
-	best          []float64 // by node; scratch for shares
 	work          int
+
+	// Memory that is reused.
+	counter budget.Counter
+	best    []float64 // by node
+	edits   []callEdit
 }
 
 func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: files.base, head: files.head, newFiles: newFiles, renamed: map[*check.Graph]string{},
-		callees: map[termPair]*ledger{}, calls: map[sides[budget.Call]][]callEdit{}, fallbacks: map[*check.Node]edit{},
+		callees: map[termPair]*ledger{}, fallbacks: map[*check.Node]edit{},
 		limits: map[*check.Step]edit{}, pipelineNodes: map[*File]map[string]bool{},
 	}
 	for _, pair := range files.graphs {
@@ -58,7 +61,7 @@ func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 		}
 	}
 	if files.both() && c.base.Estimate != nil && c.head.Estimate != nil {
-		c.renames = newRenames(c.base, c.head)
+		c.renames, c.calls = newRenames(c.base, c.head), make(map[sides[budget.Call]][]callEdit, len(c.head.Program.Nodes))
 	}
 	return c
 }

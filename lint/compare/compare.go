@@ -10,6 +10,8 @@ package compare
 import (
 	"context"
 	"errors"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -41,6 +43,18 @@ var ErrNoChange = errors.New("no " + load.Extension + " file changed")
 
 // Run returns what a change does to the pipelines, and the gate's verdict on it.
 func Run(ctx context.Context, options Options) (*result.Diff, error) {
+	d, err := diffOf(ctx, options)
+	// The analyses of a large file are garbage now, but the collector would let the heap double before it looked.
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() > largeHeap {
+		runtime.GC()
+	}
+	return d, err
+}
+
+const largeHeap = 128 << 20
+
+func diffOf(ctx context.Context, options Options) (*result.Diff, error) {
 	options.Head.Cases = options.DryRun
 	c, err := newRun(ctx, options, lint.NewAnalyzer(options.Head))
 	if err != nil {

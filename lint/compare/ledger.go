@@ -68,8 +68,8 @@ type chargeKey struct {
 	edit
 }
 
-func newLedger() *ledger {
-	return &ledger{charges: map[*check.Node][]charge{}, later: map[chargeKey]int{}}
+func newLedger(nodes int) *ledger {
+	return &ledger{charges: make(map[*check.Node][]charge, nodes), later: map[chargeKey]int{}}
 }
 
 func (l *ledger) add(node *check.Node, c charge) {

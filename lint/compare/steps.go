@@ -71,7 +71,7 @@ type termPair struct {
 func (c *comparison) calleeCharges(m budget.Metric, terms sides[budget.Term], callee *check.Graph) map[*check.Node][]charge {
 	key := termPair{terms, m}
 	if c.callees[key] == nil {
-		c.callees[key] = newLedger()
+		c.callees[key] = newLedger(len(terms.head.Parts))
 		c.flow(walk{c.callees[key], m, 1}, terms, callee.Name, c.head.Program.At(callee.Decl.Name.Span))
 	}
 	if c.work > maxWork {
@@ -86,7 +86,7 @@ func (c *comparison) withArguments(charges []charge, calls sides[check.Step]) []
 	if !slices.ContainsFunc(charges, func(c charge) bool { return c.kind == paramEdit }) {
 		return charges
 	}
-	l := newLedger()
+	l := newLedger(1)
 	for _, charge := range charges {
 		if charge.kind == paramEdit {
 			e := c.argumentEdit(calls, charge.subject)

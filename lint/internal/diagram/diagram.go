@@ -28,7 +28,8 @@ func Of(graph *check.Graph, estimate *budget.Estimate) *result.Diagram {
 	if d.cut && len(graph.Calls) > 0 {
 		d = draw(graph, estimate, false)
 	}
-	return &d.Diagram
+	diagram := d.Diagram // a copy, which keeps no program alive
+	return &diagram
 }
 
 type drawing struct {
