@@ -98,6 +98,8 @@ func (c *checker) typeOfRef(step *Step, e *syntax.Expr) knownType {
 		d := c.errorf(diag.ScopeVarOrder, name.Span, "`%s` %s", name.Name, sym.isNot("a variable or a node"))
 		if len(sym.Nodes) == 1 {
 			d.WithGuess(sym.Nodes[0].Name)
+		} else if sym.Context != nil {
+			d.WithHelp("to use a field of the graph's input, give the graph a parameter with that field's name")
 		}
 	default:
 		c.errorf(diag.ScopeVarOrder, name.Span, "there is no variable or node `%s` at this step", name.Name).

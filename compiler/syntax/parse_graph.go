@@ -40,7 +40,7 @@ func (p *parser) graph() Graph {
 func (p *parser) missingDone(last *Step) {
 	const message = "the flow must end with `-> done`"
 	p.damaged = p.peek() == tArrow // the brace is the mistake, and the flow goes on
-	if last.Kind == RunStep && diag.Nearest(last.Name.Name, spellingsOf(tDone, tDone)) != "" {
+	if name := last.Name.Name; last.Kind == RunStep && (synonym(name) == tDone || diag.Nearest(name, spellingsOf(tDone, tDone)) != "") {
 		p.errorf(last.Span, message).WithGuess(tDone.String())
 		return
 	}
@@ -179,6 +179,7 @@ func (p *parser) misspeltStep() {
 
 // (WORD: EXPR, …)
 func (p *parser) arguments() []Arg {
+	defer p.helpFrom(len(p.log.errors), "each argument has a name: `Graph(parameter: value, …)`")
 	var args []Arg
 	open := p.open(tLParen)
 	for more := !p.got(tRParen); more; more = p.more(open) {

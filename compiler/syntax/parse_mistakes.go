@@ -27,6 +27,8 @@ func synonym(word string) token {
 		return tGraph
 	case "max", "limit":
 		return tMaxIterations
+	case "end", "END", "stop", "exit":
+		return tDone
 	}
 	return tEOF
 }

@@ -161,6 +161,9 @@ func (p *parser) genericType(kind TypeKind) *Type {
 	p.nest()
 	defer p.unnest()
 	p.got(tStringType + token(kind))
+	if p.tok != tLt {
+		p.expected("`<`").WithHelp("write `%s`", genericForms[kind-ListType])
+	}
 	open := p.open(tLt)
 	var key *Type
 	var limit int64
@@ -186,6 +189,9 @@ func (p *parser) genericType(kind TypeKind) *Type {
 	return box(p, Type{Kind: kind, Key: key, Elem: elem, Limit: limit})
 }
 
+// genericForms is in the order of TypeKind.
+var genericForms = [...]string{"List<Type>", "Optional<Type>", "Map<String, Type>", "TokenBounded<Type, 100>"}
+
 func (p *parser) typeArgument(of TypeKind) *Type {
 	arg := p.typ()
 	if arg.Kind == StructType && (of == MapType || of == BoundedType) {
@@ -199,7 +205,9 @@ func (p *parser) floatRange() *Range {
 	open := p.open(tLParen)
 	start := p.span
 	low := p.bound()
-	p.expect(tDotDot)
+	if !p.got(tDotDot) {
+		p.expected("`..`").WithHelp("a range is written `Float(0..1)`")
+	}
 	high := p.bound()
 	span := p.from(start)
 	p.close(open)
