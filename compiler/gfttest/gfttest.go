@@ -42,6 +42,16 @@ func Repeat(count int, text func(i int) string) string {
 	return all.String()
 }
 
+// Source returns a repository that holds the given files, by canonical name.
+func Source(files map[string]string) load.Source {
+	return load.Overlay(load.Confined(new(emptyTree), ""), files)
+}
+
+type emptyTree struct{ load.Listing }
+
+func (*emptyTree) ReadLink(string) (string, error) { return "", load.ErrMissing }
+func (*emptyTree) Read(string) ([]byte, error)     { return nil, load.ErrMissing }
+
 // Load checks one of a set of files. The program need not be valid.
 func Load(t TB, files map[string]string, name string) *check.Program {
 	t.Helper()

@@ -157,8 +157,8 @@ func (f *Folder) Harnesses() []Installed {
 	return found
 }
 
-// adopt handles a renamed source: the pipeline's files whose source is gone from the disk now
-// belong to this one. dir is the project's folder.
+// adopt handles a renamed source. If a file of the pipeline names a source that is no longer on the
+// disk, it is taken to be from this source. dir is the project's folder.
 func (f *Folder) adopt(dir, source string, pipeline Pipeline) {
 	for _, name := range slices.Sorted(maps.Keys(f.byName)) {
 		file := f.byName[name]

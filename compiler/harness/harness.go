@@ -7,7 +7,6 @@
 package harness
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -137,22 +136,4 @@ func (h *Harness) Contexts() []*check.Store {
 // CommandLine returns the command line of `graft hook ACTION`, to be run in the project folder.
 func (h *Harness) CommandLine(action string) string {
 	return h.program("") + " hook " + action + " " + string(h.Pipeline)
-}
-
-// A page builds Markdown that formatters such as Prettier leave as it is. Names go in code spans,
-// and all other text of the user's in a block, where Claude Code does not take `@path` for an import.
-type page struct{ strings.Builder }
-
-func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
-
-// block writes text in the shortest fence that the text cannot close.
-func (p *page) block(text string) {
-	longest, run := 0, 0
-	for _, char := range text {
-		if run++; char != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	p.line("%[1]stext\n%[2]s\n%[1]s", strings.Repeat("`", max(3, longest+1)), strings.TrimSpace(text))
 }

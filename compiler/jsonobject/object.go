@@ -64,6 +64,15 @@ func Unmarshal(text []byte, value any) error {
 	return decoder.Decode(value)
 }
 
+// DecodeKnown reads the next value that another program wrote. It skips a field whose type is not the one
+// expected, since records of kinds that we do not read may use our keys in their own way.
+func DecodeKnown(decoder *json.Decoder, value any) error {
+	if err := decoder.Decode(value); !errors.As(err, new(*json.UnmarshalTypeError)) {
+		return err
+	}
+	return nil
+}
+
 // Get returns the text of a member's value, or nil.
 func (o *Object) Get(key string) json.RawMessage {
 	if i, ok := o.last[key]; ok {

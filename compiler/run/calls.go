@@ -41,7 +41,7 @@ func (t *thread) produce(ctx context.Context, node *check.Node) (Object, error) 
 	return nil, t.fail(CallFailed, last.Node.Local, "%s failed: %w", who, last.Err)
 }
 
-// store keeps an output under the names of its producer and of each node that failed before it.
+// store saves an answer as the output of the node that gave it, and of each node that failed before that one.
 // The step's own node is stored last, so that its edges apply when several share an output name.
 func (t *thread) store(node *check.Node, record *Record) {
 	if record.Node != node {

@@ -46,7 +46,7 @@ func (t *thread) chain(ctx context.Context, node *check.Node) error {
 	var chain []*check.Node
 	for {
 		output, err := t.produce(ctx, node)
-		t.input = nil // nodes that are routed to do not get it
+		t.input = nil // only the first node of a chain gets it
 		route := node.Route
 		if output == nil || route == nil {
 			return err

@@ -42,8 +42,9 @@ func (o *Options) Given() (given []Given) {
 	return given
 }
 
-// TakeParams returns the values that an input gives to a graph's parameters, and the fields that
-// they must fit. A field of the input context does not override a parameter's default.
+// TakeParams moves the values of a graph's parameters out of its input, and returns them with the fields
+// that they must fit. If the input context declares a field of that name too, the value stays in the
+// input, and does not override the parameter's default.
 func TakeParams(graph *check.Graph, input Object) (values Object, fields syntax.Fields) {
 	values = Object{}
 	for _, param := range graph.Params {
@@ -87,8 +88,8 @@ func (g Given) Check() error {
 	return errors.Join(problems...)
 }
 
-// Complete is Check for a value that may lack fields, at any depth. It returns a copy with mock values
-// in those that are not optional. They are as short as the limit calls for, and do not count against it.
+// Complete is Check for a value that may lack fields, at any depth. It returns a copy in which the required
+// ones are mocked. Mock values are shortened to fit the limit, but only the given ones can fail it.
 func (g Given) Complete() (Object, error) {
 	if problem := excess(g.What, g.Value, g.Tokens); problem != "" && len(g.Value) > 0 {
 		return nil, errors.New(problem)

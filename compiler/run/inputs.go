@@ -166,8 +166,8 @@ func (t *thread) deliver(s *source, call *Call) error {
 	return nil
 }
 
-// deliverItems handles reads that name a field which a loop iterates. The edge's transforms see a
-// list of the current item alone, and the reader gets what they leave of that item.
+// deliverItems handles a read such as `Plan.tasks` inside a loop over that list, which gets only the
+// current item. The edge's transforms are applied to a list that holds just that item.
 func (t *thread) deliverItems(s *source, call *Call) (err error) {
 	var loops []int
 	for i, loop := range slices.Backward(call.Iterations) {

@@ -99,8 +99,7 @@ func (loops Iterations) String() string {
 type Reply struct {
 	Output Object
 	Spent  Spent
-	// Held says that the API held the answer to the node's output budget, so that it fits that budget
-	// whatever its bytes.
+	// Held says that the API capped the answer at the node's output budget. Its size in bytes is then not checked.
 	Held     bool
 	Replayed bool // it comes from the journal of an earlier run
 }

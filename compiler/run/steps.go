@@ -31,8 +31,8 @@ func Sequential(ctx context.Context, branches []func(context.Context) error) err
 	return nil
 }
 
-// EveryBranch is Sequential for a replay of saved calls. A branch that comes to a call which is not
-// started (ErrNotStarted) ends there, and the others go on.
+// EveryBranch is Sequential for a replay of saved calls. A branch stops at its first call with no saved
+// answer (ErrNotStarted), and the other branches still run.
 func EveryBranch(ctx context.Context, branches []func(context.Context) error) (notStarted error) {
 	for _, branch := range branches {
 		if err := branch(ctx); errors.Is(err, ErrNotStarted) {

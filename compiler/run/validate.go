@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -153,23 +155,18 @@ func conformList(list []any, t *syntax.Type) (_ []any, wrong *typeError) {
 	return kept, nil
 }
 
-// conformMap reports the wrong entry with the least key, so that the message is always the same.
-func conformMap(entries Object, t *syntax.Type) (_ Object, first *typeError) {
+func conformMap(entries Object, t *syntax.Type) (_ Object, wrong *typeError) {
 	kept, keys := make(Object, len(entries)), t.Key.Base()
-	var firstKey string
-	for key, value := range entries {
-		if first != nil && key > firstKey {
-			continue
-		}
-		value, wrong := conform(value, t.Elem)
+	for _, key := range slices.Sorted(maps.Keys(entries)) { // so that the message is always the same
+		kept[key], wrong = conform(entries[key], t.Elem)
 		if (keys.Kind == syntax.EnumType || keys.IsString()) && !Fits(key, t.Key) {
 			wrong = &typeError{problem: fmt.Sprintf(" has a key that is not of type `%s`", t.Key)}
 		}
-		if kept[key] = value; wrong != nil {
-			first, firstKey = wrong.within("["+Brief(key)+"]"), key
+		if wrong != nil {
+			return nil, wrong.within("[" + Brief(key) + "]")
 		}
 	}
-	return kept, first
+	return kept, nil
 }
 
 // conformNumber keeps a number as it was written, so that a large ID loses no digit. One that is too
@@ -199,22 +196,4 @@ func scalarFits(value any, t *syntax.Type) bool {
 		return isString && t.Rank(text) >= 0
 	}
 	return isString && t.IsString()
-}
-
-func deeperThan(value any, depth int) bool {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			if depth == 0 || deeperThan(item, depth-1) {
-				return true
-			}
-		}
-	case Object:
-		for _, field := range value {
-			if depth == 0 || deeperThan(field, depth-1) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -1,7 +1,9 @@
 package run
 
 import (
+	"iter"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -140,17 +142,28 @@ func length(value any) int {
 	return 0
 }
 
+// children yields the items of a list, or the values of an object's fields.
+func children(value any) iter.Seq[any] {
+	if object, isObject := value.(Object); isObject {
+		return maps.Values(object)
+	}
+	list, _ := value.([]any)
+	return slices.Values(list)
+}
+
 // parts counts the fields and items of a value, at every depth.
 func parts(value any) (count int) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			count += 1 + parts(item)
-		}
-	case Object:
-		for _, field := range value {
-			count += 1 + parts(field)
-		}
+	for child := range children(value) {
+		count += 1 + parts(child)
 	}
 	return count
+}
+
+func deeperThan(value any, depth int) bool {
+	for child := range children(value) {
+		if depth == 0 || deeperThan(child, depth-1) {
+			return true
+		}
+	}
+	return false
 }

@@ -40,6 +40,7 @@ func Looser(before, after *Config, files []string, level func(diag.Code) diag.Se
 	}
 
 	everywhere, told := looserFor(anyFile), map[string]bool{}
+	// told also holds each line without its scope, so that a file does not repeat what a glob has shown.
 	add := func(line, scope string) {
 		if !told[line+scope] {
 			lines, told[line], told[line+scope] = append(lines, line+scope), true, true

@@ -12,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -82,6 +83,19 @@ func (e *Entry) RecordName(workDir string) record.Name {
 
 // Diagram returns the boxes and arrows of the graph.
 func (e *Entry) Diagram() *result.Diagram { return diagram.Of(e.Graph, e.Estimate) }
+
+// Compile generates the harness of the file's first graph, for the project folder outDir, or returns
+// the errors that prevent it. It writes nothing. If command is empty, an existing harness keeps its own.
+func (e *Entry) Compile(outDir, command string) (*harness.Compilation, []result.Finding, error) {
+	w, program := e.analyzer.Workspace, e.Program
+	dir := w.RealPath(outDir)
+	source, err := filepath.Rel(dir, filepath.Join(w.Root, program.File.Source.Name))
+	if err != nil {
+		return nil, nil, fmt.Errorf("a harness must reach its source by a relative path: %w", err)
+	}
+	compiled, problems, err := harness.Compile(e.Estimate, dir, harness.Origin{Source: filepath.ToSlash(source), Command: filepath.ToSlash(command)})
+	return compiled, lint.Findings(w, program.File, problems), err
+}
 
 func unknownGraph(program *check.Program, arg, name string) error {
 	const mostNamed = 10

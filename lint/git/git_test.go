@@ -8,20 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/git"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
 )
 
 type files = map[string]string
-
-// must unwraps a result that the test does not expect to fail.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func wantNames(t *testing.T, got []string, want ...string) {
 	t.Helper()
@@ -69,20 +62,20 @@ func TestHookEnvironmentAppliesToItsOwnRepositoryOnly(t *testing.T) {
 	own.Commit(files{"sub/own.gft": ""})
 	other.Commit(files{"other.gft": ""})
 	own.Write(files{"partial.gft": ""})
-	must(git.At(own.Root).With("GIT_INDEX_FILE=.git/next").Run(t.Context(), "add", "partial.gft"))
+	gfttest.Must(git.At(own.Root).With("GIT_INDEX_FILE=.git/next").Run(t.Context(), "add", "partial.gft"))
 
 	t.Chdir(filepath.Join(own.Root, "sub"))
 	t.Setenv("GIT_INDEX_FILE", ".git/next")
 	t.Setenv("GIT_DIR", filepath.Join(own.Root, ".git"))
-	wantNames(t, must(git.Find(own.Root).Index(t.Context())).Files(isSource), "partial.gft")
-	wantNames(t, must(git.Find(other.Root).Index(t.Context())).Files(isSource), "other.gft")
+	wantNames(t, gfttest.Must(git.Find(own.Root).Index(t.Context())).Files(isSource), "partial.gft")
+	wantNames(t, gfttest.Must(git.Find(other.Root).Index(t.Context())).Files(isSource), "other.gft")
 }
 
 func TestFiles(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"tracked.gft": "", "out/kept.gft": "", "é [1].gft": "", "notes.txt": ""})
 	r.Write(files{".gitignore": "out/", "out/ignored.gft": "", "new/untracked.gft": ""})
-	wantNames(t, must(git.At(r.Root).WorkTree(t.Context()).Files(isSource)), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
+	wantNames(t, gfttest.Must(git.At(r.Root).WorkTree(t.Context()).Files(isSource)), "new/untracked.gft", "out/kept.gft", "tracked.gft", "é [1].gft")
 }
 
 func TestEveryTreeResolvesAlike(t *testing.T) {
@@ -98,8 +91,8 @@ func TestEveryTreeResolvesAlike(t *testing.T) {
 	repo := git.At(r.Root)
 	for kind, tree := range map[string]tree{
 		"work tree": repo.WorkTree(t.Context()),
-		"index":     must(repo.Index(t.Context())),
-		"revision":  must(repo.Revision(t.Context(), commit)),
+		"index":     gfttest.Must(repo.Index(t.Context())),
+		"revision":  gfttest.Must(repo.Revision(t.Context(), commit)),
 	} {
 		for name, want := range map[string]any{
 			"file.gft": "real", "alias/lib.gft": "real", "absolute.gft": "real", "vendor/lib/deep/lib.gft": "in the submodule",
@@ -121,11 +114,11 @@ func TestPrefetchReadsMoreThanAPipeHolds(t *testing.T) {
 	for i := range 300 {
 		many[strings.Repeat("a", 1+i/20)+string(rune('a'+i%20))+".gft"] = strings.Repeat("x", 1000+i)
 	}
-	snapshot := must(git.At(r.Root).Revision(t.Context(), r.Commit(many)))
+	snapshot := gfttest.Must(git.At(r.Root).Revision(t.Context(), r.Commit(many)))
 	snapshot.Prefetch(snapshot.Files(isSource))
 	snapshot.Close()
 	for name, want := range many {
-		if got := string(must(snapshot.Read(name))); got != want {
+		if got := string(gfttest.Must(snapshot.Read(name))); got != want {
 			t.Fatalf("%s has %d bytes, want %d", name, len(got), len(want))
 		}
 	}
@@ -155,7 +148,7 @@ func TestBlobThatCannotBeHadIsNotMissing(t *testing.T) {
 	origin.Commit(files{"lib.gft": "new"})
 	r := origin.Clone("--filter=blob:none")
 	r.Git("remote", "set-url", "origin", filepath.Join(r.Root, "gone"))
-	if _, err := read(t, must(git.At(r.Root).Revision(t.Context(), old)), r.Root, "lib.gft"); err == nil || load.NoFile(err) {
+	if _, err := read(t, gfttest.Must(git.At(r.Root).Revision(t.Context(), old)), r.Root, "lib.gft"); err == nil || load.NoFile(err) {
 		t.Errorf("got %v, want a failure of git", err)
 	}
 }
@@ -171,7 +164,7 @@ func TestUnmergedFileCannotBeRead(t *testing.T) {
 	if _, err := repo.Run(t.Context(), "merge", "main"); err == nil {
 		t.Fatal("the merge had no conflict")
 	}
-	index := must(repo.Index(t.Context()))
+	index := gfttest.Must(repo.Index(t.Context()))
 	wantNames(t, index.Files(isSource), "a.gft")
 	if _, err := read(t, index, r.Root, "a.gft"); err == nil || !strings.Contains(err.Error(), "merge conflict") {
 		t.Errorf("got %v", err)
@@ -185,14 +178,14 @@ func TestChangesLeaveTheIndexAlone(t *testing.T) {
 	r.Git("mv", "moved.gft", "renamed.gft")
 	r.Write(files{"edited.gft": "22", "untracked.gft": ""})
 	index := filepath.Join(r.Root, ".git", "index")
-	before := string(must(os.ReadFile(index)))
+	before := string(gfttest.Must(os.ReadFile(index)))
 
 	repo, ctx := git.At(r.Root), t.Context()
-	wantNames(t, must(repo.ChangedBetween(ctx, first, second)), "committed.gft")
-	wantNames(t, must(repo.ChangedInIndex(ctx, second)), "moved.gft", "renamed.gft")
-	wantNames(t, must(repo.ChangedInIndex(ctx, "")), "committed.gft", "edited.gft", "renamed.gft", "same.gft")
-	wantNames(t, must(repo.WorkTree(ctx).ChangedSince(ctx, second)), "edited.gft", "moved.gft", "renamed.gft")
-	if string(must(os.ReadFile(index))) != before {
+	wantNames(t, gfttest.Must(repo.ChangedBetween(ctx, first, second)), "committed.gft")
+	wantNames(t, gfttest.Must(repo.ChangedInIndex(ctx, second)), "moved.gft", "renamed.gft")
+	wantNames(t, gfttest.Must(repo.ChangedInIndex(ctx, "")), "committed.gft", "edited.gft", "renamed.gft", "same.gft")
+	wantNames(t, gfttest.Must(repo.WorkTree(ctx).ChangedSince(ctx, second)), "edited.gft", "moved.gft", "renamed.gft")
+	if string(gfttest.Must(os.ReadFile(index))) != before {
 		t.Error("the index was rewritten")
 	}
 }
@@ -200,23 +193,23 @@ func TestChangesLeaveTheIndexAlone(t *testing.T) {
 func TestHistory(t *testing.T) {
 	origin := gittest.New(t)
 	repo, ctx := git.At(origin.Root), t.Context()
-	wantNames(t, []string{must(repo.Commit(ctx, "HEAD")), must(repo.Commit(ctx, "--all")), must(repo.DefaultBranch(ctx))}, "", "", "")
+	wantNames(t, []string{gfttest.Must(repo.Commit(ctx, "HEAD")), gfttest.Must(repo.Commit(ctx, "--all")), gfttest.Must(repo.DefaultBranch(ctx))}, "", "", "")
 	fork := origin.Commit(nil)
 	tip := origin.Commit(files{"a": ""})
 	origin.Git("checkout", "--quiet", "-b", "develop", fork)
 	branch := origin.Commit(files{"b": ""})
-	wantNames(t, []string{must(repo.MergeBase(ctx, tip, branch)), must(repo.DefaultBranch(ctx))}, fork, "main")
+	wantNames(t, []string{gfttest.Must(repo.MergeBase(ctx, tip, branch)), gfttest.Must(repo.DefaultBranch(ctx))}, fork, "main")
 
 	clone := git.At(origin.Clone("--depth=1", "--no-single-branch").Root)
-	wantNames(t, []string{must(clone.MergeBase(ctx, tip, branch)), must(clone.DefaultBranch(ctx))}, "", "origin/develop")
-	if must(repo.Shallow(ctx)) || !must(clone.Shallow(ctx)) {
+	wantNames(t, []string{gfttest.Must(clone.MergeBase(ctx, tip, branch)), gfttest.Must(clone.DefaultBranch(ctx))}, "", "origin/develop")
+	if gfttest.Must(repo.Shallow(ctx)) || !gfttest.Must(clone.Shallow(ctx)) {
 		t.Error("only the clone is shallow")
 	}
 }
 
 func TestSettingsAddUp(t *testing.T) {
 	repo := git.At(gittest.New(t).Root).WithConfig("test.key", "one").WithConfig("test.key", "two")
-	if got := must(repo.Run(t.Context(), "config", "--get-all", "test.key")); got != "one\ntwo" {
+	if got := gfttest.Must(repo.Run(t.Context(), "config", "--get-all", "test.key")); got != "one\ntwo" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -225,7 +218,7 @@ func TestFileSystemMonitorIsNotRun(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit(files{"a.gft": ""})
 	r.Git("config", "core.fsmonitor", "touch monitored; false")
-	must(git.At(r.Root).WorkTree(t.Context()).Files(isSource))
+	gfttest.Must(git.At(r.Root).WorkTree(t.Context()).Files(isSource))
 	if _, err := os.Stat(filepath.Join(r.Root, "monitored")); err == nil {
 		t.Error("the repository's monitor ran")
 	}
@@ -240,9 +233,9 @@ func TestASnapshotReusesOnlyTheSameBytes(t *testing.T) {
 	if err := os.Remove(filepath.Join(r.Root, "gone.gft")); err != nil {
 		t.Fatal(err)
 	}
-	snapshot := must(git.At(r.Root).Revision(t.Context(), commit))
+	snapshot := gfttest.Must(git.At(r.Root).Revision(t.Context(), commit))
 	snapshot.Reuse(load.Disk(r.Root), nil)
-	wantNames(t, []string{string(must(snapshot.Read("edited.gft"))), string(must(snapshot.Read("gone.gft")))}, "old", "gone")
+	wantNames(t, []string{string(gfttest.Must(snapshot.Read("edited.gft"))), string(gfttest.Must(snapshot.Read("gone.gft")))}, "old", "gone")
 	snapshot.Close() // git can give no more
-	wantNames(t, []string{string(must(snapshot.Read("same.gft")))}, "same")
+	wantNames(t, []string{string(gfttest.Must(snapshot.Read("same.gft")))}, "same")
 }

@@ -198,9 +198,9 @@ func passLimits(p *check.Program) map[string]int64 {
 	return limits
 }
 
-// tenths sums up the lengths of a list as the mean of each tenth, from the shortest to the longest.
-// Unlike one mean, that shows what another max_iterations would do. Where a tenth has lengths on both
-// sides of the present limit, it counts the longer ones as the limit, and so gives the true passes.
+// tenths sorts the lengths of a list, and returns the mean of each tenth. Unlike one mean, that shows what
+// another max_iterations would do. A tenth with lengths on both sides of the limit counts the longer ones
+// as the limit: with a limit of 5, lengths of 2 and 20 make 3.5 passes on average, where a mean of 11 would say 5.
 func tenths(lengths []int, limit int64) []float64 {
 	slices.Sort(lengths)
 	parts := min(len(lengths), 10)

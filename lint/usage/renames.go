@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
@@ -15,12 +14,9 @@ import (
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
-// renames holds the present name of each node that records know under another.
-type renames map[string]string
-
 // findRenames pairs each recorded node that is gone with the one node, if there is just one, that has
 // its digest and was not recorded while it was still running. runs are oldest first.
-func findRenames(p *check.Program, graph *check.Graph, runs []*record.Run) renames {
+func findRenames(p *check.Program, graph *check.Graph, runs []*record.Run) config.Renames {
 	firstRun, lastRun, digests := map[string]int{}, map[string]int{}, map[string]string{}
 	for i, r := range runs {
 		for _, c := range r.Calls {
@@ -38,7 +34,7 @@ func findRenames(p *check.Program, graph *check.Graph, runs []*record.Run) renam
 		digest := record.NodeDigest(node)
 		alike[digest] = append(alike[digest], node.Name)
 	}
-	found := renames{}
+	found := config.Renames{}
 	for old, digest := range digests {
 		ranAlongside := func(name string) bool { return firstRun[name] > 0 && firstRun[name] <= lastRun[old] }
 		if newer := slices.DeleteFunc(slices.Clone(alike[digest]), ranAlongside); len(newer) == 1 {
@@ -48,37 +44,23 @@ func findRenames(p *check.Program, graph *check.Graph, runs []*record.Run) renam
 	return found
 }
 
-// of renames the node that a name, or a path such as "Grouper.changes", begins with.
-func (n renames) of(path string) string {
-	node, _, _ := strings.Cut(path, ".")
-	return cmp.Or(n[node], node) + path[len(node):]
-}
-
-// apply gives records the present names. Routes need none, since a branch is found by its condition.
-func (n renames) apply(runs []*record.Run) {
+// renameCalls gives records the present names. Routes need none, since a branch is found by its condition.
+func renameCalls(runs []*record.Run, n config.Renames) {
 	if len(n) == 0 {
 		return
 	}
 	for _, r := range runs {
-		r.Items, r.Needed = renameKeys(n, r.Items), renameKeys(n, r.Needed)
+		r.Items, r.Needed = config.RenameKeys(r.Items, n.Path), config.RenameKeys(r.Needed, n.Path)
 		for i := range r.Calls {
 			c := &r.Calls[i]
-			c.Node, c.For, c.Reads = n.of(c.Node), n.of(c.For), renameKeys(n, c.Reads)
+			c.Node, c.For, c.Reads = n.Path(c.Node), n.Path(c.For), config.RenameKeys(c.Reads, n.Path)
 		}
 	}
 }
 
-func renameKeys[T any](n renames, all map[string]T) map[string]T {
-	renamed := make(map[string]T, len(all))
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		renamed[n.of(key)] = all[key]
-	}
-	return renamed
-}
-
 // keepUnmeasured copies into a new entry the values of the old one that the records do not replace.
-func keepUnmeasured(entry, old *config.Pipeline, p *check.Program, graph *check.Graph, n renames) {
-	oldNodes := renameKeys(n, old.Nodes)
+func keepUnmeasured(entry, old *config.Pipeline, p *check.Program, graph *check.Graph, n config.Renames) {
+	old = n.Entry(old)
 	var nodes, limits []string
 	for _, node := range flow.Nodes(p, graph) {
 		nodes = append(nodes, node.Name)
@@ -90,29 +72,29 @@ func keepUnmeasured(entry, old *config.Pipeline, p *check.Program, graph *check.
 		for _, read := range node.Reads {
 			reads = append(reads, read.Decl.Name.Name)
 		}
-		keep(now.Reads, renameKeys(n, oldNodes[node.Name].Reads), reads)
+		keep(now.Reads, old.Nodes[node.Name].Reads, reads)
 		if now.Routes == nil && node.Route != nil {
-			now.Routes = oldNodes[node.Name].Routes
+			now.Routes = old.Nodes[node.Name].Routes
 		}
 		entry.Nodes[node.Name] = now
 	}
-	keep(entry.Nodes, oldNodes, nodes)
-	keep(entry.Items, renameKeys(n, old.Items), slices.Collect(maps.Keys(passLimits(p))))
+	keep(entry.Nodes, old.Nodes, nodes)
+	keep(entry.Items, old.Items, slices.Collect(maps.Keys(passLimits(p))))
 	if len(old.Needed) == 0 {
 		return
 	}
 	for _, limit := range record.Limits(p, graph) {
 		limits = append(limits, limit.Key)
 	}
-	oldNeeds := renameKeys(n, old.Needed)
-	for key, needs := range oldNeeds {
-		oldNeeds[key] = scaleNeeds(needs, old.MeasuredRuns, entry.MeasuredRuns)
+	needed := config.RenameKeys(old.Needed, n.Path)
+	for key, needs := range needed {
+		needed[key] = scaleNeeds(needs, old.MeasuredRuns, entry.MeasuredRuns)
 	}
-	keep(entry.Needed, oldNeeds, limits)
+	keep(entry.Needed, needed, limits)
 }
 
-// keep copies the old values that were not measured again. That of a name which is no longer declared is
-// dropped once every declared name has a value, since it can then no longer be the old name of one.
+// keep copies the old values that were not measured again. A value under a name that is gone may belong to
+// something that was renamed, so it is kept too, until every declared name has a value of its own.
 func keep[T any](measured, old map[string]T, declared []string) {
 	has := func(all map[string]T, name string) bool {
 		_, ok := all[name]

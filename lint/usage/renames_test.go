@@ -7,6 +7,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run/record"
+	"github.com/graft-lang/graft-action/lint/config"
 )
 
 func TestWhichNodesCountAsRenamed(t *testing.T) {
@@ -17,13 +18,13 @@ func TestWhichNodesCountAsRenamed(t *testing.T) {
 	for _, test := range []struct {
 		why, declared, steps string
 		recorded             []string // the nodes of each run
-		want                 renames
+		want                 config.Renames
 	}{
-		{"only the name differs", "New", "New", []string{"Old"}, renames{"Old": "New"}},
-		{"twice, with runs in between", "New", "New", []string{"Old", "Mid", "New"}, renames{"Old": "New", "Mid": "New"}},
-		{"its twin ran alongside it", "New Twin", "New -> Twin", []string{"Twin", "Old"}, renames{"Old": "New"}},
-		{"it was removed", "Twin", "Twin", []string{"Old Twin"}, renames{}},
-		{"either could be it", "New Other", "New -> Other", []string{"Old"}, renames{}},
+		{"only the name differs", "New", "New", []string{"Old"}, config.Renames{"Old": "New"}},
+		{"twice, with runs in between", "New", "New", []string{"Old", "Mid", "New"}, config.Renames{"Old": "New", "Mid": "New"}},
+		{"its twin ran alongside it", "New Twin", "New -> Twin", []string{"Twin", "Old"}, config.Renames{"Old": "New"}},
+		{"it was removed", "Twin", "Twin", []string{"Old Twin"}, config.Renames{}},
+		{"either could be it", "New Other", "New -> Other", []string{"Old"}, config.Renames{}},
 		{"it is still declared", "Old New", "New", []string{"Old"}, nil},
 	} {
 		source := "graph G { " + test.steps + " }\n"

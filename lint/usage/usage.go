@@ -113,7 +113,7 @@ func (s *survey) pipeline(file *lint.File, g result.Graph, learn bool) *pipeline
 	p := &pipeline{name: config.PipelineName(g.File, g.Name)}
 	program, graph, runs := file.Program, file.Program.Graph(g.Name), s.runs[p.name]
 	renamed := findRenames(program, graph, runs)
-	renamed.apply(runs)
+	renameCalls(runs, renamed)
 	p.notices = goneNodes(p.name, &g, runs)
 	if learn {
 		p.measured = Learn(program, file.Estimate(), graph, runs)

@@ -98,8 +98,8 @@ func (s *Session) guard(ctx context.Context, e *Event) (reply *Reply, err error)
 	return reply, err
 }
 
-// isOwnFile reports whether a file tool is aimed at what `graft run` denies too: memories, the
-// journal with its count of tokens, and for an edit the list of commands.
+// isOwnFile reports whether a tool would open a file in .graft, which holds the memories and the count of
+// tokens, or edit .graft.yml, which lists the commands. `graft run` denies the same.
 func (s *Session) isOwnFile(e *Event) bool {
 	target := cmp.Or(e.Input.File, e.Input.Path)
 	if relative, err := filepath.Rel(s.dir.Path("."), target); err == nil {
@@ -173,8 +173,8 @@ func (e *Event) conclude(status *Status, j *journal) (reply *Reply) {
 	case status.midRound(j):
 		reply = e.tell(fmt.Sprintf("Graft: the round goes on. If no other message says what to do, run `%s`.", next))
 	case status.finished() && ended:
-		// Claude Code marks an agent's report as untrusted, but presents a hook's message as coming from the
-		// system.
+		// The result is a model's text, so it goes in the agent's report, which Claude Code marks as untrusted.
+		// A hook's message would pass for one from the system.
 		reply, report = e.tell(status.instruction("the agent's report that starts with `Result:`")), "Result: "+status.resultLine()
 	case status.finished():
 		reply = e.tell(fmt.Sprintf("Graft: no agent is due. For the result, run `%s`.", next))

@@ -2,10 +2,10 @@ package session
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"strings"
 
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
 )
 
@@ -37,8 +37,7 @@ func readTranscript(name string, visit func(*transcriptEntry)) (found bool) {
 	defer file.Close()
 	for decoder := json.NewDecoder(file); ; {
 		var entry transcriptEntry
-		var otherShape *json.UnmarshalTypeError
-		if err := decoder.Decode(&entry); err != nil && !errors.As(err, &otherShape) {
+		if jsonobject.DecodeKnown(decoder, &entry) != nil {
 			return true // the end, or a line that is still being written
 		}
 		visit(&entry)

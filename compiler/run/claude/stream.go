@@ -3,8 +3,8 @@ package claude
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 
+	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
 )
 
@@ -106,9 +106,7 @@ func parseEvent(line []byte) *event {
 		return nil
 	}
 	var e event
-	err := json.NewDecoder(bytes.NewReader(line[start:])).Decode(&e)
-	// Kinds of event that we do not read may use one of our keys for a value of another type.
-	if otherType := new(json.UnmarshalTypeError); err != nil && !errors.As(err, &otherType) || e.Type == "" {
+	if jsonobject.DecodeKnown(json.NewDecoder(bytes.NewReader(line[start:])), &e) != nil || e.Type == "" {
 		return nil
 	}
 	return &e

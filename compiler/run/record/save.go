@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -36,16 +37,13 @@ func Save(dir *store.Dir, r *Run) error {
 
 func write(dir *store.Dir, r *Run) error {
 	data, err := jsonobject.Layout{}.Value(r)
-	// The folder ignores itself, since .graft/.gitignore is the user's to edit.
-	if _, missing := os.Lstat(dir.Path(Folder + "/.gitignore")); err == nil && missing != nil {
-		err = dir.Write(Folder+"/.gitignore", []byte("*\n"))
+	// The folder has a .gitignore of its own, since that of .graft is the user's to edit.
+	if err := cmp.Or(err, dir.Ignore(Folder, "*\n")); err != nil {
+		return err
 	}
-	if err == nil {
-		// With the pipeline in the name, pruning need not read any file.
-		pipeline := sha256.Sum256([]byte(r.Pipeline))
-		err = dir.Write(fmt.Sprintf("%s/%s-%x%s", Folder, r.ID, pipeline[:4], Extension), append(data, '\n'))
-	}
-	return err
+	// With the pipeline in the name, pruning need not read any file.
+	pipeline := sha256.Sum256([]byte(r.Pipeline))
+	return dir.Write(fmt.Sprintf("%s/%s-%x%s", Folder, r.ID, pipeline[:4], Extension), append(data, '\n'))
 }
 
 // prune removes only files that are named as Save names them. One that it cannot remove is left to a later run.

@@ -60,7 +60,7 @@ func (d *Dir) NewCallLog() (*CallLog, error) {
 	suffix := ""
 	for n := 2; l.lock == nil; n++ {
 		var err error
-		if l.lock, err = d.TryLock("session" + suffix); err != nil {
+		if l.lock, err = d.tryLock("session" + suffix); err != nil {
 			return nil, err
 		} else if l.lock == nil {
 			suffix = "-" + strconv.Itoa(n)

@@ -65,7 +65,7 @@ func (d *Dir) pruneJournals(folder string, kept int) {
 	}
 	names := d.journals(folder)
 	for _, name := range names[min(kept, len(names)):] {
-		if lock, _ := d.TryLock(name); lock != nil {
+		if lock, _ := d.tryLock(name); lock != nil {
 			_, _, _ = d.Remove(path.Join(folder, name)), lock.Unlock(), d.Remove(lockFile(name))
 		}
 	}
@@ -82,7 +82,7 @@ func (d *Dir) OpenJournal(name string) (*Journal, error) {
 }
 
 func (d *Dir) openJournal(name string, flags int) (*Journal, error) {
-	lock, err := d.TryLock(name)
+	lock, err := d.tryLock(name)
 	if lock == nil {
 		return nil, err
 	}

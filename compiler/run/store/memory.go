@@ -105,13 +105,11 @@ func (d *Dir) LockMemories(ctx context.Context, names []string, waiting func(nam
 	held := &MemoryLock{dir: d}
 	byFile := func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
 	for _, name := range slices.CompactFunc(slices.SortedFunc(slices.Values(names), byFile), strings.EqualFold) {
-		lock, err := d.TryLock(d.memoryLock(name))
-		if lock == nil && err == nil {
+		lock, err := d.lock(ctx, d.memoryLock(name), func() {
 			if waiting != nil {
 				waiting(name)
 			}
-			lock, err = d.lock(ctx, d.memoryLock(name))
-		}
+		})
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot lock memory %s: %w", name, err), held.Unlock())
 		}

@@ -49,15 +49,15 @@ func (d *Dir) Prepare() error {
 		}
 	}
 	if d.key != "" { // these belong to the pipeline's users, and not in its repository
-		if err := d.ignore(memoryDir, "/key-*/\n"); err != nil {
+		if err := d.Ignore(memoryDir, "/key-*/\n"); err != nil {
 			return err
 		}
 	}
-	return d.ignore(".graft", "/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n")
+	return d.Ignore(".graft", "/locks/\n/session/\n/token_log*.txt\n.graft-*.tmp\n")
 }
 
-// ignore gives a folder a .gitignore, unless it has one. The file ignores itself, so that a run leaves nothing to commit.
-func (d *Dir) ignore(folder, patterns string) error {
+// Ignore gives a folder a .gitignore, unless it has one. The file ignores itself, so that a run leaves nothing to commit.
+func (d *Dir) Ignore(folder, patterns string) error {
 	name := path.Join(folder, ".gitignore")
 	if _, err := d.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -39,8 +39,8 @@ func (c *candidates) addTruncate(use budget.Use, source *budget.Source, graph *b
 	}})
 }
 
-// producers returns the nodes from which a call can get a name. Of those that share the name, it
-// leaves out the ones that come after the reader: an edge from them would get EDGE_RUNS_NOTHING.
+// producers returns the nodes that make the output which a call reads. If there are several, it leaves
+// out those that run after the reader: an edge from them would get EDGE_RUNS_NOTHING.
 func producers(use budget.Use, name *check.Symbol, graph *budget.Graph) (nodes []*check.Node) {
 	if len(name.Nodes) == 1 {
 		return name.Nodes

@@ -158,8 +158,8 @@ func (t *trial) judgeFields(v yamlfile.Value, what, path string, actual any, fie
 		if !value.Absent() {
 			wanted = t.value(value, declared, 0)
 		}
-		if at, wanted, got := difference(wanted, got, declared); at != nil && first == nil {
-			first = differs(key, what, path+"."+key.Value+*at, wanted, got)
+		if d := firstDifference(path+"."+key.Value, wanted, got, declared); d != nil && first == nil {
+			first = differs(key, what, d.path, d.wanted, d.got)
 		}
 	})
 	if named == 0 && len(fields.List) > 0 {
@@ -168,41 +168,41 @@ func (t *trial) judgeFields(v yamlfile.Value, what, path string, actual any, fie
 	return first
 }
 
-// difference returns the path to the first place where two values differ, or nil, and what each has
-// there. A struct may have more fields than are wanted; a list or a map may not have more items.
-func difference(wanted, got any, t *syntax.Type) (path *string, _, _ any) {
+// A difference is a place at which two values are not the same.
+type difference struct {
+	path        string
+	wanted, got any
+}
+
+// firstDifference compares the values at a path, and returns nil if they match. A struct may have more
+// fields than are wanted; a list or a map may not have more items.
+func firstDifference(path string, wanted, got any, t *syntax.Type) (first *difference) {
 	switch wanted := wanted.(type) {
 	case []any:
 		if got, isList := got.([]any); isList && len(got) == len(wanted) {
 			for i := range wanted {
-				if path, wanted, got := difference(wanted[i], got[i], elemOf(t)); path != nil {
-					*path = fmt.Sprintf("[%d]%s", i, *path)
-					return path, wanted, got
-				}
+				first = cmp.Or(first, firstDifference(fmt.Sprintf("%s[%d]", path, i), wanted[i], got[i], elemOf(t)))
 			}
-			return nil, nil, nil
+			return first
 		}
 	case run.Object:
-		isStruct := t != nil && t.Base().Kind == syntax.StructType
-		if got, isObject := got.(run.Object); isObject && (isStruct || maps.EqualFunc(wanted, got, func(any, any) bool { return true })) {
-			for _, key := range slices.Sorted(maps.Keys(wanted)) {
+		isStruct, keys := t != nil && t.Base().Kind == syntax.StructType, slices.Sorted(maps.Keys(wanted))
+		if got, isObject := got.(run.Object); isObject && (isStruct || slices.Equal(keys, slices.Sorted(maps.Keys(got)))) {
+			for _, key := range keys {
 				inner := elemOf(t)
 				if isStruct {
 					inner = t.Base().Fields.TypeOf(key)
 				}
-				if path, wanted, got := difference(wanted[key], got[key], inner); path != nil {
-					*path = "." + key + *path
-					return path, wanted, got
-				}
+				first = cmp.Or(first, firstDifference(path+"."+key, wanted[key], got[key], inner))
 			}
-			return nil, nil, nil
+			return first
 		}
 	default:
 		if flow.Compare(syntax.Eq, wanted, got) && !differInDigits(wanted, got) {
-			return nil, nil, nil
+			return nil
 		}
 	}
-	return new(string), wanted, got
+	return &difference{path, wanted, got}
 }
 
 // differInDigits tells apart whole numbers that are too long for a float64 to tell apart.

@@ -113,8 +113,8 @@ func (t *tester) extend(from prefix, next hop) (prefix, bool) {
 	return prefix{longer.hops, assignments, true}, solved
 }
 
-// fingerprint describes the variables that a chain may test, so that it is explored again where
-// they have other values or come from elsewhere.
+// fingerprint describes the value and the origin of each variable that a chain may test. A chain is explored
+// once for each fingerprint.
 func (t *tester) fingerprint(start *check.Node, variables run.Variables) string {
 	if len(variables) == 0 {
 		return ""

@@ -91,39 +91,31 @@ func TestFixingKeepsTheFigures(t *testing.T) {
 	})
 }
 
-func repeat(count int, line func(i int) string) string {
-	var text strings.Builder
-	for i := range count {
-		text.WriteString(line(i))
-	}
-	return text.String()
-}
-
 func TestLargeFlows(t *testing.T) {
 	const unreadable = "node Late(model: haiku, budget: 1k/1k) { reads: [Late] tools: [lint] produces Done { n: Int } }\n"
 	node := func(i int) string {
 		return fmt.Sprintf("node N%d(model: haiku, budget: 1k/1k) { tools: [lint] produces O%[1]d { n: Int } }\n", i)
 	}
 	// layers routes from N0 through ten layers of twelve nodes.
-	layers := repeat(121, func(i int) string {
+	layers := gfttest.Repeat(121, func(i int) string {
 		if i > 108 {
 			return node(i)
 		}
 		next := (i+11)/12*12 + 1
-		return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(12, func(j int) string { return fmt.Sprintf("when n == %d -> N%d ", j, next+j) }))
+		return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, gfttest.Repeat(12, func(j int) string { return fmt.Sprintf("when n == %d -> N%d ", j, next+j) }))
 	})
-	readsAll := "node All(model: haiku, budget: 999k/1k) { reads: [O0" + repeat(120, func(i int) string { return fmt.Sprintf(", O%d", i+1) }) + "] tools: [lint] produces Sum { n: Int } }\n"
+	readsAll := "node All(model: haiku, budget: 999k/1k) { reads: [O0" + gfttest.Repeat(120, func(i int) string { return fmt.Sprintf(", O%d", i+1) }) + "] tools: [lint] produces Sum { n: Int } }\n"
 	const early, limit = "FLOW_READ_BEFORE_PRODUCED", diag.InputLimit
 	for name, test := range map[string]struct {
 		source string
 		want   []diag.Code
 	}{
-		"20,000 steps": {repeat(20_000, node) + "graph G { " + repeat(20_000, func(i int) string { return fmt.Sprintf("N%d ", i) }) + "Late }", []diag.Code{early}},
-		"90 graphs that each call the next twice": {node(0) + "graph G { G0() Late }\n" + repeat(90, func(i int) string {
+		"20,000 steps": {gfttest.Repeat(20_000, node) + "graph G { " + gfttest.Repeat(20_000, func(i int) string { return fmt.Sprintf("N%d ", i) }) + "Late }", []diag.Code{early}},
+		"90 graphs that each call the next twice": {node(0) + "graph G { G0() Late }\n" + gfttest.Repeat(90, func(i int) string {
 			return fmt.Sprintf("graph G%d { G%d() G%[2]d() }\n", i, i+1)
 		}) + "graph G90 { N0 }", []diag.Code{limit}},
-		"30 nodes that all route to one another": {repeat(30, func(i int) string {
-			return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, repeat(30, func(j int) string { return fmt.Sprintf("when n == %d -> N%[1]d ", j) }))
+		"30 nodes that all route to one another": {gfttest.Repeat(30, func(i int) string {
+			return node(i) + fmt.Sprintf("edge N%d -> { %s else -> done }\n", i, gfttest.Repeat(30, func(j int) string { return fmt.Sprintf("when n == %d -> N%[1]d ", j) }))
 		}) + "graph G { N0 Late }", []diag.Code{early}},
 		"routing 12 wide and 10 deep":       {layers + "graph G { N0 Late }", []diag.Code{early}},
 		"the same, where every path counts": {layers + readsAll + "graph G { N0 All Late }", append([]diag.Code{early}, slices.Repeat([]diag.Code{"FLOW_READ_MAYBE_MISSING"}, 120)...)},
