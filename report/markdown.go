@@ -30,6 +30,8 @@ type MarkdownOptions struct {
 	ApprovalLabel string
 	// Approver says who must put the label on, with names in `backticks`. It is empty if anyone may.
 	Approver string
+	// Key tells this report from others on the same pull request. The headline ends with it.
+	Key string
 	// Notices are shown below the verdict. They are plain text; names stand in `backticks`.
 	Notices []string
 }
@@ -71,8 +73,15 @@ func Markdown(d *result.Diff, options MarkdownOptions) string {
 }
 
 // Unjudged returns the comment that stands in for a report when there is no diff to show.
-func Unjudged(why string) string {
-	return fmt.Sprintf("**Graft: could not judge this change**\n\n    %.2000s\n", Inert(why))
+func Unjudged(key, why string) string {
+	return fmt.Sprintf("**Graft: could not judge this change**%s\n\n    %.2000s\n", keyDetail(key), Inert(why))
+}
+
+func keyDetail(key string) string {
+	if key == "" {
+		return ""
+	}
+	return " · for " + markdownCode(key)
 }
 
 // A comment is a Markdown report in the making.

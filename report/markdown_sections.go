@@ -87,7 +87,7 @@ func (m level) icon() string {
 }
 
 func (c *comment) headline() string {
-	return c.verdict.level.icon() + " **Graft: " + c.verdict.title + "**" + c.verdict.detail()
+	return c.verdict.level.icon() + " **Graft: " + c.verdict.title + "**" + c.verdict.detail() + keyDetail(c.Key)
 }
 
 func (c *comment) notices() {

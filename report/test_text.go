@@ -84,7 +84,7 @@ func (t *terminal) testCount(test *result.Test) {
 		style = red
 	}
 	if len(test.Graphs) == 0 {
-		t.Line(style, "No graph was run in ", diag.Plural(test.Files, "file"), ".")
+		t.Line(style, "No graph was run.")
 		return
 	}
 	t.Print(style, diag.Thousands(int64(passed)), " of ", diag.Plural(len(test.Graphs), "graph"), " passed in ", diag.Plural(scenarios, "scenario"))

@@ -52,6 +52,9 @@ func cannotGet(what string, err error) error {
 	if err == nil {
 		return nil
 	}
+	if strings.Contains(err.Error(), "terminal prompts disabled") { // git would have asked for a password
+		err = fmt.Errorf("the server wants a valid `github-token` with the permission `contents: read` (%w)", err)
+	}
 	return fmt.Errorf("cannot get %s, so the budget gate did not run: %w", what, err)
 }
 

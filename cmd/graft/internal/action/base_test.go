@@ -146,3 +146,10 @@ func TestAPullRequestWhoseBaseCannotBeHadIsNotPassed(t *testing.T) {
 		has(t, o.outputs["passed"], "false")
 	}
 }
+
+func TestARefusedTokenIsNamed(t *testing.T) {
+	f := setup(t, project())
+	p := f.openPull(files{"shared.gft": library("2k")})
+	got := f.onPull(p, "opened").checkout().run(with{"github-token": "an-expired-token"}).exits(2)
+	has(t, got.problem, "wants a valid `github-token`")
+}

@@ -139,6 +139,8 @@ func TestKeysKeepCommentsApart(t *testing.T) {
 	job.run(with{"paths": "api", "comment-key": "api"}).grew("1000")
 	count(t, p.Comments, 2)
 	count(t, p.Inline, 2)
+	has(t, p.Comments[0].GetBody(), " · for `api-v2`\n")
+	has(t, p.Comments[1].GetBody(), " · for `api`\n")
 
 	job.run(with{"working-directory": "api"}) // which is its own key
 	count(t, f.Writes(), 0)

@@ -48,9 +48,9 @@ func (j *job) allNotices() []string { return slices.Concat(j.notices, j.pull.not
 // markdown returns the report, or why there is none, in at most limit bytes.
 func (j *job) markdown(limit int) string {
 	if j.diff == nil {
-		return report.Unjudged(j.describe(j.err).Error())
+		return report.Unjudged(j.key, j.describe(j.err).Error())
 	}
-	options := report.MarkdownOptions{MapLine: j.lines, Limit: limit, Notices: j.allNotices()}
+	options := report.MarkdownOptions{MapLine: j.lines, Limit: limit, Key: j.key, Notices: j.allNotices()}
 	commit := j.head
 	if pull := j.event.Pull; pull != nil {
 		commit = pull.Head.SHA
