@@ -23,6 +23,7 @@ type step struct {
 	runner   github.Runner
 	client   *github.Client
 	noClient error // why there is no client
+	outage   bool  // GitHub failed to give a pull request's events or comments, for a reason that may pass
 	checkout *checkout
 	history  *fetch.History
 }

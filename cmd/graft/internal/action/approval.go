@@ -124,6 +124,9 @@ func (j *job) applyApproval(now scope, p *pullRequest, labeler, author string) {
 	}
 	if !trippedBudgetGate(d) {
 		return
+	} else if j.outage { // the approval may well be in order
+		j.notice("The label `%s` could not be checked, since GitHub failed to answer. Re-run this job.", j.label)
+		return
 	}
 	who := ""
 	if len(d.Approvers) > 0 {

@@ -293,3 +293,20 @@ func TestWithApproversARaisedBudgetAndAShellNeedOne(t *testing.T) {
 	p.Push(edited("90k", "terminal, file_write"))
 	f.judge(p, nil).exits(1)
 }
+
+func TestAnOutageAsksForARerunAndNotForANewApproval(t *testing.T) {
+	for _, request := range []string{"GET /issues/1/comments", "GET /events"} {
+		t.Run(request, func(t *testing.T) {
+			f, p := withApprovers(t)
+			f.approve(p, reviewer).exits(0)
+			p.Push(files{"README.md": "More\n"})
+			job := f.onPull(p, "synchronize").clone()
+			f.Inject(fault{Request: request, Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
+			got := job.run(nil).exits(1)
+			has(t, got.summary, "Re-run this job")
+			lacks(t, got.summary, "take the label off")
+			f.ClearFaults()
+			job.run(nil).exits(0)
+		})
+	}
+}

@@ -71,7 +71,7 @@ func (j *job) post(ctx context.Context, earlier *pullRequest) {
 	unreadable := j.noClient
 	if j.client != nil && j.comment != commentNever {
 		p.sticky, unreadable = j.client.Sticky(ctx, p.live.Number, j.key)
-		p.saved = j.trustedState(p.sticky, p.live.Number)
+		p.saved, j.outage = j.trustedState(p.sticky, p.live.Number), j.outage || github.Outage(unreadable)
 	}
 	next := state{Pull: p.live.Number, Base: j.base.Commit, EventAt: j.event.Pull.UpdatedAt, Report: j.scope(ctx)}
 	j.approvePull(next.Report, earlier)
@@ -102,6 +102,7 @@ func (s *step) readTimeline(ctx context.Context, number int) github.Timeline {
 	timeline, err := s.client.Timeline(ctx, number, s.label)
 	if err != nil {
 		s.log("The pull request's events cannot be read: " + err.Error())
+		s.outage = s.outage || github.Outage(err)
 	}
 	return timeline
 }

@@ -57,8 +57,8 @@ func Refused(err error) bool {
 	return answered(err, http.StatusForbidden) || answered(err, http.StatusNotFound)
 }
 
-// outage reports whether a call failed for a reason that may pass.
-func outage(err error) bool {
+// Outage reports whether a call failed for a reason that may pass.
+func Outage(err error) bool {
 	var failed *apiError
 	return errors.As(err, &failed) && (failed.limited || failed.status/100 != 4)
 }

@@ -80,7 +80,7 @@ func (s *Sticky) findEditor(ctx context.Context, comment *gh.IssueComment) error
 	const query = "query($id: ID!) { node(id: $id) { ... on IssueComment { body lastEditedAt editor { __typename login } } } }"
 	request := map[string]any{"query": query, "variables": map[string]string{"id": comment.GetNodeID()}}
 	err := s.client.send(ctx, http.MethodPost, s.client.graphQL.String(), request, &answer)
-	if outage(err) {
+	if Outage(err) {
 		return err
 	}
 	node := answer.Data.Node
