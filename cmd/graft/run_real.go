@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/mattn/go-isatty"
@@ -41,7 +42,12 @@ func (c *runCommand) realOptions(cmd *cobra.Command, options *session.Options, s
 	options.Waiting = func(memory string) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for another run that uses the memory %s.\n", memory)
 	}
-	return errors.Join(client.CheckTools(flow.Nodes(options.Run.Program, graph)), missing)
+	nodes := flow.Nodes(options.Run.Program, graph)
+	hasTools := slices.ContainsFunc(nodes, func(node *check.Node) bool { return len(node.Decl.Tools) > 0 })
+	if hasTools && !cmd.Flags().Changed("work-dir") && relativeTo(".", c.workDir) != "." {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Tools work in %s, the pipeline's folder. For this folder, add --work-dir .\n", report.LogLine(c.workDir))
+	}
+	return errors.Join(client.CheckTools(nodes), missing)
 }
 
 // prepare returns a new session, or with --resume the rest of an earlier one.
