@@ -27,8 +27,8 @@ func (e *Estimate) WorstWith(graph *check.Graph, change Change) (Tokens, bool) {
 		return 0, false
 	}
 	whatIf := newEstimator(e.program, e.loops, nil, &change)
-	defer whatIf.Release()
 	defer whatIf.finish()
+	defer whatIf.Release()
 	for _, node := range e.program.Nodes {
 		call := whatIf.Call(node)
 		if call.Prompt = e.Call(node).Prompt; node == change.Node {

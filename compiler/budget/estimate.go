@@ -78,7 +78,7 @@ const (
 type estimator struct {
 	*Estimate
 	*storage
-	*scratch
+	scratch
 	prices Prices
 	change *Change // nil unless this is a what-if
 	// everyBranch adds a part to each link for each branch that leads on, whether or not it wins.
@@ -94,7 +94,6 @@ type estimator struct {
 	router     router
 
 	spare batches
-	reach *flow.Reach
 
 	terms, work, shares int
 }
@@ -117,7 +116,6 @@ func Of(program *check.Program, prices Prices) *Estimate {
 func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estimate {
 	e := newEstimator(program, loops, prices, nil)
 	defer e.finish()
-	e.reach = flow.NewReach(program)
 	for _, node := range program.Nodes {
 		e.Call(node).Prompt = promptOf(node)
 		e.sizeCall(e.Call(node), node)
@@ -157,7 +155,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 			}
 		}
 	}
-	g.Shares = make([]Share, len(e.reach.Nodes))
+	g.Shares = take(&e.spare.shares, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
 		facts := &e.nodes[node.Index]
 		g.Shares[i], facts.calls, facts.worst = Share{node, TokensOf(facts.calls), TokensOf(facts.worst)}, 0, 0

@@ -39,9 +39,20 @@ func (e *estimator) graph(at site, frame *flow.Frame) *Term {
 }
 
 func (e *estimator) flow(at site, frame *flow.Frame, steps []check.Step) *Term {
-	t := Term{Parts: take(&e.spare.parts, len(steps))[:0]}
+	t := Term{Parts: take(&e.spare.parts, partsOf(steps))[:0]}
 	e.addSteps(&t, at, frame, steps)
 	return e.keep(t)
+}
+
+// partsOf returns the most parts that the term of some steps can have.
+func partsOf(steps []check.Step) int {
+	parts := len(steps)
+	for i := range steps {
+		for _, branch := range steps[i].Branches {
+			parts += partsOf(branch)
+		}
+	}
+	return parts
 }
 
 func (e *estimator) addSteps(t *Term, at site, frame *flow.Frame, steps []check.Step) {

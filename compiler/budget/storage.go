@@ -16,6 +16,31 @@ type storage struct {
 	largestTries []Try
 }
 
+// batches are preallocated slices, from which the elements of a tree are taken.
+type batches struct {
+	terms   []Term
+	parts   []Part
+	sources []Source
+	shares  []Share
+}
+
+// What is in a pool is zeroed, so that it keeps no program alive.
+var (
+	storagePool   = sync.Pool{New: func() any { return new(storage) }}
+	estimatorPool = sync.Pool{New: func() any {
+		return &estimator{scratch: scratch{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}}
+	}}
+)
+
+// Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
+func (e *Estimate) Release() {
+	s := e.memory
+	s.first = batches{cleared(s.first.terms), cleared(s.first.parts), cleared(s.first.sources), cleared(s.first.shares)}
+	s.calls, s.largestTries = cleared(s.calls), cleared(s.largestTries)
+	storagePool.Put(s)
+	*e = Estimate{}
+}
+
 // scratch is the memory that only building a tree needs. The next estimator reuses it.
 type scratch struct {
 	nodes   []nodeFacts
@@ -24,33 +49,10 @@ type scratch struct {
 	links   map[linkKey]*Term // of fallbacks, away from the zero site
 	chains  map[chainKey]*Term
 	counter Counter
+	reach   flow.Reach
 }
 
-// batches are preallocated slices, from which the elements of a tree are taken.
-type batches struct {
-	terms   []Term
-	parts   []Part
-	sources []Source
-}
-
-// What is in a pool is zeroed, so that it keeps no program alive.
-var (
-	storagePool = sync.Pool{New: func() any { return new(storage) }}
-	scratchPool = sync.Pool{New: func() any {
-		return &scratch{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}
-	}}
-)
-
-// Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
-func (e *Estimate) Release() {
-	s := e.memory
-	s.first = batches{cleared(s.first.terms), cleared(s.first.parts), cleared(s.first.sources)}
-	s.calls, s.largestTries = cleared(s.calls), cleared(s.largestTries)
-	storagePool.Put(s)
-	*e = Estimate{}
-}
-
-// finish ends the work of an estimator. Its Estimate stays valid.
+// finish ends the work of an estimator, which must not be used again. Its Estimate stays valid.
 func (e *estimator) finish() {
 	const mostEntries = 64 // clearing a map takes time in proportion to the most that it ever held
 	if len(e.graphs)+len(e.links)+len(e.chains) <= mostEntries {
@@ -58,7 +60,8 @@ func (e *estimator) finish() {
 		clear(e.links)
 		clear(e.chains)
 		e.nodes, e.symbols = cleared(e.nodes), cleared(e.symbols)
-		scratchPool.Put(e.scratch)
+		*e = estimator{scratch: e.scratch}
+		estimatorPool.Put(e)
 	}
 }
 
@@ -67,12 +70,11 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 	for _, node := range program.Nodes {
 		reads += len(node.Reads)
 	}
-	terms := 0
+	s.first.sources, s.calls = sized(s.first.sources, reads), sized(s.calls, nodes)
 	if len(program.Graphs) > 0 {
-		terms = nodes + len(program.Graphs) + 4
+		terms := nodes + len(program.Graphs) + 4
+		s.first.terms, s.first.parts, s.first.shares = sized(s.first.terms, terms), sized(s.first.parts, terms), sized(s.first.shares, nodes)
 	}
-	s.first = batches{sized(s.first.terms, terms), sized(s.first.parts, terms), sized(s.first.sources, reads)}
-	s.calls = sized(s.calls, nodes)
 	e := s.estimator(program, loops)
 	e.spare, e.prices, e.change = s.first, prices, change
 	return e
@@ -86,14 +88,14 @@ func (e *Estimate) withSameCalls() (_ *estimator, release func()) {
 	s.calls = e.memory.calls
 	return other, func() {
 		s.calls = own
-		other.finish()
 		other.Release()
+		other.finish()
 	}
 }
 
 func (s *storage) estimator(program *check.Program, loops *flow.Loops) *estimator {
-	nodes := len(program.Nodes)
-	e := &estimator{Estimate: &Estimate{program: program, loops: loops, memory: s}, storage: s, scratch: scratchPool.Get().(*scratch)}
+	e, nodes := estimatorPool.Get().(*estimator), len(program.Nodes)
+	e.Estimate, e.storage = &Estimate{program: program, loops: loops, memory: s}, s
 	e.largestTries, e.nodes, e.symbols = sized(e.largestTries, nodes), sized(e.nodes, nodes), sized(e.symbols, program.NumSymbols())
 	return e
 }

@@ -70,7 +70,7 @@ func chainOrder(start *check.Node) ([]*check.Node, map[*check.Node]int) {
 }
 
 // A Reach collects the nodes that can run once some have started: those, whatever they route to
-// within MaxHops, and the fallbacks of all of them. It follows infeasible branches too.
+// within MaxHops, and the fallbacks of all of them. It follows infeasible branches too. The zero value is empty.
 type Reach struct {
 	Nodes []*check.Node // in order of first use
 	state []reachState  // by node
@@ -81,28 +81,30 @@ type reachState struct {
 	length int8 // of the longest chains that have been followed from here
 }
 
-// NewReach returns an empty Reach for the nodes of a program.
-func NewReach(p *check.Program) *Reach {
-	return &Reach{Nodes: make([]*check.Node, 0, len(p.Nodes)), state: make([]reachState, len(p.Nodes))}
-}
-
 // Start adds a node that a step runs.
 func (r *Reach) Start(node *check.Node) { r.add(node, MaxHops+1) }
 
 func (r *Reach) add(node *check.Node, length int8) {
-	if r.state[node.Index].length >= length {
+	if r.of(node).length >= length {
 		return
 	}
-	r.state[node.Index].length = length
+	r.of(node).length = length
 	for attempt := range Attempts(node) {
-		if r.state[attempt.Index].runs {
+		if r.of(attempt).runs {
 			break
 		}
-		r.state[attempt.Index].runs, r.Nodes = true, append(r.Nodes, attempt)
+		r.of(attempt).runs, r.Nodes = true, append(r.Nodes, attempt)
 	}
 	for target := range Targets(node) {
 		r.add(target, length-1)
 	}
+}
+
+func (r *Reach) of(node *check.Node) *reachState {
+	if missing := node.Index + 1 - len(r.state); missing > 0 {
+		r.state = append(r.state, make([]reachState, missing)...)
+	}
+	return &r.state[node.Index]
 }
 
 // Reset empties r, at a cost that depends only on what it held.
@@ -110,12 +112,13 @@ func (r *Reach) Reset() {
 	for _, node := range r.Nodes {
 		r.state[node.Index] = reachState{}
 	}
+	clear(r.Nodes)
 	r.Nodes = r.Nodes[:0]
 }
 
 // Nodes returns every node that a run of graph can call.
 func Nodes(p *check.Program, graph *check.Graph) []*check.Node {
-	reach, visited := NewReach(p), map[FrameKey]bool{}
+	reach, visited := Reach{state: make([]reachState, len(p.Nodes))}, map[FrameKey]bool{}
 	var visit func(*Frame)
 	visit = func(frame *Frame) {
 		if visited[frame.Key()] {

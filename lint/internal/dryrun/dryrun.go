@@ -40,7 +40,7 @@ type suite struct {
 // one diagnostic for each cause of failure.
 func Test(ctx context.Context, p *check.Program, estimate *budget.Estimate) ([]result.TestedGraph, diag.List) {
 	s := &suite{
-		program: p, mock: run.Mock{Estimate: estimate}, reach: flow.NewReach(p), loops: estimate.Loops(), sizes: map[*check.Graph]int{},
+		program: p, mock: run.Mock{Estimate: estimate}, reach: new(flow.Reach), loops: estimate.Loops(), sizes: map[*check.Graph]int{},
 		routings: map[router]*flow.Routing{}, tested: map[*check.Node][]string{}, causes: map[cause]bool{},
 	}
 	graphs := make([]result.TestedGraph, len(estimate.Graphs))
