@@ -31,7 +31,7 @@ var budgetGates = [...]struct {
 	{result.GateLoosened, looser, "keep the settings as strict as they were"},
 }
 
-const looser = "looser settings"
+const looser, weakerMonthly = "looser settings", "a weaker gate on dollars a month"
 
 // loosensUsage reports whether it is the usage file that weakens the gate. That takes no edit to
 // any setting: renaming a pipeline is enough.
@@ -56,11 +56,14 @@ func remedy(d *result.Diff, f *result.Failure, usual string) string {
 // graph runs come last.
 func trippedGates(d *result.Diff, waived bool) []string {
 	var parts, ofNodes []string
+	weakens := false
 	graphs, nodes := map[result.GraphID]bool{}, map[[2]string]bool{}
 	for i, g := range budgetGates {
 		for k := range d.Failures {
 			switch f := &d.Failures[k]; {
 			case f.Gate != g.gate || f.Waived != waived:
+			case loosensUsage(f):
+				weakens = true
 			case f.Graph == "" && f.Node != "":
 				nodes[[2]string{f.File, f.Node}] = true
 			default:
@@ -84,6 +87,9 @@ func trippedGates(d *result.Diff, waived bool) []string {
 		}
 		clear(graphs)
 		clear(nodes)
+	}
+	if weakens {
+		parts = append(parts, weakerMonthly)
 	}
 	return append(parts, ofNodes...)
 }
@@ -189,6 +195,9 @@ func graphFailure(f *result.Failure) string {
 	case result.GateCostIncrease:
 		return costIncrease(f) + "; `max-cost-increase` is " + f.Limit
 	case result.GateMonthlyIncrease:
+		if f.NoRuns {
+			return copyIncrease(f) + "; `max-monthly-increase` is " + f.Limit
+		}
 		return monthlyIncrease(f) + "; `max-monthly-increase` is " + f.Limit
 	case result.GateBudgetLimit:
 		if !head.HasBudget {
@@ -205,6 +214,15 @@ func graphFailure(f *result.Failure) string {
 		return "moves to a file where " + f.Subject
 	}
 	return "can no longer be estimated"
+}
+
+// copyIncrease says what a new pipeline with no run count could add, by replacing the one whose nodes it has.
+func copyIncrease(f *result.Failure) string {
+	rise := monthlyMoney(f.Cost) + " a month more"
+	if f.Head.Priced.Missing > 0 || !f.Cost.Finite() {
+		rise = "an unknown amount"
+	}
+	return "has no `runs-per-month`, and would cost " + rise + " if it took over the runs of `" + f.Removed[0] + "`, with which it shares a node"
 }
 
 func budgetOrNone(f *result.Figures) string {

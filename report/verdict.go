@@ -44,7 +44,17 @@ func judge(d *result.Diff) *verdict {
 		}
 		v.gated[key] = max(v.gated[key], outcome)
 	}
-	remarks, findings := remarksOn(d), severityCounts(d.NewFindings, "new ")
+	failsFindings := failsOnFindings(d)
+	for i := range d.Graphs {
+		if g := &d.Graphs[i]; failsFindings && g.Status == result.Broken && g.Base == nil { // a new graph with an error
+			v.gated[g.ID()] = failed
+		}
+	}
+	age := "new "
+	if d.Base == "" { // then nothing is known to be new
+		age = ""
+	}
+	remarks, findings := remarksOn(d), severityCounts(d.NewFindings, age)
 	if d.Passed() && slices.ContainsFunc(d.NewFindings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 		remarks, findings = append(remarks, findings[0]), findings[1:] // let through by `fail-on: never`
 	}
@@ -52,7 +62,7 @@ func judge(d *result.Diff) *verdict {
 	switch {
 	case !d.Passed():
 		reasons := trippedGates(d, false)
-		if failsOnFindings(d) && len(findings) > 0 {
+		if failsFindings && len(findings) > 0 {
 			reasons, findings = append(reasons, findings[0]), findings[1:]
 		}
 		v.level, v.title = failed, strings.Join(reasons, ", ")
@@ -165,9 +175,12 @@ func breakRemarks(d *result.Diff) (remarks []string) {
 // cautions names what would need an approval if there were approvers.
 func cautions(d *result.Diff) (parts []string) {
 	count, gains := map[result.Gate]int{}, map[string]*result.Failure{}
+	weakens := false
 	for i := range d.Cautions {
 		f := &d.Cautions[i]
-		if count[f.Gate]++; f.Gate == result.GateWritingTool {
+		if loosensUsage(f) {
+			weakens = true
+		} else if count[f.Gate]++; f.Gate == result.GateWritingTool {
 			gains[f.Node] = f
 		}
 	}
@@ -183,6 +196,9 @@ func cautions(d *result.Diff) (parts []string) {
 	}
 	if count[result.GateLoosened] > 0 {
 		parts = append(parts, "settings loosened")
+	}
+	if weakens {
+		parts = append(parts, "the gate on dollars a month weakened")
 	}
 	return parts
 }
@@ -235,7 +251,11 @@ func remedies(d *result.Diff, label, approver string) string {
 		if approver != "" {
 			approver += " must "
 		}
-		text += " To accept these figures as they are, " + approver + "add the label `" + label + "`."
+		what := "these figures as they are"
+		if len(d.Graphs) == 0 {
+			what = "the change as it is"
+		}
+		text += " To accept " + what + ", " + approver + "add the label `" + label + "`."
 	}
 	if failsOnFindings(d) {
 		text += " It never waives findings."

@@ -22,15 +22,36 @@ func (c *comparison) breaks(graphs []sides[graph]) (found []result.Break) {
 	if c.renames == nil {
 		return nil
 	}
-	seen := map[*check.Node]bool{}
+	var heads []*graph
 	for _, pair := range graphs {
-		if pair.head == nil || pair.head.estimate == nil {
-			continue
+		if pair.head != nil && pair.head.estimate != nil {
+			if heads = append(heads, pair.head); pair.base.isPipeline() {
+				found = append(found, c.endBreaks(pair, "`"+pair.head.Name+"`")...)
+			}
 		}
-		if pair.base.isPipeline() && pair.base.HasBudget && pair.head.HasBudget { // that is, both have a header
-			found = append(append(found, c.inputBreaks(pair)...), c.outputBreaks(pair)...)
+	}
+	return append(found, c.routingBreaks(heads...)...)
+}
+
+// endBreaks returns the changes to a pipeline's input and output. subject names it in the messages.
+func (c *comparison) endBreaks(pair sides[graph], subject string) (found []result.Break) {
+	reporter := func(kind result.BreakKind) reportBreak {
+		return func(at diag.Place, format string, args ...any) {
+			found = append(found, result.Break{Place: result.PlaceOf(at), Kind: kind, Message: subject + ": " + fmt.Sprintf(format, args...)})
 		}
-		for _, share := range pair.head.estimate.Shares {
+	}
+	c.inputBreaks(pair.base.checked, pair.head.checked, reporter(result.InputBreak))
+	c.outputBreaks(pair, reporter(result.OutputBreak))
+	return found
+}
+
+type reportBreak func(at diag.Place, format string, args ...any)
+
+// routingBreaks returns the changes to the routing of the nodes that some of the head's graphs run.
+func (c *comparison) routingBreaks(graphs ...*graph) (found []result.Break) {
+	seen := map[*check.Node]bool{}
+	for _, g := range graphs {
+		for _, share := range g.estimate.Shares {
 			if node := share.Node; node.Route != nil && !seen[node] {
 				seen[node], found = true, append(found, c.routeBreaks(c.versions(node).base, node)...)
 			}
@@ -51,17 +72,24 @@ func distinctBreaks(breaks []result.Break) []result.Break {
 	return slices.Compact(breaks)
 }
 
-// inputBreaks returns what a caller must newly give, or give in another form.
-func (c *comparison) inputBreaks(pair sides[graph]) (found []result.Break) {
-	was, is := pair.base.estimate.Graph, pair.head.estimate.Graph
-	for change := range fieldChanges(&was.Input.Decl.Fields, &is.Input.Decl.Fields) {
+// inputBreaks reports what a caller must newly give, or give in another form. A graph with no header takes
+// any input.
+func (c *comparison) inputBreaks(was, is *check.Graph, report reportBreak) {
+	if is.Input == nil {
+		return
+	}
+	before := new(syntax.Fields)
+	if was.Input != nil {
+		before = &was.Input.Decl.Fields
+	}
+	for change := range fieldChanges(before, &is.Input.Decl.Fields) {
 		at := is.Input.File.At(change.at)
 		switch old, now := change.base, change.head; {
 		case now == nil:
 		case !now.Nullable() && (old == nil || old.Nullable()):
-			found = append(found, newBreak(result.InputBreak, at, is.Name, "its input now requires `%s`", change.path))
+			report(at, "its input now requires `%s`", change.path)
 		case old != nil && outline(old.Base()) != outline(now.Base()):
-			found = append(found, newBreak(result.InputBreak, at, is.Name, "its input's `%s` %s", change.path, change.retyped()))
+			report(at, "its input's `%s` %s", change.path, change.retyped())
 		}
 	}
 	had := map[string]*syntax.Param{}
@@ -71,23 +99,23 @@ func (c *comparison) inputBreaks(pair sides[graph]) (found []result.Break) {
 	for _, param := range is.Params {
 		switch old, now, at := had[param.Name.Name], param.Param, c.head.Program.At(param.Param.Span); {
 		case now.Default == nil && (old == nil || old.Default != nil) && is.Input.Decl.Fields.Find(now.Name.Name) == nil:
-			found = append(found, newBreak(result.InputBreak, at, is.Name, "it now requires the parameter `%s`", now.Name.Name))
+			report(at, "it now requires the parameter `%s`", now.Name.Name)
 		case old != nil && old.Type != now.Type:
-			found = append(found, newBreak(result.InputBreak, at, is.Name, "its parameter `%s` changed from `%s` to `%s`", now.Name.Name, old.Type, now.Type))
+			report(at, "its parameter `%s` changed from `%s` to `%s`", now.Name.Name, old.Type, now.Type)
 		}
 	}
-	return found
 }
 
-// outputBreaks returns what a caller could rely on in a graph's result, and no longer can.
-func (c *comparison) outputBreaks(pair sides[graph]) (found []result.Break) {
+// outputBreaks reports what a caller could rely on in a graph's result, and no longer can.
+func (c *comparison) outputBreaks(pair sides[graph], report reportBreak) {
 	was, is := pair.base.producers(), pair.head.producers()
 	if len(was) == 0 {
-		return nil
+		return
 	}
-	if list := pair.head.givesList(); list != pair.base.givesList() {
+	if list := pair.head.givesList(is); list != pair.base.givesList(was) {
+		decl := pair.head.checked.Decl
 		form := map[bool]string{true: "a list, with a value for each pass of a loop", false: "one value, and was a list"}[list]
-		found = append(found, newBreak(result.OutputBreak, c.head.Program.At(pair.head.checked.Decl.Output.Span), pair.head.Name, "its output is now %s", form))
+		report(c.head.Program.At(cmp.Or(decl.Output.Span, decl.Name.Span)), "its output is now %s", form)
 	}
 	for _, node := range is {
 		old := was[0] // for a node that is new to the output
@@ -98,29 +126,64 @@ func (c *comparison) outputBreaks(pair sides[graph]) (found []result.Break) {
 			switch at := node.File.At(change.at); {
 			case change.base == nil:
 			case change.head == nil:
-				found = append(found, newBreak(result.OutputBreak, at, pair.head.Name, "its output no longer has `%s`", change.path))
+				report(at, "its output no longer has `%s`", change.path)
 			default:
-				found = append(found, newBreak(result.OutputBreak, at, pair.head.Name, "its output's `%s` %s", change.path, change.retyped()))
+				report(at, "its output's `%s` %s", change.path, change.retyped())
 			}
 		}
 	}
-	return found
 }
 
-// producers returns the nodes that can give a graph its output.
+// producers returns the nodes that can give a graph its result: its output or, with no header, the last one.
 func (g *graph) producers() []*check.Node {
-	output := g.estimate.Graph.Output
-	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return !slices.Contains(node.Symbols[:], output) })
+	if g.checked.Output == nil {
+		return lastNodes(flow.Root(g.checked), g.checked.Steps)
+	}
+	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return !slices.Contains(node.Symbols[:], g.checked.Output) })
 }
 
-// givesList reports whether a loop collects a graph's output.
-func (g *graph) givesList() bool {
-	checked := g.estimate.Graph
-	var lists *flow.Lists
-	for _, step := range pointers(checked.Steps) {
-		lists = g.in.Estimate.Loops().After(flow.Root(checked), step, lists)
+// lastNodes returns the nodes at which some steps can end.
+func lastNodes(frame *flow.Frame, steps []check.Step) (last []*check.Node) {
+	for i := len(steps) - 1; i >= 0 && last == nil; i-- {
+		switch step := &steps[i]; {
+		case step.Callee != nil:
+			last = lastNodes(frame.Enter(step), step.Callee.Steps)
+		case step.Decl.Kind == syntax.RunStep:
+			last = chainEnds(frame.Node(step.Ref), map[*check.Node]bool{})
+		case len(step.Branches) > 0:
+			last = lastNodes(frame, step.Branches[len(step.Branches)-1])
+		default:
+			last = lastNodes(frame, step.Body)
+		}
 	}
-	return len(lists.Of(checked.Output)) > 0
+	return last
+}
+
+// chainEnds returns the nodes at which routing from a node can stop.
+func chainEnds(node *check.Node, seen map[*check.Node]bool) (ends []*check.Node) {
+	seen[node] = true
+	for next := range flow.Targets(node) {
+		if !seen[next] {
+			ends = append(ends, chainEnds(next, seen)...)
+		}
+	}
+	if node.Route == nil || slices.ContainsFunc(node.Route.Branches, func(b check.Branch) bool { return b.Target == nil }) {
+		ends = append(ends, node)
+	}
+	return ends
+}
+
+// givesList reports whether a loop collects a graph's result, which producers give.
+func (g *graph) givesList(producers []*check.Node) bool {
+	output := g.checked.Output
+	if output == nil && len(producers) > 0 {
+		output = producers[0].Symbols[0]
+	}
+	var lists *flow.Lists
+	for _, step := range pointers(g.checked.Steps) {
+		lists = g.in.Estimate.Loops().After(flow.Root(g.checked), step, lists)
+	}
+	return output != nil && len(lists.Of(output)) > 0
 }
 
 // routeBreaks returns the changes to the conditions that choose a node's next step.

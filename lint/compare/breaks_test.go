@@ -2,6 +2,8 @@ package compare_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -70,6 +72,50 @@ func TestBreaks(t *testing.T) {
 			}
 			if diff := cmp.Diff(test.want, got); diff != "" || !d.Passed() {
 				t.Error(diff, summary(d))
+			}
+		})
+	}
+}
+
+func TestBreaksWithoutTheSameNameOrAHeader(t *testing.T) {
+	headerless := func(steps string, edits ...string) files {
+		return one(help(append(edits, "(input: Mail, output: Answer, budget: 50k) { Tag -> Reply -> done }", " { "+steps+" }")...))
+	}
+	const routes = "edge Tag -> { when urgent == true -> Reply  else -> done }\n"
+	routed := help("Tag -> Reply", "Tag") + routes
+	const rest = "graph Rest(input: Manual, output: Answer, budget: 50k) { Reply -> done }\n"
+	for _, test := range []gateTest{
+		{"replaced", one(helpdesk), files{"b.gft": disguised(help("5k", "5001"))}, ""},
+		{"replaced, with other fields", one(helpdesk), files{"b.gft": disguised(help("text: String", "text: Int", "body:", "id: Int  body:", "5k", "5001"))},
+			"`Assist`, in place of `Help`: its input now requires `id`; `Assist`, in place of `Help`: its output's `text` changed from `String` to `Int`"},
+		{"replaced, with another condition", one(routed), files{"b.gft": disguised(with(routed, "true", "false", "5k", "5001"))},
+			"`Mark`: the condition for `Respond` changed from `urgent == true` to `urgent == false`"},
+		{"split, with a piece that is like it", one(helpdesk), one(help("Help", "First", "Tag -> Reply", "Tag", "output: Answer", "output: Tags") + with(rest, "input: Manual", "input: Mail")), ""},
+		{"merged", one(help("Tag -> Reply", "Tag", "output: Answer", "output: Tags") + rest), one(helpdesk),
+			"`Help`: its output no longer has `urgent`; `Help`, in place of `Rest`: its input now requires `body`"},
+		{"deleted", one(helpdesk), files{}, ""},
+
+		{"the last node's field", headerless("Tag  Reply"), headerless("Tag  Reply", "text:", "words:"), "`Help`: its output no longer has `text`"},
+		{"an earlier node's field", headerless("Tag  Reply"), headerless("Tag  Reply", "urgent:", "late:"), ""},
+		{"another last node", headerless("Tag  Reply"), headerless("Reply  Tag"), "`Help`: its output no longer has `text`"},
+		{"the end of a branch", headerless("Tag", "context Mail", routes+"context Mail"), headerless("Tag", "context Mail", routes+"context Mail", "text:", "words:"),
+			"`Help`: its output no longer has `text`"},
+		{"the last node of a call", headerless("Tag  Rest()", "context Mail", rest+"context Mail"), headerless("Tag  Rest()", "context Mail", rest+"context Mail", "text:", "words:"),
+			"`Help`: its output no longer has `text`"},
+		{"a new loop", headerless("Tag  Reply", "Bool", "List<Int>"), headerless("Tag  foreach(Tag.output.urgent as x, max_iterations: 2) { Reply }", "Bool", "List<Int>"),
+			"`Help`: its output is now a list, with a value for each pass of a loop"},
+		{"a new header", headerless("Tag  Reply"), one(helpdesk), "`Help`: its input now requires `body`"},
+		{"a header taken away", one(helpdesk), headerless("Tag  Reply"), ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			var got []string
+			d := compare(t, test.base, test.head)
+			for _, b := range d.Breaks {
+				got = append(got, b.Message)
+			}
+			if slices.Sort(got); strings.Join(got, "; ") != strings.Join(slices.Sorted(strings.SplitSeq(test.want, "; ")), "; ") {
+				t.Errorf("got %q, want %q: %s", got, test.want, summary(d))
 			}
 		})
 	}

@@ -36,12 +36,11 @@ type comparison struct {
 	*renames                           // of all else; nil unless both sides have figures
 
 	// What is known so far, since the graphs of a file share callees and nodes.
-	callees       map[termPair]*ledger
-	calls         map[sides[budget.Call]][]callEdit
-	fallbacks     map[*check.Node]edit
-	limits        map[*check.Step]edit // the max_iterations that changed, by the loop at the head
-	pipelineNodes map[*File]map[string]bool
-	work          int
+	callees   map[termPair]*ledger
+	calls     map[sides[budget.Call]][]callEdit
+	fallbacks map[*check.Node]edit
+	limits    map[*check.Step]edit // the max_iterations that changed, by the loop at the head
+	work      int
 
 	// Memory that is reused.
 	counter budget.Counter
@@ -53,7 +52,7 @@ func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: files.base, head: files.head, newFiles: newFiles, renamed: map[*check.Graph]string{},
 		callees: map[termPair]*ledger{}, fallbacks: map[*check.Node]edit{},
-		limits: map[*check.Step]edit{}, pipelineNodes: map[*File]map[string]bool{},
+		limits: map[*check.Step]edit{},
 	}
 	for _, pair := range files.graphs {
 		if pair.both() {

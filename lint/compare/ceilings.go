@@ -2,7 +2,7 @@ package compare
 
 // A graph's own budget and the configured limits are ceilings: each bounds one figure. A graph fails only
 // if it is further above one than it was. A new graph may inherit the excess of the graphs that the change
-// removes, so that a rename or a split is no new breach.
+// removes, so that a rename, a split or a merge is no new breach.
 
 import (
 	"math"
@@ -74,7 +74,7 @@ func (j *judge) checkCeiling(above ceiling, applies func(*change) bool) {
 		case c.Status == result.Broken:
 		case !c.kept() || c.removesPipeline():
 			freed.add(excessOf(c.base))
-		case j.replaced != nil && j.replaced.split[c]:
+		case j.replaced.split[c]:
 			freed.add(max(0, minus(excessOf(c.base), excessOf(c.head))))
 		}
 	}
@@ -96,7 +96,7 @@ func (j *judge) checkCeiling(above ceiling, applies func(*change) bool) {
 		if most <= old*(1+budget.RoundingError) {
 			continue
 		}
-		if takesOver := !c.kept() || j.replaces(c); !takesOver || !freed.take(most-old) {
+		if takesOver := !c.kept() || j.replaces(c) || j.replaced.merged[c] != nil; !takesOver || !freed.take(most-old) {
 			failure.Head = *c.Head
 			if c.Base != nil {
 				failure.Base = *c.Base

@@ -4,7 +4,8 @@
 //   - files.go, trees.go, moves.go and renames.go pair files, graphs and declarations with their base versions.
 //   - causes.go explains why each figure moved, and breaks.go what else the change breaks.
 //   - findings.go tells new findings from old ones.
-//   - gate.go judges. It sees only a summary of each graph (summary.go), never a cause.
+//   - replacement.go finds the pipelines that stand in for others, and gate.go judges.
+//     It sees only a summary of each graph (summary.go), never a cause.
 package compare
 
 import (
@@ -174,6 +175,9 @@ func (c *run) explain(ctx context.Context) (err error) {
 		for _, g := range c.changes {
 			g.NoBaseline, g.Nodes = g.Head != nil, nil
 		}
+	}
+	if err := c.followReplacement(); err != nil {
+		return err
 	}
 	// What the paired files import is affected too, since some findings in a file depend on its importers.
 	c.affected = sorted.Set(slices.Concat(c.changed, importers, c.trees.imports))

@@ -105,49 +105,6 @@ func (w *weighing) losesPrice() bool {
 	})
 }
 
-// inheritUsage handles a pipeline that is replaced by others which cannot be traced to it. Each of those
-// is taken to run as often as the busiest that they replace, and in the same way.
-func (t *Trees) inheritUsage(changes []*change) error {
-	u := &t.usage
-	if len(u.gate) == 0 {
-		return nil
-	}
-	replaced := replacement(changes)
-	if replaced == nil {
-		return nil
-	}
-	var busiest *change
-	for _, c := range changes {
-		if (c.removesPipeline() || replaced.split[c]) && (busiest == nil || runsOf(c.Base) > runsOf(busiest.Base)) {
-			busiest = c
-		}
-	}
-	runs := runsOf(busiest.Base)
-	if runs <= 0 {
-		return nil
-	}
-	// If it is still there, and the new usage file says that it runs as before, a new graph may say how often it does.
-	own := u.head[pipelineName(&busiest.base.Graph)]
-	goesOn := busiest.Head != nil && own != nil && own.RunsPerMonth != nil && *own.RunsPerMonth >= runs
-	for _, heir := range replaced.judged {
-		if runsOf(heir.Base) >= 0 || runsOf(heir.Head) >= runs || runsOf(heir.Head) >= 0 && goesOn {
-			continue
-		}
-		base, head, err := t.open(Pair{busiest.base.File, heir.head.File})
-		if err != nil {
-			return err
-		}
-		was, is := base.graph(busiest.base.Name), head.graph(heir.head.Name)
-		entry := u.gate[pipelineName(&busiest.base.Graph)]
-		heir.Head.Expected = u.expectedAtHead(u.weighing(sides[graph]{was, is}, entry, newRenames(base, head)))
-		heir.Notes = append(heir.Notes, result.Cause{Place: is.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
-		if busiest.Head != nil && busiest.Called { // its runs are now those of its caller
-			busiest.Head.Expected = nil
-		}
-	}
-	return nil
-}
-
 // runsOf returns a graph's runs a month, or -1 if they are not known.
 func runsOf(f *result.Figures) float64 {
 	if _, known := f.MonthlyUSD(); !known {

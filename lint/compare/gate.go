@@ -90,17 +90,14 @@ func (c *run) loosenings() (found []result.Failure) {
 // A judge applies the base's policies to the graphs that differ.
 type judge struct {
 	*run
-	replaced *group // nil unless the change removes pipelines and adds others
-	// inherited holds the policies of the pipelines that were removed.
-	inherited []config.Policy
-	tripped   map[*change][]result.Failure
-	unrun     []result.Failure // of the nodes that no graph answers for
+	replaced *replacement
+	legacies map[*group]*legacy
+	tripped  map[*change][]result.Failure
+	unrun    []result.Failure // of the nodes that no graph answers for
 }
 
 func (j *judge) applyGates() {
-	if j.replaced = replacement(j.changes); j.replaced != nil {
-		j.inherited = j.policiesOf(j.replaced.base)
-	}
+	j.replaced, j.legacies = newReplacement(j.changes), map[*group]*legacy{}
 	j.checkCeilings()
 	for _, c := range j.changes {
 		if c.Head != nil {
@@ -110,33 +107,40 @@ func (j *judge) applyGates() {
 			j.fail(c, result.Failure{Gate: result.GateLostFigures, Base: *c.Base})
 		}
 	}
+	var added []*change
 	for _, c := range j.changes {
-		if j.standsAlone(c) {
-			g := c.alone()
-			for _, f := range j.pastThresholds(g, *c.Head) {
-				j.fail(c, f)
+		if j.replaces(c) {
+			added = append(added, c)
+		} else if c.Head != nil {
+			// A called graph's nodes are its callers' to answer for, unless a run of its own would use others.
+			if compared := j.checkGrowth(c); !c.Called || c.head.takesNodes {
+				j.checkUses(&group{j.replaced.oldSelves(c), []*summary{c.head}}, compared, c)
 			}
-			j.checkUses(g, g)
 		}
 	}
-	if j.replaced != nil {
-		compared := j.replaced.withoutEquals()
-		j.checkReplacement(compared)
-		j.checkUses(j.replaced, compared)
-	}
+	j.checkReplacement()
+	j.checkUses(&j.replaced.group, true, added...)
 	j.checkDeclarations()
 	j.checkMonthly()
 }
 
-// standsAlone reports whether a graph is judged against its base version. A called graph is judged only as
-// part of its callers, unless a run of its own would use other nodes, or it used to be a pipeline, which
-// people may still run.
-func (j *judge) standsAlone(c *change) bool {
-	return c.Head != nil && !j.replaces(c) && (!c.Called || c.head.takesNodes || c.kept() && !c.WasCalled)
+// replaces reports whether a graph is judged against the pipelines that the change removes.
+func (j *judge) replaces(c *change) bool { return c.addsPipeline() && j.replaced.origin[c] != nil }
+
+// A legacy is what some removed pipelines pass on to those that replace them.
+type legacy struct {
+	policies []config.Policy
+	largest  *result.Figures // of the one with the largest budget
 }
 
-// replaces reports whether a graph is judged against the pipelines that the change removes.
-func (j *judge) replaces(c *change) bool { return j.replaced != nil && c.addsPipeline() }
+func (j *judge) legacyOf(c *change) *legacy {
+	g := j.replaced.origin[c]
+	if j.legacies[g] == nil {
+		largest := slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) })
+		j.legacies[g] = &legacy{j.policiesOf(g.base), &largest.Figures}
+	}
+	return j.legacies[g]
+}
 
 // fail records a tripped gate, unless the graph has tripped it for the same reason.
 func (j *judge) fail(c *change, f result.Failure) {
@@ -166,13 +170,13 @@ func (j *judge) policiesOf(graphs []*summary, more ...config.Policy) []config.Po
 	return all
 }
 
-// policies returns the policies that apply to a graph: that of its file and that of its old file, so that
-// moving it loosens nothing.
+// policies returns the policies that apply to a graph: that of its file and those of the files that it comes
+// from, so that moving it loosens nothing.
 func (j *judge) policies(c *change) []config.Policy {
 	if j.replaces(c) {
-		return j.policiesOf([]*summary{c.base, c.head}, j.inherited...)
+		return j.policiesOf([]*summary{c.base, c.head}, j.legacyOf(c).policies...)
 	}
-	return j.policiesOf([]*summary{c.base, c.head})
+	return j.policiesOf(append([]*summary{c.base, c.head}, j.replaced.merged[c]...))
 }
 
 // checkMove notes a graph that comes under a looser policy, which would judge its next change.
@@ -188,7 +192,7 @@ func (j *judge) checkMove(c *change) {
 func (j *judge) checkBudget(c *change) {
 	was := c.Base
 	if j.replaces(c) && !c.base.isPipeline() {
-		was = j.replaced.largest
+		was = j.legacyOf(c).largest
 	}
 	switch {
 	case was == nil || len(j.policies(c)) == 0:

@@ -3,7 +3,9 @@ package compare
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -37,33 +39,56 @@ func (f *File) graphs() (all []*graph) {
 	return all
 }
 
-// graph returns a file's graph with figures, or nil if it has none of that name.
+// graph returns a file's graph with figures, or nil if it has none of that name. f may be nil.
 func (f *File) graph(name string) *graph {
-	for _, g := range f.graphs() {
-		if g.Name == name && g.estimate != nil {
-			return g
-		}
+	if f == nil || f.Estimate == nil || f.Program.Graph(name) == nil {
+		return nil
 	}
-	return nil
+	checked := f.Program.Graph(name)
+	i, found := slices.BinarySearchFunc(f.Estimate.Graphs, checked.Index, func(g budget.Graph, index int) int { return g.Graph.Index - index })
+	if !found {
+		return nil
+	}
+	return &graph{Graph: f.Graphs[i], in: f, checked: checked, estimate: &f.Estimate.Graphs[i], at: result.PlaceOf(f.Program.At(checked.Decl.Name.Span))}
+}
+
+// mentionsGraph reports whether a file that may not parse has the words `graph NAME`.
+func (f *File) mentionsGraph(name string) bool {
+	last := ""
+	for word := range strings.FieldsFuncSeq(f.text(), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) && r != '_' }) {
+		if last == "graph" && word == name {
+			return true
+		}
+		last = word
+	}
+	return false
 }
 
 // A change is a graph that differs, with its two sides.
 type change struct {
 	result.GraphChange
 	sides[summary]
-	mended bool // it has no baseline, but the base's file has its name, so it is no new graph
+	mended   bool      // it has no baseline, but the base's file declares it, so it is no new graph
+	excluded bool      // the base's configuration leaves out its file, on both sides
+	copyOf   *original // set if it is a new pipeline with no run count, and has nodes of one that has
 }
 
 // compare returns the graphs that differ between two files, and the edits that break something.
 func (t *Trees) compare(f *filePair) (changes []*change, breaks []result.Break) {
 	c := newComparison(f, t.newFiles)
+	var base, head summarizer
 	for _, pair := range f.graphs {
 		g, differs := c.compare(pair.base, pair.head)
 		meanDiffers, tooSmall := t.usage.weigh(&g, pair, c.renames)
-		if breaks = append(breaks, tooSmall...); differs || meanDiffers {
-			mended := g.NoBaseline && strings.Contains(c.base.text(), cmp.Or(g.OldName, g.Name))
-			changes = append(changes, &change{g, sides[summary]{c.summarize(pair.base), c.summarize(pair.head)}, mended})
+		if breaks = append(breaks, tooSmall...); !differs && !meanDiffers {
+			continue
 		}
+		found := &change{GraphChange: g, sides: sides[summary]{base.summarize(pair.base), head.summarize(pair.head)}}
+		found.mended = g.NoBaseline && (pair.base != nil || c.base.mentionsGraph(g.Name))
+		if g.Head != nil && g.Called && !(found.kept() && g.WasCalled) {
+			found.head.callers = head.callersOf(pair.head)
+		}
+		changes = append(changes, found)
 	}
 	return changes, append(breaks, c.breaks(f.graphs)...)
 }

@@ -61,7 +61,7 @@ func (j *judge) checkMonthly() {
 			switch t := p.MaxMonthlyIncrease; {
 			case !t.IsSet():
 			case runsOf(c.Base) < 0 && runsOf(c.Head) < 0:
-				if c.Head != nil && !c.Called {
+				if c.Head != nil && !c.Called && j.checkCopy(t, c) {
 					ungated[c] = true
 				}
 			case under[t] == nil || under[t][len(under[t])-1] != c:
@@ -75,9 +75,13 @@ func (j *judge) checkMonthly() {
 	for _, t := range thresholds {
 		var others, passed []*change
 		for _, c := range under[t] {
-			if !c.kept() || c.Called != c.WasCalled {
+			switch {
+			case !c.kept() || c.Called != c.WasCalled || j.replaced.merged[c] != nil:
 				others = append(others, c)
-			} else if j.checkRise(t, c) {
+			case !j.checkRise(t, c):
+			case j.replaced.split[c]:
+				others = append(others, c)
+			default:
 				passed = append(passed, c)
 			}
 		}
@@ -90,6 +94,17 @@ func (j *judge) checkMonthly() {
 		j.diff.Notices = append(j.diff.Notices, fmt.Sprintf("`max-monthly-increase` was not applied to %s with no `runs-per-month` in the base's `%s`.",
 			diag.Plural(len(ungated), "pipeline"), config.UsageFileName))
 	}
+}
+
+// checkCopy fails a pipeline with no run count if it could pass the threshold by taking over its original's runs.
+func (j *judge) checkCopy(t config.CostThreshold, c *change) (within bool) {
+	if o := c.copyOf; o != nil {
+		if before, after := o.before.GatedMonthlyUSD(), o.after.GatedMonthlyUSD(); o.after.Expected.LostPrice || t.Exceeded(before, after) {
+			j.fail(c, result.Failure{Gate: result.GateMonthlyIncrease, Head: *c.Head, Limit: t.String(), Cost: after - before, NoRuns: true, Removed: []string{o.name}})
+			return false
+		}
+	}
+	return true
 }
 
 // checkRise fails those of some graphs that grow, if together they grow by more than a threshold.

@@ -33,11 +33,11 @@ func (f *filePair) selfContained() bool {
 }
 
 // followMoves pairs the graphs that are on one side only. It appends a filePair for each two files
-// that graphs moved between, and for each excluded file that graphs were added to.
-func (t *Trees) followMoves(files []*filePair) ([]*filePair, error) {
+// that graphs moved between.
+func followMoves(files []*filePair) []*filePair {
 	var went, came []*graph
 	home, between := map[*graph]*filePair{}, map[sides[File]]*filePair{}
-	takeUnpaired := func(f *filePair) {
+	for _, f := range files {
 		between[f.sides] = f
 		f.graphs = slices.DeleteFunc(f.graphs, func(pair sides[graph]) bool {
 			switch {
@@ -51,21 +51,6 @@ func (t *Trees) followMoves(files []*filePair) ([]*filePair, error) {
 			home[pair.either()] = f
 			return true
 		})
-	}
-	for _, f := range files {
-		takeUnpaired(f)
-	}
-	if slices.ContainsFunc(went, (*graph).isPipeline) {
-		for _, names := range t.Excluded {
-			base, head, err := t.open(names)
-			if err != nil {
-				return nil, err
-			}
-			f := pairByName(base, head)
-			f.graphs = slices.DeleteFunc(f.graphs, func(pair sides[graph]) bool { return pair.base != nil || pair.head.estimate == nil })
-			takeUnpaired(f)
-			files = append(files, f)
-		}
 	}
 
 	p := newPairing(went, came)
@@ -93,7 +78,7 @@ func (t *Trees) followMoves(files []*filePair) ([]*filePair, error) {
 		}
 		f.graphs = append(f.graphs, pair)
 	}
-	return files, nil
+	return files
 }
 
 // fingerprint is what stays the same when a graph is renamed along with all that it runs.

@@ -144,6 +144,12 @@ func TestThresholds(t *testing.T) {
 	huge := with(pipeline, "max_tokens: 1k", "max_tokens: 80k", "5k", "900k")
 	both, edited := files{"a.gft": helpdesk, "b.gft": huge}, with(huge, "Main", "Chief", "80k", "80001")
 	unpriced := help("haiku", "local")
+	nodes, _, _ := strings.Cut(huge, "graph")
+	callsAid := with(huge, "Work -> done", "Work -> Aid() -> done")
+	parameter := func(out string) string {
+		return help("Tag -> Reply", "Inner(by: Reply)") + with(graph("Inner", "by"), "50k", "50k, by: Node = Other", "{ by", "{ Tag -> by") +
+			"node Other(model: sonnet, budget: 1k/" + out + ") { produces Answer { text: String } }\n"
+	}
 	runPolicyTests(t, []policyTest{
 		{"disguised", tokens, same, files{"b.gft": disguised(help("5k", "5500"))}, ""},
 		{"disguised, and grown", tokens, same, files{"b.gft": disguised(help("5k", "9k"))}, "Assist max-increase"},
@@ -160,12 +166,32 @@ func TestThresholds(t *testing.T) {
 		{"grown in place of a file that did not parse", tokens, files{"a.gft": helpdesk, "b.gft": "}"}, files{"b.gft": disguised(help("5k", "9k"))}, "Assist max-increase"},
 		{"removed, while a large one is mended", tokens, files{"a.gft": helpdesk, "b.gft": huge + "}"}, files{"b.gft": huge}, ""},
 		{"wrapped twice over", tokens, same, one(helpdesk + graph("Outer", "Help() -> Help()")), "Outer max-increase"},
-		{"wrapped, beside a new pipeline", tokens, same, files{"a.gft": helpdesk + graph("Outer", "Help()"), "b.gft": huge}, ""},
+		{"wrapped, beside a new pipeline", tokens, same, files{"a.gft": helpdesk + graph("Outer", "Help()"), "b.gft": huge}, "Main max-increase; Outer max-increase"},
+		{"renamed, beside a new pipeline", tokens, same, files{"a.gft": help("Help", "Aid"), "b.gft": huge}, ""},
 		{"grown behind a large one's wrapper", tokens, files{"a.gft": helpdesk, "b.gft": huge},
 			files{"c.gft": disguised(help("5k", "9k")), "b.gft": huge + "graph Outer(input: Task, output: Done, budget: 900k) { Main() -> done }"}, "Assist max-increase"},
 		{"split", tokens, same, one(split), ""},
 		{"split, and grown", tokens, same, one(with(split, "5k", "9k")), "Rest max-increase"},
 		{"two merged into one", tokens, one(split), one(help("Help", "Both")), ""},
+		{"merged under one's name", tokens, one(split), same, ""},
+		{"merged by a call", tokens, one(split), one(with(split, "Tag -> done", "Tag -> Rest() -> done")), ""},
+		{"merged by a call to a node that it has", tokens, one(helpdesk + graph("Rest", "Reply")), one(help("Reply ->", "Reply -> Rest() ->") + graph("Rest", "Reply")), ""},
+		{"merged, and grown within the threshold", tokens, one(split), one(help("5k", "5500")), ""},
+		{"merged, and grown", tokens, one(split), one(help("5k", "9k")), "Help max-increase"},
+		{"merged with the stub of a large one", tokens, both, one(help("5k", "9k", "Reply ->", "Reply -> Work ->") + with(nodes, "80k", "1")), "Help max-increase"},
+		{"called by another, and wrapped too", tokens, one(split), one(with(split, "Tag -> done", "Tag -> Rest() -> done") + graph("Outer", "Rest()")), "Help max-increase"},
+		{"a step moved between two that stay", tokens, one(helpdesk + graph("Rest", "Tag")), one(help("Tag -> Reply", "Tag") + graph("Rest", "Tag -> Reply")), "Rest max-increase"},
+		{"grown while a large one is deleted", tokens, both, one(help("5k", "9k")), "Help max-increase"},
+		{"renamed, and called by a large one", tokens, one(helpdesk + huge), one(help("Help", "Aid") + callsAid), ""},
+		{"renamed, grown and called by a large one", tokens, one(helpdesk + huge), one(help("Help", "Aid", "5k", "7k") + callsAid), "Aid max-increase"},
+		{"the same, with the large one renamed", tokens, one(helpdesk + huge), one(help("Help", "Aid", "5k", "7k") + with(callsAid, "Main", "Chief")), "Aid max-increase"},
+		{"a large one's steps extracted, while a small one that shares a node goes", tokens, one(helpdesk + graph("Rest", "Tag")), one(help("Tag -> Reply", "Part()") + graph("Part", "Tag -> Reply")), ""},
+		{"grown beside the edit of a large one that shares a node", tokens, files{"a.gft": helpdesk, "b.gft": with(huge, "Work", "Tag")},
+			files{"a.gft": help("Help", "Aid", "5k", "9k"), "b.gft": with(edited, "Work", "Tag")}, "Aid max-increase"},
+		{"a default that is cheap", tokens, same, one(parameter("100")), ""},
+		{"a default that is dear", tokens, same, one(parameter("9k")), "Inner max-increase"},
+		{"that default, under a new name", tokens, same, one(with(parameter("9k"), "Help", "Aid")), "Inner max-increase"},
+		{"grown in a file that did not parse, and had its name in a comment", tokens, files{"a.gft": helpdesk, "b.gft": "// Assist\n}"}, files{"b.gft": disguised(help("5k", "9k"))}, "Assist max-increase"},
 		{"a saving beside a new pipeline", tokens, same, files{"a.gft": help("Tag ->", ""), "b.gft": huge}, ""},
 		{"an output's field, taken up by a new pipeline", tokens, same,
 			files{"a.gft": help("{ text:", "{ words:"), "b.gft": with(huge, "list: List<String>", "text: String")}, ""},
@@ -180,10 +206,40 @@ func TestThresholds(t *testing.T) {
 		{"one more node has no price", cost, one(unpriced), one(with(unpriced, "sonnet", "local")), "Help max-cost-increase Reply local"},
 		{"another node has no price", cost, one(unpriced), one(help("sonnet", "local")), "Help max-cost-increase Reply local"},
 		{"one with no price, disguised", cost, one(unpriced), files{"b.gft": disguised(with(unpriced, "5k", "5001"))}, ""},
-		{"wrapped, beside a new one with no price", cost, same, files{"a.gft": helpdesk + graph("Outer", "Help()"), "b.gft": with(huge, "sonnet", "local")}, ""},
 		// Sonnet's output is the dearest token of Help.
 		{"a cost within the allowance", "budget: {max-cost-increase: 1%, allowance: 500}", same, one(help("900k/1k", "900k/1500")), ""},
 		{"a cost past the allowance", "budget: {max-cost-increase: 1%, allowance: 500}", same, one(help("900k/1k", "900k/1501")), "Help max-cost-increase"},
+	})
+}
+
+func TestAnExcludedPipelineCannotTakeOverUnseen(t *testing.T) {
+	const settings = "budget: {max-increase: 15%}\nlimits: {models: [haiku]}\napprovers: [someone]\nexclude: [old]\n"
+	vendored := func(size string) string { return with(sized(size), "5k", "900k") }
+	base := files{"a.gft": helpdesk, "old/b.gft": vendored("500k")}
+	endless := with(vendored("500k"), "Work -> done", "Work -> foreach(Work.output.list as x) { Work } -> done")
+	runPolicyTests(t, []policyTest{
+		{"it grows", settings, base, files{"a.gft": helpdesk, "old/b.gft": vendored("600k")}, ""},
+		{"it grows by what a deleted one spent", settings, base, files{"old/b.gft": vendored("507k")}, ""},
+		{"it grows by more", settings, base, files{"old/b.gft": vendored("509k")}, "Main max-increase"},
+		{"it becomes unbounded", settings, base, files{"old/b.gft": endless}, "Main unbounded"},
+		{"it is no longer excluded", settings, base, files{".graft.yml": with(settings, "[old]", "[]"), "old/b.gft": vendored("509k")}, "Main max-increase"},
+		{"it takes a step of one that stays", settings, base, files{"a.gft": help("Tag -> Reply", "Tag"), "old/b.gft": with(vendored("500k"), "Work -> done", "Work -> Reply -> done") +
+			"node Reply(model: sonnet, budget: 1k/9k) { produces Answer { text: String } }"}, "Main max-increase"},
+	})
+}
+
+func TestAReplacementInheritsOnlyItsOwnSettings(t *testing.T) {
+	const settings = "approvers: [someone]\nlimits: {models: [haiku]}\noverrides: [{paths: [lab], limits: {models: [sonnet]}}]\n"
+	base := files{"a.gft": unrelated, "lab/b.gft": pipeline}
+	wrapped := func(budget string) files {
+		return files{
+			"a.gft":     unrelated + "graph Outer(input: Photo, output: Words, budget: " + budget + ") { Album() -> done }",
+			"lab/b.gft": pipeline + "graph Around(input: Task, output: Done, budget: 5k) { Main() -> done }",
+		}
+	}
+	runPolicyTests(t, []policyTest{
+		{"two are wrapped", settings, base, wrapped("3k"), ""},
+		{"one takes the other's budget", settings, base, wrapped("5k"), "Outer raised-budget budget"},
 	})
 }
 

@@ -17,16 +17,31 @@ import (
 // and may read the block before it. No refactoring changes what any of them spends.
 type model struct {
 	*rand.Rand
-	graphs []*modelGraph
-	names  int
-	log    []string
+	graphs   []*modelGraph
+	vendored *modelGraph // a pipeline in an excluded file, which only a merge changes
+	origins  []*origin
+	names    int
+	log      []string
+}
+
+// An origin is a pipeline of the base.
+type origin struct {
+	modelGraph // as it was
+	blocks     []*block
+	worst      int // with that of all that were merged into it
+	alone      int // without
+	// A pipeline that keeps its name may take in a whole other one, but taking a part is growth. So no
+	// origin is both split and merged.
+	split, merged bool
+	absorbed      bool // it was merged into another, which has taken over its runs
 }
 
 type modelGraph struct {
 	name, file string
 	called     bool
-	origin     int // which of the base's pipelines it comes from
+	origin     *origin
 	steps      []modelStep
+	dear       int // the output budget of the default of a Node parameter, if it has one
 }
 
 // A modelStep is a block or a call.
@@ -44,6 +59,8 @@ type block struct {
 	clause    string
 	inLibrary bool
 	after     *block // the block whose output it reads, if any
+	renamed   bool
+	note      string // a field of its output that nothing reads
 	extra     int    // the output budget of a node that is added after it, if any
 }
 
@@ -54,22 +71,30 @@ func (m *model) newName(prefix string) string {
 
 func pick[T any](m *model, choices ...T) T { return choices[m.IntN(len(choices))] }
 
+const vendoredFile = "vendor/old.gft"
+
 func newModel(seed uint64) *model {
 	m := &model{Rand: rand.New(rand.NewPCG(seed, 0))}
-	for origin := range 1 + m.IntN(4) {
-		g := &modelGraph{name: m.newName("Graph"), file: pick(m, "a.gft", "b.gft", "c.gft"), origin: origin}
+	for range 2 + m.IntN(4) {
+		g := &modelGraph{name: m.newName("Graph"), file: pick(m, "a.gft", "b.gft", "c.gft"), origin: new(origin)}
 		for i := range 1 + m.IntN(4) {
 			name := m.newName("Block")
 			g.steps = append(g.steps, modelStep{block: &block{
 				id: m.names, kind: m.IntN(3), name: name, size: 100 + m.IntN(pick(m, 2000, 50_000)), model: pick(m, "sonnet", "sonnet", "opus"),
-				clause: pick(m, "", "", "on_failure: retry(2)", "tools: [terminal]"), inLibrary: m.IntN(4) == 0,
+				clause: pick(m, "", "", "on_failure: retry(2)", "tools: [terminal]"), inLibrary: m.IntN(4) == 0, note: "note: String",
 			}})
 			if i > 0 && m.IntN(2) == 0 {
 				g.steps[i].after = g.steps[i-1].block
 			}
 		}
+		if m.vendored == nil {
+			m.vendored, g.file = g, vendoredFile
+			continue
+		}
+		g.origin.modelGraph, g.origin.blocks, m.origins = *g, g.blocks(), append(m.origins, g.origin)
 		if m.graphs = append(m.graphs, g); m.IntN(3) == 0 {
 			m.extract(g)
+			m.graphs[len(m.graphs)-1].name += "Helper"
 		}
 	}
 	m.log = nil
@@ -79,7 +104,7 @@ func newModel(seed uint64) *model {
 func (m *model) refactor() {
 	for range 1 + m.IntN(5) {
 		g := pick(m, m.graphs...)
-		pick(m, m.rename, m.renameBlocks, m.wrap, m.extract, m.inline, m.splitUp, m.move, m.renameFile)(g)
+		pick(m, m.rename, m.renameBlocks, m.wrap, m.extract, m.inline, m.splitUp, m.merge, m.merge, m.move, m.renameFile)(g)
 	}
 }
 
@@ -99,7 +124,7 @@ func (m *model) rename(g *modelGraph) {
 func (m *model) renameBlocks(g *modelGraph) {
 	m.did("rename the nodes of", g)
 	for _, b := range g.blocks() {
-		b.name, b.inLibrary = m.newName("Other"), m.IntN(2) == 0
+		b.name, b.inLibrary, b.renamed = m.newName("Other"), m.IntN(2) == 0, true
 	}
 }
 
@@ -125,12 +150,41 @@ func (m *model) inline(g *modelGraph) {
 	}
 	m.did("inline into", g)
 	callee := g.steps[i].callee
-	g.steps, g.name = slices.Concat(g.steps[:i], callee.steps, g.steps[i+1:]), pick(m, g.name, callee.name)
-	m.graphs = slices.DeleteFunc(m.graphs, func(other *modelGraph) bool { return other == callee })
+	if g.steps = slices.Concat(g.steps[:i], callee.steps, g.steps[i+1:]); !g.called || !g.origin.merged {
+		g.name = pick(m, g.name, callee.name)
+	}
+	m.remove(callee)
+}
+
+func (m *model) remove(g *modelGraph) {
+	m.graphs = slices.DeleteFunc(m.graphs, func(other *modelGraph) bool { return other == g })
+}
+
+// merge makes another pipeline run this one's steps, or call it under its own name or a new one.
+func (m *model) merge(g *modelGraph) {
+	into := pick(m, append(slices.Clone(m.graphs), m.vendored)...)
+	if g.called || into.called || g.origin == into.origin || g.origin.split || into.origin.split {
+		return
+	}
+	m.did("merge into "+into.name+":", g)
+	from := g.origin
+	from.absorbed, from.merged, into.origin.merged, into.origin.worst = true, true, true, into.origin.worst+from.worst
+	for _, other := range m.graphs {
+		if other.origin == from {
+			other.origin = into.origin
+		}
+	}
+	if g.moveTo(into.file); m.IntN(3) == 0 {
+		into.steps = slices.Concat(into.steps, g.steps)
+		m.remove(g)
+	} else {
+		g.called, g.name = true, pick(m, g.name, m.newName("Part"))
+		into.steps = append(slices.Clone(into.steps), modelStep{callee: g})
+	}
 }
 
 func (m *model) splitUp(g *modelGraph) {
-	if g.called || len(g.steps) < 2 {
+	if g.called || g.origin.merged || len(g.steps) < 2 {
 		return
 	}
 	at := 1 + m.IntN(len(g.steps)-1)
@@ -139,7 +193,7 @@ func (m *model) splitUp(g *modelGraph) {
 	}
 	m.did("split", g)
 	m.add(g, false, g.steps[at:]...)
-	g.steps = g.steps[:at]
+	g.steps, g.origin.split = g.steps[:at], true
 }
 
 func (m *model) move(g *modelGraph) {
@@ -150,6 +204,9 @@ func (m *model) move(g *modelGraph) {
 }
 
 func (m *model) renameFile(g *modelGraph) {
+	if g.file == vendoredFile {
+		return
+	}
 	m.did("rename the file of", g)
 	from, to := g.file, m.newName("file")+".gft"
 	for _, other := range m.graphs {
@@ -193,7 +250,7 @@ func (b *block) write() (declarations, names, edges, steps string) {
 		names += ", " + b.name + suffix
 	}
 	declarations, names, steps = fmt.Sprintf("context %sData(max_tokens: %d) { text%d: String }\n", b.name, b.size, b.id), b.name+"Data", b.name
-	node("", 300, b.clause, "n: Int  list: List<String>")
+	node("", 300, b.clause, "n: Int  list: List<String>  "+b.note)
 	switch b.kind {
 	case 1:
 		node("Dear", 900, "", "text: String")
@@ -211,7 +268,7 @@ func (b *block) write() (declarations, names, edges, steps string) {
 
 // The base breaches these limits in places, and a refactoring must add no breach and need no approval.
 const strictSettings = `
-budget: {max-increase: 15%, max-cost-increase: 15%, allowance: 1k}
+budget: {max-increase: 15%, max-cost-increase: 15%, max-monthly-increase: $100, allowance: 1k}
 limits: {models: [sonnet], tools: []}
 approvers: [someone]
 exclude: [vendor]
@@ -219,13 +276,18 @@ overrides: [{paths: [lab], budget: {max-increase: 900%, max-cost-increase: 900%}
 `
 
 func (m *model) files() files {
-	all := files{".graft.yml": strictSettings, "lib.gft": "context Task(max_tokens: 100) { task: String }\n"}
+	all := files{".graft.yml": strictSettings, ".graft-usage.yml": "pipelines:\n", "lib.gft": "context Task(max_tokens: 100) { task: String }\n"}
+	for _, o := range m.origins {
+		if !o.absorbed {
+			all[".graft-usage.yml"] += fmt.Sprintf("  %s#%s: {runs-per-month: 100k}\n", o.file, o.name)
+		}
+	}
 	imports := map[string]string{}
-	for _, g := range m.graphs {
+	for _, g := range append(slices.Clone(m.graphs), m.vendored) {
 		var flow []string
 		for _, s := range g.steps {
 			if s.callee != nil {
-				flow = append(flow, s.callee.name+"()")
+				flow = append(flow, s.callee.name+map[bool]string{true: "(by: Cheap)", false: "()"}[s.callee.dear > 0])
 				continue
 			}
 			declarations, names, edges, steps := s.write()
@@ -236,7 +298,14 @@ func (m *model) files() files {
 			}
 			all[g.file], flow = all[g.file]+edges, append(flow, steps)
 		}
-		all[g.file] += fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 9000k) {\n  %s -> done\n}\n", g.name, g.blocks()[0].name, strings.Join(flow, " -> "))
+		params := ""
+		if g.dear > 0 {
+			const node = "node %s(model: sonnet, budget: 1k/%d) { produces Last { ok: Bool } }\n"
+			all[g.file] += fmt.Sprintf(node+node, "Cheap", 10, "Costly", g.dear)
+			params, flow = ", by: Node = Costly", append(flow, "by")
+		}
+		all[g.file] += fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 9000k%s) {\n  %s -> done\n}\n",
+			g.name, g.blocks()[0].name, params, strings.Join(flow, " -> "))
 		imports[g.file] += ""
 	}
 	for file, names := range imports {
@@ -245,40 +314,112 @@ func (m *model) files() files {
 	return all
 }
 
-// grow takes one of the base's pipelines past the threshold, by a share of its own figures alone.
-func (m *model) grow(worst map[int]int) {
+// Each of the edits below returns a test of whether the diff shows it, or nil if the model has no place for it.
+
+func fails(gate result.Gate, graph string) func(*result.Diff) bool {
+	return func(d *result.Diff) bool {
+		return slices.ContainsFunc(d.Failures, func(f result.Failure) bool { return f.Gate == gate && (graph == "" || f.Graph == graph) })
+	}
+}
+
+// grow takes one of the base's pipelines past the threshold, by a share of its own figures and of no others
+// than those that it was merged with.
+func (m *model) grow() func(*result.Diff) bool {
+	o := pick(m, m.origins...)
+	b := pick(m, o.blocks...)
+	holds := func(g *modelGraph) bool { return slices.Contains(g.blocks(), b) }
+	all := append(slices.Clone(m.graphs), m.vendored)
+	*pick(m, &b.size, &b.extra) += max(all[slices.IndexFunc(all, holds)].origin.worst*16/100, 1001)
+	m.log = append(m.log, "grow "+b.name)
+	return fails(result.GateIncrease, "")
+}
+
+// growCalled grows a pipeline that another now calls, by a share of its own figures alone.
+func (m *model) growCalled() func(*result.Diff) bool {
+	for _, o := range m.origins {
+		for _, g := range m.graphs {
+			if g.called && slices.Equal(g.blocks(), o.blocks) && !strings.HasSuffix(g.name, "Helper") && o.absorbed {
+				m.did("grow", g)
+				b := pick(m, o.blocks...)
+				*map[bool]*int{true: &b.extra, false: &b.size}[b.renamed] += max(o.alone*16/100, 1001) // so that it can be traced
+				return fails(result.GateIncrease, g.name)
+			}
+		}
+	}
+	return nil
+}
+
+// hideDefault gives a pipeline's steps to a graph with a dear default, which the pipeline does not use.
+func (m *model) hideDefault() func(*result.Diff) bool {
 	g := pick(m, m.graphs...)
-	tokens := worst[g.origin]
-	b := pick(m, g.blocks()...)
-	*pick(m, &b.size, &b.extra) += max(tokens*16/100, 1001)
-	m.did("grow", g)
+	if g.called {
+		return nil
+	}
+	m.did("hide a default behind", g)
+	inner := m.add(g, true, g.steps...)
+	inner.dear, g.steps = g.origin.worst*116/100+1001, []modelStep{{callee: inner}}
+	return fails(result.GateIncrease, inner.name)
+}
+
+// addCopy adds one of the base's pipelines again, on a dearer model and with no run count.
+func (m *model) addCopy() func(*result.Diff) bool {
+	o := pick(m, m.origins...)
+	m.did("copy", &o.modelGraph)
+	g, copies := m.add(&modelGraph{file: "copy.gft"}, false), map[*block]*block{}
+	for _, b := range o.blocks {
+		dearer := *b
+		dearer.model, dearer.inLibrary, dearer.after, copies[b] = "fable", false, copies[b.after], &dearer
+		g.steps = append(g.steps, modelStep{block: &dearer})
+	}
+	return fails(result.GateMonthlyIncrease, g.name)
+}
+
+// dropField takes a field from the output of a pipeline that is still one.
+func (m *model) dropField() func(*result.Diff) bool {
+	o := pick(m, m.origins...)
+	if o.split || o.merged {
+		return nil
+	}
+	m.did("drop a field of", &o.modelGraph)
+	o.blocks[0].note = ""
+	return func(d *result.Diff) bool {
+		return slices.ContainsFunc(d.Breaks, func(b result.Break) bool { return strings.HasSuffix(b.Message, "its output no longer has `note`") })
+	}
 }
 
 var refactorings = flag.Int("refactorings", 30, "how many random repositories to refactor")
 
 func TestRefactoringsNeitherHideGrowthNorShowAny(t *testing.T) {
 	for seed := range uint64(*refactorings) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			m := newModel(seed)
-			base, worst := m.files(), map[int]int{}
-			for _, g := range m.graphs {
-				if !g.called {
-					worst[g.origin] = worstOf(t, base, g.file, g.name)
-				}
+		refactored := func(t *testing.T) (m *model, base files) {
+			m = newModel(seed)
+			base = m.files()
+			for _, o := range m.origins {
+				o.alone = worstOf(t, base, o.file, o.name)
+				o.worst = o.alone
 			}
 			m.refactor()
+			return m, base
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			m, base := refactored(t)
 			d := compare(t, base, m.files())
-			// Moving under looser settings is the one refactoring that needs an approval.
+			// Moving under looser settings needs an approval, and so does leaving the usage file as it was.
 			d.Failures = slices.DeleteFunc(d.Failures, func(f result.Failure) bool {
-				return f.Gate == result.GateLoosened && strings.Contains(f.File, "/")
+				return f.Gate == result.GateLoosened && (strings.Contains(f.File, "/") || f.File == ".graft-usage.yml")
 			})
 			if !d.Passed() || d.WorstDelta != 0 || d.BestDelta != 0 || max(d.CostDelta, -d.CostDelta) > 1e-9 {
 				t.Errorf("%q changed the totals by %v, %v and %v: %s", m.log, d.WorstDelta, d.BestDelta, d.CostDelta, summary(d))
 			}
-			m.grow(worst)
-			if got := summary(compare(t, base, m.files())); !strings.Contains(got, "FAIL max-increase") || strings.Contains(got, "FAIL findings") {
-				t.Errorf("%q: %s", m.log, got)
+			inTurn := []func(*model) func(*result.Diff) bool{(*model).hideDefault, (*model).addCopy, (*model).dropField}[seed%3]
+			for _, edit := range []func(*model) func(*result.Diff) bool{(*model).grow, (*model).growCalled, inTurn} {
+				m, base = refactored(t)
+				if shows := edit(m); shows != nil {
+					if d := compare(t, base, m.files()); !shows(d) || fails(result.GateFindings, "")(d) {
+						t.Errorf("%q: %s", m.log, summary(d))
+					}
+				}
 			}
 		})
 	}

@@ -1,33 +1,31 @@
 package compare
 
-// Renaming, wrapping, splitting and inlining all remove some pipelines and add others. The gate compares
-// the totals of the two sets, so it need not know which became which.
+// Renaming, wrapping, splitting, inlining and merging all remove some pipelines and add others, or move
+// nodes between them. The gate compares the totals of the pipelines involved, so it need not know which
+// became which. This file finds those pipelines, and thresholds.go judges them.
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/graft-lang/graft-action/lint/internal/limits"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // A group is some graphs of the base, and those that stand in their place at the head.
-type group struct {
-	base, head []*summary
-	judged     []*change // those that fail if the group does
+type group struct{ base, head []*summary }
 
-	// These are set in a replacement only.
-	split   map[*change]bool // the pipelines that are on both sides
-	largest *result.Figures  // of the graph in base with the largest budget
-}
+// A replacement is the group of the pipelines that a change removes and adds. One that keeps its name is
+// on both sides if it was split or merged. The group is empty if it would have only one side.
+type replacement struct {
+	group
+	parts   []*group
+	origin  map[*change]*group     // for each of head: its part or, if any of base is untraced, the whole group
+	split   map[*change]bool       // it handed a node to an added pipeline
+	merged  map[*change][]*summary // the removed pipelines that it took in
+	callees map[*change][]*summary // the removed pipelines that it now calls
 
-// alone returns the group of one graph and its base version, if it has one with figures.
-func (c *change) alone() *group {
-	g := &group{head: []*summary{c.head}, judged: []*change{c}}
-	if c.Base != nil {
-		g.base = []*summary{c.base}
-	}
-	return g
+	changeOf map[*summary]*change
+	atHead   map[result.GraphID]*change
+	owners   owners // among all the pipelines that differ, at the base
 }
 
 // kept reports whether a graph is surely its base version: it has the same name, or the same figures.
@@ -45,150 +43,145 @@ func (c *change) removesPipeline() bool {
 
 func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continues() && !c.mended }
 
-// replacement returns the pipelines that a change removes and those that it adds, or nil unless it
-// does both. A pipeline that hands a node over to an added one was split, and is on both sides.
-func replacement(changes []*change) *group {
-	g, added := &group{split: map[*change]bool{}}, map[string]bool{}
+func newReplacement(changes []*change) *replacement {
+	r := &replacement{
+		origin: map[*change]*group{}, split: map[*change]bool{}, merged: map[*change][]*summary{}, callees: map[*change][]*summary{},
+		changeOf: map[*summary]*change{}, atHead: map[result.GraphID]*change{},
+	}
+	var before []*summary
 	for _, c := range changes {
-		if c.addsPipeline() {
-			g.head, g.judged = append(g.head, c.head), append(g.judged, c)
-			for key := range c.head.nodeKeys() {
-				added[key] = true
-			}
+		if c.base.isPipeline() {
+			before, r.changeOf[c.base] = append(before, c.base), c
 		}
-	}
-	if len(g.head) == 0 {
-		return nil
-	}
-	for _, c := range changes {
 		if c.removesPipeline() {
-			g.base = append(g.base, c.base)
-		} else if c.continues() && c.hasLost(added) {
-			g.base, g.head, g.split[c] = append(g.base, c.base), append(g.head, c.head), true
+			r.base = append(r.base, c.base)
+		}
+		if added := c.added(); added != nil {
+			r.head, r.changeOf[added] = append(r.head, added), c
+		}
+		if c.Head != nil {
+			r.atHead[c.ID()], r.changeOf[c.head] = c, c
 		}
 	}
-	if len(g.base) == 0 {
+	added := nodesOf(r.head...)
+	if len(r.base) > 0 {
+		r.owners = ownersOf(before)
+		r.findMerges(changes, added)
+	}
+	for _, c := range changes {
+		if len(added) > 0 && c.continues() && !c.excluded && c.handsOver(added) {
+			r.split[c] = true
+		}
+		if r.split[c] || r.merged[c] != nil && !c.Called {
+			r.base, r.head = append(r.base, c.base), append(r.head, c.head)
+		}
+	}
+	if len(r.base) == 0 || len(r.head) == 0 {
+		r.group = group{}
+		return r
+	}
+	parts, untraced := r.divide()
+	r.parts = append(parts, untraced)
+	for _, part := range r.parts {
+		for _, s := range part.head {
+			if r.origin[r.changeOf[s]] = part; part == untraced || len(untraced.base) > 0 {
+				r.origin[r.changeOf[s]] = &r.group
+			}
+		}
+	}
+	return r
+}
+
+// added returns the pipeline that a change adds, if any. No threshold applies to an excluded pipeline, so it
+// could take over a removed one's work unseen: what it grows by counts as added.
+func (c *change) added() *summary {
+	switch {
+	case c.addsPipeline():
+		return c.head
+	case !c.excluded || !c.continues() || !c.Base.Worst.Bounded():
 		return nil
 	}
-	g.largest = &slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) }).Figures
-	return g
+	s := c.head.without(c.base)
+	if s.Figures = rise(c.Base, c.Head); s.Figures == (result.Figures{}) {
+		return nil
+	}
+	return s
 }
 
-// withoutEquals leaves out each removed pipeline whose figures an added one has too. Otherwise wrapping
-// a large pipeline would make any growth of a small one a small share of the total.
-func (g *group) withoutEquals() *group {
-	split := map[*summary]bool{}
-	for c := range g.split {
-		split[c.base], split[c.head] = true, true
-	}
-	figures := func(g *summary) string {
-		if split[g] {
-			return ""
-		}
-		return spending(&g.Figures)
-	}
-	p := newPairing(g.base, g.head)
-	pairBy(p, figures, figures)
-	rest, left := new(group), map[*summary]bool{}
-	for pair := range p.all() {
-		if pair.head == nil {
-			rest.base = append(rest.base, pair.base)
-		} else if pair.base == nil {
-			rest.head, left[pair.head] = append(rest.head, pair.head), true
-		}
-	}
-	rest.judged = slices.DeleteFunc(slices.Clone(g.judged), func(c *change) bool { return !left[c.head] })
-	return rest
-}
-
-// parts divides a group into the pipelines that share nodes, which are known by their names or their
-// figures. Those whose nodes cannot all be traced in this way make one last part together.
-func (g *group) parts() []*group {
-	all := slices.Concat(g.base, g.head)
-	leader := make([]int, len(all)) // a union-find forest
-	find := func(i int) int {
-		for ; leader[i] != i; i = leader[i] {
-			leader[i] = leader[leader[i]]
-		}
-		return i
-	}
-	first := map[result.Node]int{}
-	for i, s := range all {
-		leader[i] = i
-		for _, node := range s.Nodes {
-			for _, key := range []result.Node{{Name: node.Name}, {Model: node.Model, In: node.In, Out: node.Out}} {
-				if other, seen := first[key]; seen {
-					leader[find(i)] = find(other)
-				} else {
-					first[key] = i
-				}
+// findMerges finds the graphs that keep a pipeline's name, and have taken in the nodes of a removed one.
+func (r *replacement) findMerges(changes []*change, added nodeSet) {
+	taken := map[*summary]bool{}
+	for _, old := range r.base {
+		if c := r.changeOf[old]; c.kept() {
+			for _, caller := range c.head.callers {
+				r.callees[r.atHead[caller.id()]] = append(r.callees[r.atHead[caller.id()]], old)
 			}
 		}
 	}
-	judged := map[*summary]*change{}
-	for _, c := range g.judged {
-		judged[c.head] = c
-	}
-	linked, nodesLost := make([]group, len(all)), make([]int, len(all))
-	for i, s := range all {
-		at := find(i)
-		if part := &linked[at]; i < len(g.base) {
-			part.base, nodesLost[at] = append(part.base, s), nodesLost[at]+len(s.Nodes)
-		} else {
-			part.head, nodesLost[at] = append(part.head, s), nodesLost[at]-len(s.Nodes)
-			if judged[s] != nil {
-				part.judged = append(part.judged, judged[s])
+	for _, c := range changes {
+		if !c.kept() || c.WasCalled || c.excluded {
+			continue
+		}
+		for _, old := range append(r.owners.of(c.head.without(c.base)), r.callees[c]...) {
+			switch {
+			case old == c.base || !r.changeOf[old].removesPipeline() || !c.head.spendsAllOf(old):
+			case c.Called: // its callers are judged too
+				r.merged[c] = append(r.merged[c], old)
+			case !taken[old] && !added.hasAllOf(old): // else it was copied, which is growth
+				r.merged[c], taken[old] = append(r.merged[c], old), true
 			}
 		}
 	}
-	var parts []*group
-	rest := new(group)
-	for i, part := range pointers(linked) {
-		if len(part.base) > 0 && nodesLost[i] <= 0 {
-			parts = append(parts, part)
-		} else {
-			rest.add(part)
+}
+
+// oldSelves returns a graph's base version, if that has figures, and the pipelines that it took in.
+func (r *replacement) oldSelves(c *change) []*summary {
+	if c.Base == nil {
+		return nil
+	}
+	return append([]*summary{c.base}, r.merged[c]...)
+}
+
+// predecessors returns the graphs of the base that one graph is compared with by itself.
+//
+// A called graph mostly has none, since it counts in its callers. But people can also run it directly. So it
+// is compared with the pipeline that it was, or was made from. If it has a Node parameter, whose default its
+// callers need not use, it is compared with its old self or else with theirs.
+func (r *replacement) predecessors(c *change) []*summary {
+	switch {
+	case c.Base != nil && (!c.Called || c.kept() && !c.WasCalled || c.WasCalled && c.head.takesNodes):
+		return r.oldSelves(c)
+	case !c.Called || c.kept() || c.mended:
+		return nil
+	}
+	if from := r.madeFrom(c.head); from != nil || !c.head.takesNodes {
+		return from
+	}
+	var before []*summary
+	seen := map[*group]bool{nil: true}
+	for _, caller := range c.head.callers {
+		switch changed := r.atHead[caller.id()]; {
+		case changed == nil:
+			before = append(before, caller)
+		case !changed.addsPipeline():
+			before = append(before, r.predecessors(changed)...)
+		case !seen[r.origin[changed]]:
+			before, seen[r.origin[changed]] = append(before, r.origin[changed].base...), true
 		}
 	}
-	return append(parts, rest)
+	return before
 }
 
-func (g *group) add(other *group) {
-	g.base, g.head, g.judged = append(g.base, other.base...), append(g.head, other.head...), append(g.judged, other.judged...)
-}
-
-// hasLost reports whether a graph no longer runs a node that has one of some keys.
-func (c *change) hasLost(keys map[string]bool) bool {
-	before, now := c.base.nodeKeys(), c.head.nodeKeys()
-	return slices.ContainsFunc(c.base.runs, func(node nodeSummary) bool {
-		return now[node.name] == 0 && (keys[node.name] || keys[node.fields] && now[node.fields] < before[node.fields])
-	})
-}
-
-// nodeKeys counts the nodes that a graph can run by name and, since those can be renamed, by their fields.
-func (g *summary) nodeKeys() map[string]int {
-	keys := map[string]int{}
-	for _, node := range g.runs {
-		keys[node.name]++
-		keys[node.fields]++
+// madeFrom returns the removed pipelines that a new called graph has nodes of, unless it has another's too.
+func (r *replacement) madeFrom(s *summary) []*summary {
+	from := r.owners.of(s)
+	stays := func(old *summary) bool { return !r.changeOf[old].removesPipeline() }
+	unchanged := func(caller *summary) bool { return r.atHead[caller.id()] == nil }
+	fromAnother := func(node result.Node) bool {
+		return r.owners.know(&node) && !slices.ContainsFunc(from, func(old *summary) bool { return old.nodes().has(&node) })
 	}
-	return keys
-}
-
-// total adds up the figures of some graphs.
-func total(graphs []*summary) (sum result.Figures) {
-	for _, g := range graphs {
-		sum.Best, sum.Worst = sum.Best.Plus(g.Best), sum.Worst.Plus(g.Worst)
-		sum.BestUSD, sum.WorstUSD = sum.BestUSD+g.BestUSD, sum.WorstUSD+g.WorstUSD
-		sum.Priced = result.Priced{Missing: sum.Priced.Missing + g.Priced.Missing, Best: sum.Priced.Best + g.Priced.Best, Worst: sum.Priced.Worst + g.Priced.Worst}
+	if slices.ContainsFunc(from, stays) || slices.ContainsFunc(s.callers, unchanged) || slices.ContainsFunc(s.Nodes, fromAnother) {
+		return nil
 	}
-	return sum
-}
-
-func graphNames(graphs []*summary) []string {
-	all := make([]string, len(graphs))
-	for i, g := range graphs {
-		all[i] = g.Name
-	}
-	return all
+	return from
 }

@@ -17,7 +17,11 @@ type summary struct {
 	runs         []nodeSummary // the nodes that it can run
 	takesNodes   bool          // it has a Node parameter, whose default no caller need use
 	largestInput budget.Tokens // of one call, which can decide its price
+	callers      []*summary    // the pipelines that call it, without their runs; set only if it is new or newly called
+	nodeSet      nodeSet       // see nodes
 }
+
+func (s *summary) id() result.GraphID { return result.GraphID{File: s.File, Name: s.Name} }
 
 type nodeSummary struct {
 	name, model string
@@ -28,8 +32,14 @@ type nodeSummary struct {
 	leftToPipeline bool
 }
 
+// A summarizer summarizes the graphs of one file.
+type summarizer struct {
+	pipelineNodes map[string]bool
+	callers       map[*check.Graph][]*summary
+}
+
 // summarize returns the summary of a graph, or nil for none.
-func (c *comparison) summarize(g *graph) *summary {
+func (z *summarizer) summarize(g *graph) *summary {
 	if g == nil {
 		return nil
 	} else if g.estimate == nil {
@@ -43,7 +53,7 @@ func (c *comparison) summarize(g *graph) *summary {
 		s.largestInput = max(s.largestInput, g.in.Estimate.LargestTry(node).In)
 		s.runs[i] = nodeSummary{
 			name: g.Nodes[i].Name, model: g.Nodes[i].Model, tools: copiedNames(node.Decl.Tools),
-			fields: fieldNames(node), leftToPipeline: g.Called && c.pipelineNodesOf(g.in)[node.Name],
+			fields: fieldNames(node), leftToPipeline: g.Called && z.pipelineNodesOf(g.in)[node.Name],
 		}
 		if node.Imported() {
 			s.runs[i].library = node.File.Name
@@ -60,17 +70,39 @@ func fieldNames(node *check.Node) string {
 	return string(text)
 }
 
-// pipelineNodesOf returns the names of the nodes that a file's pipelines run.
-func (c *comparison) pipelineNodesOf(file *File) map[string]bool {
-	if c.pipelineNodes[file] == nil {
-		c.pipelineNodes[file] = map[string]bool{}
+// pipelineNodesOf returns the names of the nodes that the file's pipelines run.
+func (z *summarizer) pipelineNodesOf(file *File) map[string]bool {
+	if z.pipelineNodes == nil {
+		z.pipelineNodes = map[string]bool{}
 		for _, g := range pointers(file.Graphs) {
 			for i := 0; !g.Called && i < len(g.Nodes); i++ {
-				c.pipelineNodes[file][g.Nodes[i].Name] = true
+				z.pipelineNodes[g.Nodes[i].Name] = true
 			}
 		}
 	}
-	return c.pipelineNodes[file]
+	return z.pipelineNodes
+}
+
+// callersOf returns the pipelines that call a graph, at any depth.
+func (z *summarizer) callersOf(g *graph) []*summary {
+	var visit func(pipeline *summary, from *check.Graph)
+	visit = func(pipeline *summary, from *check.Graph) {
+		for _, call := range from.Calls {
+			if known := z.callers[call.Callee]; len(known) == 0 || known[len(known)-1] != pipeline {
+				z.callers[call.Callee] = append(known, pipeline)
+				visit(pipeline, call.Callee)
+			}
+		}
+	}
+	if z.callers == nil {
+		z.callers = map[*check.Graph][]*summary{}
+		for i, listed := range pointers(g.in.Graphs) {
+			if !listed.Called {
+				visit(&summary{Graph: *listed}, g.in.Estimate.Graphs[i].Graph)
+			}
+		}
+	}
+	return z.callers[g.checked]
 }
 
 // isPipeline reports whether s has figures, and no other graph's include them. s may be nil.

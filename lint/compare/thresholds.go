@@ -9,12 +9,25 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
+// checkGrowth applies the thresholds to one graph, and reports whether it has anything to be compared with.
+func (j *judge) checkGrowth(c *change) (compared bool) {
+	g := &group{j.replaced.predecessors(c), []*summary{c.head}}
+	for _, f := range j.pastThresholds(g, *c.Head) {
+		if len(g.base) > 1 || g.base[0] != c.base {
+			f.Removed, f.Added = graphNames(g.base), graphNames(g.head)
+		}
+		j.fail(c, f)
+	}
+	return len(g.base) > 0
+}
+
 // checkReplacement applies the thresholds to the totals of the removed and the added pipelines. But 10% of
 // a large total would let a small pipeline double, so they also apply to each part, less any saving in the
 // other parts.
-func (j *judge) checkReplacement(g *group) {
-	j.failAll(g, j.pastThresholds(g, total(g.head)))
-	parts := slices.DeleteFunc(g.parts(), func(part *group) bool {
+func (j *judge) checkReplacement() {
+	r := j.replaced
+	j.failAdded(&r.group, j.pastThresholds(&r.group, total(r.head)))
+	parts := slices.DeleteFunc(slices.Clone(r.parts), func(part *group) bool {
 		return !total(part.base).Worst.Bounded() || !total(part.head).Worst.Bounded()
 	})
 	var all group
@@ -22,28 +35,28 @@ func (j *judge) checkReplacement(g *group) {
 		all.add(part)
 	}
 	before, after := total(all.base), total(all.head)
+	net := rise(&before, &after)
 	for _, part := range parts {
-		net := j.pastThresholds(part, shifted(total(part.base), &before, &after))
-		j.failAll(part, slices.DeleteFunc(j.pastThresholds(part, total(part.head)), func(f result.Failure) bool {
-			return !slices.ContainsFunc(net, func(other result.Failure) bool { return other.Gate == f.Gate })
+		inAll := j.pastThresholds(part, plus(total(part.base), &net))
+		j.failAdded(part, slices.DeleteFunc(j.pastThresholds(part, total(part.head)), func(f result.Failure) bool {
+			return !slices.ContainsFunc(inAll, func(other result.Failure) bool { return other.Gate == f.Gate })
 		}))
+	}
+	for _, s := range r.head {
+		if c := r.changeOf[s]; c.excluded && c.continues() && !s.Worst.Bounded() { // checkCeilings sees to the others
+			j.fail(c, result.Failure{Gate: result.GateUnbounded, Base: *c.Base, Head: *c.Head})
+		}
 	}
 }
 
-// shifted returns f, with the difference between two bounded totals added to what the thresholds compare.
-func shifted(f result.Figures, before, after *result.Figures) result.Figures {
-	f.Best, f.Worst = f.Best+after.Best-before.Best, f.Worst+after.Worst-before.Worst
-	f.Priced.Best += after.Priced.Best - before.Priced.Best
-	f.Priced.Worst += after.Priced.Worst - before.Priced.Worst
-	return f
-}
-
-// failAll fails the added pipelines of a group.
-func (j *judge) failAll(g *group, failures []result.Failure) {
+// failAdded fails the added pipelines of a group.
+func (j *judge) failAdded(g *group, failures []result.Failure) {
 	for _, f := range failures {
 		f.Removed, f.Added = graphNames(g.base), graphNames(g.head)
-		for _, c := range g.judged {
-			j.fail(c, f)
+		for _, s := range g.head {
+			if c := j.replaced.changeOf[s]; !c.continues() || c.excluded {
+				j.fail(c, f)
+			}
 		}
 	}
 }
@@ -77,4 +90,36 @@ func exceeded(b config.Budget, grown result.Failure, price budget.Dollars) (fail
 	was, is := base.Priced, head.Priced
 	test(result.GateCostIncrease, b.MaxCostIncrease.String(), b.ExceedsCost(was.Worst, is.Worst, price), b.ExceedsCost(was.Best, is.Best, price))
 	return failures
+}
+
+// total adds up the figures of some graphs.
+func total(graphs []*summary) (sum result.Figures) {
+	for _, g := range graphs {
+		sum = plus(sum, &g.Figures)
+	}
+	return sum
+}
+
+func plus(sum result.Figures, f *result.Figures) result.Figures {
+	sum.Best, sum.Worst = sum.Best.Plus(f.Best), sum.Worst.Plus(f.Worst)
+	sum.BestUSD, sum.WorstUSD = sum.BestUSD+f.BestUSD, sum.WorstUSD+f.WorstUSD
+	sum.Priced = result.Priced{Missing: sum.Priced.Missing + f.Priced.Missing, Best: sum.Priced.Best + f.Priced.Best, Worst: sum.Priced.Worst + f.Priced.Worst}
+	return sum
+}
+
+// rise returns how much each figure that has a threshold grew. before must be bounded.
+func rise(before, after *result.Figures) result.Figures {
+	tokens := func(from, to budget.Tokens) budget.Tokens { return budget.TokensOf(max(0, to.Float()-from.Float())) }
+	return result.Figures{
+		Best: tokens(before.Best, after.Best), Worst: tokens(before.Worst, after.Worst),
+		Priced: result.Priced{Best: max(0, after.Priced.Best-before.Priced.Best), Worst: max(0, after.Priced.Worst-before.Priced.Worst)},
+	}
+}
+
+func graphNames(graphs []*summary) []string {
+	all := make([]string, len(graphs))
+	for i, g := range graphs {
+		all[i] = g.Name
+	}
+	return all
 }

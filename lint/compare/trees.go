@@ -76,8 +76,8 @@ type Pair struct{ Base, Head string }
 type Trees struct {
 	Base, Head side
 	Files      []Pair
-	// Excluded holds the changed files that the configuration leaves out. A graph that is added to
-	// one counts only as the successor of one that went.
+	// Excluded holds the changed files that the configuration leaves out. What is added to
+	// one counts only as the successor of a pipeline that went.
 	Excluded []Pair
 
 	usage    usageFiles
@@ -176,9 +176,7 @@ func (t *Trees) changes(ctx context.Context) (changes []*change, breaks []result
 		}
 	}
 	breaks = memoryBreaks(held, sorted.Set(memories))
-	if held, err = t.followMoves(held); err != nil {
-		return nil, nil, err
-	}
+	held = followMoves(held)
 	later := make([]fileChanges, len(held))
 	err = parallel.For(ctx, len(held), func(i int) error {
 		later[i].changes, later[i].breaks = t.compare(held[i])
@@ -188,7 +186,7 @@ func (t *Trees) changes(ctx context.Context) (changes []*change, breaks []result
 		changes, breaks = append(changes, in.changes...), append(breaks, in.breaks...)
 	}
 	slices.SortStableFunc(changes, func(a, b *change) int { return cmp.Compare(a.File, b.File) })
-	return changes, distinctBreaks(breaks), cmp.Or(err, t.inheritUsage(changes))
+	return changes, distinctBreaks(breaks), err
 }
 
 // editedNodes returns the nodes that each version of a file declares, as if one graph ran them all. It

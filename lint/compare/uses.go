@@ -51,14 +51,10 @@ func (j *judge) usesOf(node *nodeSummary, policies []config.Policy, yield func(u
 	}
 }
 
-// checkUses fails a group for each use that it did not have. A node with a new name may take over a
+// checkUses fails some of a group for each use that it did not have. A node with a new name may take over a
 // use from one whose name is gone, so a rename is nothing new, but a swap between two nodes is.
-// compared is the part of g that the thresholds apply to.
-func (j *judge) checkUses(g, compared *group) {
-	hasOldCost := map[*change]bool{}
-	for _, c := range compared.judged {
-		hasOldCost[c] = len(compared.base) > 0
-	}
+// hasOldCost says whether the threshold on cost applies to the graphs that are judged.
+func (j *judge) checkUses(g *group, hasOldCost bool, judged ...*change) {
 	before, after := nodeNames(g.base), nodeNames(g.head)
 	had, freed := map[use]bool{}, map[use]int{} // the second by gate and name alone
 	for _, old := range g.base {
@@ -72,7 +68,7 @@ func (j *judge) checkUses(g, compared *group) {
 			})
 		}
 	}
-	for _, c := range g.judged {
+	for _, c := range judged {
 		policies := j.policies(c)
 		if len(policies) == 0 {
 			continue
@@ -83,7 +79,7 @@ func (j *judge) checkUses(g, compared *group) {
 			}
 			j.usesOf(node, policies, func(u use, limit string) {
 				switch unnamed := (use{u.gate, "", u.name}); {
-				case had[u], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost[c]):
+				case had[u], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost):
 				case !before()[u.node] && freed[unnamed] > 0:
 					freed[unnamed]--
 					had[u] = true
