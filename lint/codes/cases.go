@@ -14,7 +14,7 @@ const CasesName = "main.test.yml"
 var caseCodes = []Entry{{
 	Code: CaseFailed, Severity: diag.Error, optional: true, Command: "test",
 	Summary: "A run does not go as its case in `NAME.test.yml` says.",
-	Why:     "It takes another path, ends with another result, memory or error, or leaves one of the case's answers unused. Mend the pipeline or, if the change is meant, the case.",
+	Why:     "It takes another path, ends with another result, memory or error, or leaves one of the case's answers unused. Fix the pipeline or, if the change is intended, the case.",
 	Cases: `
 cases:
   - name: an empty draft is not edited

@@ -35,7 +35,7 @@ type Example string
 // Bad returns the version that gives the code.
 func (e Example) Bad() string { return e.version("-", "+") }
 
-// Good returns the mended version.
+// Good returns the fixed version.
 func (e Example) Good() string { return e.version("+", "-") }
 
 func (e Example) version(keep, omit string) string {
@@ -77,7 +77,7 @@ func (e *Entry) LevelRange() config.LevelRange {
 func (e *Entry) Handling() string {
 	text := "Level: " + e.Severity.String() + [...]string{
 		config.AlwaysError:  ". It cannot be lowered or silenced.",
-		config.WarningsOnly: ". Only the cases that are warnings can be re-levelled or silenced.",
+		config.WarningsOnly: ". Only the cases that are warnings can be given another level or silenced.",
 		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
 	}[e.LevelRange()]
 	if e.Code == HarnessStale || e.Cases != "" {

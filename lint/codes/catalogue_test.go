@@ -62,7 +62,11 @@ func reference() string {
 		fmt.Fprintf(&page, "| [`%s`](#%s) | %s | %s |\n", e.Code, strings.ToLower(string(e.Code)), e.Severity, e.Summary)
 	}
 	for _, e := range Catalogue() {
-		fmt.Fprintf(&page, "\n### %s\n\n%s %s\n\n%s\n", e.Code, e.Summary, e.Why, e.Handling())
+		level := e.Handling()
+		if e.Command == "" && !e.alsoWarns { // the page's introduction says which levels can be changed
+			level = "Level: " + e.Severity.String() + "."
+		}
+		fmt.Fprintf(&page, "\n### %s\n\n%s %s\n\n%s\n", e.Code, e.Summary, e.Why, level)
 		if e.Config != "" {
 			fmt.Fprintf(&page, "\nWith `%s`:\n", e.Config)
 		}

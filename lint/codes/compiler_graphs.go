@@ -41,7 +41,7 @@ var graphCodes = []Entry{{
 }`,
 }, {
 	Code: diag.BudgetChainCycle, Severity: diag.Warning,
-	Summary: "Some branches form a circle, so one chain can reach the same node again.",
+	Summary: "Routing branches form a cycle, so one chain can reach the same node again.",
 	Why:     "A run that takes that branch ends with an error. Repeat work with `retry` or `foreach`.",
 	Example: task + writer + editor + `
 -edge Writer -> { when score < 0.5 -> Writer  else -> Editor }

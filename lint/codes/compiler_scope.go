@@ -65,7 +65,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeFallbackCycle, Severity: diag.Error,
 	Summary: "Fallbacks lead back to a node that has already failed.",
-	Why:     "A lasting failure would be paid for without end. Use `retry(n)` to try again.",
+	Why:     "If the nodes kept failing, the run would never end. Use `retry(n)` to try again.",
 	Example: `
 node Writer(model: sonnet, budget: 2k/1k) {
 -  on_failure: fallback(Writer)
@@ -101,7 +101,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeVarCollision, Severity: diag.Error,
 	Summary: "A `let` takes a name that a declaration or a visible variable has.",
-	Why:     "An expression that starts with the name could mean either. A `let` may only hide a parameter.",
+	Why:     "An expression that starts with the name could mean either. The only name that a `let` may reuse is a parameter's.",
 	Example: task + writer + toDraft + `
 -  let Writer = 2 -> Polish(rounds: Writer) -> done
 +  let tries = 2 -> Polish(rounds: tries) -> done
@@ -109,7 +109,7 @@ node Critic(model: haiku, budget: 2k/1k) {
 }, {
 	Code: diag.ScopeVarOrder, Severity: diag.Error,
 	Summary: "A name in an expression is neither a variable in scope nor a node that can have run by then.",
-	Why:     "It has no value at that point. Variables of a loop's body end with the body. A node counts if it has run in a graph that calls this one.",
+	Why:     "It has no value at that point. A variable of a loop's body is not visible after the loop. In a called graph, the nodes that the caller has already run can be used too.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: tries) -> let tries = 2 -> done
 +  let tries = 2 -> Polish(rounds: tries) -> done
@@ -173,7 +173,7 @@ var typeCodes = []Entry{{
 }, {
 	Code: diag.TypeVarCondition, Severity: diag.Error,
 	Summary: "A `when` asks whether a non-numeric variable is greater or less.",
-	Why:     "`<`, `<=`, `>` and `>=` have no meaning for it. A variable in scope hides a field of the same name.",
+	Why:     "`<`, `<=`, `>` and `>=` have no meaning for it. If a variable and a field have the same name, the `when` tests the variable.",
 	Example: task + writer + `
 node Reviser(model: sonnet, budget: 2k/1k) {
   reads: [Draft]
@@ -186,7 +186,7 @@ edge Writer -> { when effort > 1 -> Reviser  else -> done }` + toDraft + `
 }, {
 	Code: diag.TypeExprMismatch, Severity: diag.Error, alsoWarns: true,
 	Summary: "An operator is given operands of the wrong types.",
-	Why:     "The sides of `+` must match, `!` takes a Bool, and the rest of arithmetic, like `<` and `>`, is for numbers. With `&&` and `||` it is only a warning, since any value counts as true or false there.",
+	Why:     "Both sides of `+` must have the same type, and `!` takes a Bool. Other arithmetic, and comparisons such as `<`, need numbers. With `&&` and `||` it is only a warning, since any value counts as true or false there.",
 	Example: task + writer + toDraft + `
 -  Polish(rounds: 1 + "1") -> done
 +  Polish(rounds: 1 + 1) -> done

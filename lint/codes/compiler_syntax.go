@@ -16,7 +16,7 @@ var syntaxCodes = []Entry{{
 +context Task(max_tokens: 1500) { text: String }`,
 }, {
 	Code: diag.ParseUnexpectedToken, Severity: diag.Error,
-	Summary: "Something stands where the grammar does not allow it.",
+	Summary: "The grammar does not allow this word or symbol here.",
 	Why:     "A file that does not parse gets no figures. This also covers an import after a declaration, a clause given twice and `max_iterations: 0`.",
 	Example: `
 -context Task(max_tokens: 500) { text String }
@@ -100,7 +100,7 @@ var importCodes = []Entry{{
 }, {
 	Code: diag.ImportParseError, Severity: diag.Error,
 	Summary: "An imported file, or a declaration imported from it, has an error.",
-	Why:     "The importer has no figures until that is mended. This is shown only when the library's own findings are not; check the library to see them.",
+	Why:     "The importer has no figures until that is fixed. This is reported only when the library itself is not being checked; check the library to see its findings.",
 	Example: importsTask + readsTask,
 	Library: `
 -context Task(max_tokens: 500) { text: String

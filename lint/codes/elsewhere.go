@@ -14,7 +14,7 @@ const (
 var reportedElsewhere = []Entry{{
 	Code: UnusedSuppression, Severity: diag.Warning,
 	Summary: "An ignore comment has no finding to hide, or its code does not exist.",
-	Why:     "It misleads readers, and would hide the next real finding in that place. `--fix` removes it; a misspelt code is only offered. A comment is not judged when the rule that it names did not run.",
+	Why:     "It misleads readers, and would hide the next real finding in that place. `--fix` removes it, unless its code looks misspelt; then the right one is suggested. A comment is not reported if the rule that it names did not run.",
 	Example: `
 -// graft:ignore UNKNOWN_MODEL
 node Writer(model: sonnet, budget: 2k/1k) {
@@ -30,7 +30,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: LimitExceeded, Severity: diag.Warning,
 	Summary: "A graph or a node is outside the `limits` of `.graft.yml`.",
-	Why:     "The limits bound each graph's budget and cost, and list the models and tools that nodes may use. Every breach gets this finding. Only one that is new or larger fails a change, and it does so at any level of this rule.",
+	Why:     "The limits bound each graph's budget and cost, and list the models and tools that nodes may use. Every breach gets this finding. The gate fails a change only for a breach that is new or larger, whatever level this rule has.",
 	Config:  "limits: {models: [haiku, sonnet]}",
 	Example: `
 -node Writer(model: opus, budget: 2k/1k) {

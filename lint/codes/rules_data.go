@@ -44,7 +44,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: EdgeRunsNothing, Severity: diag.Warning,
 	Summary: "A direct edge leads to a node that never runs after the edge's source.",
-	Why:     "A direct edge only trims what its target reads. It does not run the target, so an edge back to an earlier node makes no loop. Only the steps of a graph and routing edges run nodes: to check again, add the step again.",
+	Why:     "A direct edge only trims what its target reads. It does not run the target, so an edge back to an earlier node makes no loop. Only the steps of a graph and routing edges run nodes. To run a node again, list it as a step again.",
 	Example: task + writer + `
 node Checker(model: haiku, budget: 2k/200) {
   reads: [Draft]
@@ -72,7 +72,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: EdgeInvalidFilter, Severity: diag.Warning,
 	Summary: "A `filter` has no list to work on, or its condition is about a field that the items do not have.",
-	Why:     "It cannot pick the items that were meant, and still halves the best case.",
+	Why:     "It cannot pick the items that you meant, but the best case still assumes that it halves the data.",
 	Example: `
 node Finder(model: sonnet, budget: 2k/1k) {
   produces Issues { found: List<Issue { text: String  severity: Int }> }
@@ -102,8 +102,8 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }`,
 }, {
 	Code: MemoryFieldNeverWritten, Severity: diag.Warning,
-	Summary: "A field of a memory is in the output of none of the memory's writers.",
-	Why:     "A write saves only the output's fields that the memory has under the same name. This field stays empty for ever, while every read of the memory is budgeted for it.",
+	Summary: "No node that writes a memory produces this field of it.",
+	Why:     "A write saves only the output's fields that the memory has under the same name. This field stays empty, while every read of the memory is budgeted for it.",
 	Example: `
 memory Chat(max_tokens: 2k) { turns: List<String>  topic: String }
 node Agent(model: sonnet, budget: 4k/2k) {
@@ -146,7 +146,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: MemoryOutgrowsWriter, Severity: diag.Warning,
 	Summary: "A node reads and rewrites a list or a map in a memory that is larger than the node's output budget.",
-	Why:     "A write replaces a field, so the node must repeat every old item in its answer. Once those no longer fit, each call fails or drops some. Raise the output budget, or lower `max_tokens` and tell the node in its instructions what to drop. A `TokenBounded` field that fits the answer is left alone.",
+	Why:     "A write replaces a field, so the node must repeat every old item in its answer. Once those no longer fit, each call fails or drops some. Raise the output budget, or lower `max_tokens` and tell the node in its instructions what to drop. A `TokenBounded` field that fits in the answer is not reported.",
 	Example: `
 -memory Chat(max_tokens: 4k) { turns: List<String> }
 +memory Chat(max_tokens: 600) { turns: List<String> }
@@ -196,8 +196,8 @@ node Judge(model: haiku, budget: 2k/200) {
 }`,
 }, {
 	Code: UnknownTool, Severity: diag.Warning,
-	Summary: "A tool's name looks like a slip for one that Graft knows.",
-	Why:     "`graft run` refuses to start with such a name, and in a harness the agent goes without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`; names unlike those are left alone.",
+	Summary: "A tool's name looks like a misspelling of one that Graft knows.",
+	Why:     "`graft run` refuses to start with such a name, and in a harness the agent goes without the tool. The known tools are `file_read`, `file_write`, `terminal`, `ast_parse`, `test_run`, `lint` and `browser`. A name that resembles none of them is not reported.",
 	Example: `
 node Reviewer(model: sonnet, budget: 2k/1k) {
 -  tools: [file_raed]
@@ -206,8 +206,8 @@ node Reviewer(model: sonnet, budget: 2k/1k) {
 }`,
 }, {
 	Code: UnusedImport, Severity: diag.Warning,
-	Summary: "The file can do without a name that it imports.",
-	Why:     "It ties the file to a library for nothing: a mistake there can take this file's figures away. What an imported node reads counts as needed. `--fix` removes the name.",
+	Summary: "The file does not use a name that it imports.",
+	Why:     "The import needlessly ties the file to a library, where a mistake can take this file's figures away. A name that an imported node reads counts as used. `--fix` removes the name.",
 	Example: `
 -import { Task, Style } from "./lib.gft"
 +import { Task } from "./lib.gft"` + readsTask,
@@ -215,8 +215,8 @@ node Reviewer(model: sonnet, budget: 2k/1k) {
 context Style(max_tokens: 200) { tone: String }`,
 }, {
 	Code: UnusedDeclaration, Severity: diag.Warning,
-	Summary: "A context, memory, node or `let` is dead code. Files without a graph are libraries, and are not judged.",
-	Why:     "Either it is left over and can be deleted, or a read or a step is missing and the pipeline does less than it seems to.",
+	Summary: "A context, memory, node or `let` is never used.",
+	Why:     "Either it is left over and can be deleted, or a read or a step is missing and the pipeline does less than it seems to. Libraries, which are files without a graph, are not checked for this.",
 	Example: task + `
 context Style(max_tokens: 200) { tone: String }
 node Writer(model: sonnet, budget: 2k/1k) {

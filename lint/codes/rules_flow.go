@@ -21,7 +21,7 @@ const (
 var flowRules = []Entry{{
 	Code: ReadBeforeProduced, Severity: diag.Warning,
 	Summary: "A node, a loop or an expression needs an output that does not exist yet at that point of the flow.",
-	Why:     "The node is paid for and works without that input, the loop is skipped, and the expression gets null. Move the producer ahead of it and out of any branch beside it, or add it to the flow. A called graph can use its caller's outputs, and a loop's pass those that the previous pass carried over.",
+	Why:     "The run continues without it: the node is still called and paid for, a loop is skipped, and an expression gets null. Run the node that produces it in an earlier step, not in a parallel branch. An output is also available if the calling graph produced it, or the loop's previous pass carried it over.",
 	Example: task + writer + editor + toArticle + `
 -  parallel { Writer  Editor } -> done
 +  Writer -> Editor -> done
@@ -29,7 +29,7 @@ var flowRules = []Entry{{
 }, {
 	Code: ReadMaybeMissing, Severity: diag.Note,
 	Summary: "A node, a loop or an expression needs an output that some runs lack.",
-	Why:     "The producer is on a routing branch, is a fallback, or has `on_failure: skip`. In a loop, a pass that does not run the producer does not get what an earlier pass produced. That is fine if the reader can do without the output; otherwise let every path produce it.",
+	Why:     "The node that produces it is on a routing branch, is a fallback, or has `on_failure: skip`. In a loop, a pass that skips that node does not get an earlier pass's value. This is fine if the reader can do without the output; otherwise let every path produce it.",
 	Example: task + `
 node Writer(model: sonnet, budget: 2k/1k) {
   reads: [Task]
@@ -50,7 +50,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: OutputMaybeMissing, Severity: diag.Warning,
 	Summary: "Some runs of a graph end without its `output`.",
-	Why:     "The result of such a run is null. Its last output stands in only if that has the same fields, so one way to mend it is to end the other paths in a node that gives such an answer.",
+	Why:     "The result of such a run is null, unless its last output has the same fields. End every path in a node that produces the output.",
 	Example: task + writer + editor + `
 +node Refuser(model: haiku, budget: 2k/200) {
 +  reads: [Task]
@@ -71,7 +71,7 @@ node Writer(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: LoopOutputLost, Severity: diag.Warning,
 	Summary: "An expression after a loop sees only the last pass of an output that the loop collects.",
-	Why:     "A `let` or an argument, and so any condition on it, misses the other passes. A node that reads the output gets them all, as a list: let it sum them up, and use its answer.",
+	Why:     "A `let` or an argument gets only the last pass's value, and misses the others. A node that reads the output gets all of them, as a list, so let a node combine them and use its answer.",
 	Example: task + planner + `
 node Worker(model: haiku, budget: 2k/200) {
   reads: [Plan.steps]
@@ -109,7 +109,7 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }, {
 	Code: ForeachNotList, Severity: diag.Warning,
 	Summary: "A `foreach` goes over something other than a list.",
-	Why:     "There are no items to give the body, which shows only at run time, after the source has been paid for.",
+	Why:     "The run fails when it reaches the loop, after the calls before it have been paid for.",
 	Example: task + planner + worker + toWork + `
   Planner
 -  -> foreach(Planner.output.title as step, max_iterations: 5) { Worker }
@@ -128,15 +128,15 @@ node Editor(model: sonnet, budget: 2k/1k) {
 }`,
 }, {
 	Code: RouteUnknownField, Severity: diag.Warning,
-	Summary: "A `when` tests a name that its node does not produce and that is no variable there.",
-	Why:     "It tests a missing value, so the branch is taken always or never, whatever the node answers.",
+	Summary: "A `when` tests a name that is neither a field of the node's output nor a variable.",
+	Why:     "The value is always missing, so the branch is taken always or never, whatever the node answers.",
 	Example: task + writer + editor + `
 -edge Writer -> { when rating < 0.5 -> Editor  else -> done }
 +edge Writer -> { when score < 0.5 -> Editor  else -> done }`,
 }, {
 	Code: RouteUnreachable, Severity: diag.Warning,
-	Summary: "No output leads down this routing branch.",
-	Why:     "Its value is outside the field's enum or range or of another type, or earlier branches take all that it would: the first true `when` wins. The case that it was written for goes elsewhere.",
+	Summary: "No answer can take this routing branch.",
+	Why:     "Either the condition can never hold, given the field's type, enum values or range, or earlier branches already match everything that it would. The first true `when` wins, so put narrow conditions first.",
 	Example: task + writer + editor + `
 edge Writer -> {
 +  when score > 0.7 -> done
