@@ -54,11 +54,6 @@ type fileResult struct {
 	targets  []string // the names that the file's imports spell
 }
 
-// A worker takes a batch of files through each phase together, since the code of one phase fits the
-// processor's instruction cache and that of all phases does not. A batch grows by one for every
-// batchGrowth selected files, so that a small selection still spreads over the cores.
-const maxBatch, batchGrowth = 32, 128
-
 // A phase adds to the result of the i-th selected file.
 type phase func(i int, file *File, d *fileResult)
 
@@ -67,7 +62,7 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 	phases := slices.Concat([]phase{func(_ int, file *File, d *fileResult) { d.start(file, selection) }}, more, []phase{a.leave})
 	results := make([]fileResult, len(selection.Files))
 	a.Prefetch(selection.Files)
-	batch := min(maxBatch, 1+len(results)/batchGrowth)
+	batch := check.BatchSize(len(results))
 	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
 		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {

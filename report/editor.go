@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -65,13 +66,18 @@ func SpendMarkdown(s *Spend) string {
 		lines = append(lines, "In the worst case of `"+part.Graph+"`: "+calls+", "+part.Node.Worst.String()+" tokens")
 	}
 	if s.Since != "" {
-		change := s.change()
-		if change == "" {
-			change = "no change"
-		}
-		lines = append(lines, "Since "+Inert(s.Since)+": "+change)
+		lines = append(lines, "Since "+Inert(s.Since)+": "+cmp.Or(s.change(), "no change"))
 	}
 	return "- " + strings.Join(lines, "\n- ")
+}
+
+// CodeBlock returns a user's text as a Markdown code block.
+func CodeBlock(language, text string) string {
+	var lines strings.Builder
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "  "), "\n") {
+		lines.WriteString(Inert(line) + "\n")
+	}
+	return fenced(language, lines.String())
 }
 
 func worstTokens(f result.Figures) string {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/graft-lang/graft-action/compiler/diag"
 )
 
 // Backslashes do not make text safe on GitHub, which finds mentions, issue references and emoji
@@ -100,28 +102,16 @@ func markdownSpan(inert string) string {
 	}
 	// Markers are looked for in a comment's source, where a code span hides nothing.
 	inert = strings.ReplaceAll(inert, "<!--", `\x3c!--`)
-	ticks := fence(inert, 1)
+	ticks := diag.Fence(inert, 1)
 	if len(ticks) > 1 {
 		inert = " " + inert + " "
 	}
 	return ticks + inert + ticks
 }
 
-// fence returns at least least backticks, and more than any run of them in text.
-func fence(text string, least int) string {
-	run := 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
-}
-
 // fenced returns a code block. text is empty or ends a line.
 func fenced(language, text string) string {
-	ticks := fence(text, 3)
+	ticks := diag.Fence(text, 3)
 	return ticks + language + "\n" + text + ticks
 }
 

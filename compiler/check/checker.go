@@ -36,6 +36,11 @@ type Loan struct {
 	Keep    bool
 }
 
+// BatchSize returns how many of some files a worker should Borrow at once. It then takes them through
+// each phase together, since the code of one phase fits the processor's instruction cache and that of
+// all phases does not. Few files get small batches, so that they still spread over the cores.
+func BatchSize(files int) int { return min(32, 1+files/128) }
+
 // Borrow loads and checks some files, given their canonical names, and lends them to use.
 func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) error {
 	scratch := shared.arenas.Get(len(names))

@@ -69,6 +69,14 @@ const (
 	EnumDef                   // Field: likewise
 )
 
+// TopLevel reports whether a definition is a declaration of a file, or a node's output.
+func (k DefKind) TopLevel() bool { return k <= GraphDef }
+
+// Allows reports whether a definition of this kind can have a name.
+func (k DefKind) Allows(name string) bool {
+	return syntax.IsName(name, !k.TopLevel() && k != StructDef)
+}
+
 // A Def is a definition. Its Place, that of its name, is the same in every program that imports it.
 type Def struct {
 	Kind DefKind

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"iter"
+	"unicode/utf8"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -58,13 +59,12 @@ func (t token) class() (TokenClass, bool) {
 func IsName(text string, member bool) bool {
 	s := newScanner(text, nil)
 	s.next()
-	for i := range len(text) {
-		if !s.tables.inName[text[i]] {
-			return false
-		}
-	}
-	return s.text() == text && (s.tok == tName || member && s.tok.isWord() && s.tok != tTrue && s.tok != tFalse && s.tok != tIf)
+	whole := s.text() == text && s.tables.nameLength(text) == len(text)
+	return whole && (s.tok == tName || member && s.tok.isWord() && s.tok != tTrue && s.tok != tFalse && s.tok != tIf)
 }
+
+// InName reports whether a character can be part of a name.
+func InName(r rune) bool { return r < utf8.RuneSelf && loadTables().inName[r] }
 
 // KeywordsAt returns the keywords that could stand in place of the name at an offset.
 func KeywordsAt(src *diag.File, offset int32) []string {

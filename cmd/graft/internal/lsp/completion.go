@@ -23,14 +23,6 @@ import (
 // placeholder is near no keyword, so the parser takes it for no typo.
 const placeholder = "_cursor_"
 
-var itemKinds = [...]protocol.CompletionItemKind{
-	check.ContextDef: protocol.CompletionItemKindInterface, check.MemoryDef: protocol.CompletionItemKindInterface,
-	check.NodeDef: protocol.CompletionItemKindClass, check.OutputDef: protocol.CompletionItemKindStruct,
-	check.GraphDef: protocol.CompletionItemKindFunction, check.ParamDef: protocol.CompletionItemKindVariable,
-	check.VarDef: protocol.CompletionItemKindVariable, check.FieldDef: protocol.CompletionItemKindField,
-	check.StructDef: protocol.CompletionItemKindStruct, check.EnumDef: protocol.CompletionItemKindEnumMember,
-}
-
 // A completer collects the items for one request, each label once.
 type completer struct {
 	replaced protocol.Range
@@ -55,10 +47,6 @@ func (c *completer) add(label string, kind protocol.CompletionItemKind, detail, 
 	c.items[label] = item
 }
 
-func isNamePart(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-}
-
 func (r *request) completion() (any, error) {
 	c := &completer{items: map[string]protocol.CompletionItem{}}
 	if !r.completePath(c) {
@@ -73,7 +61,8 @@ func (r *request) completion() (any, error) {
 	return list, nil
 }
 
-// completePath reports whether the cursor is in an import's path, which may lack its closing quote.
+// completePath offers files and folders if the cursor is in an import's path, and reports whether it is.
+// The path may lack its closing quote.
 func (r *request) completePath(c *completer) bool {
 	line := r.here.Text[r.here.LineSpan(r.here.Line(r.cursor)).Start:r.cursor]
 	quote := strings.LastIndexByte(line, '"')
@@ -102,7 +91,7 @@ func (r *request) completePath(c *completer) bool {
 }
 
 func (r *request) completeWord(c *completer) error {
-	before, after := strings.TrimRightFunc(r.here.Text[:r.cursor], isNamePart), strings.TrimLeftFunc(r.here.Text[r.cursor:], isNamePart)
+	before, after := strings.TrimRightFunc(r.here.Text[:r.cursor], syntax.InName), strings.TrimLeftFunc(r.here.Text[r.cursor:], syntax.InName)
 	start := int32(len(before))
 	if start < r.cursor && r.here.Text[start] <= '9' {
 		return nil // a number
@@ -119,7 +108,7 @@ func (r *request) completeWord(c *completer) error {
 	}
 	if name := f.nameAt(start); name != nil {
 		for def := range name.Candidates() {
-			c.add(def.Name, itemKinds[def.Kind], kindOf(def), docOf(def))
+			c.add(def.Name, kinds[def.Kind].item, kindOf(def), docOf(def))
 		}
 	}
 	switch {
@@ -156,22 +145,22 @@ func isNodeArgument(p *check.Program, offset int32) bool {
 	return false
 }
 
-// completeOutsideNames offers the names that the program itself does not declare: what a library
-// has to import, models and tools.
+// completeOutsideNames offers the names that the program itself does not declare: what can be
+// imported from a library, models and tools.
 func (r *request) completeOutsideNames(c *completer, f *file, start int32) {
 	isHere := func(name syntax.Ident) bool { return name.Name != "" && name.Start == start }
 	for i, decl := range f.program.File.Imports {
 		if library := f.module.Imports[i]; library != nil && slices.ContainsFunc(decl.Names, isHere) {
-			offer := func(name syntax.Ident, kind check.DefKind, detail, doc string) {
+			offer := func(name syntax.Ident, kind check.DefKind, doc string) {
 				if name.Name != "" && !slices.ContainsFunc(decl.Names, func(taken syntax.Ident) bool { return taken.Name == name.Name }) {
-					c.add(name.Name, itemKinds[kind], detail, doc)
+					c.add(name.Name, kinds[kind].item, kinds[kind].label, doc)
 				}
 			}
 			for _, context := range library.Syntax.Contexts {
-				offer(context.Name, check.ContextDef, "context", context.Doc)
+				offer(context.Name, check.ContextDef, context.Doc)
 			}
 			for _, node := range library.Syntax.Nodes {
-				offer(node.Name, check.NodeDef, "node", node.Doc)
+				offer(node.Name, check.NodeDef, node.Doc)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -21,7 +22,7 @@ type document struct {
 
 	published        []byte // its findings as the editor has them
 	publishedVersion int32
-	hinted           string // its figures when the editor asked for hints; empty if it will ask again
+	hinted           string // the fingerprint of the figures in the editor's hints; empty if it will ask for new ones anyway
 }
 
 // A location says where the file at a URI lies.
@@ -71,10 +72,12 @@ func (s *server) rootOf(dir string) string {
 		}
 	}
 	root = cmp.Or(root, dir)
-	for !exists(root) && root != filepath.Dir(root) { // a new file's folder may not be there yet
+	for { // a new file's folder may not be there yet
+		if _, err := os.Stat(root); err == nil || root == filepath.Dir(root) {
+			return root
+		}
 		root = filepath.Dir(root)
 	}
-	return root
 }
 
 func (s *server) locate(uri string) location {
@@ -130,6 +133,6 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
 	key := documentKey(params.TextDocument.URI)
 	if doc := s.documents[key]; doc != nil {
 		delete(s.documents, key)
-		s.notify(protocol.ServerTextDocumentPublishDiagnostics, diagnosticsParams{URI: doc.uri, Diagnostics: []protocol.Diagnostic{}})
+		s.show(doc.uri)
 	}
 }

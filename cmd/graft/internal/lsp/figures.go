@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,87 +11,41 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A base is the commit that figures are compared with: the merge base with the default branch, as
-// in `graft diff`, or else the last commit.
-type base struct {
-	*workspace.Workspace // nil if there is none
-	name                 string
-	branch               string // the default one; may be empty
-	tips                 string // the commits of HEAD and of branch when it was opened
-}
-
-func (b *base) close() {
-	if b.Workspace != nil {
-		b.Close()
-	}
-	*b = base{}
-}
-
-// currentBase returns the base, after one call of git to see that it still is.
-func (v *view) currentBase() *base {
-	b, ctx := &v.base, v.server.ctx
-	if v.Repo == nil {
-		b.close()
-		return b
-	}
-	tips := func() string {
-		out, _ := v.Repo.Run(ctx, "rev-parse", "HEAD", cmp.Or(b.branch, "HEAD")) // it fails before the first commit
-		return out
-	}
-	if b.tips != "" && b.tips == tips() {
-		return b
-	}
-	b.close()
-	b.branch, _ = v.Repo.DefaultBranch(ctx)
-	b.tips = tips()
-	baseline, err := v.ForkFrom(ctx, "")
-	if err != nil {
-		baseline, err = v.Parents(ctx)
-	}
-	if err == nil && baseline.Commit != "" {
-		b.name = baseline.Name
-		b.Workspace, err = workspace.Open(ctx, workspace.Options{Dir: v.Root, Revision: baseline.Commit, Config: nullConfig})
-	}
-	v.server.logged(err)
-	return b
-}
-
-// A tally holds the figures of a file's nodes and graphs, by name.
-type tally struct {
+// A fileFigures holds the figures of a file's nodes and graphs, by name.
+type fileFigures struct {
 	nodes, graphs map[string]*report.Spend
 }
 
-// tallyOf returns nil for a file that has no figures.
-func tallyOf(a *lint.Analyzer, name string) *tally {
+// figuresOf returns nil for a file that has no figures.
+func figuresOf(a *lint.Analyzer, name string) *fileFigures {
 	file, err := a.File(name)
 	if err != nil || file.Estimate() == nil {
 		return nil
 	}
-	t := &tally{map[string]*report.Spend{}, map[string]*report.Spend{}}
+	f := &fileFigures{map[string]*report.Spend{}, map[string]*report.Spend{}}
 	for _, node := range file.Program.Nodes {
 		call := file.Estimate().LargestTry(node)
-		t.nodes[node.Name] = &report.Spend{Tokens: call.In.Plus(call.Out), Dollars: call.Cost, In: call.In, Out: call.Out}
+		f.nodes[node.Name] = &report.Spend{Tokens: call.In.Plus(call.Out), Dollars: call.Cost, In: call.In, Out: call.Out}
 	}
 	for _, graph := range file.Graphs() {
-		t.graphs[graph.Name] = &report.Spend{Tokens: graph.Worst, Dollars: graph.WorstUSD, Graph: &graph}
+		f.graphs[graph.Name] = &report.Spend{Tokens: graph.Worst, Dollars: graph.WorstUSD, Graph: &graph}
 		for i, node := range graph.Nodes {
-			t.nodes[node.Name].Shares = append(t.nodes[node.Name].Shares, report.Share{Graph: graph.Name, Node: &graph.Nodes[i]})
+			f.nodes[node.Name].Shares = append(f.nodes[node.Name].Shares, report.Share{Graph: graph.Name, Node: &graph.Nodes[i]})
 		}
 	}
-	return t
+	return f
 }
 
-// String writes the figures without their changes, so that two tallies can be compared.
-func (t *tally) String() string {
-	if t == nil {
+// fingerprint writes the figures without their changes, to tell later whether hints are out of date.
+func (f *fileFigures) fingerprint() string {
+	if f == nil {
 		return "none"
 	}
 	var text strings.Builder
-	for _, spends := range [...]map[string]*report.Spend{t.nodes, t.graphs} {
+	for _, spends := range [...]map[string]*report.Spend{f.nodes, f.graphs} {
 		for _, name := range slices.Sorted(maps.Keys(spends)) {
 			spend := *spends[name]
 			spend.Since = ""
@@ -103,32 +56,30 @@ func (t *tally) String() string {
 	return text.String()
 }
 
-// figures returns those of the file, with their changes since the base, or nil.
-func (r *request) figures() *tally {
-	if r.tally != nil {
-		return r.tally
-	}
-	if r.tally = tallyOf(r.analyzer, r.name); r.tally == nil {
+// compareFigures returns the file's figures, with their changes since the base, or nil.
+func (r *request) compareFigures() *fileFigures {
+	now := figuresOf(r.analyzer, r.name)
+	if now == nil {
 		return nil
 	}
 	b := r.currentBase()
 	if doc := r.open[r.name]; b.Workspace == nil || doc != nil && doc.scratch {
-		return r.tally
+		return now
 	}
 	b.Config = r.Config // both sides at today's prices
-	before := &tally{}
+	before := &fileFigures{}
 	if b.Holds(r.name) {
-		before = tallyOf(lint.NewAnalyzer(b.Workspace), r.name)
+		before = figuresOf(lint.NewAnalyzer(b.Workspace), r.name)
 	}
 	if before != nil { // else the file had an error there, and nothing can be said
-		for name, spend := range r.tally.nodes {
+		for name, spend := range now.nodes {
 			spend.Since, spend.Before = b.name, before.nodes[name]
 		}
-		for name, spend := range r.tally.graphs {
+		for name, spend := range now.graphs {
 			spend.Since, spend.Before = b.name, before.graphs[name]
 		}
 	}
-	return r.tally
+	return now
 }
 
 func (r *request) describeFigures(def *check.Def) string {
@@ -156,7 +107,7 @@ func (r *request) inlayHints() (any, error) {
 	hints := []inlayHint{}
 	figures := r.figures()
 	if doc := r.open[r.name]; doc != nil {
-		doc.hinted = figures.String()
+		doc.hinted = figures.fingerprint()
 	}
 	if figures == nil {
 		return hints, nil
@@ -185,7 +136,7 @@ func (s *server) refreshHints() {
 	if s.client.Capabilities.Workspace.InlayHint.RefreshSupport && !s.refreshing.Swap(true) {
 		time.AfterFunc(300*time.Millisecond, func() { // one request for a burst of keystrokes
 			s.refreshing.Store(false)
-			s.logged(s.conn.Call(s.ctx, "workspace/inlayHint/refresh", nil, nil))
+			s.logError(s.conn.Call(s.ctx, "workspace/inlayHint/refresh", nil, nil))
 		})
 	}
 }

@@ -53,7 +53,7 @@ func (s *server) publish() {
 				continue
 			}
 			defer v.Close()
-			if s.polling && !v.warmed && v.Repo != nil { // so that the first search need not read every file twice
+			if s.polling && !v.warmed && v.Repo != nil { // build the index while idle, so that the first search is quick
 				v.warmed = true
 				v.index.refreshSoon(s)
 			}
@@ -70,7 +70,7 @@ func (s *server) publish() {
 			diagnostics = notChecked(err)
 		}
 		s.send(doc, diagnostics)
-		if doc.hinted != "" && doc.hinted != tallyOf(v.analyzer, doc.name).String() {
+		if doc.hinted != "" && doc.hinted != figuresOf(v.analyzer, doc.name).fingerprint() {
 			doc.hinted = ""
 			s.refreshHints()
 		}
@@ -78,9 +78,10 @@ func (s *server) publish() {
 	s.publishConfig(mistakes)
 }
 
+// send publishes a document's diagnostics, unless the editor has them already.
 func (s *server) send(doc *document, diagnostics []protocol.Diagnostic) {
 	encoded, err := json.Marshal(diagnostics)
-	if s.logged(err); doc.version != doc.publishedVersion || !bytes.Equal(encoded, doc.published) {
+	if s.logError(err); doc.version != doc.publishedVersion || !bytes.Equal(encoded, doc.published) {
 		doc.published, doc.publishedVersion = encoded, doc.version
 		s.notify(protocol.ServerTextDocumentPublishDiagnostics, diagnosticsParams{doc.uri, &doc.version, json.RawMessage(encoded)})
 	}
@@ -91,7 +92,7 @@ func (s *server) publishConfig(mistakes map[string]*config.Error) {
 	for uri := range s.configShown {
 		if mistakes[uri] == nil {
 			delete(s.configShown, uri)
-			s.notify(protocol.ServerTextDocumentPublishDiagnostics, diagnosticsParams{URI: uri, Diagnostics: []protocol.Diagnostic{}})
+			s.show(uri)
 		}
 	}
 	for uri, mistake := range mistakes {
@@ -99,10 +100,15 @@ func (s *server) publishConfig(mistakes map[string]*config.Error) {
 			s.configShown[uri] = text
 			line := uint32(max(mistake.Line, 1))
 			at := protocol.Range{Start: protocol.Position{Line: line - 1}, End: protocol.Position{Line: line}}
-			s.notify(protocol.ServerTextDocumentPublishDiagnostics, diagnosticsParams{URI: uri, Diagnostics: []protocol.Diagnostic{newDiagnostic(at, diag.Error, mistake.Message)}})
+			s.show(uri, newDiagnostic(at, diag.Error, mistake.Message))
 			s.warn(text + "; the default configuration applies until that is mended")
 		}
 	}
+}
+
+// show replaces the diagnostics of a file that is not an open document.
+func (s *server) show(uri string, diagnostics ...protocol.Diagnostic) {
+	s.notify(protocol.ServerTextDocumentPublishDiagnostics, diagnosticsParams{URI: uri, Diagnostics: append([]protocol.Diagnostic{}, diagnostics...)})
 }
 
 func (s *server) warn(text string) {
@@ -120,7 +126,7 @@ func (v *view) findings(name string) ([]result.Finding, error) {
 	if path.Base(name) == config.FileName || !v.Config.Includes(name) && (doc == nil || !doc.scratch) {
 		return nil, nil
 	}
-	if _, err := v.analyzer.File(name); err != nil { // kept, for the advice
+	if _, err := v.analyzer.File(name); err != nil { // so that the analyzer keeps it, for advice and hints
 		return nil, err
 	}
 	return v.analyzer.Findings(v.ctx, workspace.Selection{Files: []string{name}})

@@ -25,37 +25,20 @@ func (r *request) hover() (any, error) {
 			continue
 		}
 		shown = def.Node
-		parts := []string{codeBlock("graft", signature(def))}
+		parts := []string{report.CodeBlock("graft", signature(def))}
 		if doc := docOf(def); doc != "" {
-			parts = append(parts, codeBlock("text", doc))
+			parts = append(parts, report.CodeBlock("text", doc))
 		}
 		if def.Node != nil || def.Graph != nil {
 			parts = append(parts, r.describeFigures(def))
 		}
 		if def.File.Name != r.name {
-			parts = append(parts, codeBlock("text", "from "+def.File.Name))
+			parts = append(parts, report.CodeBlock("text", "from "+def.File.Name))
 		}
 		sections = append(sections, strings.Join(parts, "\n\n"))
 	}
 	at := r.here.rangeOf(name.Span)
 	return protocol.Hover{Contents: protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(sections, "\n\n---\n\n")}, Range: &at}, nil
-}
-
-// codeBlock keeps a user's text from being read as Markdown.
-func codeBlock(language, text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	lines := strings.Split(strings.ReplaceAll(text, "\t", "  "), "\n")
-	for i := range lines {
-		lines[i] = report.Inert(lines[i])
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence
 }
 
 func docOf(def *check.Def) string {
@@ -80,10 +63,7 @@ func kindOf(def *check.Def) string {
 	case check.FieldDef:
 		return shortType(def.Field.Type)
 	}
-	return [...]string{
-		check.ContextDef: "context", check.MemoryDef: "memory", check.NodeDef: "node", check.GraphDef: "graph",
-		check.VarDef: "variable", check.StructDef: "struct", check.EnumDef: "enum value",
-	}[def.Kind]
+	return kinds[def.Kind].label
 }
 
 // signature writes a definition as source text, without its comments.
@@ -109,10 +89,10 @@ func signature(def *check.Def) string {
 	case check.ParamDef:
 		return def.Var.Param.String()
 	case check.VarDef:
-		if step := def.Var.Step.Decl; step.Kind == syntax.LetStep {
+		step := def.Var.Step.Decl
+		if step.Kind == syntax.LetStep {
 			return "let " + def.Name + typeNote(def) + " = " + step.Value.String()
 		}
-		step := def.Var.Step.Decl
 		return def.Name + typeNote(def) + " // an item of " + step.Name.Name + "." + step.Loop.Field.Name
 	}
 	return def.Field.Name.Name + ": " + def.Field.Type.String()

@@ -15,6 +15,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
@@ -40,7 +41,7 @@ type scan struct {
 // A summary is what the index knows of one file.
 type summary struct {
 	size     int64
-	modified time.Time // zero if it was too recent to show a later change
+	modified time.Time // zero if the file was so new that another change could leave its time the same
 	broken   bool
 	targets  []string
 	symbols  []symbol
@@ -49,37 +50,37 @@ type summary struct {
 // A symbol is a top-level name.
 type symbol struct {
 	name      string
-	kind      protocol.SymbolKind
+	kind      check.DefKind
 	at        protocol.Range
-	importing string // the name to import in order to use it; empty if there is none
+	importing string // the name to import in order to use it: for an output, its node's; empty if there is none
 }
 
 func summarize(m *mapper, tree *syntax.File) *summary {
 	s := &summary{broken: tree.Diagnostics.HasErrors(), targets: load.Targets(m.Name, tree.Imports)}
 	s.symbols = make([]symbol, 0, len(tree.Contexts)+len(tree.Memories)+2*len(tree.Nodes)+len(tree.Graphs))
-	add := func(name syntax.Ident, kind protocol.SymbolKind, importing string) {
+	add := func(name syntax.Ident, kind check.DefKind, importing string) {
 		if name.Name != "" { // the clones let go of the file's text
 			s.symbols = append(s.symbols, symbol{strings.Clone(name.Name), kind, m.rangeOf(name.Span), strings.Clone(importing)})
 		}
 	}
 	for i := range tree.Contexts {
-		add(tree.Contexts[i].Name, contextKind, tree.Contexts[i].Name.Name)
+		add(tree.Contexts[i].Name, check.ContextDef, tree.Contexts[i].Name.Name)
 	}
 	for i := range tree.Memories {
-		add(tree.Memories[i].Name, memoryKind, "")
+		add(tree.Memories[i].Name, check.MemoryDef, "")
 	}
 	for i := range tree.Nodes {
 		node := &tree.Nodes[i]
-		add(node.Name, nodeKind, node.Name.Name)
-		add(node.Output, outputKind, node.Name.Name)
+		add(node.Name, check.NodeDef, node.Name.Name)
+		add(node.Output, check.OutputDef, node.Name.Name)
 	}
 	for i := range tree.Graphs {
-		add(tree.Graphs[i].Name, graphKind, "")
+		add(tree.Graphs[i].Name, check.GraphDef, "")
 	}
 	return s
 }
 
-// coarsestClock is the longest that a file system's times may stand still.
+// coarsestClock is the resolution of modification times on the coarsest file system.
 const coarsestClock = 2 * time.Second
 
 // refresh scans the disk for a request that waits for it.
@@ -87,7 +88,7 @@ func (x *index) refresh(ctx context.Context) (*scan, error) {
 	return x.scan(ctx, runtime.GOMAXPROCS(0), func(int) {})
 }
 
-// scan calls listed as soon as it knows the number of files.
+// scan brings the index up to date. It calls listed as soon as it knows the number of files.
 func (x *index) scan(ctx context.Context, cores int, listed func(files int)) (*scan, error) {
 	x.scanning.Lock()
 	defer x.scanning.Unlock()
@@ -147,7 +148,7 @@ func (x *index) scan(ctx context.Context, cores int, listed func(files int)) (*s
 const fewFiles = 1000
 
 // refreshSoon scans in the background, and tells the server if any file's importers have changed.
-// The channel yields when the scan has ended, or has proved too long to wait for. It is nil if a scan
+// The channel yields when the scan has ended, or has listed more than fewFiles. It is nil if a scan
 // is under way already.
 func (x *index) refreshSoon(s *server) <-chan error {
 	if x.queued.Swap(true) {
@@ -169,7 +170,7 @@ func (x *index) refreshSoon(s *server) <-chan error {
 		})
 		x.queued.Store(false)
 		waited <- err
-		if s.logged(err); err == nil && (last == nil || !maps.EqualFunc(last.importers, next.importers, sameNames)) {
+		if s.logError(err); err == nil && (last == nil || !maps.EqualFunc(last.importers, next.importers, sameNames)) {
 			select {
 			case s.indexed <- struct{}{}:
 			default:
@@ -205,15 +206,19 @@ func (v *view) likelyImporters(_ context.Context, names []string) (map[string][]
 	}
 	importers := map[string][]string{}
 	for _, name := range names {
-		importers[name] = v.importers(last, name)
+		importers[name] = v.existing(v.importers(last, name))
 	}
 	return importers, nil
 }
 
 // importers returns the files that may import a file: those that do on disk, and the open ones.
 func (v *view) importers(from *scan, name string) []string {
-	all := slices.AppendSeq(slices.Clone(from.importers[name]), maps.Keys(v.open))
-	return slices.DeleteFunc(all, func(importer string) bool { return !v.Holds(importer) })
+	return slices.AppendSeq(slices.Clone(from.importers[name]), maps.Keys(v.open))
+}
+
+// existing returns the names that are still those of files.
+func (v *view) existing(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !v.Holds(name) })
 }
 
 // symbols returns the top-level names of every file, by file, as they are now.
@@ -230,7 +235,7 @@ func (v *view) symbols() (map[string]*summary, error) {
 	return files, nil
 }
 
-// inParallel calls do for each of 0 to n-1, on so many cores.
+// inParallel calls do for each of 0 to n-1, on at most the given number of cores.
 func inParallel(ctx context.Context, cores, n int, do func(i int) error) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64

@@ -3,6 +3,7 @@ package lsp
 // A rename edits sources alone. This file warns of the other places that go by the old name.
 
 import (
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run/store"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/config"
 )
 
@@ -26,21 +28,21 @@ func (n *renaming) warnOfLeftovers() error {
 // as a word. They may hold it as mere text, so the user decides.
 func (n *renaming) warnOfCasesAndUsage() {
 	var files []string
-	for name, survey := range n.surveys {
-		if n.affects(survey) {
-			files = append(files, n.CaseFiles(name)...)
-		}
+	sources := slices.Sorted(maps.Keys(n.affected))
+	caseFiles := n.FindCases(sources)
+	for _, name := range sources {
+		files = append(files, caseFiles(name)...)
 	}
 	lacksName := func(name string) bool {
 		text, _ := n.ReadSettings(name) // `check` and `test` report a file that cannot be read
-		return !slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !isNamePart(r) }), n.old)
+		return !slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !syntax.InName(r) }), n.old)
 	}
 	if files = slices.DeleteFunc(files, lacksName); len(files) > 0 {
 		n.server.warn(firstOf(files) + " still has `" + n.old + "`; change it to `" + n.new + "` in the cases too, and run `graft test`")
 	}
 	usage, _ := n.ReadUsage()
 	for pipeline := range usage {
-		if file, _ := config.SplitPipelineName(pipeline); n.surveys[file] != nil && n.affects(n.surveys[file]) {
+		if file, _ := config.SplitPipelineName(pipeline); n.affected[file] != nil {
 			if !lacksName(config.UsageFileName) {
 				n.server.warn(config.UsageFileName + " still has `" + n.old + "`; change it to `" + n.new + "` there too, or what it says of that name is lost")
 			}
@@ -67,7 +69,7 @@ func (n *renaming) warnOfSharedMemory() error {
 	for _, side := range [...]struct{ name, effect string }{{n.old, "no longer"}, {n.new, "now"}} {
 		var others []string
 		for name, file := range files {
-			if !n.changed[name] && slices.ContainsFunc(file.symbols, func(s symbol) bool { return s.kind == memoryKind && strings.EqualFold(s.name, side.name) }) {
+			if !n.changed[name] && slices.ContainsFunc(file.symbols, func(s symbol) bool { return s.kind == check.MemoryDef && strings.EqualFold(s.name, side.name) }) {
 				others = append(others, name)
 			}
 		}

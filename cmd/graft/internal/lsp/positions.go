@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"unicode/utf16"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -12,13 +13,13 @@ import (
 )
 
 // A mapper converts between byte offsets in a file and the protocol's positions, whose columns count
-// UTF-16 units.
+// UTF-16 units. It is safe for concurrent use.
 type mapper struct {
 	*diag.File
 	bom bool // the editor's text starts with a byte order mark, which File lacks
 
-	wide    []point // the characters that take two units
-	scanned bool
+	wide     []point // the characters that take two units
+	wideOnce sync.Once
 }
 
 // A point is a line and a column as findings count them: from 1, and in code points.
@@ -31,15 +32,16 @@ func (m *mapper) pointAt(offset int32) point {
 	return point{line, column}
 }
 
-func (m *mapper) convert(at point) protocol.Position {
-	if !m.scanned {
-		m.scanned = true
-		for i := range len(m.Text) {
-			if m.Text[i] >= 0xf0 { // the first of four bytes
-				m.wide = append(m.wide, m.pointAt(int32(i)))
-			}
+func (m *mapper) findWide() {
+	for i := range len(m.Text) {
+		if m.Text[i] >= 0xf0 { // the first of four bytes
+			m.wide = append(m.wide, m.pointAt(int32(i)))
 		}
 	}
+}
+
+func (m *mapper) convert(at point) protocol.Position {
+	m.wideOnce.Do(m.findWide)
 	first, _ := slices.BinarySearchFunc(m.wide, point{at.line, 0}, comparePoints)
 	last, _ := slices.BinarySearchFunc(m.wide, at, comparePoints)
 	units := at.column - 1 + last - first
@@ -76,6 +78,8 @@ func (m *mapper) offset(at protocol.Position) int32 {
 	}
 	return line.End
 }
+
+func (m *mapper) whole() diag.Span { return diag.Span{End: int32(len(m.Text))} }
 
 func (m *mapper) span(r protocol.Range) diag.Span {
 	start, end := m.offset(r.Start), m.offset(r.End)

@@ -12,8 +12,6 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/compiler/flow"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
@@ -32,8 +30,25 @@ type renaming struct {
 	*search
 	old, new    string
 	occurrences []occurrence
-	changed     map[string]bool // by file
-	kinds       map[check.DefKind]bool
+	changed     map[string]bool        // by file
+	affected    map[string]*fileRefs   // the programs that have a changed file in them, by name
+	kinds       map[check.DefKind]bool // of the renamed definitions
+}
+
+func newRenaming(r *request, s *search, old string) *renaming {
+	n := &renaming{
+		request: r, search: s, old: old, new: r.NewName, occurrences: s.sorted(),
+		changed: map[string]bool{}, affected: maps.Clone(s.searched), kinds: map[check.DefKind]bool{},
+	}
+	for _, o := range n.occurrences {
+		if n.changed[o.File.Name] = true; o.isDef {
+			n.kinds[o.kind] = true
+		}
+	}
+	maps.DeleteFunc(n.affected, func(_ string, refs *fileRefs) bool {
+		return !slices.ContainsFunc(refs.sources, func(source *diag.File) bool { return n.changed[source.Name] })
+	})
+	return n
 }
 
 func (r *request) rename() (any, error) {
@@ -41,47 +56,39 @@ func (r *request) rename() (any, error) {
 	if name == nil {
 		return nil, errors.New("there is no name here that can be renamed")
 	}
-	s, err := r.search(name, true, true)
+	s, err := r.search(name, query{everywhere: true, ties: true})
 	if err != nil {
 		return nil, err
 	}
-	n := &renaming{r, s, r.here.Slice(name.Span), r.NewName, s.sorted(), map[string]bool{}, map[check.DefKind]bool{}}
-	for _, o := range n.occurrences {
-		if n.changed[o.File.Name] = true; o.isDef {
-			n.kinds[o.kind] = true
-		}
-	}
-	changes := map[string][]protocol.TextEdit{}
+	n, changes := newRenaming(r, s, r.here.Slice(name.Span)), map[string][]protocol.TextEdit{}
 	if n.new == n.old {
 		return protocol.WorkspaceEdit{Changes: changes}, nil
 	}
 	if err := n.verify(); err != nil {
 		return nil, fmt.Errorf("cannot rename `%s` to `%s`: %w", n.old, n.new, err)
 	}
-	for _, o := range n.occurrences {
-		at := r.location(o.Place)
+	locations, err := r.locationsOf(n.occurrences)
+	if err != nil {
+		return nil, err
+	}
+	for _, at := range locations {
 		changes[at.URI] = append(changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: n.new})
 	}
 	return protocol.WorkspaceEdit{Changes: changes}, n.warnOfLeftovers()
 }
 
-// affects reports whether the program of a survey changes.
-func (n *renaming) affects(s *survey) bool {
-	return slices.ContainsFunc(s.sources, func(source *diag.File) bool { return n.changed[source.Name] })
-}
-
-// complete returns why some use of the old name may not have been found.
-func (n *renaming) complete() error {
-	for _, name := range slices.Sorted(maps.Keys(n.surveys)) {
-		s := n.surveys[name]
-		// The error may be in the very import, so naming a file that changes counts as importing it.
+// checkAllFound returns an error if the search may have missed a use of the old name.
+func (n *renaming) checkAllFound() error {
+	for _, name := range slices.Sorted(maps.Keys(n.searched)) {
+		refs := n.searched[name]
+		// The syntax error may be in an import, so a file counts as an importer if its text names a changed file.
 		named := func(o occurrence) bool {
-			return o.shared && strings.Contains(s.sources[0].Text, path.Base(o.File.Name))
+			return o.shared && strings.Contains(refs.sources[0].Text, path.Base(o.File.Name))
 		}
-		if s.broken && (n.affects(s) || slices.ContainsFunc(n.occurrences, named)) {
+		if refs.broken && (n.affected[name] != nil || slices.ContainsFunc(n.occurrences, named)) {
 			return fmt.Errorf("%s has a syntax error, so not every use in it can be found", name)
 		}
-		for _, guess := range s.guesses {
+		for _, guess := range refs.guesses {
 			if _, renamed := n.found[guess.value]; renamed {
 				return fmt.Errorf("the `%s` at %s:%d may stand for it too; change that one by hand first", n.old, name, guess.File.Line(guess.Start))
 			}
@@ -92,47 +99,49 @@ func (n *renaming) complete() error {
 
 // verify makes the edits in memory, and returns why they would change what some program means.
 func (n *renaming) verify() error {
-	kinds := n.kinds
-	if len(kinds) == 0 {
+	if len(n.kinds) == 0 {
 		return errors.New("it is not declared")
 	}
-	for kind := range kinds {
-		if !syntax.IsName(n.new, kind > check.GraphDef && kind != check.StructDef) {
+	for kind := range n.kinds {
+		if !kind.Allows(n.new) {
 			return errors.New("a name is made of ASCII letters, digits and `_`, does not start with a digit, and is no keyword")
 		}
 	}
-	if err := n.complete(); err != nil {
+	if err := n.checkAllFound(); err != nil {
 		return err
 	}
-	var doubtful []string
-	for name, survey := range n.surveys {
-		if !n.affects(survey) {
-			continue
-		}
-		// A name that stands nowhere in a program cannot clash there. Memories clash whatever their case.
-		mentions := func(source *diag.File) bool { return strings.Contains(source.Text, n.new) }
-		if name == n.name || survey.standsIn && (kinds[check.FieldDef] || kinds[check.EnumDef]) || kinds[check.MemoryDef] || slices.ContainsFunc(survey.sources, mentions) {
-			doubtful = append(doubtful, name)
-		}
-	}
-	slices.Sort(doubtful)
 	texts, renamed := n.edited()
-	after := n.with(texts)
-	surveys, err := after.surveyAll(doubtful, query{spelling: n.new, ties: true})
+	after, atRisk := n.with(texts), n.atRisk()
+	results, err := after.refsInAll(atRisk, query{spelling: n.new, ties: true})
 	if err != nil {
 		return err
 	}
-	for _, survey := range surveys {
-		if other := clash(survey, renamed); other != nil {
+	for _, refs := range results {
+		if other := clash(refs, renamed); other != nil {
 			return fmt.Errorf("it would clash with the `%s` at %s:%d", n.new, other.File.Name, other.File.Line(other.Start))
 		}
 	}
-	return sameFindings(n.view, after, doubtful)
+	return sameFindings(n.view, after, atRisk)
+}
+
+// atRisk returns the sorted names of the programs that have to be checked again after the edits.
+// Most need not be: a name cannot clash in a program whose text lacks it.
+func (n *renaming) atRisk() (names []string) {
+	mentions := func(source *diag.File) bool { return strings.Contains(source.Text, n.new) }
+	changesShape := n.kinds[check.FieldDef] || n.kinds[check.EnumDef]
+	ignoresCase := n.kinds[check.MemoryDef] // memories clash whatever their case
+	for name, refs := range n.affected {
+		if name == n.name || changesShape && refs.standsIn || ignoresCase || slices.ContainsFunc(refs.sources, mentions) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // edited returns the new text of each file that changes, and where the new names stand in it.
-func (n *renaming) edited() (texts map[string]string, renamed map[spot]bool) {
-	texts, renamed = map[string]string{}, map[spot]bool{}
+func (n *renaming) edited() (texts map[string]string, renamed map[occurrenceID]bool) {
+	texts, renamed = map[string]string{}, map[occurrenceID]bool{}
 	var text strings.Builder
 	var copied int32
 	for i, o := range n.occurrences {
@@ -140,7 +149,7 @@ func (n *renaming) edited() (texts map[string]string, renamed map[spot]bool) {
 			text.Grow(len(o.File.Text) + 4*len(n.new))
 		}
 		text.WriteString(o.File.Text[copied:o.Start])
-		renamed[spot{o.File.Name, int32(text.Len())}] = true
+		renamed[occurrenceID{o.File.Name, int32(text.Len())}] = true
 		text.WriteString(n.new)
 		if copied = o.End; i+1 == len(n.occurrences) || n.occurrences[i+1].File.Name != o.File.Name {
 			text.WriteString(o.File.Text[copied:])
@@ -152,32 +161,33 @@ func (n *renaming) edited() (texts map[string]string, renamed map[spot]bool) {
 }
 
 // clash returns an occurrence that had the new name before, and is now taken for a renamed one.
-func clash(s *survey, renamed map[spot]bool) *occurrence {
-	mixed := map[spot]bool{}
-	for _, link := range s.links {
+func clash(refs *fileRefs, renamed map[occurrenceID]bool) *occurrence {
+	mixed := map[occurrenceID]bool{}
+	for _, link := range refs.links {
 		if renamed[link[0]] != renamed[link[1]] {
 			mixed[link[0]], mixed[link[1]] = true, true
 		}
 	}
 	// The language lets a graph share a node's name, say, but nobody would want that of a rename.
-	topLevel := func(o occurrence) bool { return o.isDef && o.kind <= check.GraphDef }
-	renamesTopLevel := slices.ContainsFunc(s.occurrences, func(o occurrence) bool { return renamed[spotOf(o.Place)] && topLevel(o) })
-	for i, o := range s.occurrences {
-		if at := spotOf(o.Place); !renamed[at] && (mixed[at] || renamesTopLevel && topLevel(o)) {
-			return &s.occurrences[i]
+	topLevel := func(o occurrence) bool { return o.isDef && o.kind.TopLevel() }
+	renamesTopLevel := slices.ContainsFunc(refs.occurrences, func(o occurrence) bool { return renamed[idOf(o.Place)] && topLevel(o) })
+	for i, o := range refs.occurrences {
+		if at := idOf(o.Place); !renamed[at] && (mixed[at] || renamesTopLevel && topLevel(o)) {
+			return &refs.occurrences[i]
 		}
 	}
 	return nil
 }
 
-// sameFindings compares findings by code and line, which a rename does not move.
+// sameFindings returns an error if some files gain or lose a finding. It compares them by code and
+// line, which a rename does not change.
 func sameFindings(before, after *view, names []string) error {
 	type key struct {
 		file string
 		line int
 		code diag.Code
 	}
-	surplus := map[key]int{}
+	surplus := map[key]int{} // the count after, less that before
 	var all []result.Finding
 	for i, v := range [...]*view{after, before} {
 		findings, err := v.analyzer.Findings(v.ctx, workspace.Selection{Files: names})
@@ -197,16 +207,4 @@ func sameFindings(before, after *view, names []string) error {
 		}
 	}
 	return nil
-}
-
-// standsIn reports whether some other output has the shape of a graph's, and so can be its result.
-func standsIn(p *check.Program) bool {
-	for _, graph := range p.Graphs {
-		for _, node := range p.Nodes {
-			if graph.Output != nil && !slices.Contains(node.Symbols[:], graph.Output) && flow.StandsIn(node, graph) {
-				return true
-			}
-		}
-	}
-	return false
 }

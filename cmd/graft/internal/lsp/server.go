@@ -3,7 +3,7 @@
 // One goroutine handles the client's messages in the order in which they came. It keeps nothing but
 // the open documents' text: each message gets a fresh view of the disk (view.go), so nothing goes
 // stale without file watching. Only what is too slow to redo is kept and checked for changes: what
-// every file imports and declares (index.go), and the git base (figures.go).
+// every file imports and declares (index.go), and the git base (base.go).
 package lsp
 
 import (
@@ -53,9 +53,9 @@ type server struct {
 	roots       map[string]*root
 	edits       int               // counts them, to tell which document was edited last
 	dirty       bool              // the findings may be out of date
-	polling     bool              // nothing was edited, so the disk is not worth a scan
+	polling     bool              // the findings are being redone on a timer, and not after an edit
 	refreshing  atomic.Bool       // a request to refresh the hints is about to be sent
-	configShown map[string]string // the mistake that the editor shows, by URI
+	configShown map[string]string // the error that the editor shows in each configuration file, by URI
 }
 
 // A message is a request or a notification. One with neither marks the end of the input.
@@ -103,8 +103,8 @@ func (s *server) Handle(ctx context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Req
 		s.cancels.Store(req.ID, cancel)
 	}
 	s.enqueue(message{req, ctx})
-	// This goroutine now blocks in a read. While a scan keeps the other cores busy, the one that it has
-	// just woken would wait up to 20 ms for the runtime to notice.
+	// Let the handling goroutine run before this one blocks in a read. While a scan keeps the other cores
+	// busy, it would otherwise wait up to 20 ms to be scheduled.
 	runtime.Gosched()
 }
 
@@ -185,7 +185,7 @@ func (s *server) handle(m message) {
 	case !errors.As(err, &reply.Error):
 		reply.Error = &jsonrpc2.Error{Code: codeRequestFailed, Message: err.Error()}
 	}
-	s.logged(s.stream.WriteObject(reply))
+	s.logError(s.stream.WriteObject(reply))
 }
 
 // A response is encoded in one pass, where jsonrpc2's own takes four, which shows in a wide rename.
@@ -206,98 +206,11 @@ func (s *server) protect(work func()) {
 	work()
 }
 
-func (s *server) logged(err error) {
+// logError logs an error, if there is one and the session is not ending.
+func (s *server) logError(err error) {
 	if err != nil && s.ctx.Err() == nil {
 		s.log.Print(err)
 	}
 }
 
-func (s *server) notify(method string, params any) { s.logged(s.conn.Notify(s.ctx, method, params)) }
-
-func (s *server) dispatch(m message) (any, error) {
-	switch {
-	case m.ctx.Err() != nil:
-		return nil, m.ctx.Err()
-	case s.client == nil && m.Method != protocol.MethodInitialize:
-		return nil, &jsonrpc2.Error{Code: codeNotInitialized, Message: "initialize comes first"}
-	case s.shutDown:
-		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server has shut down"}
-	}
-	switch m.Method {
-	case protocol.MethodInitialize:
-		return call(m, s.initialize)
-	case protocol.MethodShutdown:
-		s.shutDown = true
-		return nil, nil
-	case protocol.MethodTextDocumentDidOpen:
-		return apply(s, m, s.didOpen)
-	case protocol.MethodTextDocumentDidChange:
-		return apply(s, m, s.didChange)
-	case protocol.MethodTextDocumentDidClose:
-		return apply(s, m, s.didClose)
-	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
-		return apply(s, m, s.didChangeFolders)
-	case protocol.MethodTextDocumentDidSave, protocol.MethodWorkspaceDidChangeWatchedFiles, protocol.MethodWorkspaceDidChangeConfiguration:
-		s.dirty = true
-		return nil, nil
-	case protocol.MethodWorkspaceSymbol:
-		return call(m, s.workspaceSymbols)
-	}
-	if answer := documentMethod(m.Method); answer != nil {
-		return call(m, func(ctx context.Context, params *documentParams) (any, error) { return s.answer(ctx, params, answer) })
-	}
-	if m.Notif {
-		return nil, nil
-	}
-	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "no such method: " + m.Method}
-}
-
-func documentMethod(method string) func(*request) (any, error) {
-	switch method {
-	case protocol.MethodTextDocumentHover:
-		return (*request).hover
-	case "textDocument/inlayHint":
-		return (*request).inlayHints
-	case protocol.MethodTextDocumentDefinition:
-		return (*request).definition
-	case protocol.MethodTextDocumentReferences:
-		return (*request).references
-	case protocol.MethodTextDocumentDocumentHighlight:
-		return (*request).highlights
-	case protocol.MethodTextDocumentPrepareRename:
-		return (*request).prepareRename
-	case protocol.MethodTextDocumentRename:
-		return (*request).rename
-	case protocol.MethodTextDocumentCompletion:
-		return (*request).completion
-	case protocol.MethodTextDocumentCodeAction:
-		return (*request).codeActions
-	case protocol.MethodTextDocumentDocumentSymbol:
-		return (*request).documentSymbols
-	case protocol.MethodTextDocumentFormatting:
-		return (*request).format
-	case protocol.MethodTextDocumentSemanticTokensFull:
-		return (*request).semanticTokens
-	}
-	return nil
-}
-
-// call decodes a message's parameters for its handler.
-func call[P any](m message, handler func(context.Context, *P) (any, error)) (any, error) {
-	params := new(P)
-	if m.Params != nil {
-		if err := json.Unmarshal(*m.Params, params); err != nil {
-			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
-		}
-	}
-	return handler(m.ctx, params)
-}
-
-// apply is call for a notification that changes the server's state.
-func apply[P any](s *server, m message, handler func(*P)) (any, error) {
-	return call(m, func(_ context.Context, params *P) (any, error) {
-		handler(params)
-		s.dirty = true
-		return nil, nil
-	})
-}
+func (s *server) notify(method string, params any) { s.logError(s.conn.Notify(s.ctx, method, params)) }

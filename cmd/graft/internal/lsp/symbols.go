@@ -14,26 +14,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
-// The protocol's nearest kinds to Graft's declarations.
-const (
-	contextKind = protocol.SymbolKindInterface
-	memoryKind  = protocol.SymbolKindObject
-	nodeKind    = protocol.SymbolKindClass
-	outputKind  = protocol.SymbolKindStruct
-	graphKind   = protocol.SymbolKindFunction
-)
-
-// defKindOf takes the kind of a symbol that can be imported.
-func defKindOf(kind protocol.SymbolKind) check.DefKind {
-	switch kind {
-	case contextKind:
-		return check.ContextDef
-	case nodeKind:
-		return check.NodeDef
-	}
-	return check.OutputDef
-}
-
 func (r *request) documentSymbols() (any, error) {
 	symbols := r.here.outline()
 	if r.server.client.Capabilities.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport {
@@ -55,17 +35,17 @@ func (r *request) documentSymbols() (any, error) {
 func (f *file) outline() []protocol.DocumentSymbol {
 	tree, all := f.program.File, []protocol.DocumentSymbol{}
 	for _, store := range tree.Contexts {
-		all = append(all, f.symbol(store.Name, store.Span, contextKind, "context", f.fieldSymbols(&store.Fields))...)
+		all = append(all, f.symbol(store.Name, store.Span, kinds[check.ContextDef].symbol, "context", f.fieldSymbols(&store.Fields))...)
 	}
 	for _, store := range tree.Memories {
-		all = append(all, f.symbol(store.Name, store.Span, memoryKind, "memory", f.fieldSymbols(&store.Fields))...)
+		all = append(all, f.symbol(store.Name, store.Span, kinds[check.MemoryDef].symbol, "memory", f.fieldSymbols(&store.Fields))...)
 	}
 	for _, node := range tree.Nodes {
 		children := f.fieldSymbols(&node.Fields)
 		if node.Output.Name != "" {
-			children = f.symbol(node.Output, node.Output.To(node.Fields.Span), outputKind, "output", children)
+			children = f.symbol(node.Output, node.Output.To(node.Fields.Span), kinds[check.OutputDef].symbol, "output", children)
 		}
-		all = append(all, f.symbol(node.Name, node.Span, nodeKind, "node, "+node.Model.Name, children)...)
+		all = append(all, f.symbol(node.Name, node.Span, kinds[check.NodeDef].symbol, "node, "+node.Model.Name, children)...)
 	}
 	for _, edge := range tree.Edges {
 		name := syntax.Ident{Name: edge.From.Name + " -> " + cmp.Or(edge.To.Name, "{…}"), Span: edge.From.Span}
@@ -74,9 +54,9 @@ func (f *file) outline() []protocol.DocumentSymbol {
 	for _, graph := range tree.Graphs {
 		var params []protocol.DocumentSymbol
 		for _, param := range graph.Params {
-			params = append(params, f.symbol(param.Name, param.Span, protocol.SymbolKindVariable, param.Type.String(), nil)...)
+			params = append(params, f.symbol(param.Name, param.Span, kinds[check.ParamDef].symbol, param.Type.String(), nil)...)
 		}
-		all = append(all, f.symbol(graph.Name, graph.Span, graphKind, "graph", params)...)
+		all = append(all, f.symbol(graph.Name, graph.Span, kinds[check.GraphDef].symbol, "graph", params)...)
 	}
 	slices.SortFunc(all, func(a, b protocol.DocumentSymbol) int {
 		return cmp.Or(cmp.Compare(a.Range.Start.Line, b.Range.Start.Line), cmp.Compare(a.Range.Start.Character, b.Range.Start.Character))
@@ -99,7 +79,7 @@ func (f *file) fieldSymbols(fields *syntax.Fields) (symbols []protocol.DocumentS
 		for inner.Elem != nil {
 			inner = inner.Elem
 		}
-		symbols = append(symbols, f.symbol(field.Name, field.Span, protocol.SymbolKindField, shortType(field.Type), f.fieldSymbols(&inner.Fields))...)
+		symbols = append(symbols, f.symbol(field.Name, field.Span, kinds[check.FieldDef].symbol, shortType(field.Type), f.fieldSymbols(&inner.Fields))...)
 	}
 	return symbols
 }
@@ -158,7 +138,7 @@ func (s *server) workspaceSymbols(ctx context.Context, params *protocol.Workspac
 	found := make([]protocol.SymbolInformation, min(len(matches), maxSymbols))
 	for i := range found {
 		m := matches[i]
-		found[i] = protocol.SymbolInformation{Name: m.name, Kind: m.kind, Location: protocol.Location{URI: m.view.uri(m.file), Range: m.at}}
+		found[i] = protocol.SymbolInformation{Name: m.name, Kind: kinds[m.kind].symbol, Location: protocol.Location{URI: m.view.uri(m.file), Range: m.at}}
 	}
 	return found, nil
 }

@@ -21,11 +21,6 @@ var (
 		syntax.KeywordToken: "keyword", syntax.TypeToken: "type", syntax.CommentToken: "comment", syntax.StringToken: "string",
 		syntax.NumberToken: "number", syntax.OperatorToken: "operator", syntax.NameToken: "variable",
 	}
-	defTypes = [...]string{
-		check.ContextDef: "interface", check.MemoryDef: "interface", check.NodeDef: "class", check.OutputDef: "struct",
-		check.GraphDef: "function", check.ParamDef: "parameter", check.VarDef: "variable", check.FieldDef: "property",
-		check.StructDef: "struct", check.EnumDef: "enumMember",
-	}
 )
 
 // The bits of tokenModifiers.
@@ -48,7 +43,7 @@ func (r *request) semanticTokens() (any, error) {
 	for span, class := range syntax.Tokens(f.program.File) {
 		kind, modifiers := classTypes[class], uint32(0)
 		if name := names[span.Start]; name != nil && len(name.Defs) > 0 {
-			if kind = defTypes[name.Defs[0].Kind]; name.IsDef() {
+			if kind = kinds[name.Defs[0].Kind].token; name.IsDef() {
 				modifiers = declarationBit
 			}
 		} else if class == syntax.CommentToken && syntax.IsDoc(f.Slice(span)) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
@@ -22,7 +23,7 @@ import (
 type root struct {
 	index  index
 	base   base
-	warmed bool // a scan was started before anything needed it
+	warmed bool // the first scan of the index was started while the server was idle
 }
 
 func (s *server) root(dir string) *root {
@@ -46,14 +47,14 @@ type view struct {
 	server    *server
 	ctx       context.Context
 	open      map[string]*document // by name
-	configErr *config.Error        // the default configuration then applies
+	configErr *config.Error        // a mistake in the configuration, in place of which the default applies
 	// editorRoot is Root as the editor knows it, which may be through a link.
 	editorRoot string
 
 	analyzer *lint.Analyzer // as in `graft check`
 	loader   *load.Loader
 	checker  *check.Checker // also binds broken files
-	mappers  map[string]*mapper
+	mappers  *sync.Map      // name → *mapper
 }
 
 // nullConfig names an empty configuration file.
@@ -95,7 +96,7 @@ func (v *view) with(texts map[string]string) *view {
 	edited.analyzer = lint.NewAnalyzer(edited.Workspace)
 	edited.analyzer.FindImporters = edited.likelyImporters
 	edited.loader, edited.checker = load.NewLoader(edited.Source), &check.Checker{Recover: true}
-	edited.mappers = map[string]*mapper{}
+	edited.mappers = new(sync.Map)
 	return &edited
 }
 
@@ -107,19 +108,15 @@ func (v *view) uri(name string) string {
 }
 
 func (v *view) mapper(file *diag.File) *mapper {
-	m := v.mappers[file.Name]
-	if m == nil {
-		doc := v.open[file.Name]
-		m = &mapper{File: file, bom: doc != nil && strings.HasPrefix(doc.text, "\ufeff")}
-		v.mappers[file.Name] = m
-	}
-	return m
+	doc := v.open[file.Name]
+	m, _ := v.mappers.LoadOrStore(file.Name, &mapper{File: file, bom: doc != nil && strings.HasPrefix(doc.text, "\ufeff")})
+	return m.(*mapper)
 }
 
 // mapperOf is mapper for a file that may not have been read yet. One that cannot be read is empty.
 func (v *view) mapperOf(name string) *mapper {
-	if m := v.mappers[name]; m != nil {
-		return m
+	if m, known := v.mappers.Load(name); known {
+		return m.(*mapper)
 	}
 	file, err := load.ReadText(v.Source, name)
 	if err != nil {
@@ -157,56 +154,4 @@ func (f *file) nameAt(offset int32) *check.Name {
 		}
 	}
 	return nil
-}
-
-// documentParams holds the parameters of all the requests about one document.
-type documentParams struct {
-	protocol.TextDocumentPositionParams
-	Range   *protocol.Range
-	NewName string
-	Context struct {
-		IncludeDeclaration bool
-		Only               []string
-	}
-}
-
-// A request is a question about one file, which need not be open.
-type request struct {
-	*view
-	*documentParams
-	name   string
-	here   *file
-	cursor int32
-	within diag.Span // the range asked about, or else the whole file
-	tally  *tally    // once asked for
-}
-
-func (s *server) answer(ctx context.Context, params *documentParams, answer func(*request) (any, error)) (any, error) {
-	var at location
-	if doc := s.documents[documentKey(params.TextDocument.URI)]; doc != nil {
-		at = doc.location
-	} else {
-		at = s.locate(params.TextDocument.URI)
-	}
-	v, err := s.view(ctx, at)
-	if err != nil {
-		return nil, err
-	}
-	defer v.Close()
-	here, err := v.file(at.name)
-	if load.NoFile(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	r := &request{v, params, at.name, here, here.offset(params.Position), diag.Span{End: int32(len(here.Text))}, nil}
-	if params.Range != nil {
-		r.within = here.span(*params.Range)
-	}
-	return answer(r)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
