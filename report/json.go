@@ -50,19 +50,20 @@ func (w inertJSON) Write(text []byte) (int, error) {
 	if command := []byte("##["); bytes.Contains(rest, command) { // else ReplaceAll would copy it all
 		rest = bytes.ReplaceAll(rest, command, []byte(`##\u005b`))
 	}
-	for {
-		i := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && active(r) })
-		if i < 0 {
-			break
+	copied := 0
+	for i, b := range rest {
+		if b <= '~' {
+			continue
 		}
-		r, size := utf8.DecodeRune(rest[i:])
-		escaped, rest = append(escaped, rest[:i]...), rest[i+size:]
-		for _, unit := range utf16.AppendRune(nil, r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		if r, size := utf8.DecodeRune(rest[i:]); active(r) { // the middle of a character decodes to U+FFFD, which is inert
+			escaped, copied = append(escaped, rest[copied:i]...), i+size
+			for _, unit := range utf16.AppendRune(nil, r) {
+				escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+			}
 		}
 	}
 	if escaped != nil {
-		rest = append(escaped, rest...)
+		rest = append(escaped, rest[copied:]...)
 	}
 	_, err := w.out.Write(rest)
 	return len(text), err

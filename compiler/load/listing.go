@@ -2,7 +2,6 @@ package load
 
 import (
 	"io/fs"
-	"path"
 	"slices"
 )
 
@@ -13,7 +12,7 @@ type Listing struct {
 	entries map[string][]string // by folder
 }
 
-// Add records an entry, and the folders above it.
+// Add records an entry by its clean name, and the folders above it.
 func (l *Listing) Add(name string, mode fs.FileMode) {
 	if l.types == nil {
 		l.types, l.entries = map[string]fs.FileMode{".": fs.ModeDir}, map[string][]string{}
@@ -22,8 +21,8 @@ func (l *Listing) Add(name string, mode fs.FileMode) {
 		return
 	}
 	l.types[name] = mode
-	folder := path.Dir(name)
-	l.entries[folder] = append(l.entries[folder], path.Base(name))
+	folder, base := split(name)
+	l.entries[folder] = append(l.entries[folder], base)
 	l.Add(folder, fs.ModeDir)
 }
 

@@ -85,12 +85,16 @@ func (c *run) selectFiles(ctx context.Context) error {
 		paths = []string{"."}
 	}
 	for _, arg := range paths {
-		atBase, baseErr := c.base.Select(ctx, []string{arg})
+		var atBase workspace.Selection
+		var baseErr error
+		var selecting sync.WaitGroup
+		selecting.Go(func() { atBase, baseErr = c.base.Select(ctx, []string{arg}) })
 		reported, err := c.Head.Select(ctx, []string{arg})
 		gated := reported
 		if err == nil && (len(c.diff.Config) > 0 || c.Base.Tip != "") {
 			gated, err = asBefore.Select(ctx, []string{arg})
 		}
+		selecting.Wait()
 		// A path that one side lacks was added or deleted. It is a typo only if both lack it.
 		if !workspace.NamesNothing(err) || baseErr != nil && err != nil {
 			return err

@@ -129,15 +129,19 @@ func (w *Workspace) ReverseIndex(ctx context.Context, near []string) (map[string
 		return nil, err
 	}
 	known := w.knownImports()
+	count, targets := len(known), byTarget(known)
 	// An imported file may be on no list: it is ignored, or in a submodule.
-	names = slices.Concat(names, w.filesBeside(near), slices.Collect(maps.Keys(byTarget(known))))
+	names = slices.Concat(names, w.filesBeside(near), slices.Collect(maps.Keys(targets)))
 	for len(names) > 0 {
 		if names, err = w.readImports(ctx, known, names); err != nil {
 			return nil, err
 		}
 	}
+	if len(known) > count {
+		targets = byTarget(known)
+	}
 	index := map[string][]string{}
-	for target, importers := range byTarget(known) {
+	for target, importers := range targets {
 		for _, name := range w.passedThrough(target) {
 			index[name] = append(index[name], importers...)
 		}
