@@ -9,6 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/compare"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 	"github.com/graft-lang/graft-action/report"
@@ -41,15 +42,27 @@ func runOnSelection(cmd *cobra.Command, options *workspace.Options, job func(*co
 			t.selection, t.commit, err = w.SelectStaged(cmd.Context(), paths, hookRange(), allNamed)
 		} else {
 			t.selection, err = w.Select(cmd.Context(), paths)
-			if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !workspace.IsSource(path) }) {
-				t.Usage = w.UsageOf(t.selection.Files)
-			}
 		}
 		if err != nil {
 			return err
 		}
+		t.narrowUsage(paths)
 		warnOfUnusedConfiguration(cmd, w, t.selection)
 		return job(cmd, t)
+	}
+}
+
+// narrowUsage lets a command on named files, or on a commit that leaves the usage file alone, read only their entries.
+func (t *target) narrowUsage(paths []string) {
+	if t.commit == nil {
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !workspace.IsSource(path) }) {
+			t.Usage = t.UsageOf(t.selection.Files)
+		}
+		return
+	}
+	changed := t.commit.Changed // with deleted files, whose entries get a warning
+	if len(changed) > 0 && !slices.ContainsFunc(t.Source.Trail(config.UsageFileName), func(name string) bool { return slices.Contains(changed, name) }) {
+		t.Usage = t.UsageOf(slices.Concat(t.selection.Files, changed))
 	}
 }
 
