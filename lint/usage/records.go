@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint/config"
@@ -24,7 +25,7 @@ const maxRecordSize = 64 << 20
 // A recordFile is a file that should hold a record.
 type recordFile struct {
 	path string // absolute
-	base string // the name of the folder at which a Local record's pipeline starts
+	base string // the folder at which a Local record's pipeline starts; empty if the run was made elsewhere
 }
 
 // findRecords lists the files in each folder of records in the workspace, and in some other folders.
@@ -48,7 +49,7 @@ func findRecords(w *workspace.Workspace, selection workspace.Selection, others [
 		}
 	}
 	for _, folder := range others {
-		if err := add(w.RealPath(folder), "."); err != nil {
+		if err := add(w.RealPath(folder), ""); err != nil {
 			return nil, fmt.Errorf("--records %s: %w", folder, errors.Unwrap(err))
 		}
 	}
@@ -79,8 +80,18 @@ func workFolders(root string) (names []string) {
 // over. Of several records of one run, the latest counts.
 func readRecords(ctx context.Context, w *workspace.Workspace, files []recordFile) (runs map[string][]*record.Run, notices []string, err error) {
 	records, problems := make([]*record.Run, len(files)), make([]error, len(files))
+	sources := sync.OnceValue(func() map[string][]string { // by their base names
+		byBase := map[string][]string{}
+		names, _ := w.Files() // without them, the record is passed over
+		for _, name := range names {
+			byBase[path.Base(name)] = append(byBase[path.Base(name)], name)
+		}
+		return byBase
+	})
 	err = parallel.For(ctx, len(files), func(i int) error {
-		records[i], problems[i] = files[i].read()
+		if records[i], problems[i] = files[i].read(); problems[i] == nil && records[i].Local {
+			records[i].Pipeline, problems[i] = files[i].pipelineOf(records[i], sources)
+		}
 		return nil
 	})
 	if err != nil {
@@ -113,10 +124,29 @@ func (f recordFile) read() (*record.Run, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	r, err := record.Parse(data)
-	if err == nil && r.Local {
-		file, graph := config.SplitPipelineName(r.Pipeline)
-		r.Pipeline = config.PipelineName(path.Join(f.base, file), graph)
+	return record.Parse(data)
+}
+
+// pipelineOf names, from the repository's root, the pipeline of a run that was made outside a repository.
+// If it was made elsewhere, as in a container, its file is the one that shares the longest end of its path.
+func (f recordFile) pipelineOf(r *record.Run, sources func() map[string][]string) (string, error) {
+	file, graph := config.SplitPipelineName(r.Pipeline)
+	if f.base != "" {
+		return config.PipelineName(path.Join(f.base, file), graph), nil
 	}
-	return r, err
+	end := path.Join("/", file) // without any `..` at its start
+	matches, longest := []string{file}, 0
+	for _, source := range sources()[path.Base(file)] {
+		switch shared := min(len(end), len("/"+source)); {
+		case !strings.HasSuffix("/"+source, end[len(end)-shared:]), shared < longest:
+		case shared == longest:
+			matches = append(matches, source)
+		default:
+			matches, longest = []string{source}, shared
+		}
+	}
+	if len(matches) > 1 {
+		return "", fmt.Errorf("its `%s` could be `%s` or `%s`; move it to %s in the folder where such a run starts", file, matches[0], matches[1], record.Folder)
+	}
+	return config.PipelineName(matches[0], graph), nil
 }
