@@ -29,7 +29,7 @@ func (r *Repo) MergeHead(ctx context.Context) (string, error) {
 			merged, _, _ = strings.Cut(id, "=")
 		}
 	}
-	// That ref is a file however the others are stored, and looking is quicker than starting git.
+	// MERGE_HEAD is a plain file in every format of refs, and looking for it is quicker than starting git.
 	if _, err := os.Stat(filepath.Join(r.gitDir, merged)); merged == "MERGE_HEAD" && os.IsNotExist(err) {
 		return "", nil
 	}
@@ -80,7 +80,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	named := func(remote string) string {
 		return first("remotes/"+remote+"/HEAD", "remotes/"+remote+"/main", "remotes/"+remote+"/master")
 	}
-	// Each question starts a process, so none is asked before it is needed.
+	// Each further step starts git again, so the usual case comes first.
 	if branch := named("origin"); branch != "" {
 		return branch, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,9 +46,7 @@ func (r *Repo) objects(ctx context.Context) *objects {
 func (o *objects) read(id string) ([]byte, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if _, known := o.blobs[id]; !known {
-		o.fetch([]string{id})
-	}
+	o.fetch([]string{id})
 	if found, known := o.blobs[id]; known {
 		return found.data, found.err
 	}
@@ -59,18 +58,14 @@ func (o *objects) read(id string) ([]byte, error) {
 func (o *objects) prefetch(ids []string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var wanted []string
-	for _, id := range ids {
-		if _, known := o.blobs[id]; !known {
-			wanted = append(wanted, id)
-		}
-	}
-	if len(wanted) > 0 {
-		o.fetch(sorted.Set(wanted))
-	}
+	o.fetch(sorted.Set(ids))
 }
 
+// fetch reads the blobs that have not been read yet. It may change ids.
 func (o *objects) fetch(ids []string) {
+	if ids = slices.DeleteFunc(ids, func(id string) bool { _, known := o.blobs[id]; return known }); len(ids) == 0 {
+		return
+	}
 	if o.cmd == nil && o.err == nil {
 		o.err = o.start()
 	}

@@ -195,3 +195,8 @@ func (s *Snapshot) Close() {
 		}
 	}
 }
+
+func (s *Snapshot) isLink(name string) bool {
+	mode, _ := s.Type(name)
+	return mode == fs.ModeSymlink
+}

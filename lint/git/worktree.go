@@ -14,19 +14,31 @@ import (
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
 
-// Overlooks reports whether Files leaves out a whole folder: it is ignored, or in another repository.
-func (r *Repo) Overlooks(ctx context.Context, folder string) (bool, error) {
+// Ignores reports whether git ignores a file, which need not exist. A tracked file is never ignored,
+// and neither is one that git cannot tell about, such as a file in a submodule.
+func (r *Repo) Ignores(ctx context.Context, name string) bool {
+	ignored, _ := r.checkIgnore(ctx, name)
+	return ignored
+}
+
+func (r *Repo) checkIgnore(ctx context.Context, name string) (ignored bool, _ error) {
+	rule, err := r.query(ctx, "check-ignore", "--", "./"+name)
+	return rule != "", err
+}
+
+// Unlisted reports whether WorkTree.Files leaves out a whole folder: it is ignored, or in another repository.
+func (r *Repo) Unlisted(ctx context.Context, folder string) (bool, error) {
 	if root := findRoot(filepath.Join(r.Root, folder)); root != r.Root && Holds(r.Root, root) {
 		return true, nil
 	}
-	ignored, err := r.query(ctx, "check-ignore", "--", "./"+folder)
-	return ignored != "" && folder != ".", err
+	ignored, err := r.checkIgnore(ctx, folder)
+	return ignored && folder != ".", err
 }
 
 // A WorkTree is the files on disk, as a load.Tree. It must be closed.
 //
-// In two kinds of checkout the disk does not tell all, and the index is asked too. The files that a
-// sparse checkout leaves out are not deleted. Without core.symlinks, a link looks like a plain file.
+// Two kinds of checkout need the index too. In a sparse one, a file that is left off the disk is read
+// from git. Without core.symlinks, only the index tells that a plain file stands for a link.
 type WorkTree struct {
 	load.Tree
 	sparse, symlinksOff bool
@@ -86,7 +98,7 @@ func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, e
 
 // Type returns the type bits of an entry's mode.
 func (w *WorkTree) Type(name string) (fs.FileMode, error) {
-	mode, err := either(w, load.Tree.Type, name)
+	mode, err := diskOrIndex(w, load.Tree.Type, name)
 	if err != nil || !w.symlinksOff || !mode.IsRegular() {
 		return mode, err
 	}
@@ -103,11 +115,11 @@ func (w *WorkTree) ReadLink(name string) (string, error) {
 		target, err := w.Tree.Read(name)
 		return string(target), err
 	}
-	return either(w, load.Tree.ReadLink, name)
+	return diskOrIndex(w, load.Tree.ReadLink, name)
 }
 
 // Read returns the bytes of a file.
-func (w *WorkTree) Read(name string) ([]byte, error) { return either(w, load.Tree.Read, name) }
+func (w *WorkTree) Read(name string) ([]byte, error) { return diskOrIndex(w, load.Tree.Read, name) }
 
 // LeftOut reports whether a file is off the disk because the checkout is sparse.
 func (w *WorkTree) LeftOut(name string) bool {
@@ -119,8 +131,8 @@ func (w *WorkTree) LeftOut(name string) bool {
 	return err != nil && indexErr == nil && index.skipped[name]
 }
 
-// either asks the disk and then, for a name that a sparse checkout left out, the index.
-func either[T any](w *WorkTree, get func(load.Tree, string) (T, error), name string) (T, error) {
+// diskOrIndex asks the disk and then, for a name that a sparse checkout left out, the index.
+func diskOrIndex[T any](w *WorkTree, get func(load.Tree, string) (T, error), name string) (T, error) {
 	value, err := get(w.Tree, name)
 	if !w.sparse || !errors.Is(err, load.ErrMissing) && !errors.Is(err, fs.ErrNotExist) {
 		return value, err

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -36,8 +35,7 @@ func NewCaseFile(source string) string {
 // CaseFiles returns the names of a source's files of cases. Some may be links that lead nowhere.
 func (w *Workspace) CaseFiles(source string) (names []string) {
 	for _, suffix := range caseSuffixes {
-		name := strings.TrimSuffix(source, load.Extension) + suffix
-		if _, err := w.Source.Resolve(name); !errors.Is(err, load.ErrMissing) || len(w.Source.Trail(name)) > 1 {
+		if name := strings.TrimSuffix(source, load.Extension) + suffix; !w.absent(name) {
 			names = append(names, name)
 		}
 	}
@@ -86,14 +84,15 @@ func (w *Workspace) FindCases(sources []string) func(source string) []string {
 // selectable reports whether a name stands for a source in a selection.
 func (w *Workspace) selectable(name string) bool { return IsSource(name) || w.Cases && IsCases(name) }
 
-// withChangedCases returns the sources whose cases differ if some sorted names do. Without Cases there are none.
+// withChangedCases returns the sources whose cases are among some sorted, changed names, or are links
+// to one. Without Cases there are none.
 func (w *Workspace) withChangedCases(changed []string) (sources []string, _ error) {
 	if !w.Cases {
 		return nil, nil
 	}
 	listing, err := w.Listing()
 	for _, name := range listing {
-		if IsCases(name) && slices.ContainsFunc(w.Source.Trail(name), func(step string) bool { return sorted.Has(changed, step) }) {
+		if IsCases(name) && w.changedBy(changed, name) {
 			sources = append(sources, SourceOf(name))
 		}
 	}

@@ -73,10 +73,9 @@ func (w *Workspace) blameFilter(name string, mistake error) error {
 // ReadSettings returns the text of a file of settings, which is empty if there is no such file.
 func (w *Workspace) ReadSettings(name string) (string, error) {
 	canonical, err := w.Source.Resolve(name)
-	if errors.Is(err, load.ErrMissing) && len(w.Source.Trail(name)) == 1 {
+	if err != nil && w.absent(name) {
 		return "", nil
-	}
-	if err != nil {
+	} else if err != nil {
 		return "", unreadable(name, err)
 	}
 	file, err := load.ReadText(w.Source, canonical)
@@ -88,17 +87,24 @@ func (w *Workspace) ReadSettings(name string) (string, error) {
 
 // ConfigAt returns the configuration of a commit, or nil if that has no such file or a mistake in it.
 func (w *Workspace) ConfigAt(ctx context.Context, commit string) (*config.Config, error) {
+	return settingsAt(ctx, w, commit, func(other *Workspace) (*config.Config, error) {
+		if _, err := other.Source.Resolve(other.ConfigName); errors.Is(err, load.ErrMissing) {
+			return nil, nil
+		}
+		return other.ReadConfig()
+	})
+}
+
+// settingsAt reads a file of settings as a commit has it. One with a mistake gives the zero value.
+func settingsAt[T any](ctx context.Context, w *Workspace, commit string, read func(*Workspace) (T, error)) (none T, _ error) {
 	other, err := w.atCommit(ctx, commit)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer other.Close()
-	if _, err := other.Source.Resolve(other.ConfigName); errors.Is(err, load.ErrMissing) {
-		return nil, nil
-	}
-	settings, err := other.ReadConfig()
-	if mistake := new(config.Error); errors.As(err, &mistake) {
-		return nil, nil
+	settings, err := read(other)
+	if errors.As(err, new(*config.Error)) {
+		return none, nil
 	}
 	return settings, err
 }

@@ -33,7 +33,7 @@ func (w *Workspace) filesBelow(ctx context.Context, folder string) ([]string, er
 		return all[start:end], nil
 	}
 	// Whoever names an ignored folder, or a submodule, wants what is in it.
-	if overlooked, err := w.Repo.Overlooks(ctx, folder); !overlooked {
+	if unlisted, err := w.Repo.Unlisted(ctx, folder); !unlisted {
 		return nil, err
 	}
 	return w.selectableIn(walk(w.Root, folder))

@@ -110,7 +110,7 @@ func (w *Workspace) Reaches(names []string) func(*load.Module) bool {
 	return reaches
 }
 
-// passed returns the names that an import passes through: links, folders and the file where it ends.
+// passedThrough returns the names that an import passes through: links, folders and the file where it ends.
 func (w *Workspace) passedThrough(target string) (names []string) {
 	for _, name := range w.Source.Trail(target) {
 		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {

@@ -183,19 +183,7 @@ func (w *Workspace) Included(selection Selection) Selection {
 	return Selection{included(selection.Files), included(selection.Outside), included(selection.Gone)}
 }
 
-// Holds reports whether name is that of a file itself, not of a link.
-func (w *Workspace) Holds(name string) bool {
-	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name
-}
-
-// Redirects reports whether name is a link or a submodule, which an import may pass through.
-func (w *Workspace) Redirects(name string) bool {
-	_, err := w.Source.Resolve(name)
-	return errors.Is(err, load.ErrFolder) || len(w.Source.Trail(name)) > 1
-}
-
-// NamesNothing reports whether all that went wrong, if anything, is that a path leads to no file.
+// NamesNothing reports whether an error of Select is nil, or says only that a path leads to no file.
 func NamesNothing(err error) bool {
 	return err == nil || load.NoFile(err) || errors.Is(err, errNoMatch)
 }

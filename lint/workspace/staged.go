@@ -5,25 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 )
-
-// indexed is a tree in which only the names of the index exist.
-type indexed struct {
-	load.Tree
-	index load.Tree
-}
-
-func (t indexed) Type(name string) (fs.FileMode, error) {
-	if _, err := t.index.Type(name); err != nil {
-		return 0, err
-	}
-	return t.Tree.Type(name)
-}
 
 // A Range is the commits that To has and From lacks. The zero value holds none.
 type Range struct{ From, To string }
@@ -62,7 +48,7 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 	}
 	touched := slices.DeleteFunc(slices.Concat(commit.Changed, named), w.isOtherFile)
 	var others []string
-	if w.ConfigName != "" && slices.ContainsFunc(w.Source.Trail(w.ConfigName), func(name string) bool { return sorted.Has(commit.Changed, name) }) {
+	if w.ConfigName != "" && w.changedBy(commit.Changed, w.ConfigName) {
 		others, err = w.Files()
 	} else {
 		others, err = w.Importers(ctx, touched)
@@ -124,7 +110,4 @@ func (w *Workspace) stagedCommit(ctx context.Context, commits Range) (*Commit, e
 
 // isOtherFile reports whether a name is a plain file that is not a source. Nothing imports those,
 // so a commit that changes only them needs no search for importers.
-func (w *Workspace) isOtherFile(name string) bool {
-	canonical, err := w.Source.Resolve(name)
-	return err == nil && canonical == name && !w.selectable(name)
-}
+func (w *Workspace) isOtherFile(name string) bool { return !w.selectable(name) && w.Holds(name) }

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/graft-lang/graft-action/lint/config"
@@ -29,14 +28,5 @@ func (w *Workspace) readUsage(parse func(string) (config.Usage, error)) (config.
 
 // UsageAt returns the entries of a commit's usage file. One with a mistake has none.
 func (w *Workspace) UsageAt(ctx context.Context, commit string) (config.Usage, error) {
-	other, err := w.atCommit(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	defer other.Close()
-	usage, err := other.ReadUsage()
-	if errors.As(err, new(*config.Error)) {
-		return nil, nil
-	}
-	return usage, err
+	return settingsAt(ctx, w, commit, (*Workspace).ReadUsage)
 }

@@ -3,12 +3,11 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -114,63 +113,6 @@ func findRepo(dir string, paths []string) *git.Repo {
 	return theirs
 }
 
-func absolute(dir, arg string) string {
-	if filepath.IsAbs(arg) {
-		return filepath.Clean(arg)
-	}
-	return filepath.Join(dir, arg)
-}
-
-// nearestFolder splits an absolute name into the deepest folder on it that exists, free of links,
-// and the rest.
-func nearestFolder(name string) (folder, rest string) {
-	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
-		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			if folder, err := filepath.EvalSymlinks(name); err == nil {
-				return folder, rest
-			}
-		}
-		rest = filepath.Join(filepath.Base(name), rest)
-	}
-	return name, rest
-}
-
-// realName returns an absolute name with no link in the folders on it that exist.
-func realName(name string) string {
-	folder, rest := nearestFolder(name)
-	return filepath.Join(folder, rest)
-}
-
-// Path returns the path of a file from the current folder, given its name. No name gives no path.
-func (w *Workspace) Path(name string) string {
-	if w.dir == w.Root || name == "" {
-		return name
-	}
-	absolute := filepath.Join(w.Root, name)
-	relative, _ := filepath.Rel(w.dir, absolute) // it fails between two drives
-	return filepath.ToSlash(cmp.Or(relative, absolute))
-}
-
-// LeftOut reports whether a file is off the disk because the checkout is sparse.
-func (w *Workspace) LeftOut(name string) bool { return w.disk != nil && w.disk.LeftOut(name) }
-
-// RealPath returns the absolute form of a path as a user gives it, free of links as far as it exists.
-func (w *Workspace) RealPath(arg string) string { return realName(absolute(w.dir, arg)) }
-
-// Name returns the name, relative to the root, of a path as a user gives it. It follows no links
-// inside the workspace.
-func (w *Workspace) Name(arg string) (string, error) {
-	name := absolute(w.dir, arg)
-	if !git.Holds(w.Root, name) { // it may reach the root by another name
-		name = realName(name)
-	}
-	name, err := filepath.Rel(w.Root, name)
-	if err != nil || w.Repo != nil && !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%s: %w at %s", arg, load.ErrOutside, w.Root)
-	}
-	return filepath.ToSlash(name), nil
-}
-
 func (w *Workspace) useDisk(ctx context.Context) {
 	w.imports = new(importTable)
 	if w.Repo == nil {
@@ -231,6 +173,19 @@ func (w *Workspace) atIndex(ctx context.Context, unstaged bool) (*Workspace, err
 		at.Source, at.snapshot = load.Confined(indexed{at.disk, snapshot}, w.Root), nil
 	}
 	return at, nil
+}
+
+// indexed is a tree in which only the names of the index exist.
+type indexed struct {
+	load.Tree
+	index load.Tree
+}
+
+func (t indexed) Type(name string) (fs.FileMode, error) {
+	if _, err := t.index.Type(name); err != nil {
+		return 0, err
+	}
+	return t.Tree.Type(name)
 }
 
 func (w *Workspace) at(snapshot *git.Snapshot, staged bool) *Workspace {

@@ -16,14 +16,14 @@ import (
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A step is one run of the Action.
+// A step is one run of the Action, as a step of a workflow.
 type step struct {
 	inputs
 	version  string
 	runner   github.Runner
 	client   *github.Client
 	noClient error // why there is no client
-	outage   bool  // GitHub failed to give a pull request's events or comments, for a reason that may pass
+	outage   bool  // GitHub failed to give a pull request's events or comments, for a reason that may be temporary
 	checkout *checkout
 	history  *fetch.History
 }
@@ -54,7 +54,7 @@ func Run(ctx context.Context, runner github.Runner, version string) (blocked boo
 	if s.history != nil {
 		defer s.history.Close()
 	}
-	worst := &job{step: s, err: err}
+	worst := &job{step: s, err: err} // the first job that did not pass, or else the first
 	for i, event := range events {
 		j := &job{step: s, event: event, err: err}
 		if err == nil {

@@ -10,16 +10,18 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// An approval is one putting on of the label, and what the pull request asked for at that moment.
+// An approval records who put the label on, when, and how much growth the pull request had then.
 //
-// Who and when come from GitHub's timeline. What was asked for is known to a job whose head stood at that
-// moment, and from the comment if it has not been written since. Later jobs find it in the comment's state.
+// Who and when come from GitHub's timeline. The growth comes from the first of these that applies:
+//   - this job's own result, if it judges the commit that the label was put on;
+//   - the approval that an earlier job saved in the comment;
+//   - the figures that the comment shows, if it has not been written since the label was put on.
 type approval struct {
 	labeling
 	Scope *scope `json:"scope"` // nil if it is not known, and then nothing is covered
 }
 
-// A labeling is who last put the label on, and when. What GitHub does not tell is zero.
+// A labeling is who last put the label on, and when. Either is zero if GitHub does not tell.
 type labeling struct {
 	By string    `json:"by,omitempty"`
 	At time.Time `json:"at,omitzero"`
@@ -33,12 +35,12 @@ func (a *approval) isFor(l labeling) bool {
 	return a != nil && !l.At.After(a.At.Add(clockSlack)) && (l.By == "" || a.By == "" || strings.EqualFold(l.By, a.By))
 }
 
-// covers reports whether a is for a labeling, and knows what that approved.
-func (a *approval) covers(l labeling) bool { return a.isFor(l) && a.Scope != nil }
+// hasScopeFor reports whether a is for a labeling, and knows what that approved.
+func (a *approval) hasScopeFor(l labeling) bool { return a.isFor(l) && a.Scope != nil }
 
-// isNew reports whether a tells more than the approval that is saved.
-func (a *approval) isNew(saved *approval) bool {
-	return a != nil && a.Scope != nil && (!saved.covers(a.labeling) || digest(a.Scope.Approval) != digest(saved.Scope.Approval))
+// needsSaving reports whether a has a scope that the saved approval lacks.
+func (a *approval) needsSaving(saved *approval) bool {
+	return a != nil && a.Scope != nil && (!saved.hasScopeFor(a.labeling) || digest(a.Scope.Approval) != digest(saved.Scope.Approval))
 }
 
 // savedApproval returns what the comment tells about a labeling, or nil.
@@ -47,7 +49,7 @@ func (p *pullRequest) savedApproval(l labeling) *approval {
 		return nil
 	}
 	switch saved := p.saved.Approval; {
-	case saved.covers(l):
+	case saved.hasScopeFor(l):
 		return saved
 	case saved.isFor(l), !l.At.IsZero() && p.sticky.UpdatedAt.After(l.At): // the report is newer than the label
 		return nil
@@ -55,27 +57,27 @@ func (p *pullRequest) savedApproval(l labeling) *approval {
 	return &approval{l, &p.saved.Report}
 }
 
-// approvePull waives the budget gates that the label covers. now is what the change asks for, and earlier
-// is what this step knew before it last wrote the comment, if it did.
+// approvePull waives the budget gates that the label covers. now is the change's present growth. earlier
+// is nil, unless this step has written the comment already: then it is what was read before that write.
 func (j *job) approvePull(now scope, earlier *pullRequest) {
 	p := j.pull
 	if j.label == "" || !p.live.HasLabel(j.label) {
-		if p.live == j.event.Pull && j.event.Action != "unlabeled" { // an old payload is no proof that it is off
+		if p.live == j.event.Pull && j.event.Action != "unlabeled" { // only the payload says that the label is off, and that may be old
 			p.approval = p.saved.Approval
 		}
 		return
 	}
 	l, started := j.lastLabeling()
 	p.approval = cmp.Or(p.savedApproval(l), earlier.savedApproval(l), &approval{labeling: l})
-	if earlier != nil && earlier.approval.covers(l) {
+	if earlier != nil && earlier.approval.hasScopeFor(l) {
 		p.approval = earlier.approval
 	}
 	if j.diff == nil {
 		return
 	}
-	// If the same edits are on record, the record is what the approver saw; this job may have an older base.
+	// If the saved scope has the same edits, keep it: the approver saw that, and this job may have an older base.
 	recorded := p.approval.Scope != nil && now.Edits != "" && p.approval.Scope.Edits == now.Edits
-	if started || !recorded && j.headStoodAt(l.At) {
+	if started || !recorded && j.judgesLabeledHead(l.At) {
 		p.approval = &approval{p.approval.labeling, &now}
 	}
 	j.applyApproval(now, p, l.By, cmp.Or(p.live.User.Login, j.event.Pull.User.Login))
@@ -98,9 +100,9 @@ func (j *job) lastLabeling() (l labeling, started bool) {
 	return l, true
 }
 
-// headStoodAt reports whether the label was put on after the job's event, as it is before a re-run, and
-// the judged head has been the pull request's ever since.
-func (j *job) headStoodAt(labeledAt time.Time) bool {
+// judgesLabeledHead reports whether the label was put on the commit that this job judges: it came after
+// the job's event, and nothing has been pushed since. That is so when a user labels and then re-runs a job.
+func (j *job) judgesLabeledHead(labeledAt time.Time) bool {
 	judged, timeline := j.event.Pull, j.pull.timeline
 	since := func(at time.Time) bool { return !at.IsZero() && !at.Before(judged.UpdatedAt) }
 	// Dates are in whole seconds, so for a push that found the label on, it must have been taken off since.
@@ -109,7 +111,7 @@ func (j *job) headStoodAt(labeledAt time.Time) bool {
 }
 
 // applyApproval waives what a pull request's approval covers, if its labeler may approve. If a budget
-// gate stays shut, it says why.
+// gate still fails, it adds a notice that says why.
 func (j *job) applyApproval(now scope, p *pullRequest, labeler, author string) {
 	d := j.diff
 	if !trippedBudgetGate(d) {

@@ -22,7 +22,7 @@ type change struct {
 // findChange works out from the event what to compare, and fetches it.
 func (j *job) findChange(ctx context.Context) (err error) {
 	j.head = j.history.Head
-	if run := j.event.WorkflowRun; run != nil && run.HeadSHA != j.head { // by default the checkout is the default branch
+	if run := j.event.WorkflowRun; run != nil && run.HeadSHA != j.head { // this event checks out the default branch
 		j.head, j.fromGit = run.HeadSHA, true
 		if err := j.history.Commit(ctx, j.head); err != nil {
 			return cannotGet("the commit that the workflow ran for", err)

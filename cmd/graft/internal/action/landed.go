@@ -9,7 +9,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// A landing is the part of a push that ends at a commit, with the pull requests that it came with.
+// A landing is one part of a push: the commits up to one that merged some pull requests.
 type landing struct {
 	commit string
 	pulls  []*github.Pull

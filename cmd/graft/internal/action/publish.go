@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/graft-lang/graft-action/cmd/graft/internal/github"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -89,17 +88,16 @@ func (j *job) annotate(d *result.Diff) error {
 
 // logReport logs every finding on a line of its own, and then the report.
 func (j *job) logReport(d *result.Diff) error {
-	var text strings.Builder
 	findings := slices.Clone(d.Head.Findings)
 	for i := range findings {
 		f := &findings[i]
 		f.Line = cmp.Or(j.lines(f.File, f.Line), f.Line)
 	}
-	text.WriteString(github.FindingLines(findings))
+	text := bytes.NewBufferString(github.FindingLines(findings))
 	if text.Len() > 0 {
 		text.WriteByte('\n')
 	}
-	if err := report.DiffText(&text, d); err != nil {
+	if err := report.DiffText(text, d); err != nil {
 		return err
 	}
 	return j.runner.Print(j.redact(text.String()))

@@ -11,7 +11,7 @@ import (
 	"github.com/graft-lang/graft-action/report"
 )
 
-// A pullRequest is what a job has read about the one that it judges.
+// A pullRequest is what a job has read about the pull request that it judges, and what it failed to post.
 type pullRequest struct {
 	live     *github.Pull // as it is now, or the event's if that cannot be read
 	timeline github.Timeline
@@ -21,7 +21,7 @@ type pullRequest struct {
 
 	reviewed bool     // the inline review is up to date
 	unposted []string // what could not be written
-	problem  error    // why, or why the comments cannot be read
+	problem  error    // why
 }
 
 // maxCatchUps is how often a job follows a pull request that keeps changing while it writes.
@@ -44,15 +44,14 @@ func (j *job) updatePull(ctx context.Context) {
 		j.post(ctx, earlier)
 		earlier = j.pull
 		// A push right after the label must not keep this job from recording what was approved.
-		unsaved := j.superseded(earlier.live) && earlier.sticky != nil && earlier.approval.isNew(earlier.saved.Approval)
+		unsaved := j.superseded(earlier.live) && earlier.sticky != nil && earlier.approval.needsSaving(earlier.saved.Approval)
 		if catchUps == 0 || j.client.Writes == writes && !unsaved {
 			return
 		}
 		live, event := j.readLive(ctx), j.event
 		if j.superseded(live) {
 			event = event.About(live)
-		} else if live.HasLabel(j.label) == earlier.live.HasLabel(j.label) &&
-			(!live.HasLabel(j.label) || !j.readTimeline(ctx, live.Number).LabeledAt.After(earlier.timeline.LabeledAt)) {
+		} else if !j.relabeled(ctx, live) {
 			return
 		}
 		j = &job{step: j.step, event: event, pull: &pullRequest{live: live}}
@@ -60,7 +59,13 @@ func (j *job) updatePull(ctx context.Context) {
 	}
 }
 
-// post writes the review and then the comment, unless a newer job is there to do so.
+// relabeled reports whether the label has been put on or taken off since the job last read the pull request.
+func (j *job) relabeled(ctx context.Context, live *github.Pull) bool {
+	on := live.HasLabel(j.label)
+	return on != j.pull.live.HasLabel(j.label) || on && j.readTimeline(ctx, live.Number).LabeledAt.After(j.pull.timeline.LabeledAt)
+}
+
+// post writes the review and then the comment, unless a newer job will.
 func (j *job) post(ctx context.Context, earlier *pullRequest) {
 	p := j.pull
 	if j.diff != nil && j.review && !j.superseded(j.readLive(ctx)) {

@@ -25,7 +25,7 @@ type state struct {
 	Approval *approval `json:"approval,omitempty"` // nil unless the label was on
 }
 
-// A scope is what a change asked for at one time.
+// A scope is a change's growth at one time, which is what a label approves.
 type scope struct {
 	result.Approval
 	Digest string `json:"digest,omitempty"` // in place of an Approval that is too large for a comment
@@ -40,7 +40,7 @@ const (
 	baseMargin = 0.1
 )
 
-// scope returns what the job's change asks for.
+// scope returns the growth of the job's change.
 func (j *job) scope(ctx context.Context) scope {
 	if j.diff == nil {
 		return scope{}
@@ -92,8 +92,8 @@ func decodeState(text string) (s state) {
 	return s
 }
 
-// trustedState returns the comment's state, unless someone else may have written it. Where GitHub does
-// not name the editor, that matters only with `approvers`: without, the editor could put the label on.
+// trustedState returns the comment's state, unless someone else may have edited it. An edit by an unknown
+// user matters only with `approvers`, since otherwise whoever can edit could also put the label on.
 func (j *job) trustedState(sticky *github.Sticky, pull int) state {
 	if sticky == nil || sticky.EditedBy != "" || sticky.EditorUnknown && (j.diff == nil || len(j.diff.Approvers) > 0) {
 		return state{}
@@ -104,12 +104,12 @@ func (j *job) trustedState(sticky *github.Sticky, pull int) state {
 	return state{}
 }
 
-// content returns s without what says which job wrote it.
+// content returns s without the fields that only identify the job that wrote it.
 func (s state) content() state { return state{Report: s.Report, Approval: s.Approval} }
 
 // isNewerThan reports whether s comes from a later event than next, with the same label, and judged
 // against another commit of the base branch.
 func (s state) isNewerThan(next state) bool {
-	sameLabel := (s.Approval == nil) == (next.Approval == nil) && !next.Approval.isNew(s.Approval)
+	sameLabel := (s.Approval == nil) == (next.Approval == nil) && !next.Approval.needsSaving(s.Approval)
 	return sameLabel && s.EventAt.After(next.EventAt) && s.Base != next.Base && s.Base != ""
 }

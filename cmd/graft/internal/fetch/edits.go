@@ -9,9 +9,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
-// EditsDigest identifies what a change does to .gft files, links and submodules. Of where an edit is,
-// it holds only the file and the declaration's name, so it stays the same when the change is moved onto
-// another base. It is "" if git fails.
+// EditsDigest hashes what a change does to .gft files, links and submodules. It leaves out line numbers,
+// so it stays the same when the change is rebased. It is "" if git fails.
 func (h *History) EditsDigest(ctx context.Context, base, head string) string {
 	entries, err := h.temp.Run(ctx, "diff-tree", "-r", base, head)
 	if err != nil {
@@ -28,7 +27,7 @@ func (h *History) EditsDigest(ctx context.Context, base, head string) string {
 		}
 	}
 	for line := range strings.Lines(patch) {
-		if strings.HasPrefix(line, "@@ ") { // the numbers are followed by the first line of the enclosing declaration
+		if strings.HasPrefix(line, "@@ ") { // keep only the name of the enclosing declaration, which follows the numbers
 			_, line, _ = strings.Cut(line, " @@")
 			line, _, _ = strings.Cut(line, "(")
 		}

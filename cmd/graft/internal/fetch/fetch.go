@@ -90,19 +90,13 @@ func (h *History) tip(ctx context.Context, ref string, local ...string) (string,
 	return "", err
 }
 
-// Sources fetches, in bulk, the .gft files and cases of some commits that a partial clone lacks. Git would
-// otherwise fetch them one by one as they are read, which is also where a failure is reported.
+// Sources fetches the .gft files and cases of some commits that a partial clone lacks. Reading them would
+// fetch them too, but with one try at one remote. A failure is left for the read to report.
 func (h *History) Sources(ctx context.Context, commits ...string) {
 	if !h.partial {
 		return
 	}
-	objects, _ := h.temp.Run(ctx, append([]string{"rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print"}, commits...)...)
-	missing := map[string]bool{}
-	for object := range strings.FieldsSeq(objects) {
-		if id, ok := strings.CutPrefix(object, "?"); ok {
-			missing[id] = true
-		}
-	}
+	missing := h.temp.MissingObjects(ctx, commits...)
 	var wanted []string
 	for _, commit := range commits {
 		entries, _ := h.temp.Run(ctx, "ls-tree", "-r", "-z", commit)
@@ -147,8 +141,8 @@ func (h *History) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// fetch tries each remote in turn, and returns the first one's error if all fail. Git does not tell a
-// passing failure from a lasting one, so each is tried again, unless the remote lacks what was asked for.
+// fetch tries each remote in turn, and returns the first one's error if all fail. Git does not say
+// whether a failure is temporary, so it tries again after any, unless the remote lacks what was asked for.
 func (h *History) fetch(ctx context.Context, options []string, names ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -156,7 +150,7 @@ func (h *History) fetch(ctx context.Context, options []string, names ...string) 
 		return err
 	}
 	temp := h.temp
-	if h.partial { // having a commit does not mean having its files, so claim no commit
+	if h.partial { // the remote would leave out the files of commits that we have, and we may lack those
 		options = append(options, "--filter=blob:none")
 		temp = temp.WithConfig("fetch.negotiationAlgorithm", "noop")
 	}

@@ -15,7 +15,7 @@ import (
 // An Origin is the repository that the job runs for. The token is sent to its host alone.
 type Origin struct {
 	URL, Token string
-	// Pauses are the waits before a fetch is tried again. Fetches that fail one after another share them.
+	// Pauses are the waits before a fetch is tried again. Once all are used up, no fetch is retried until one works.
 	Pauses []time.Duration
 }
 
@@ -39,7 +39,7 @@ func configure(repo *git.Repo, settings []setting) *git.Repo {
 }
 
 // findRemotes returns the ways to fetch, the best first: the checkout's remote with the token, then
-// with the credentials that the checkout stored. The origin stands in for a remote that is of no use.
+// with the credentials that the checkout stored. The origin comes last, if that remote is missing or uses ssh.
 func findRemotes(ctx context.Context, checkout *git.Repo, origin Origin) []remote {
 	var token []setting
 	server, err := url.Parse(origin.URL)

@@ -72,11 +72,11 @@ func (s *tokenTransport) RoundTrip(request *http.Request) (*http.Response, error
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-// request returns one try of a request, for retries to call. A path starts from the repository's
-// address unless it is a URL. answer, which may be nil, is what the response is decoded into.
+// request returns a function that makes one try of a request. A path is relative to the repository's
+// address, unless it is a URL. The response is decoded into answer, which may be nil.
 func (c *Client) request(ctx context.Context, method, path string, body, answer any) func() (*gh.Response, error) {
 	return func() (*gh.Response, error) {
-		// After a rate limit, a used client would fail calls without sending them, even once the wait is over.
+		// Each try gets a new client, since one that has met a rate limit refuses calls even after the wait.
 		api := gh.NewClient(c.http)
 		api.BaseURL = c.rest.JoinPath("repos", c.repository+"/")
 		request, err := api.NewRequest(method, path, body)
@@ -118,13 +118,13 @@ func (c *Client) delete(ctx context.Context, kind string, id int64) error {
 
 // list reads every page of a list.
 func list[Item any](ctx context.Context, c *Client, path string) (all []Item, _ error) {
-	path, query, filtered := strings.Cut(path, "?")
-	if filtered {
-		query += "&"
+	separator := "?"
+	if strings.Contains(path, "?") {
+		separator = "&"
 	}
 	for page := 1; ; page++ {
 		var items []Item
-		response, err := c.retries.do(ctx, c.request(ctx, http.MethodGet, fmt.Sprintf("%s?%sper_page=%d&page=%d", path, query, pageSize, page), nil, &items))
+		response, err := c.retries.do(ctx, c.request(ctx, http.MethodGet, fmt.Sprintf("%s%sper_page=%d&page=%d", path, separator, pageSize, page), nil, &items))
 		if err != nil {
 			return nil, err
 		}
@@ -148,13 +148,16 @@ func (c *Client) identify(ctx context.Context) error {
 		Data  struct{ Viewer struct{ Login string } }
 		Login string
 	}
-	err := c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
-	if answer.Data.Viewer.Login == "" && c.get(ctx, c.rest.JoinPath("user").String(), &answer) != nil && err != nil && !Refused(err) {
-		return err
+	graphQLErr := c.send(ctx, http.MethodPost, c.graphQL.String(), map[string]string{"query": "query { viewer { login } }"}, &answer)
+	if answer.Data.Viewer.Login == "" {
+		restErr := c.get(ctx, c.rest.JoinPath("user").String(), &answer)
+		if restErr != nil && graphQLErr != nil && !Refused(graphQLErr) {
+			return graphQLErr
+		}
 	}
 	c.login = cmp.Or(answer.Data.Viewer.Login, answer.Login, workflowLogin)
 	return nil
 }
 
-// isUs reports whether user is the token's own account.
-func (c *Client) isUs(user *gh.User) bool { return strings.EqualFold(user.GetLogin(), c.login) }
+// isUs reports whether a login is the token's own.
+func (c *Client) isUs(login string) bool { return strings.EqualFold(login, c.login) }

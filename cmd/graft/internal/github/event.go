@@ -51,7 +51,7 @@ type WorkflowRun struct {
 	CreatedAt      time.Time  `json:"created_at"`
 }
 
-// About returns an event that says only that a pull request is as given.
+// About returns an event for a pull request in the same repository, without the rest of the payload.
 func (e *Event) About(pull *Pull) *Event {
 	return &Event{Name: e.Name, Repository: e.Repository, ServerURL: e.ServerURL, Pull: pull}
 }

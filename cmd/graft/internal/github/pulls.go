@@ -77,8 +77,9 @@ func (c *Client) PullsOfRun(ctx context.Context, run *WorkflowRun) ([]*Pull, err
 	var open, closed []*Pull
 	for _, p := range pulls {
 		sameCommit := p.Head.SHA == run.HeadSHA
-		switch name := p.Head.Repo.FullName; {
-		case p.Head.Ref != run.HeadBranch || !strings.EqualFold(name, run.HeadRepository.FullName) || name == "" && !sameCommit:
+		sameBranch := p.Head.Ref == run.HeadBranch && strings.EqualFold(p.Head.Repo.FullName, run.HeadRepository.FullName)
+		switch {
+		case !sameBranch || p.Head.Repo.FullName == "" && !sameCommit: // only the commit tells deleted forks apart
 		case p.State != "closed":
 			open = append(open, p)
 		case sameCommit:
@@ -107,18 +108,15 @@ func (c *Client) Timeline(ctx context.Context, number int, label string) (t Time
 	events, err := list[*gh.IssueEvent](ctx, c, fmt.Sprintf("issues/%d/events", number))
 	slices.SortStableFunc(events, func(a, b *gh.IssueEvent) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
 	for _, event := range events {
-		switch at, ours := event.GetCreatedAt().Time, strings.EqualFold(event.GetLabel().GetName(), label); event.GetEvent() {
-		case "labeled":
-			if ours {
-				t.Labeler, t.LabeledAt = event.GetActor().GetLogin(), at
-			}
-		case "unlabeled": // if the label is on all the same, the list is behind
-			if ours {
-				t.Labeler, t.LabeledAt, t.UnlabeledAt = "", at, at
-			}
-		case "base_ref_changed", "automatic_base_change_succeeded":
+		kind, at := event.GetEvent(), event.GetCreatedAt().Time
+		switch ours := strings.EqualFold(event.GetLabel().GetName(), label); {
+		case kind == "labeled" && ours:
+			t.Labeler, t.LabeledAt = event.GetActor().GetLogin(), at
+		case kind == "unlabeled" && ours: // if the label is on even so, it was put on after this, by someone not yet listed
+			t.Labeler, t.LabeledAt, t.UnlabeledAt = "", at, at
+		case kind == "base_ref_changed", kind == "automatic_base_change_succeeded":
 			t.Retargeted, t.RewroteAt = true, at
-		case "head_ref_force_pushed":
+		case kind == "head_ref_force_pushed":
 			t.RewroteAt = at
 		}
 	}

@@ -25,9 +25,9 @@ const (
 
 // retries repeats calls that may succeed later.
 type retries struct {
-	timeLeft   time.Duration // of maxRetryTime
+	timeLeft   time.Duration // what is left of maxRetryTime
 	firstPause time.Duration
-	last       *apiError
+	last       *apiError // returned at once when no time is left
 }
 
 // An apiError is a failed call, in few words and without the request's address.
@@ -57,7 +57,7 @@ func Refused(err error) bool {
 	return answered(err, http.StatusForbidden) || answered(err, http.StatusNotFound)
 }
 
-// Outage reports whether a call failed for a reason that may pass.
+// Outage reports whether a call failed for a reason that may be temporary.
 func Outage(err error) bool {
 	var failed *apiError
 	return errors.As(err, &failed) && (failed.limited || failed.status/100 != 4)
@@ -82,7 +82,7 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) (*g
 		if err == nil {
 			return response, nil
 		}
-		if errors.As(err, &failed) { // from a call within the call, which has had its own tries
+		if errors.As(err, &failed) { // call made another request, which has been retried already
 			return nil, backoff.Permanent(err)
 		}
 		r.timeLeft -= time.Since(started)
@@ -98,7 +98,7 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) (*g
 			return nil, backoff.Permanent(err)
 		case failed.limited:
 			return nil, &backoff.RetryAfterError{Duration: wait}
-		case failed.status >= http.StatusBadRequest && failed.status < http.StatusInternalServerError:
+		case !Outage(failed):
 			return nil, backoff.Permanent(err)
 		}
 		return nil, err
@@ -110,8 +110,8 @@ func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) (*g
 	return response, nil
 }
 
-// create makes a call that must not take effect twice. One that failed may have been carried out
-// all the same, so done is asked before each repeat, and after the last.
+// create makes a call that must not take effect twice. GitHub may have carried out a call that failed,
+// so after each failure it asks done whether that is so.
 func (r *retries) create(ctx context.Context, call func() (*gh.Response, error), done func() (bool, error)) error {
 	_, err := r.do(ctx, func() (*gh.Response, error) {
 		response, err := call()

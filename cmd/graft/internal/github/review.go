@@ -46,7 +46,7 @@ func (c *Client) Review(ctx context.Context, pull *Pull, key string, candidates 
 	}
 	err := r.compare(ctx)
 	if err == nil && len(r.missing) > 0 {
-		// A review cannot be deleted, but one with no text of its own goes when its comments do.
+		// A review cannot be deleted, but one with no text disappears with its comments. So it gets text only if GitHub insists.
 		if err = r.post(ctx, nil); answered(err, http.StatusUnprocessableEntity) {
 			err = r.post(ctx, gh.String("Graft marked the lines that make pipelines cost more, and those that it can fix."))
 		}
@@ -85,7 +85,7 @@ func (r *reviewer) compare(ctx context.Context) error {
 			if err := r.identify(ctx); err != nil {
 				return err
 			}
-			if r.isUs(comment.User) {
+			if r.isUs(comment.GetUser().GetLogin()) {
 				ours = append(ours, comment)
 			}
 		}

@@ -92,14 +92,15 @@ func (s *Sticky) findEditor(ctx context.Context, comment *gh.IssueComment) error
 	}
 	if node.Editor == nil {
 		edited := !s.UpdatedAt.Equal(comment.GetCreatedAt().Time)
-		s.EditorUnknown = edited && (err != nil || len(answer.Errors) > 0) || node.LastEditedAt != nil // or the account is deleted
+		unanswered, editorDeleted := err != nil || len(answer.Errors) > 0, node.LastEditedAt != nil
+		s.EditorUnknown = edited && unanswered || editorDeleted
 		return nil
 	}
 	login := node.Editor.Login
 	if node.Editor.Type == "Bot" { // only REST writes an app's login with the suffix
 		login = strings.TrimSuffix(login, "[bot]") + "[bot]"
 	}
-	if !strings.EqualFold(login, s.client.login) {
+	if !s.client.isUs(login) {
 		s.EditedBy = login
 	}
 	return nil
@@ -108,7 +109,7 @@ func (s *Sticky) findEditor(ctx context.Context, comment *gh.IssueComment) error
 // ours leaves out the comments of others, since anyone can paste a marker.
 func (s *Sticky) ours() (ours []*gh.IssueComment) {
 	for _, comment := range s.marked {
-		if s.client.isUs(comment.User) {
+		if s.client.isUs(comment.GetUser().GetLogin()) {
 			ours = append(ours, comment)
 		}
 	}
