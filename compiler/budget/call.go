@@ -87,8 +87,8 @@ func (e *estimator) addUp(call *Call, at site) {
 	}
 	price := e.prices.of(call.Node.Decl.Model.Name)
 	call.bestPrice, call.worstPrice = price.at(call.In), price.upTo(largest)
-	if known := &e.largestTries[call.Node.Index]; largest > known.In {
-		*known = Try{largest, call.Out, Dollars(call.worstPrice.cost(largest.Float(), call.Out.Float()))}
+	if i := call.Node.Index; !e.everyBranch && largest > e.largestTries[i].In {
+		e.largestTries[i] = Try{largest, call.Out, Dollars(call.worstPrice.cost(largest.Float(), call.Out.Float()))}
 	}
 }
 

@@ -84,8 +84,8 @@ func (e *estimator) link(at site, node *check.Node) *Term {
 		fallback = e.links[linkKey{at, node.Fallback}]
 	}
 	// Most sites change nothing, and share the link that the node has outside loops.
-	facts := &e.nodes[node.Index]
-	plain := call == e.Call(node) && (fallback == nil || fallback == e.nodes[node.Fallback.Index].link)
+	facts := e.facts(node)
+	plain := call == e.Call(node) && (fallback == nil || fallback == e.facts(node.Fallback).link)
 	if plain && facts.link != nil {
 		return facts.link
 	}

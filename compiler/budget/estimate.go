@@ -105,6 +105,15 @@ type nodeFacts struct {
 	link         *Term
 	calls, worst float64 // in the graph being estimated
 	checked      bool    // against its input budget
+	used         bool    // it is in scratch.used
+}
+
+func (e *estimator) facts(node *check.Node) *nodeFacts {
+	facts := &e.nodes[node.Index]
+	if !facts.used {
+		facts.used, e.used = true, append(e.used, node.Index)
+	}
+	return facts
 }
 
 // Of estimates a program, which must be Valid.
@@ -149,7 +158,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 	e.visitChains(&g, tree, map[*Term]bool{})
 	for use := range e.counter.Uses(tree, Worst) {
 		if e.work += 1 + len(use.Parts); use.Call != nil {
-			facts := &e.nodes[use.Call.Node.Index]
+			facts := e.facts(use.Call.Node)
 			if facts.worst += Product(use.Times, use.Call.Amount(use.Metric)); use.Metric == Worst {
 				facts.calls += use.Times * use.Call.Tries.Float()
 			}
@@ -157,7 +166,7 @@ func (e *estimator) estimate(graph *check.Graph) Graph {
 	}
 	g.Shares = take(&e.spare.shares, len(e.reach.Nodes))
 	for i, node := range e.reach.Nodes {
-		facts := &e.nodes[node.Index]
+		facts := e.facts(node)
 		g.Shares[i], facts.calls, facts.worst = Share{node, TokensOf(facts.calls), TokensOf(facts.worst)}, 0, 0
 		g.Tools = g.Tools || len(node.Decl.Tools) > 0
 		if !facts.checked {

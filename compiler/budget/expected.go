@@ -37,8 +37,8 @@ type NodeMean struct {
 // Expected returns the mean run of one of the estimate's graphs. It is unbounded if the graph has too
 // many branches to weigh.
 func (e *Estimate) Expected(graph *check.Graph, usage *Usage, prices Prices) Mean {
-	full, release := e.withSameCalls()
-	defer release()
+	full := e.withSameCalls()
+	defer full.finish()
 	full.everyBranch = true
 	tree := full.root(graph)
 	if full.tooLarge() {

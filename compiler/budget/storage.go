@@ -44,6 +44,7 @@ func (e *Estimate) Release() {
 // scratch is the memory that only building a tree needs. The next estimator reuses it.
 type scratch struct {
 	nodes   []nodeFacts
+	used    []int // the nodes to clear, which for one graph of many are few
 	symbols []symbolFacts
 	graphs  map[graphKey]*Term
 	links   map[linkKey]*Term // of fallbacks, away from the zero site
@@ -59,7 +60,10 @@ func (e *estimator) finish() {
 		clear(e.graphs)
 		clear(e.links)
 		clear(e.chains)
-		e.nodes, e.symbols = cleared(e.nodes), cleared(e.symbols)
+		for _, node := range e.used {
+			e.nodes[node] = nodeFacts{}
+		}
+		e.nodes, e.used, e.symbols = e.nodes[:0], e.used[:0], cleared(e.symbols)
 		*e = estimator{scratch: e.scratch}
 		estimatorPool.Put(e)
 	}
@@ -70,33 +74,25 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 	for _, node := range program.Nodes {
 		reads += len(node.Reads)
 	}
-	s.first.sources, s.calls = sized(s.first.sources, reads), sized(s.calls, nodes)
+	s.first.sources, s.calls, s.largestTries = sized(s.first.sources, reads), sized(s.calls, nodes), sized(s.largestTries, nodes)
 	if len(program.Graphs) > 0 {
 		terms := nodes + len(program.Graphs) + 4
 		s.first.terms, s.first.parts, s.first.shares = sized(s.first.terms, terms), sized(s.first.parts, terms), sized(s.first.shares, nodes)
 	}
 	e := s.estimator(program, loops)
-	e.spare, e.prices, e.change = s.first, prices, change
+	e.spare, e.symbols, e.prices, e.change = s.first, sized(e.symbols, program.NumSymbols()), prices, change
 	return e
 }
 
 // withSameCalls returns an estimator that builds new trees from e's calls, so that a tree for one graph
 // does not size every node of the file again. The trees' costs in dollars are not to be read.
-func (e *Estimate) withSameCalls() (_ *estimator, release func()) {
-	s := storagePool.Get().(*storage)
-	own, other := s.calls, s.estimator(e.program, e.loops)
-	s.calls = e.memory.calls
-	return other, func() {
-		s.calls = own
-		other.Release()
-		other.finish()
-	}
+func (e *Estimate) withSameCalls() *estimator {
+	return (&storage{calls: e.memory.calls}).estimator(e.program, e.loops)
 }
 
 func (s *storage) estimator(program *check.Program, loops *flow.Loops) *estimator {
-	e, nodes := estimatorPool.Get().(*estimator), len(program.Nodes)
-	e.Estimate, e.storage = &Estimate{program: program, loops: loops, memory: s}, s
-	e.largestTries, e.nodes, e.symbols = sized(e.largestTries, nodes), sized(e.nodes, nodes), sized(e.symbols, program.NumSymbols())
+	e := estimatorPool.Get().(*estimator)
+	e.Estimate, e.storage, e.nodes = &Estimate{program: program, loops: loops, memory: s}, s, sized(e.nodes, len(program.Nodes))
 	return e
 }
 

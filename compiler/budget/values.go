@@ -111,7 +111,7 @@ func (e *estimator) output(producer, reader *check.Node) Value {
 	if s.Edge != nil {
 		s.Transforms = s.Edge.Transforms
 	}
-	e.work += e.nodes[producer.Index].fields / 16 // about the most that sizing it looks at
+	e.work += e.facts(producer).fields / 16 // about the most that sizing it looks at
 	return s
 }
 
@@ -158,14 +158,14 @@ func (e *estimator) rank(reads []check.Read) *ranking {
 
 // largestAttempt returns the node with the largest output budget among node and its fallbacks.
 func (e *estimator) largestAttempt(node *check.Node) *check.Node {
-	facts := &e.nodes[node.Index]
+	facts := e.facts(node)
 	if facts.largest == nil {
 		facts.largest, facts.fields = node, 1+len(node.Decl.Fields.List)
 		if node.Fallback != nil {
 			if later := e.largestAttempt(node.Fallback); outputBudget(later) > outputBudget(node) {
 				facts.largest = later
 			}
-			facts.fields += e.nodes[node.Fallback.Index].fields
+			facts.fields += e.facts(node.Fallback).fields
 		}
 	}
 	return facts.largest

@@ -30,10 +30,7 @@ func (s *listStack[T]) push(item T) {
 // take returns the items pushed since mark as a list of their own.
 func (s *listStack[T]) take(p *parser, mark int) []T {
 	items := s.items[mark:]
-	if s.items = s.items[:mark]; mark == 0 && len(items) > longList {
-		s.items = nil // the list takes the stack's memory, which would not be kept anyway
-		return slices.Clip(items)
-	}
+	s.items = s.items[:mark]
 	return arena.Copy(p.arena, items...)
 }
 
