@@ -48,6 +48,8 @@ func (c *checker) findNode(name syntax.Ident) *Node {
 		d.WithGuess(sym.Nodes[0].Name)
 	case sym.graph != nil:
 		d.WithHelp("a graph is called with parentheses: `%s()`", name.Name)
+	case sym.Context != nil || sym.Memory != nil:
+		d.WithHelp("flows, edges and loops take only nodes; a node gets `%s` by listing it in `reads`", name.Name)
 	default:
 		d.WithGuess(c.speller.Nearest(name.Name, either(nodeNames(c.Nodes), c.scope.nodeParams())))
 	}

@@ -14,7 +14,7 @@ func (p *parser) declaration() {
 		if p.damaged { // the remains of the declaration before
 			p.breakOff()
 		}
-		p.expected(what)
+		p.foreignDeclaration(p.expected(what))
 	}
 	p.damaged = p.tok == tBroken
 	p.pastImports = p.pastImports || p.tok != tImport && p.tok != tBroken
@@ -230,6 +230,9 @@ func (p *parser) produces(n *Node, keyword diag.Span) {
 		p.nonportable(unnamedOutput, keyword, insertion(keyword.End, " "+n.Name.Name))
 	} else {
 		n.Output = p.name("a name for the output")
+	}
+	if p.tok != tLBrace {
+		p.expected("`{`").WithHelp("an output lists its fields, even if another node has the same: `produces Name { field: Type }`")
 	}
 	n.Fields = p.fields()
 }

@@ -175,6 +175,8 @@ func (p *parser) condition(name Ident) *Condition {
 		p.next()
 	case p.tok == tDot:
 		p.expected("a comparison").WithHelp("name the field alone, without its node")
+	case p.tok == tLParen:
+		p.expected("a comparison").WithHelp("a condition calls no function; work the value out in a `let` step, and compare that variable")
 	case p.tok == tArrow:
 		p.expected("a comparison").WithHelp("even a Bool is compared: `%s == true`", name.Name).WithFix("add `== true`", insertion(p.prevEnd, " == true"))
 	default:

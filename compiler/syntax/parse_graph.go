@@ -119,6 +119,8 @@ func (p *parser) closeFlow(open bracket) {
 		}
 	case p.tok == tArrow:
 		p.failf(p.span, "nothing can follow `done`")
+	case p.tok == tPipe:
+		p.expected("`->` or `}`").WithHelp("transforms go on an edge, outside the graph: `edge A -> B | compact`")
 	case p.startsStep() && p.closerFollows(open):
 		p.expected("`->` before the next step")
 	default:
@@ -208,6 +210,9 @@ func (p *parser) blockStep() Step {
 func (p *parser) parallel() Step {
 	step := Step{Kind: ParallelStep}
 	keyword := p.expect(tParallel)
+	if p.tok != tLBrace {
+		p.expected("`{`").WithHelp("write `parallel { A  B }`")
+	}
 	open := p.open(tLBrace)
 	for more := true; more; {
 		branch := p.flow(false)

@@ -132,6 +132,16 @@ func (p *parser) foreignStep() {
 	}
 }
 
+// foreignDeclaration adds help to the error at a word that declares something in another language.
+func (p *parser) foreignDeclaration(d *diag.Diagnostic) {
+	switch p.text() {
+	case "type", "enum", "struct", "interface", "class":
+		d.WithHelp("a type is written where it is used: `level: enum(low, high)` or `user: User { name: String }`")
+	case "const", "let", "var":
+		d.WithHelp("a named value belongs to a graph, as a parameter with a default or as a `let` step")
+	}
+}
+
 // foreignClause reports a word that starts no clause of a node.
 func (p *parser) foreignClause() {
 	switch d := p.expected("`reads`, `tools`, `writes`, `on_failure` or `produces`"); p.text() {

@@ -80,7 +80,9 @@ func (p *pass) reportUnreachable(source *check.Node, branch *check.Branch, outco
 	default:
 		d := p.report(when.Span, never+"`%s.%s` has type `%s`, so `%s` cannot hold", target, source.Name, field.Name.Name, field.Type, when).
 			WithRelated(source.File.At(field.Name.Span), "declared here")
-		if outcome.Verdict == flow.OtherType {
+		if field.Type.Base().Kind == syntax.BoolType && when.Value.Kind == syntax.WordValue {
+			d.WithHelp("a Bool is `true` or `false`, in lower case")
+		} else if outcome.Verdict == flow.OtherType {
 			d.WithHelp("a comparison never converts: a quoted number or Bool is a string")
 		} else if enum := field.Type.Base(); enum.Kind == syntax.EnumType {
 			p.guessValue(d, &when.Value, enum)
