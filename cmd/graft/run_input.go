@@ -15,7 +15,6 @@ import (
 	"github.com/graft-lang/graft-action/compiler/jsonobject"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/run"
-	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
 // readInputs fills in a run's contexts and parameters from the flags, which by now hold JSON. A value
@@ -56,9 +55,7 @@ func (c *runCommand) readInputs(options *run.Options) (warnings []string, err er
 		options.Contexts[declared.Name] = input
 	}
 	warnings = append(warnings, misspeltKeys(options)...)
-	var params syntax.Fields
-	options.Params, params = run.TakeParams(options.Graph, input)
-	parameters := run.Given{What: "the parameters of `" + options.Graph.Name + "`", Value: options.Params, Fields: &params, Tokens: run.Unlimited}
+	parameters := options.TakeParams(input)
 	for _, given := range append([]run.Given{parameters}, options.Given()...) {
 		if c.dryRun {
 			mocked, tooLarge := given.Mock()

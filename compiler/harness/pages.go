@@ -12,6 +12,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/prompt"
+	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/meter"
 )
 
@@ -66,6 +67,9 @@ func (h *Harness) plan(figures *budget.Graph) string {
 	reference.line("next:  %s", h.CommandLine("next"))
 	for _, context := range h.Contexts() {
 		reference.line("input %s, at most %s: %s", context.Name, diag.Plural(context.Decl.MaxTokens.Value, "token"), &context.Decl.Fields)
+	}
+	if _, required := run.TakeParams(h.Graph, nil); len(required.List) > 0 {
+		reference.line("parameters, as fields of the input %s: %s", h.Graph.Input.Name, &required)
 	}
 	reference.line("tokens of its agents: %s at best, %s at worst, with a budget of %s", figures.Best, figures.Worst, diag.Thousands(meter.Limit(h.Graph)))
 	if figures.Tools {

@@ -65,6 +65,13 @@ func TakeParams(graph *check.Graph, input Object) (values Object, fields syntax.
 	return values, fields
 }
 
+// TakeParams sets o.Params from the graph's input, and returns them to be checked.
+func (o *Options) TakeParams(input Object) Given {
+	values, fields := TakeParams(o.Graph, input)
+	o.Params = values
+	return Given{"the parameters of `" + o.Graph.Name + "`", values, &fields, Unlimited}
+}
+
 // CheckInputs reports each Given that does not fit. The worst case holds only for a run that has
 // passed this check.
 func (o *Options) CheckInputs() (err error) {

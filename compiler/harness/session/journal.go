@@ -21,6 +21,7 @@ import (
 type journal struct {
 	Contexts map[string]run.Object `json:"contexts"` // nil until the input files are read
 	Input    run.Object            `json:"input"`
+	Params   run.Object            `json:"params,omitempty"`
 	Calls    map[string]*call      `json:"calls"`  // by run.Call.Key
 	Agents   map[string]*agent     `json:"agents"` // by Claude Code's id
 	Read     store.Seen            `json:"read"`

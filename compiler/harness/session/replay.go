@@ -31,7 +31,7 @@ func (s *Session) replay(ctx context.Context, p *Pipeline, j *journal, recorder 
 		recorder.Observe(event)
 	}
 	result := run.Run(ctx, run.Options{
-		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input,
+		Program: p.Program, Graph: p.Graph, Contexts: j.Contexts, Input: j.Input, Params: j.Params,
 		Agent: r, Memory: r, Parallel: run.EveryBranch, MaxSteps: run.MaxRealSteps, Observe: observe,
 	})
 	if result.Err != nil && errors.Is(result.Err, errWaiting) {

@@ -151,10 +151,14 @@ func (s *Session) readInputs(p *Pipeline, j *journal) error {
 			given.Contexts[file.context] = value
 		}
 	}
-	if err := given.CheckInputs(); err != nil {
+	var wrongParams error
+	if input := p.Graph.Input; input != nil {
+		wrongParams = given.TakeParams(given.Contexts[input.Name]).Check()
+	}
+	if err := errors.Join(wrongParams, given.CheckInputs()); err != nil {
 		return err
 	}
-	j.Contexts, j.Input = given.Contexts, given.Input
+	j.Contexts, j.Input, j.Params = given.Contexts, given.Input, given.Params
 	return nil
 }
 

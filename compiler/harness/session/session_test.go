@@ -312,6 +312,19 @@ func TestANewRunIgnoresTheAgentsOfTheLast(t *testing.T) {
 	c.expect(c.finish("b", "2", `{"n": 2}`, 10), `Result: {"n":2}`, "spent 10 tokens")
 }
 
+func TestParametersComeFromTheInput(t *testing.T) {
+	c := newClient(t, nodes+"edge A -> {\n when long == true -> B\n else -> done\n}\n"+
+		"graph P(input: C, output: Second, budget: 9k, words: Int, most: Int = 300) { let long = words > most -> A -> done }")
+	_, err := c.session().Next(t.Context(), false)
+	c.expect(fmt.Sprint(err), "the parameters of `P`: `words` is missing")
+	for input, want := range map[string]string{`{"words": 500}`: "- p-b", `{"words": 200}`: "has finished", `{"words": 200, "most": 100}`: "- p-b"} {
+		c = c.start(c.id)
+		gfttest.Must(0, c.dir.Write(c.session().runDir()+"/contexts/C.json", []byte(input)))
+		c.expect(c.launch("a", "1"), "updatedInput")
+		c.expect(c.finish("a", "1", `{"n": 1}`, 10), want)
+	}
+}
+
 func TestAChangedFlowIsRefused(t *testing.T) {
 	c := newClient(t, nodes+"graph P { A -> B }")
 	c.launch("a", "1")
