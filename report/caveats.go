@@ -7,7 +7,7 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// caveats returns what limits a comparison, a sentence each.
+// caveats returns the warnings that stand below the headline, a sentence each.
 func caveats(d *result.Diff) []string {
 	var sentences []string
 	if d.NoBase != "" {

@@ -2,63 +2,13 @@ package report
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 // This file writes the cells of a diff's tables, so that text and Markdown cannot disagree.
-
-// signed writes a change in tokens.
-func signed(delta budget.Tokens) string {
-	switch {
-	case delta == budget.Unbounded:
-		return "unbounded growth"
-	case delta == -budget.Unbounded:
-		return "an unbounded saving"
-	case delta > 0:
-		return "+" + delta.String()
-	}
-	return delta.String()
-}
-
-func signedMoney(delta budget.Dollars) string {
-	if delta < 0 {
-		return "-" + money(-delta)
-	}
-	return "+" + money(delta)
-}
-
-// percent writes a ratio without its sign, with a decimal below 10%. It never rounds up to 10%,
-// because that is where the headline starts to mention growth.
-func percent(ratio float64) string {
-	size := 100 * math.Abs(ratio)
-	switch {
-	case size < 0.05:
-		return "<0.1%"
-	case !notable(math.Abs(ratio)):
-		return strconv.FormatFloat(min(math.Round(10*size), 99)/10, 'f', -1, 64) + "%"
-	}
-	return diag.Thousands(int64(math.Round(size))) + "%"
-}
-
-// relative writes " (+56%)", or nothing where there is nothing to compare with.
-func relative(delta, before budget.Tokens) string {
-	if before <= 0 || delta == 0 {
-		return ""
-	}
-	size := percent(float64(delta) / float64(before))
-	switch {
-	case size[0] == '<':
-		return " (" + size + ")"
-	case delta < 0:
-		return " (-" + size + ")"
-	}
-	return " (+" + size + ")"
-}
 
 // fromTo writes a value on both sides. An empty side has none.
 func fromTo(before, after string) string {
@@ -89,7 +39,7 @@ func bestCell(g *result.GraphChange) string {
 	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return f.Best.String() })
 }
 
-// bestChange writes the change in the best case, where the worst case's would hide it.
+// bestChange writes the change in the best case, if bestIsNews.
 func bestChange(g *result.GraphChange) string {
 	if delta, _ := g.Delta(); g.Base == nil || g.Head == nil || !bestIsNews(g.Head.Best-g.Base.Best, delta) {
 		return ""
@@ -97,7 +47,8 @@ func bestChange(g *result.GraphChange) string {
 	return "best case " + signed(g.Head.Best-g.Base.Best)
 }
 
-// bestIsNews reports whether a change in the best case does more than follow the worst case.
+// bestIsNews reports whether a change in the best case is worth stating beside that in the worst case:
+// the worst case stayed the same, or the best case rose by more than twice as much.
 func bestIsNews(best, worst budget.Tokens) bool {
 	return best != 0 && (worst == 0 || best > 0 && best/2 > worst)
 }
@@ -222,4 +173,13 @@ func repricedCells(r *result.Repricing) (cost, change string) {
 		}
 	}
 	return cost, change
+}
+
+// countNames counts the graphs of each name, to tell where a name alone would be ambiguous.
+func countNames(graphs []result.GraphChange) map[string]int {
+	counts := make(map[string]int, len(graphs))
+	for i := range graphs {
+		counts[graphs[i].Name]++
+	}
+	return counts
 }

@@ -91,21 +91,30 @@ func graphJSON(g *result.Graph) jsonGraph {
 }
 
 type jsonFigures struct {
-	Budget     *budget.Tokens `json:"budget"`
-	Best       *budget.Tokens `json:"best"`
-	Worst      *budget.Tokens `json:"worst"`
-	BestUSD    *json.Number   `json:"best_usd"`
-	WorstUSD   *json.Number   `json:"worst_usd"`
-	UpperBound bool           `json:"upper_bound"`
-	Tools      bool           `json:"tools"`
-	jsonExpected
+	Budget      *budget.Tokens `json:"budget"`
+	Best        *budget.Tokens `json:"best"`
+	Worst       *budget.Tokens `json:"worst"`
+	BestUSD     *json.Number   `json:"best_usd"`
+	WorstUSD    *json.Number   `json:"worst_usd"`
+	UpperBound  bool           `json:"upper_bound"`
+	Tools       bool           `json:"tools"`
+	Expected    *budget.Tokens `json:"expected"`
+	ExpectedUSD *json.Number   `json:"expected_usd"`
+	MonthlyUSD  *json.Number   `json:"monthly_usd"`
 }
 
 func figuresJSON(f *result.Figures) jsonFigures {
-	return jsonFigures{
-		orNull(f.Budget, f.HasBudget), tokensJSON(f.Best), tokensJSON(f.Worst), dollarsJSON(f.BestUSD), dollarsJSON(f.WorstUSD), f.UpperBound, f.Tools,
-		expectedJSON(f),
+	out := jsonFigures{
+		Budget: orNull(f.Budget, f.HasBudget), Best: tokensJSON(f.Best), Worst: tokensJSON(f.Worst),
+		BestUSD: dollarsJSON(f.BestUSD), WorstUSD: dollarsJSON(f.WorstUSD), UpperBound: f.UpperBound, Tools: f.Tools,
 	}
+	if f.Expected != nil {
+		out.Expected, out.ExpectedUSD = tokensJSON(f.Expected.Tokens), dollarsJSON(f.Expected.USD)
+	}
+	if cost, ok := f.MonthlyUSD(); ok {
+		out.MonthlyUSD = dollarsJSON(cost)
+	}
+	return out
 }
 
 type jsonNode struct {

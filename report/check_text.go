@@ -62,11 +62,8 @@ func graphTable(graphs []result.Graph) *textTable {
 			style, remark = red, "over budget"
 		}
 		cells := append(make([]string, 0, 10), g.Name, fileLine(g.File, g.Line), g.Best.String(), worstCase(&g.Figures), limit, used, money(g.WorstUSD))
-		if expected > 0 {
-			tokens, monthly := expectedCells(&g.Figures)
-			cells = append(cells, []string{tokens, monthly}[:expected]...)
-		}
-		table.Add(style, append(cells, remark)...)
+		more := expectedCells(&g.Figures)
+		table.Add(style, append(append(cells, more[:expected]...), remark)...)
 	}
 	return table
 }

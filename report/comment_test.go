@@ -98,7 +98,7 @@ func TestTheCommentSays(t *testing.T) {
 func TestAnInlineCommentOnUnboundedGrowth(t *testing.T) {
 	d := smallDiff()
 	d.Graphs[0].Nodes[0].Causes[0].Delta = budget.Unbounded
-	if got := ReasonComment(Reasons(d)...); !strings.HasPrefix(got, "**Graft: worst case now unbounded** from") {
+	if got := ReasonComment(allReasons(d)...); !strings.HasPrefix(got, "**Graft: worst case now unbounded** from") {
 		t.Errorf("got %s", got)
 	}
 }

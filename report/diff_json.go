@@ -42,7 +42,7 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
 		BestDelta: tokensJSON(d.BestDelta), Cautions: mapped(d.Cautions, failureJSON), Repriced: mapped(d.Repriced, repricingJSON),
 		Breaks: mapped(d.Breaks, breakJSON),
-		Causes: mapped(Reasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
+		Causes: mapped(allReasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
 		Config: orEmpty(d.Config), Diagnostics: mapped(d.NewFindings, findingJSON), OldDiagnostics: d.OldFindings,
 	}
 	if countGraphs(d, costUncounted) == 0 {
@@ -141,4 +141,14 @@ type jsonCause struct {
 
 func causeJSON(c *result.Cause) jsonCause {
 	return jsonCause{jsonNote{jsonPlace(c.Place), edit(c)}, tokensJSON(c.Delta), tokensJSON(c.BestDelta)}
+}
+
+type jsonMonthlyCause struct {
+	jsonNote
+	Node  string       `json:"node"`
+	Delta *json.Number `json:"monthly_usd_delta"`
+}
+
+func monthlyCauseJSON(c *result.MonthlyCause) jsonMonthlyCause {
+	return jsonMonthlyCause{jsonNote{jsonPlace(c.Place), c.Message}, c.Node, dollarsJSON(c.Delta)}
 }

@@ -127,7 +127,7 @@ func TestReasonsCountACalledGraphOnce(t *testing.T) {
 	d := sampleDiff()
 	d.Graphs[1].Called, d.Graphs[1].WasCalled = true, true
 	const want = "+16,000 from `PullRequest`, `max_tokens` 3k → 7k, read by 4 calls in `Review` and `Labels`"
-	if got := Reasons(d)[0].String(); got != want {
+	if got := allReasons(d)[0].String(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -137,7 +137,7 @@ func TestReasonsShowGrowthThatASavingHides(t *testing.T) {
 	d.Graphs = d.Graphs[:1]
 	node := &d.Graphs[0].Nodes[0]
 	node.Causes = append(node.Causes, result.Cause{Place: at("review.gft", 9), Subject: "Style", Message: "no longer runs", Delta: -16_000})
-	if got := Reasons(d); len(got) != 2 || got[0].Delta != 16_000 || got[1].Delta != -16_000 {
+	if got := allReasons(d); len(got) != 2 || got[0].Delta != 16_000 || got[1].Delta != -16_000 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // DiffText writes a diff for people at a terminal. The verdict is its first line.
 func DiffText(w io.Writer, d *result.Diff) error {
-	t, v := newTerminal(w), judge(d)
+	t, m, v := newTerminal(w), terminalMarkup(d), judge(d)
 	quiet := !Noteworthy(d) && d.OldFindings == 0 && d.Test == nil
 	if quiet && d.BaseName != "" { // there will be no footnote to name the base
 		v.details = append(v.details, "compared with "+shortBase(d)+", "+d.BaseName)
@@ -20,18 +20,18 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	}
 	t.Gap()
 	if len(d.Graphs) > 0 {
-		t.table(changeTable(d.Graphs, v))
+		t.table(changeTable(m, d.Graphs, v))
 		t.Gap()
 	}
-	for _, line := range verdictLines(d) {
+	for _, line := range verdictLines(m) {
 		t.verdictLine(line)
 	}
 	t.Gap()
-	t.titled("Dollars a month:", mapped(monthlyReasons(d), func(r *monthlyReason) string { return r.explain(d, verbatim, fileLine) }))
-	t.titled("Why:", mapped(shownReasons(d), func(r *Reason) string { return r.explain(d, verbatim, fileLine) }))
+	t.titled("Dollars a month:", mapped(monthlyReasons(d), m.monthlyLine))
+	t.titled("Why:", mapped(shownReasons(d), m.reasonLine))
 	t.titled("Configuration changed:", d.Config)
 	t.prices(d.Repriced)
-	t.byNode(nodeRows(d))
+	t.byNode(m)
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; g.Head != nil {
 			t.advice(g.Name, g.Head, g.Advice)
@@ -54,26 +54,23 @@ func DiffText(w io.Writer, d *result.Diff) error {
 // rows, the tripped gates and the causes.
 func DiffBrief(w io.Writer, d *result.Diff) error {
 	const few = 3
-	t, v := newTerminal(w), judge(d)
+	t, m, v := newTerminal(w), terminalMarkup(d), judge(d)
 	t.headline(d, v)
-	lines, reasons := verdictLines(d), shownReasons(d)
+	lines, reasons := verdictLines(m), shownReasons(d)
 	if len(d.Graphs) > 0 {
-		t.table(changeTable(d.Graphs[:min(few, len(d.Graphs))], v))
+		t.table(changeTable(m, d.Graphs[:min(few, len(d.Graphs))], v))
 	}
 	for _, line := range lines[:min(few, len(lines))] {
 		t.verdictLine(line)
 	}
 	for i := range reasons[:min(few, len(reasons))] {
-		t.Line(plain, "why: ", reasons[i].explain(d, verbatim, fileLine))
+		t.Line(plain, "why: ", m.reasonLine(&reasons[i]))
 	}
 	if max(len(d.Graphs), len(lines), len(reasons)) > few || len(d.NewFindings)+len(d.Config) > 0 || v.level == failed {
 		t.Line(faint, "This hook blocks nothing. `graft diff --staged` has the whole report.")
 	}
 	return t.Flush()
 }
-
-// verbatim is the format of text for a terminal, which makes all that it is given inert.
-func verbatim(text string) string { return text }
 
 func (t *terminal) headline(d *result.Diff, v *verdict) {
 	t.Print(v.level.style(), "Graft: ", v.title)
@@ -87,24 +84,18 @@ func (m level) style() textStyle {
 	return [...]textStyle{fine: green, notice: yellow, approved: yellow, failed: red}[m]
 }
 
-func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
+func changeTable(m *markup, graphs []result.GraphChange, v *verdict) *textTable {
 	expected := expectedChangeCount(graphs)
 	table := &textTable{columns: slices.Concat(
 		[]tableColumn{{"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}},
 		expectedColumns()[:expected], []tableColumn{{"", false}},
 	)}
-	costCell, named := costCells(graphs), make(map[string]int, len(graphs))
-	for i := range graphs {
-		named[graphs[i].Name]++
-	}
+	costCell, named := costCells(graphs), countNames(graphs)
 	for i := range graphs {
 		g := &graphs[i]
-		style, limit, remark := plain, budgetCell(g), callNote(g)
+		style, remark := plain, callNote(g)
 		if level := v.levelOf(g); level != fine {
 			style = level.style()
-		}
-		if was := oldBudget(g); was != "" {
-			limit += " (" + was + ")"
 		}
 		if from := origin(g); from != "" {
 			remark = strings.TrimSuffix("moved from "+from+"; "+remark, "; ")
@@ -112,15 +103,8 @@ func changeTable(graphs []result.GraphChange, v *verdict) *textTable {
 		if named[g.Name] > 1 { // a column of paths would make the table too wide for a terminal
 			remark = strings.TrimSuffix("in "+fileLine(g.File, g.Line)+"; "+remark, "; ")
 		}
-		cells := []string{g.Name, bestCell(g), worstCell(g), changeCell(g), limit, costCell(g)}
-		if expected > 0 {
-			tokens, monthly, change := expectedChangeCells(g)
-			if change != "" {
-				monthly += " (" + change + ")"
-			}
-			cells = append(cells, []string{tokens, monthly}[:expected]...)
-		}
-		table.Add(style, append(cells, remark)...)
+		cells := []string{g.Name, bestCell(g), worstCell(g), changeCell(g), m.budgetChange(g), costCell(g)}
+		table.Add(style, slices.Concat(cells, m.expectedChanges(g, expected), []string{remark})...)
 	}
 	return table
 }
@@ -131,7 +115,8 @@ type verdictLine struct {
 	label, message string
 }
 
-func verdictLines(d *result.Diff) (lines []verdictLine) {
+func verdictLines(m *markup) (lines []verdictLine) {
+	d := m.diff
 	add := func(style textStyle, label string, messages []string) {
 		for _, message := range messages {
 			lines = append(lines, verdictLine{style, label, message})
@@ -144,7 +129,7 @@ func verdictLines(d *result.Diff) (lines []verdictLine) {
 	}
 	add(yellow, "approved", failureMessages(d, d.Failures, true))
 	add(yellow, "note", cautionMessages(d))
-	add(yellow, "note", mapped(d.Breaks, func(b *result.Break) string { return describeBreak(b, verbatim, fileLine) }))
+	add(yellow, "note", mapped(d.Breaks, m.breakLine))
 	return lines
 }
 
@@ -178,14 +163,15 @@ func (t *terminal) prices(repriced []result.Repricing) {
 	t.Gap()
 }
 
-func (t *terminal) byNode(rows []nodeRow) {
+func (t *terminal) byNode(m *markup) {
+	rows := nodeRows(m.diff)
 	if len(rows) == 0 {
 		return
 	}
 	table := &textTable{columns: nodeColumns()}
 	table.cells = make([]string, 0, len(rows)*len(table.columns))
-	for _, row := range rows {
-		table.Add(plain, row.cells(verbatim, verbatim, "; ")...)
+	for i := range rows {
+		table.Add(plain, m.nodeCells(&rows[i])...)
 	}
 	t.table(table)
 	t.Gap()

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -109,7 +108,7 @@ func (s *Spend) change() string {
 	if s.Tokens != s.Before.Tokens {
 		parts = append(parts, signed(s.Tokens-s.Before.Tokens)+" tokens")
 	}
-	if delta := s.Dollars - s.Before.Dollars; delta.Finite() && math.Abs(float64(delta)) >= leastMoney {
+	if delta := s.Dollars - s.Before.Dollars; showsAsMoney(delta) {
 		parts = append(parts, signedMoney(delta))
 	}
 	return strings.Join(parts, ", ")

@@ -2,68 +2,29 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
-	"math"
 	"slices"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// monthlyMoney writes dollars a month, in whole dollars from $10 on: cents would claim too much.
-func monthlyMoney(cost budget.Dollars) string {
-	if cost >= 9.995 && cost < budget.Dollars(budget.Largest) {
-		return "$" + diag.Thousands(int64(math.Round(float64(cost))))
-	}
-	return moneyTo(2, cost)
-}
-
-const noMonthlyChange = "$0"
-
-// monthlyChange writes a change in dollars a month with its sign, such as "+$412".
-func monthlyChange(delta budget.Dollars) string {
-	switch {
-	case delta <= -0.005:
-		return "-" + monthlyMoney(-delta)
-	case delta < 0.005:
-		return noMonthlyChange
-	}
-	return "+" + monthlyMoney(delta)
-}
-
 // expectedCells writes a graph's expected tokens and its dollars a month, for a table.
-func expectedCells(f *result.Figures) (tokens, monthly string) {
-	tokens, monthly = none, none
+func expectedCells(f *result.Figures) [2]string {
+	tokens, monthly := none, none
 	if f.Expected != nil {
 		tokens = f.Expected.Tokens.String()
 	}
 	if cost, ok := f.MonthlyUSD(); ok {
 		monthly = monthlyMoney(cost)
 	}
-	return tokens, monthly
-}
-
-type jsonExpected struct {
-	Expected    *budget.Tokens `json:"expected"`
-	ExpectedUSD *json.Number   `json:"expected_usd"`
-	MonthlyUSD  *json.Number   `json:"monthly_usd"`
-}
-
-func expectedJSON(f *result.Figures) (e jsonExpected) {
-	if f.Expected != nil {
-		e.Expected, e.ExpectedUSD = tokensJSON(f.Expected.Tokens), dollarsJSON(f.Expected.USD)
-	}
-	if cost, ok := f.MonthlyUSD(); ok {
-		e.MonthlyUSD = dollarsJSON(cost)
-	}
-	return e
+	return [2]string{tokens, monthly}
 }
 
 // expectedColumns are the columns of expectedCells.
 func expectedColumns() []tableColumn { return []tableColumn{{"Expected", true}, {"A month", true}} }
 
-// expectedCount says how many of expectedColumns have a figure in f, which may be nil. A table leaves out the others.
+// expectedCount says how many of expectedColumns have a figure in f, which may be nil. A table shows
+// only the columns that some row has.
 func expectedCount(f *result.Figures) int {
 	if f == nil || f.Expected == nil {
 		return 0
@@ -79,16 +40,6 @@ func expectedChangeCount(graphs []result.GraphChange) (count int) {
 		count = max(count, expectedCount(graphs[i].Base), expectedCount(graphs[i].Head))
 	}
 	return count
-}
-
-// expectedChangeCells writes expectedCells for both sides, and the change in dollars a month, which may be empty.
-func expectedChangeCells(g *result.GraphChange) (tokens, monthly, change string) {
-	tokens = onBothSides(g.Base, g.Head, func(f *result.Figures) string { cell, _ := expectedCells(f); return cell })
-	monthly = onBothSides(g.Base, g.Head, func(f *result.Figures) string { _, cell := expectedCells(f); return cell })
-	if delta, known := g.MonthlyDelta(); known && monthlyChange(delta) != noMonthlyChange {
-		change = monthlyChange(delta)
-	}
-	return tokens, monthly, change
 }
 
 // monthlyTotal writes the figure that the headline leads with, if there is one.
@@ -144,23 +95,4 @@ func monthlyReasons(d *result.Diff) (reasons []monthlyReason) {
 	}
 	slices.SortStableFunc(reasons, func(a, b monthlyReason) int { return cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)) })
 	return reasons
-}
-
-// explain describes r with its place. text and place give each part its format.
-func (r *monthlyReason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
-	line := text(monthlyChange(r.Delta)+" from `"+r.Node+"`, "+r.Message) + " (" + place(r.File, r.Line) + ")"
-	if len(d.Graphs) > 1 {
-		line += text(", in `" + r.graph.Name + "`")
-	}
-	return line
-}
-
-type jsonMonthlyCause struct {
-	jsonNote
-	Node  string       `json:"node"`
-	Delta *json.Number `json:"monthly_usd_delta"`
-}
-
-func monthlyCauseJSON(c *result.MonthlyCause) jsonMonthlyCause {
-	return jsonMonthlyCause{jsonNote{jsonPlace(c.Place), c.Message}, c.Node, dollarsJSON(c.Delta)}
 }

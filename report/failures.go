@@ -97,10 +97,7 @@ func trippedGates(d *result.Diff, waived bool) []string {
 // failureMessages returns the messages of those among some of d's failures that are waived, or that are
 // not. Pipelines that were judged together share one, and a name that is not unique gets its file.
 func failureMessages(d *result.Diff, failures []result.Failure, waived bool) (messages []string) {
-	named, told := map[string]int{}, map[string]bool{}
-	for i := range d.Graphs {
-		named[d.Graphs[i].Name]++
-	}
+	named, told := countNames(d.Graphs), map[string]bool{}
 	for i := range failures {
 		f := &failures[i]
 		if f.Waived != waived {

@@ -56,7 +56,7 @@ func growthRemarks(d *result.Diff) (remarks []string) {
 		if len(ratios) == 0 {
 			ratios, after = grown[1], " in the best case"
 		}
-		if len(ratios) > tripped(d, gate, false)+tripped(d, gate, true) {
+		if len(ratios) > tripped(d, gate) {
 			remarks = append(remarks, before+diag.Plural(len(ratios), "pipeline")+verb+largest(ratios)+after)
 		}
 	}

@@ -39,7 +39,8 @@ type MarkdownOptions struct {
 // Markdown returns a diff as a pull request comment. The verdict is its first line, what a reviewer
 // needs is on the first screen, and the rest is folded.
 func Markdown(d *result.Diff, options MarkdownOptions) string {
-	c := &comment{MarkdownOptions: options, diff: d, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d), made: map[any]any{}}
+	c := &comment{MarkdownOptions: options, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d), made: map[any]any{}}
+	c.markup = markup{d, markdownText, markdownCode, c.linkedPlace, below, "<br>"}
 	c.open, c.waived = failureMessages(d, d.Failures, false), failureMessages(d, d.Failures, true)
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
@@ -84,10 +85,10 @@ func keyDetail(key string) string {
 	return " · for " + markdownCode(key)
 }
 
-// A comment is a Markdown report in the making.
+// A comment builds a Markdown report.
 type comment struct {
 	MarkdownOptions
-	diff         *result.Diff
+	markup
 	verdict      *verdict
 	reasons      []Reason
 	nodes        []nodeRow
@@ -109,7 +110,7 @@ func (c *comment) block(markdown string) {
 	c.out.WriteByte('\n')
 }
 
-// folded adds what body writes, behind a summary that holds no text of a user's.
+// folded adds what body writes, in a section that opens with a click. summary is not escaped.
 func (c *comment) folded(summary string, open bool, body func()) {
 	tag := "<details>"
 	if open {
@@ -177,10 +178,15 @@ func tabulate[Item any](items []Item, noun string, visible int, columns []tableC
 	}}
 }
 
-// place returns `file:line`, linked if there is somewhere to link to.
-func (c *comment) place(file string, line int) string {
+// linkedPlace returns `file:line`, linked if there is somewhere to link to.
+func (c *comment) linkedPlace(file string, line int) string {
 	line = c.mapLine(file, line)
 	return c.link(fileLine(file, line), file, line)
+}
+
+// linkedName returns a name, linked to its declaration.
+func (c *comment) linkedName(name, file string, line int) string {
+	return c.link(name, file, c.mapLine(file, line))
 }
 
 func (c *comment) mapLine(file string, line int) int {

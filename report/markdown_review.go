@@ -33,8 +33,7 @@ func ReasonComment(reasons ...Reason) string {
 // lines as its fix leaves them: nil for no suggestion, and empty to delete them.
 func FindingComment(f *result.Finding, suggestion []string) string {
 	c := new(comment)
-	c.block(severityIcon(f.Severity) + " **Graft " + f.Severity.String() + ":** " + markdownText(f.Message) +
-		" (" + markdownCode(string(f.Code)) + ")")
+	c.block(severityIcon(f.Severity) + " **Graft " + f.Severity.String() + ":** " + messageWithCode(f))
 	if f.Help != "" {
 		c.block(markdownHelp(f.Help))
 	}

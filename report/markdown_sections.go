@@ -36,7 +36,7 @@ func (c *comment) render(rows int) string {
 	}
 	c.titled("Approved", c.lines(c.waived, "tripped gate"))
 	c.titled("Worth a look", c.lines(cautionMessages(c.diff), "change"))
-	c.breaks()
+	c.titled("Behaves differently", bullets(c.diff.Breaks, "change", visibleLines, c.breakLine))
 	c.why()
 	c.prices()
 	c.advice()
@@ -64,10 +64,10 @@ func (c *comment) briefly() {
 		notes = slices.Insert(notes, 0, testSummary(c.diff.Test)+".")
 	}
 	if len(c.reasons) == 1 {
-		c.smallPrint(notes, c.explain(&c.reasons[0])+".")
+		c.smallPrint(notes, c.reasonLine(&c.reasons[0])+".")
 		return
 	} else if len(c.reasons) > 1 {
-		c.folded(diag.Plural(len(c.reasons), "cause"), false, func() { c.list(bullets(c.reasons, "cause", 0, reused(c, c.explain))) })
+		c.folded(diag.Plural(len(c.reasons), "cause"), false, func() { c.list(bullets(c.reasons, "cause", 0, reused(c, c.reasonLine))) })
 	}
 	c.smallPrint(notes)
 }
@@ -99,20 +99,21 @@ func (c *comment) notices() {
 func (c *comment) pipelines() {
 	columns := []tableColumn{{"", false}, {"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}}
 	costCell, expected := costCells(c.diff.Graphs), expectedChangeCount(c.diff.Graphs)
-	columns = slices.Insert(columns, 2, []tableColumn{{"A month", true}, {"Expected", true}}[2-expected:]...)
+	columns = slices.Insert(columns, 2, reversed(expectedColumns()[:expected])...) // dollars a month lead
 	c.list(tabulate(c.diff.Graphs, "pipeline", visiblePipelines, columns, reused(c, func(g *result.GraphChange) []string {
 		name := c.pipeline(g) + below(markdownCode(g.File))
 		if from := origin(g); from != "" {
 			name += below("moved from " + markdownCode(from))
 		}
-		change, limit := changeCell(g)+below(bestChange(g))+below(callNote(g)), budgetCell(g)+below(oldBudget(g))
-		cells := []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, limit, costCell(g)}
-		if expected > 0 {
-			tokens, monthly, rise := expectedChangeCells(g)
-			cells = slices.Insert(cells, 2, []string{monthly + below(rise), tokens}[2-expected:]...)
-		}
-		return cells
+		change := changeCell(g) + below(bestChange(g)) + below(callNote(g))
+		cells := []string{c.verdict.levelOf(g).icon(), name, bestCell(g), worstCell(g), change, c.budgetChange(g), costCell(g)}
+		return slices.Insert(cells, 2, reversed(c.expectedChanges(g, expected))...)
 	})))
+}
+
+func reversed[T any](list []T) []T {
+	slices.Reverse(list)
+	return list
 }
 
 // prices shows what a configuration's new prices do.
@@ -120,7 +121,7 @@ func (c *comment) prices() {
 	columns := []tableColumn{{"Pipeline", false}, {"Worst-case cost, old and new prices", true}, {"Change", true}}
 	c.list(tabulate(c.diff.Repriced, "repriced pipeline", visiblePipelines, columns, func(r *result.Repricing) []string {
 		cost, change := repricedCells(r)
-		return []string{c.link(r.Name, r.File, c.mapLine(r.File, r.Line)) + below(markdownCode(r.File)), cost, change}
+		return []string{c.linkedName(r.Name, r.File, r.Line) + below(markdownCode(r.File)), cost, change}
 	}))
 }
 
@@ -136,7 +137,7 @@ func (c *comment) pipeline(g *result.GraphChange) string {
 	if g.Status == result.Removed {
 		return markdownCode(g.Name)
 	}
-	return c.link(g.Name, g.File, c.mapLine(g.File, g.Line))
+	return c.linkedName(g.Name, g.File, g.Line)
 }
 
 // lines lists messages, which are plain text.
@@ -144,24 +145,14 @@ func (c *comment) lines(messages []string, noun string) listing {
 	return bullets(messages, noun, visibleLines, func(message *string) string { return markdownText(*message) })
 }
 
-func (c *comment) breaks() {
-	c.titled("Behaves differently", bullets(c.diff.Breaks, "change", visibleLines, func(b *result.Break) string {
-		return describeBreak(b, markdownText, c.place)
-	}))
-}
-
-func (c *comment) explain(r *Reason) string { return r.explain(c.diff, markdownText, c.place) }
-
 func (c *comment) why() {
 	moving, others := splitReasons(c.reasons)
 	if len(moving) == 0 {
 		moving, others = others, nil
 	}
-	c.titled("Dollars a month", bullets(monthlyReasons(c.diff), "node", visibleLines, func(r *monthlyReason) string {
-		return r.explain(c.diff, markdownText, c.place)
-	}))
-	c.titled("Why", bullets(moving, "cause", visibleLines, reused(c, c.explain)))
-	c.titled("Also changed", bullets(others, "change", visibleLines, reused(c, c.explain)))
+	c.titled("Dollars a month", bullets(monthlyReasons(c.diff), "node", visibleLines, c.monthlyLine))
+	c.titled("Why", bullets(moving, "cause", visibleLines, reused(c, c.reasonLine)))
+	c.titled("Also changed", bullets(others, "change", visibleLines, reused(c, c.reasonLine)))
 	c.titled("Configuration changed", c.lines(c.diff.Config, "setting"))
 }
 
@@ -191,7 +182,7 @@ func (c *comment) advice() {
 func (c *comment) adviceFor(graph **result.GraphChange) string {
 	g := *graph
 	list := bullets(g.Advice, "", 0, func(a *result.Advice) string {
-		return markdownText(a.Message) + " (" + c.place(a.File, a.Line) + "): " + saving(g.Head, *a)
+		return c.at(a.Message, a.Place) + ": " + saving(g.Head, *a)
 	})
 	return "**Savings:** " + markdownCode(g.Name) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
 }
@@ -204,14 +195,17 @@ func (c *comment) findings() {
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	c.folded(strings.Join(severityCounts(findings, "new "), ", "), failsOnFindings(c.diff), func() {
 		c.list(bullets(findings, "finding", 0, func(f *result.Finding) string {
-			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + markdownText(f.Message) +
-				" (" + markdownCode(string(f.Code)) + ")"
+			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + messageWithCode(f)
 			if f.Help != "" {
 				line += "<br>" + markdownHelp(f.Help)
 			}
 			return line
 		}))
 	})
+}
+
+func messageWithCode(f *result.Finding) string {
+	return markdownText(f.Message) + " (" + markdownCode(string(f.Code)) + ")"
 }
 
 func severityIcon(severity diag.Severity) string {
@@ -223,9 +217,7 @@ func (c *comment) byNode() {
 		return
 	}
 	c.folded("Changes by node", false, func() {
-		c.list(tabulate(c.nodes, "node", 0, nodeColumns(), reused(c, func(row *nodeRow) []string {
-			return row.cells(markdownCode, markdownText, "<br>")
-		})))
+		c.list(tabulate(c.nodes, "node", 0, nodeColumns(), reused(c, c.nodeCells)))
 	})
 }
 
@@ -277,7 +269,7 @@ func (c *comment) dryRuns() {
 			if g.Branches > 0 {
 				covered = outOf(g.BranchesCovered, g.Branches)
 			}
-			return []string{outcome.icon(), c.link(g.Name, g.File, c.mapLine(g.File, g.Line)), diag.Thousands(int64(g.Scenarios)), covered}
+			return []string{outcome.icon(), c.linkedName(g.Name, g.File, g.Line), diag.Thousands(int64(g.Scenarios)), covered}
 		}))
 		if rest := len(test.Graphs) - len(graphs); rest > 0 {
 			c.block("Not listed: " + diag.Plural(rest, "pipeline") + " that passed.")
@@ -285,7 +277,7 @@ func (c *comment) dryRuns() {
 	})
 }
 
-// listedRuns returns every failed dry run. A long list of passes says no more than their count.
+// listedRuns returns every failed dry run, and some that passed: of many, only those of changed graphs.
 func listedRuns(d *result.Diff) []result.TestedGraph {
 	var graphs, passed []result.TestedGraph
 	for _, g := range d.Test.Graphs {

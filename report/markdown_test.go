@@ -70,7 +70,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	all := func(text string) string {
 		_, d := hostileResults(text)
 		return Markdown(d, MarkdownOptions{LinkBase: linkBase, Notices: []string{text}}) + "\n" +
-			ReasonComment(Reasons(d)...) + "\n" + FindingComment(&d.NewFindings[0], nil)
+			ReasonComment(allReasons(d)...) + "\n" + FindingComment(&d.NewFindings[0], nil)
 	}
 	want := render(t, all("plain"))
 	live := regexp.MustCompile(`@|#|&|(?i:gh-)|:\w|://|www\.|\$\D`)
@@ -159,7 +159,7 @@ func TestOneLongTextCannotFillAComment(t *testing.T) {
 
 func TestInlineComments(t *testing.T) {
 	d := sampleDiff()
-	golden(t, "inline.md", ReasonComment(Reasons(d)...)+"\n"+FindingComment(&d.NewFindings[0], []string{"  reads: [Plan]"}))
+	golden(t, "inline.md", ReasonComment(allReasons(d)...)+"\n"+FindingComment(&d.NewFindings[0], []string{"  reads: [Plan]"}))
 }
 
 func TestSuggestionHoldsItsLinesExactly(t *testing.T) {

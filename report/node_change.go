@@ -31,7 +31,7 @@ func nodeRows(d *result.Diff) []nodeRow {
 // touched reports whether a node belongs in a report.
 func touched(n *result.NodeChange) bool { return n.Delta != 0 || len(n.Causes) > 0 }
 
-// counted reports whether a node's Delta is its change, which it is not where a share is unbounded.
+// counted reports whether a node's Delta is its whole change. It is not if the node is unbounded on either side.
 func counted(n *result.NodeChange) bool {
 	return (n.Base == nil || n.Base.Worst.Bounded()) && (n.Head == nil || n.Head.Worst.Bounded())
 }
@@ -40,8 +40,8 @@ func nodeColumns() []tableColumn {
 	return []tableColumn{{"Pipeline", false}, {"Node", false}, {"Calls", true}, {"Tokens a call", true}, {"Change", true}, {"Why", false}}
 }
 
-// cells describes a row. name and text give each part its format, and separator parts the causes.
-func (row nodeRow) cells(name, text func(string) string, separator string) []string {
+// nodeCells writes a row under nodeColumns.
+func (m *markup) nodeCells(row *nodeRow) []string {
 	const mostCauses = 6
 	n, delta := row.node, none
 	if counted(n) || n.Delta != 0 {
@@ -50,7 +50,7 @@ func (row nodeRow) cells(name, text func(string) string, separator string) []str
 	var why strings.Builder
 	for i, cause := range n.Causes {
 		if i > 0 {
-			why.WriteString(separator)
+			why.WriteString(m.separator)
 		}
 		if i == mostCauses {
 			why.WriteString("and " + diag.Plural(len(n.Causes)-mostCauses, "more cause"))
@@ -62,10 +62,10 @@ func (row nodeRow) cells(name, text func(string) string, separator string) []str
 		if cause.Subject == n.Name || row.graph.Base == nil || row.graph.Head == nil { // an earlier cell names it
 			cause.Subject = ""
 		}
-		why.WriteString(text(amount(&cause) + edit(&cause)))
+		why.WriteString(m.text(amount(&cause) + edit(&cause)))
 	}
 	return []string{
-		name(row.graph.Name), name(n.Name),
+		m.name(row.graph.Name), m.name(n.Name),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() }),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() }),
 		delta, why.String(),

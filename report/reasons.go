@@ -22,9 +22,9 @@ type effect struct {
 	delta, best, reads budget.Tokens
 }
 
-// Reasons returns the edits behind a diff, the largest change first.
-func Reasons(d *result.Diff) []Reason {
-	most := 0 // in one graph; those of others are mostly the same edits, or few
+// allReasons returns the edits behind a diff, the largest change first.
+func allReasons(d *result.Diff) []Reason {
+	most := 0 // the most nodes in one graph, as a guess at the number of edits
 	for i := range d.Graphs {
 		most = max(most, len(d.Graphs[i].Nodes))
 	}
@@ -41,7 +41,7 @@ func Reasons(d *result.Diff) []Reason {
 				i, index[edit] = len(reasons), len(reasons)
 				reasons = append(reasons, Reason{Cause: result.Cause{Place: cause.Place, Subject: cause.Subject, Message: cause.Message}})
 			}
-			reasons[i].reach(g, cause)
+			reasons[i].addEffect(g, cause)
 		}
 	}
 	for i := range d.Graphs {
@@ -60,9 +60,9 @@ func Reasons(d *result.Diff) []Reason {
 	return reasons
 }
 
-// shownReasons returns the edits that a report lists. That a graph came or went is in its row.
+// shownReasons returns the edits that a report lists. It leaves out added and removed graphs, whose rows say so.
 func shownReasons(d *result.Diff) []Reason {
-	return slices.DeleteFunc(Reasons(d), func(r Reason) bool { return r.wholeGraph() })
+	return slices.DeleteFunc(allReasons(d), func(r Reason) bool { return r.wholeGraph() })
 }
 
 func (r *Reason) wholeGraph() bool {
@@ -74,7 +74,7 @@ func (r *Reason) wholeGraph() bool {
 // a graph which needs a look, and new pipelines that add to the total.
 func Growth(d *result.Diff) []Reason {
 	v := judge(d)
-	return slices.DeleteFunc(Reasons(d), func(r Reason) bool {
+	return slices.DeleteFunc(allReasons(d), func(r Reason) bool {
 		if r.File == "" || r.Delta < 0 || r.Delta == 0 && r.BestDelta <= 0 {
 			return true
 		}
@@ -84,7 +84,8 @@ func Growth(d *result.Diff) []Reason {
 	})
 }
 
-func (r *Reason) reach(g *result.GraphChange, cause result.Cause) {
+// addEffect adds what a cause does to a graph.
+func (r *Reason) addEffect(g *result.GraphChange, cause result.Cause) {
 	if len(r.effects) == 0 || r.effects[len(r.effects)-1].graph != g {
 		r.effects = append(r.effects, effect{graph: g})
 	}
@@ -92,6 +93,7 @@ func (r *Reason) reach(g *result.GraphChange, cause result.Cause) {
 	e.delta, e.best, e.reads = plus(e.delta, cause.Delta), plus(e.best, cause.BestDelta), e.reads.Plus(cause.Reads)
 }
 
+// addUp sums the effects. Those on called graphs count only if there are no others.
 func (r *Reason) addUp() {
 	onlyCalled := !slices.ContainsFunc(r.effects, func(e effect) bool { return !e.graph.Called })
 	for _, e := range r.effects {
@@ -144,18 +146,6 @@ func (r *Reason) pipelines() string {
 	return " in " + names
 }
 
-// explain describes r with its place. text and place give each part its format.
-func (r *Reason) explain(d *result.Diff, text func(string) string, place func(file string, line int) string) string {
-	line := text(amount(&r.Cause) + edit(&r.Cause))
-	if r.File != "" {
-		line += " (" + place(r.File, r.Line) + ")"
-	}
-	if len(d.Graphs) == 1 {
-		return line + r.readers()
-	}
-	return line + text(r.readers()+r.pipelines())
-}
-
 // splitReasons separates the edits that change the worst case from those that do not.
 func splitReasons(reasons []Reason) (moving, others []Reason) {
 	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Delta == 0 && r.BestDelta == 0 }); i >= 0 {
@@ -177,13 +167,4 @@ func plus(a, b budget.Tokens) budget.Tokens {
 		return -budget.Unbounded
 	}
 	return a + b
-}
-
-// describeBreak describes one of a diff's Breaks. text and place give each part its format.
-func describeBreak(b *result.Break, text func(string) string, place func(file string, line int) string) string {
-	line := text(b.Message)
-	if b.File != "" {
-		line += " (" + place(b.File, b.Line) + ")"
-	}
-	return line
 }

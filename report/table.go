@@ -44,7 +44,7 @@ func (t *terminal) table(table *textTable) {
 	}
 }
 
-// padded reports whether a column's width matters. That of the last, which is often the longest, may not.
+// padded reports whether a column needs measuring. The last does not, unless it lines up on the right.
 func padded(columns []tableColumn, i int) bool { return i < len(columns)-1 || columns[i].Right }
 
 func (t *terminal) row(style textStyle, columns []tableColumn, widths []int, cells []string) {

@@ -31,7 +31,7 @@ const outputBuffer = 32 << 10
 // included, so only Line and Gap end a line. Flush reports the first error.
 type terminal struct {
 	out     *bufio.Writer
-	line    []byte // kept until it ends, as its parts could spell a runner's command together
+	line    []byte // kept until it ends, since parts that are each inert can together spell a runner's command
 	colored bool
 	spaced  bool // nothing has been written since the start or the last Gap
 }

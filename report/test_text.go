@@ -33,7 +33,7 @@ func TestText(w io.Writer, test *result.Test) error {
 
 func testTable(graphs []result.TestedGraph) *textTable {
 	table := &textTable{columns: []tableColumn{{"Graph", false}, {"File", false}, {"Scenarios", true}, {"Branches", true}, {"Result", false}}}
-	_, cases := tallyCases(graphs)
+	cases := addUpTests(graphs).cases
 	if cases > 0 {
 		table.columns = slices.Insert(table.columns, 4, tableColumn{"Cases", true})
 	}
@@ -78,37 +78,35 @@ func (t *terminal) uncovered(g *result.TestedGraph) {
 }
 
 func (t *terminal) testCount(test *result.Test) {
-	passed, scenarios, branches, covered := tally(test)
-	style := green
-	if passed < len(test.Graphs) || slices.ContainsFunc(test.Findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
+	sum, style := addUpTests(test.Graphs), green
+	if sum.passed < len(test.Graphs) || slices.ContainsFunc(test.Findings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 		style = red
 	}
 	if len(test.Graphs) == 0 {
 		t.Line(style, "No graph was run.")
 		return
 	}
-	t.Print(style, diag.Thousands(int64(passed)), " of ", diag.Plural(len(test.Graphs), "graph"), " passed in ", diag.Plural(scenarios, "scenario"))
-	if branches > 0 {
-		t.Print(style, "; branch coverage ", diag.Thousands(int64(covered)), "/", diag.Thousands(int64(branches)))
+	t.Print(style, passedOf(sum.passed, len(test.Graphs), "graph"), " in ", diag.Plural(sum.scenarios, "scenario"))
+	if sum.branches > 0 {
+		t.Print(style, "; branch coverage ", diag.Thousands(int64(sum.covered)), "/", diag.Thousands(int64(sum.branches)))
 	}
-	if passed, cases := tallyCases(test.Graphs); cases > 0 {
-		t.Print(style, "; ", diag.Thousands(int64(passed)), " of ", diag.Plural(cases, "case"), " passed")
+	if sum.cases > 0 {
+		t.Print(style, "; ", passedOf(sum.casesPassed, sum.cases, "case"))
 	}
 	t.Line(style, ".")
 }
 
 // testSummary describes a set of dry runs.
 func testSummary(test *result.Test) string {
-	passed, scenarios, branches, covered := tally(test)
-	text := "no pipeline was run"
+	sum, text := addUpTests(test.Graphs), "no pipeline was run"
 	if len(test.Graphs) > 0 {
-		text = outOf(passed, len(test.Graphs)) + " passed, " + diag.Plural(scenarios, "scenario")
+		text = outOf(sum.passed, len(test.Graphs)) + " passed, " + diag.Plural(sum.scenarios, "scenario")
 	}
-	if branches > 0 {
-		text += ", " + outOf(covered, branches) + " branches covered"
+	if sum.branches > 0 {
+		text += ", " + outOf(sum.covered, sum.branches) + " branches covered"
 	}
-	if passed, cases := tallyCases(test.Graphs); cases > 0 {
-		text += ", " + diag.Thousands(int64(passed)) + " of " + diag.Plural(cases, "case") + " passed"
+	if sum.cases > 0 {
+		text += ", " + passedOf(sum.casesPassed, sum.cases, "case")
 	}
 	if len(test.Withheld) > 0 {
 		text += "; errors kept " + diag.Plural(len(test.Withheld), "file") + " from running"
@@ -116,19 +114,23 @@ func testSummary(test *result.Test) string {
 	return "Dry runs: " + text
 }
 
-func tally(test *result.Test) (passed, scenarios, branches, covered int) {
-	for _, g := range test.Graphs {
-		scenarios, branches, covered = scenarios+g.Scenarios, branches+g.Branches, covered+g.BranchesCovered
+// testTotals adds up the dry runs of some graphs.
+type testTotals struct{ passed, scenarios, branches, covered, cases, casesPassed int }
+
+func addUpTests(graphs []result.TestedGraph) (sum testTotals) {
+	for i := range graphs {
+		g := &graphs[i]
 		if g.Passed {
-			passed++
+			sum.passed++
 		}
+		sum.scenarios += g.Scenarios
+		sum.branches, sum.covered = sum.branches+g.Branches, sum.covered+g.BranchesCovered
+		sum.cases, sum.casesPassed = sum.cases+len(g.Cases), sum.casesPassed+g.CasesPassed()
 	}
-	return passed, scenarios, branches, covered
+	return sum
 }
 
-func tallyCases(graphs []result.TestedGraph) (passed, cases int) {
-	for i := range graphs {
-		passed, cases = passed+graphs[i].CasesPassed(), cases+len(graphs[i].Cases)
-	}
-	return passed, cases
+// passedOf writes, for example, "2 of 3 cases passed".
+func passedOf(passed, all int, noun string) string {
+	return diag.Thousands(int64(passed)) + " of " + diag.Plural(all, noun) + " passed"
 }

@@ -19,8 +19,7 @@ func totals(d *result.Diff) (parts []string) {
 	}
 	unpriced := countGraphs(d, costUncounted)
 	ofUnknownCost := diag.Plural(unpriced, "pipeline") + " of unknown cost"
-	// Less than this would print as nothing, and is often only rounding.
-	costMoved := d.CostDelta.Finite() && max(d.CostDelta, -d.CostDelta) >= leastMoney
+	costMoved := showsAsMoney(d.CostDelta)
 	switch {
 	case costMoved && unpriced > 0:
 		parts = append(parts, signedMoney(d.CostDelta)+" a run, and "+ofUnknownCost)
@@ -77,7 +76,7 @@ func newPrices(d *result.Diff) []string {
 		}
 	}
 	text := "new prices for " + diag.Plural(len(d.Repriced), "pipeline")
-	if max(delta, -delta) >= leastMoney {
+	if showsAsMoney(delta) {
 		text += ": " + signedMoney(delta) + " a run"
 	}
 	return []string{text}

@@ -119,17 +119,17 @@ func (v *verdict) levelOf(g *result.GraphChange) level {
 	return fine
 }
 
-// tripped counts the failures of a gate that are waived, or those that are not.
-func tripped(d *result.Diff, gate result.Gate, waived bool) (count int) {
+// tripped counts the failures of a gate, waived or not.
+func tripped(d *result.Diff, gate result.Gate) (count int) {
 	for i := range d.Failures {
-		if failure := &d.Failures[i]; failure.Gate == gate && failure.Waived == waived {
+		if d.Failures[i].Gate == gate {
 			count++
 		}
 	}
 	return count
 }
 
-func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFindings, false) > 0 }
+func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFindings) > 0 }
 
 // remarksOn returns the changes that trip no gate but are worth a place in the headline.
 func remarksOn(d *result.Diff) []string {
@@ -148,7 +148,7 @@ func remarksOn(d *result.Diff) []string {
 	add(len(raisedNodes), "", "node budget", " raised")
 	remarks = append(remarks, growthRemarks(d)...)
 	add(countGraphs(d, costLost), "the cost of ", "pipeline", " became unknown")
-	if tripped(d, result.GateUnbounded, false)+tripped(d, result.GateUnbounded, true) == 0 {
+	if tripped(d, result.GateUnbounded) == 0 {
 		// One with a budget is over it, which the title says.
 		add(countGraphs(d, func(g *result.GraphChange) bool { return newAndUnbounded(g) && !g.Head.HasBudget }), "", "new pipeline", " unbounded")
 	}

@@ -5,56 +5,14 @@ package report
 
 import (
 	"cmp"
-	"math"
 	"strconv"
 	"strings"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
 const none = "-" // stands in a table where there is no figure
-
-// leastMoney is the smallest cost that does not round to nothing.
-const leastMoney = 0.00005
-
-// money writes a cost in cents, or to four places if it is below a cent.
-func money(cost budget.Dollars) string {
-	if cost > 0 && cost < 0.01-leastMoney {
-		return moneyTo(4, cost)
-	}
-	return moneyTo(2, cost)
-}
-
-func moneyTo(places int, cost budget.Dollars) string {
-	switch {
-	case cost.Unknown():
-		return "unknown"
-	case !cost.Finite():
-		return "unbounded"
-	case cost > 0 && cost < leastMoney:
-		return "<$0.0001"
-	}
-	text := strconv.FormatFloat(float64(cost), 'f', places, 64)
-	whole, fraction, _ := strings.Cut(text, ".")
-	if dollars, err := strconv.ParseInt(whole, 10, 64); err == nil {
-		whole = diag.Thousands(dollars)
-	}
-	return "$" + whole + "." + fraction
-}
-
-// share writes part as a whole percentage. A part above the whole never reads 100%.
-func share(part, whole budget.Tokens) string {
-	if whole <= 0 || !part.Bounded() || !whole.Bounded() {
-		return none
-	}
-	percent := int64(math.Round(100 * float64(part) / float64(whole)))
-	if part > whole {
-		percent = max(percent, 101)
-	}
-	return diag.Thousands(percent) + "%"
-}
 
 const toolsMark = " + tools"
 
