@@ -26,7 +26,7 @@ func usesWeb(access tools.Access) bool {
 var inputWait = 5 * time.Second
 
 var errInputClosed = run.Fatal(errors.New("`claude` waits for the end of its input, so it cannot be allowed to run a command; " +
-	"if it is a wrapper script, let it pass its input on as it comes, as `exec claude \"$@\"` does"))
+	"if it is a wrapper script, let it pass its input on as it comes, as `exec` does"))
 
 // An input is the client's standard input. A write to it fails only if it is closed or the client
 // has gone, and then the client's exit says why.
