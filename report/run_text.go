@@ -168,6 +168,8 @@ func (r *Trace) End(ran Run) error {
 		verdict := " failed"
 		if ran.OverBudget() != nil {
 			verdict = " was stopped at its budget"
+		} else if ran.Err.Cause == run.Stopped {
+			verdict = " was stopped"
 		}
 		t.Print(red, ran.Graph.Name, verdict)
 	}

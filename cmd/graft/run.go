@@ -110,7 +110,9 @@ func (c *runCommand) run(cmd *cobra.Command, file string) error {
 	defer w.Close()
 	c.workDir = cmp.Or(c.workDir, filepath.Dir(file))
 	dir, err := store.Open(c.workDir)
-	if err != nil {
+	if err != nil && cmd.Flags().Changed("work-dir") {
+		return fmt.Errorf("--work-dir: %w", err)
+	} else if err != nil {
 		return err
 	}
 	defer dir.Close()

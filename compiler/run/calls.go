@@ -110,6 +110,9 @@ func (t *thread) call(ctx context.Context, call Call) (*Record, error) {
 	record.checkAnswer()
 	t.emit(record)
 	t.warnOfSpending(record)
+	if record.Denied != "" { // the answer may then be a guess, though the call succeeds
+		t.warn(node.Local, "`%s` was refused a use of the tool `%s`", node.Name, record.Denied)
+	}
 	switch {
 	case record.Err != nil && ctx.Err() != nil:
 		return nil, t.stopped(ctx, node.Local)

@@ -101,7 +101,8 @@ type Reply struct {
 	Spent  Spent
 	// Held says that the API capped the answer at the node's output budget. Its size in bytes is then not checked.
 	Held     bool
-	Replayed bool // it comes from the journal of an earlier run
+	Replayed bool   // it comes from the journal of an earlier run
+	Denied   string // the tool of the first tool call that was not permitted, if any
 }
 
 // Options says what to run, and with what.

@@ -120,6 +120,9 @@ func (c *Client) start(ctx context.Context, call *run.Call, progress func(run.Sp
 	reply := run.Reply{Spent: t.usage().Spent()}
 	reply.Spent.Dollars = t.dollars()
 	reply.Output, err = t.answer(context.Cause(ctx), exitErr, string(stderr))
+	if t.result != nil && len(t.result.Denials) > 0 {
+		reply.Denied = t.result.Denials[0].Tool
+	}
 	written := reply.Spent.Output
 	reply.Held = err == nil && len(access.Tools) == 0 && written <= call.Node.Decl.Out.Value && int64(len(run.JSON(reply.Output))) <= written*maxTokenBytes
 	return reply, err

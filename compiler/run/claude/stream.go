@@ -71,6 +71,9 @@ type result struct {
 	Usage   meter.Usage     `json:"usage"`
 	Dollars float64         `json:"total_cost_usd"`
 	Models  models          `json:"modelUsage"`
+	Denials []struct {
+		Tool string `json:"tool_name"`
+	} `json:"permission_denials"`
 }
 
 // models holds a call's totals, by model.
