@@ -149,7 +149,7 @@ func (c *compileCommand) checkHarnesses(cmd *cobra.Command, w *workspace.Workspa
 	if err != nil {
 		return err
 	} else if harnesses.Checked == 0 && !c.check {
-		return errors.New("there is no harness to bring up to date; name a file to compile")
+		return errors.New("name a file to compile: there is no harness to bring up to date, unless git ignores it")
 	}
 	harnesses.Findings = result.PathFunc(w.Path).Findings(harnesses.Findings)
 	return outcome(report.HarnessesText(cmd.OutOrStdout(), harnesses), anyFails(w.Config.FailOn, harnesses.Findings))
