@@ -68,14 +68,27 @@ func (j *judge) checkCeiling(above ceiling, applies func(*change) bool) {
 		excess, _ := above(g, p)
 		return excess
 	}
-	var freed excessPool
+	// A pipeline inherits only from its own part, or deleting any graph would excuse another.
+	freed, parts := new(excessPool), map[*group]*excessPool{}
+	for _, part := range j.replaced.parts {
+		parts[part] = new(excessPool)
+	}
+	free := func(old *summary, excess float64) {
+		if freed.add(excess); parts[j.replaced.partOf[old]] != nil {
+			parts[j.replaced.partOf[old]].add(excess)
+		}
+	}
+	inherits := func(s *summary, excess float64) bool {
+		own := parts[j.replaced.partOf[s]]
+		return (own == nil || own.take(excess)) && freed.take(excess)
+	}
 	for _, c := range j.changes {
 		switch {
 		case c.Status == result.Broken:
 		case !c.kept() || c.removesPipeline():
-			freed.add(excessOf(c.base))
+			free(c.base, excessOf(c.base))
 		case j.replaced.split[c]:
-			freed.add(max(0, minus(excessOf(c.base), excessOf(c.head))))
+			free(c.base, max(0, minus(excessOf(c.base), excessOf(c.head))))
 		}
 	}
 	for _, c := range j.changes {
@@ -96,7 +109,7 @@ func (j *judge) checkCeiling(above ceiling, applies func(*change) bool) {
 		if most <= old*(1+budget.RoundingError) {
 			continue
 		}
-		if takesOver := !c.kept() || j.replaces(c) || j.replaced.merged[c] != nil; !takesOver || !freed.take(most-old) {
+		if takesOver := !c.kept() || j.replaces(c) || j.replaced.merged[c] != nil; !takesOver || !inherits(c.head, most-old) {
 			failure.Head = *c.Head
 			if c.Base != nil {
 				failure.Base = *c.Base

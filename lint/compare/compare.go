@@ -78,7 +78,6 @@ func diffOf(ctx context.Context, options Options) (*result.Diff, error) {
 	if err := c.compare(ctx, runs); err != nil {
 		return nil, err
 	}
-	c.diff.Notices = append(c.diff.Notices, c.Head.UnusedConfiguration(c.reported.Files)...)
 	if err := c.reprice(ctx); err != nil {
 		return nil, err
 	}

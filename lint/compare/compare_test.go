@@ -181,3 +181,14 @@ func TestOnlyNewDryRunFailuresFail(t *testing.T) {
 		}
 	}
 }
+
+func TestOldWarningsAboutSettingsAreLeftOutOfAnUnrelatedChange(t *testing.T) {
+	base := files{"a.gft": pipeline, ".graft.yaml": "", ".graft-usage.yml": "pipelines: {a.gft#Gone: {runs-per-month: 1}}"}
+	for changed, want := range map[string]int{"README.md": 0, "b.gft": 2, ".graft.yaml": 2} {
+		head := maps.Clone(base)
+		head[changed] = "\n"
+		if got := compare(t, base, head).Notices; len(got) != want {
+			t.Errorf("%s: got %q, want %d", changed, got, want)
+		}
+	}
+}

@@ -68,13 +68,13 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 type weighing struct {
 	sides[graph]
 	entries sides[config.Pipeline]
-	names   newNames
+	names   config.Renames
 	prices  budget.Prices
 }
 
 func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed *renames) *weighing {
 	names := newNamesOf(pair.base, pair.head, renamed)
-	return &weighing{pair, sides[config.Pipeline]{entry, names.entry(entry, pair.head.in.Program)}, names, u.prices}
+	return &weighing{pair, sides[config.Pipeline]{entry, entryAtHead(entry, names, pair.head.in.Program)}, names, u.prices}
 }
 
 func (w *weighing) means() (before, after budget.Mean) {
@@ -97,7 +97,7 @@ func (u *usageFiles) expectedAtHead(w *weighing) *result.Expected {
 func (w *weighing) losesPrice() bool {
 	models := map[string]string{}
 	for _, node := range w.base.runs() {
-		models[w.names.path(node.Name)] = node.Decl.Model.Name
+		models[w.names.Path(node.Name)] = node.Decl.Model.Name
 	}
 	return slices.ContainsFunc(w.head.runs(), func(node *check.Node) bool {
 		_, priced := w.prices[node.Decl.Model.Name]
@@ -113,13 +113,11 @@ func runsOf(f *result.Figures) float64 {
 	return f.Expected.RunsPerMonth
 }
 
-// newNames holds what the head calls the base's nodes, outputs, contexts and memories, where that differs.
-type newNames map[string]string
-
-// newNamesOf also pairs the nodes that a graph has lost with those that it has gained, in the order
-// of their first use. Else a node that is renamed along with an edit would shed its measurements.
-func newNamesOf(was, is *graph, renamed *renames) newNames {
-	names, gained := newNames{}, is.runs()
+// newNamesOf returns what the head calls a graph's declarations. It also pairs the nodes that the graph has
+// lost with those that it has gained, in the order of their first use. Else a node that is renamed along
+// with an edit would shed its measurements.
+func newNamesOf(was, is *graph, renamed *renames) config.Renames {
+	names, gained := config.Renames{}, is.runs()
 	add := func(old, now *check.Node) {
 		names[old.OutputName()], names[old.Name] = now.OutputName(), now.Name
 	}
@@ -147,25 +145,9 @@ func newNamesOf(was, is *graph, renamed *renames) newNames {
 	return names
 }
 
-// path renames the declaration that a name or a path, such as "Grouper.changes", begins with.
-func (n newNames) path(path string) string {
-	first, _, _ := strings.Cut(path, ".")
-	return cmp.Or(n[first], first) + path[len(first):]
-}
-
-func (n newNames) branch(name string) string {
-	_, target := budget.SplitBranchName(name)
-	return strings.TrimSuffix(name, target) + n.path(target)
-}
-
-// entry returns an entry as it applies to the head's program.
-func (n newNames) entry(entry *config.Pipeline, head *check.Program) *config.Pipeline {
-	renamed := *entry
-	renamed.Nodes, renamed.Items = renameKeys(entry.Nodes, n.path), renameKeys(entry.Items, n.path)
-	for name, node := range renamed.Nodes {
-		node.Reads, node.Routes = renameKeys(node.Reads, n.path), renameKeys(node.Routes, n.branch)
-		renamed.Nodes[name] = node
-	}
+// entryAtHead returns an entry as it applies to the head's program.
+func entryAtHead(entry *config.Pipeline, names config.Renames, head *check.Program) *config.Pipeline {
+	renamed := names.Entry(entry)
 	// A list that its node no longer has goes to the node's lists that have no lengths.
 	for _, list := range slices.Sorted(maps.Keys(renamed.Items)) {
 		source, field, _ := strings.Cut(list, ".")
@@ -175,17 +157,6 @@ func (n newNames) entry(entry *config.Pipeline, head *check.Program) *config.Pip
 					renamed.Items[source+"."+other] = renamed.Items[list]
 				}
 			}
-		}
-	}
-	return &renamed
-}
-
-// renameKeys lets a renamed key replace one that has its new name already.
-func renameKeys[T any](all map[string]T, rename func(string) string) map[string]T {
-	renamed := make(map[string]T, len(all))
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if _, taken := renamed[key]; rename(key) != key || !taken {
-			renamed[rename(key)] = all[key]
 		}
 	}
 	return renamed

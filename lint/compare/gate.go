@@ -2,7 +2,9 @@ package compare
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
@@ -41,13 +43,23 @@ func (c *run) judge() {
 	}
 	d.Graphs = append(d.Graphs, passing...)
 	c.report(slices.Concat(j.unrun, c.loosenings(), j.usageLoosenings()))
-	if d.Notices = append(d.Notices, d.Head.Notices...); c.base != nil {
+	if d.Notices = append(d.Notices, c.settingsWarnings()...); c.base != nil {
 		d.Config = append(d.Config, config.UsageChanges(c.trees.usage.base, c.trees.usage.head)...)
 	}
 	if failing := slices.DeleteFunc(slices.Clone(d.NewFindings), func(f result.Finding) bool { return !failOn.Fails(f.Severity) }); len(failing) > 0 {
 		d.Failures = append(d.Failures, result.Failure{Gate: result.GateFindings, Findings: result.CountSeverities(failing)})
 	}
 	addUp(d)
+}
+
+// settingsWarnings returns the settings that have no effect. They are no news in a change that has nothing to do
+// with pipelines, which would get a comment for them alone.
+func (c *run) settingsWarnings() []string {
+	isSettings := func(name string) bool { return strings.HasPrefix(path.Base(name), ".graft") }
+	if c.base != nil && !c.changesSources() && !slices.ContainsFunc(c.changed, isSettings) {
+		return nil
+	}
+	return append(c.Head.UnusedConfiguration(c.reported.Files), c.diff.Head.Notices...)
 }
 
 // report adds tripped gates to the diff. Some fail a change only where the base names approvers.
@@ -107,25 +119,22 @@ func (j *judge) applyGates() {
 			j.fail(c, result.Failure{Gate: result.GateLostFigures, Base: *c.Base})
 		}
 	}
-	var added []*change
 	for _, c := range j.changes {
-		if j.replaces(c) {
-			added = append(added, c)
-		} else if c.Head != nil {
+		if c.Head != nil && !j.replaces(c) {
 			// A called graph's nodes are its callers' to answer for, unless a run of its own would use others.
 			if compared := j.checkGrowth(c); !c.Called || c.head.takesNodes {
-				j.checkUses(&group{j.replaced.oldSelves(c), []*summary{c.head}}, compared, c)
+				j.checkUses(&group{j.replaced.oldSelves(c), []*summary{c.head}}, compared, func(*summary) []config.Policy { return j.policies(c) })
 			}
 		}
 	}
 	j.checkReplacement()
-	j.checkUses(&j.replaced.group, true, added...)
+	j.checkUses(&j.replaced.group, true, j.addedPolicies)
 	j.checkDeclarations()
 	j.checkMonthly()
 }
 
 // replaces reports whether a graph is judged against the pipelines that the change removes.
-func (j *judge) replaces(c *change) bool { return c.addsPipeline() && j.replaced.origin[c] != nil }
+func (j *judge) replaces(c *change) bool { return c.addsPipeline() && j.replaced.partOf[c.head] != nil }
 
 // A legacy is what some removed pipelines pass on to those that replace them.
 type legacy struct {
@@ -133,8 +142,7 @@ type legacy struct {
 	largest  *result.Figures // of the one with the largest budget
 }
 
-func (j *judge) legacyOf(c *change) *legacy {
-	g := j.replaced.origin[c]
+func (j *judge) legacyOf(g *group) *legacy {
 	if j.legacies[g] == nil {
 		largest := slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) })
 		j.legacies[g] = &legacy{j.policiesOf(g.base), &largest.Figures}
@@ -174,9 +182,18 @@ func (j *judge) policiesOf(graphs []*summary, more ...config.Policy) []config.Po
 // from, so that moving it loosens nothing.
 func (j *judge) policies(c *change) []config.Policy {
 	if j.replaces(c) {
-		return j.policiesOf([]*summary{c.base, c.head}, j.legacyOf(c).policies...)
+		return j.addedPolicies(c.head)
 	}
 	return j.policiesOf(append([]*summary{c.base, c.head}, j.replaced.merged[c]...))
+}
+
+// addedPolicies returns the policies for one of the replacement's head, or none if it is not an added one.
+func (j *judge) addedPolicies(s *summary) []config.Policy {
+	c := j.replaced.changeOf[s]
+	if c.continues() && !c.excluded {
+		return nil
+	}
+	return j.policiesOf([]*summary{c.base, s}, j.legacyOf(j.replaced.origin(s)).policies...)
 }
 
 // checkMove notes a graph that comes under a looser policy, which would judge its next change.
@@ -191,8 +208,11 @@ func (j *judge) checkMove(c *change) {
 // checkBudget compares a graph's declared budget with its old one, or with the largest of those that it replaces.
 func (j *judge) checkBudget(c *change) {
 	was := c.Base
-	if j.replaces(c) && !c.base.isPipeline() {
-		was = j.legacyOf(c).largest
+	if part := j.replaced.partOf[c.head]; j.replaces(c) && !c.base.isPipeline() {
+		if len(part.base) == 0 {
+			part = &j.replaced.group
+		}
+		was = j.legacyOf(part).largest
 	}
 	switch {
 	case was == nil || len(j.policies(c)) == 0:

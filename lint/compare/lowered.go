@@ -27,7 +27,7 @@ func (w *weighing) loweredLimits() (lowered []loweredLimit) {
 		limits[limit.Key] = limit
 	}
 	for _, old := range record.Limits(was.in.Program, was.estimate.Graph) {
-		if now, kept := limits[w.names.path(old.Key)]; kept && now.Tokens < old.Tokens && len(entry.Needed[old.Key]) > 0 {
+		if now, kept := limits[w.names.Path(old.Key)]; kept && now.Tokens < old.Tokens && len(entry.Needed[old.Key]) > 0 {
 			lowered = append(lowered, loweredLimit{now, old.Tokens, entry.Needed[old.Key]})
 		}
 	}
@@ -77,11 +77,11 @@ func (w *weighing) sameSizes(lowered []loweredLimit) *config.Pipeline {
 }
 
 // readSizes returns the mean tokens of each read in one call, by the node's name and the read's.
-func readSizes(mean budget.Mean, names newNames) map[[2]string]float64 {
+func readSizes(mean budget.Mean, names config.Renames) map[[2]string]float64 {
 	sizes := map[[2]string]float64{}
 	for node, share := range mean.Nodes {
 		for read, tokens := range share.Reads {
-			sizes[[2]string{names.path(node.Name), names.path(read)}] = tokens / share.Calls
+			sizes[[2]string{names.Path(node.Name), names.Path(read)}] = tokens / share.Calls
 		}
 	}
 	return sizes

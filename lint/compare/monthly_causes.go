@@ -19,7 +19,7 @@ func (w *weighing) monthlyCauses() (causes []result.MonthlyCause) {
 	nodes := map[string]sides[check.Node]{}
 	before, after := w.means()
 	for node := range before.Nodes {
-		nodes[w.names.path(node.Name)] = sides[check.Node]{base: node}
+		nodes[w.names.Path(node.Name)] = sides[check.Node]{base: node}
 	}
 	for node := range after.Nodes {
 		nodes[node.Name] = sides[check.Node]{nodes[node.Name].base, node}

@@ -83,6 +83,8 @@ func TestLimits(t *testing.T) {
 		{"an old breach, renamed and edited", budget, one(large), files{"b.gft": disguised(with(large, "5k", "6k"))}, ""},
 		{"a larger breach, renamed", budget, one(large), files{"b.gft": disguised(help("50k", "81k"))}, "Assist limits.budget budget"},
 		{"an old breach, copied", budget, one(large), files{"a.gft": large, "b.gft": large}, "Help limits.budget budget"},
+		{"a renamed one's breach, while one with no budget is deleted", budget, files{"a.gft": helpdesk, "b.gft": with(unrelated, "(input: Photo, output: Words, budget: 3k)", "")},
+			one(help("Help", "Aid", "50k", "80k")), "Aid limits.budget budget"},
 		{"one without a budget, for two", budget, one(headerless), files{"b.gft": disguised(headerless), "c.gft": disguised(headerless)}, "Assist limits.budget budget"},
 
 		{"a cost within the limit", cost, files{}, same, ""},
@@ -224,7 +226,9 @@ func TestAnExcludedPipelineCannotTakeOverUnseen(t *testing.T) {
 		{"it becomes unbounded", settings, base, files{"old/b.gft": endless}, "Main unbounded"},
 		{"it is no longer excluded", settings, base, files{".graft.yml": with(settings, "[old]", "[]"), "old/b.gft": vendored("509k")}, "Main max-increase"},
 		{"it takes a step of one that stays", settings, base, files{"a.gft": help("Tag -> Reply", "Tag"), "old/b.gft": with(vendored("500k"), "Work -> done", "Work -> Reply -> done") +
-			"node Reply(model: sonnet, budget: 1k/9k) { produces Answer { text: String } }"}, "Main max-increase"},
+			"node Reply(model: haiku, budget: 1k/9k) { produces Answer { text: String } }"}, "Main max-increase"},
+		{"it takes the steps with another model", settings, base, files{"old/b.gft": with(vendored("500k"), "Work -> done", "Work -> Reply -> done") +
+			"node Reply(model: opus, budget: 1k/1k) { produces Answer { text: String } }"}, "Main limits.models Reply opus"},
 	})
 }
 
@@ -239,6 +243,9 @@ func TestAReplacementInheritsOnlyItsOwnSettings(t *testing.T) {
 	}
 	runPolicyTests(t, []policyTest{
 		{"two are wrapped", settings, base, wrapped("3k"), ""},
+		{"one goes over its budget, while another that was over is deleted", "", files{"a.gft": helpdesk, "b.gft": sized("80k")}, one(help("Help", "Aid", "5k", "60k")), "Aid over-budget"},
+		{"one loses its budget, while another with none is deleted", "", files{"a.gft": helpdesk, "b.gft": with(unrelated, "(input: Photo, output: Words, budget: 3k)", "")},
+			one(help("Help(input: Mail, output: Answer, budget: 50k)", "Aid")), "Aid lost-budget"},
 		{"one takes the other's budget", settings, base, wrapped("5k"), "Outer raised-budget budget"},
 	})
 }

@@ -17,11 +17,12 @@ type group struct{ base, head []*summary }
 // on both sides if it was split or merged. The group is empty if it would have only one side.
 type replacement struct {
 	group
-	parts   []*group
-	origin  map[*change]*group     // for each of head: its part or, if any of base is untraced, the whole group
-	split   map[*change]bool       // it handed a node to an added pipeline
-	merged  map[*change][]*summary // the removed pipelines that it took in
-	callees map[*change][]*summary // the removed pipelines that it now calls
+	parts    []*group
+	untraced *group                 // the last of parts
+	partOf   map[*summary]*group    // for each of base and head
+	split    map[*change]bool       // it handed a node to an added pipeline
+	merged   map[*change][]*summary // the removed pipelines that it took in
+	callees  map[*change][]*summary // the removed pipelines that it now calls
 
 	changeOf map[*summary]*change
 	atHead   map[result.GraphID]*change
@@ -45,7 +46,7 @@ func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continue
 
 func newReplacement(changes []*change) *replacement {
 	r := &replacement{
-		origin: map[*change]*group{}, split: map[*change]bool{}, merged: map[*change][]*summary{}, callees: map[*change][]*summary{},
+		partOf: map[*summary]*group{}, split: map[*change]bool{}, merged: map[*change][]*summary{}, callees: map[*change][]*summary{},
 		changeOf: map[*summary]*change{}, atHead: map[result.GraphID]*change{},
 	}
 	var before []*summary
@@ -80,16 +81,24 @@ func newReplacement(changes []*change) *replacement {
 		r.group = group{}
 		return r
 	}
-	parts, untraced := r.divide()
-	r.parts = append(parts, untraced)
+	r.parts, r.untraced = r.divide()
+	r.parts = append(r.parts, r.untraced)
 	for _, part := range r.parts {
-		for _, s := range part.head {
-			if r.origin[r.changeOf[s]] = part; part == untraced || len(untraced.base) > 0 {
-				r.origin[r.changeOf[s]] = &r.group
-			}
+		for _, s := range slices.Concat(part.base, part.head) {
+			r.partOf[s] = part
 		}
 	}
 	return r
+}
+
+// origin returns the pipelines that one of the head's may have replaced, or nil if it is not in the group.
+// Those are its own part, if all that were removed can be traced.
+func (r *replacement) origin(s *summary) *group {
+	part := r.partOf[s]
+	if part != nil && (part == r.untraced || len(r.untraced.base) > 0) {
+		return &r.group
+	}
+	return part
 }
 
 // added returns the pipeline that a change adds, if any. No threshold applies to an excluded pipeline, so it
@@ -165,8 +174,9 @@ func (r *replacement) predecessors(c *change) []*summary {
 			before = append(before, caller)
 		case !changed.addsPipeline():
 			before = append(before, r.predecessors(changed)...)
-		case !seen[r.origin[changed]]:
-			before, seen[r.origin[changed]] = append(before, r.origin[changed].base...), true
+		case !seen[r.origin(changed.head)]:
+			origin := r.origin(changed.head)
+			before, seen[origin] = append(before, origin.base...), true
 		}
 	}
 	return before

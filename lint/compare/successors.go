@@ -128,7 +128,7 @@ func (u *usageFiles) inPlaceOf(pair sides[graph], renamed *renames) *result.Figu
 func (s *successors) inheritUsage(changes []*change) {
 	busiestOf := map[*group]*change{}
 	for _, heir := range changes {
-		origin := s.origin[heir]
+		origin := s.origin(heir.head)
 		if origin == nil || s.merged[heir] == nil && (heir.continues() || runsOf(heir.Base) >= 0) {
 			continue
 		}

@@ -6,6 +6,7 @@ package compare
 // resized cannot be traced, which leaves its pipeline to the comparison of totals.
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -134,6 +135,8 @@ func (o owners) know(node *result.Node) bool {
 func (g *group) divide() (parts []*group, untraced *group) {
 	p, rest := newPairing(g.base, g.head), new(group)
 	figures := func(s *summary) string { return spending(&s.Figures) }
+	withBudget := func(s *summary) string { return fmt.Sprintln(s.Budget, figures(s)) }
+	pairBy(p, withBudget, withBudget)
 	pairBy(p, figures, figures)
 	for pair := range p.all() {
 		switch {

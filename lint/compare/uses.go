@@ -51,10 +51,10 @@ func (j *judge) usesOf(node *nodeSummary, policies []config.Policy, yield func(u
 	}
 }
 
-// checkUses fails some of a group for each use that it did not have. A node with a new name may take over a
+// checkUses fails a group for each use that it did not have. A node with a new name may take over a
 // use from one whose name is gone, so a rename is nothing new, but a swap between two nodes is.
-// hasOldCost says whether the threshold on cost applies to the graphs that are judged.
-func (j *judge) checkUses(g *group, hasOldCost bool, judged ...*change) {
+// hasOldCost says whether the threshold on cost applies. A graph with no policies is not judged.
+func (j *judge) checkUses(g *group, hasOldCost bool, policiesOf func(*summary) []config.Policy) {
 	before, after := nodeNames(g.base), nodeNames(g.head)
 	had, freed := map[use]bool{}, map[use]int{} // the second by gate and name alone
 	for _, old := range g.base {
@@ -68,12 +68,12 @@ func (j *judge) checkUses(g *group, hasOldCost bool, judged ...*change) {
 			})
 		}
 	}
-	for _, c := range judged {
-		policies := j.policies(c)
+	for _, s := range g.head {
+		policies := policiesOf(s)
 		if len(policies) == 0 {
 			continue
 		}
-		for _, node := range pointers(c.head.runs) {
+		for _, node := range pointers(s.runs) {
 			if node.leftToPipeline {
 				continue
 			}
@@ -84,7 +84,7 @@ func (j *judge) checkUses(g *group, hasOldCost bool, judged ...*change) {
 					freed[unnamed]--
 					had[u] = true
 				default:
-					j.fail(c, u.failure(limit))
+					j.fail(j.replaced.changeOf[s], u.failure(limit))
 				}
 			})
 		}
