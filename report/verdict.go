@@ -161,7 +161,7 @@ func breakRemarks(d *result.Diff) (remarks []string) {
 		remarks = append(remarks, "recorded runs would have failed")
 	}
 	var kinds []string
-	for _, kind := range []result.BreakKind{result.InputBreak, result.OutputBreak, result.RoutingBreak, result.MemoryBreak, result.EntryBreak} {
+	for _, kind := range []result.BreakKind{result.InputBreak, result.OutputBreak, result.RoutingBreak, result.MemoryBreak} {
 		if slices.ContainsFunc(d.Breaks, func(b result.Break) bool { return b.Kind == kind }) {
 			kinds = append(kinds, string(kind))
 		}

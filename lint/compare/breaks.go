@@ -30,21 +30,7 @@ func (c *comparison) breaks(graphs []sides[graph]) (found []result.Break) {
 			}
 		}
 	}
-	return slices.Concat(found, c.routingBreaks(heads...), c.entryBreaks())
-}
-
-// entryBreaks tells if another graph has come before a file's first, which is the one that the file runs.
-func (c *comparison) entryBreaks() []result.Break {
-	if c.base.name() != c.head.name() || len(c.base.Program.Graphs) == 0 {
-		return nil
-	}
-	old := c.head.graph(c.base.Program.Graphs[0].Name)
-	if !old.isPipeline() || old.checked.Index == 0 {
-		return nil
-	}
-	first := c.head.Program.Graphs[0]
-	return []result.Break{newBreak(result.EntryBreak, c.head.Program.At(first.Decl.Name.Span), first.Name,
-		"it is now the file's first graph, so `graft run` and `graft compile` take it in place of `%s`", old.Name)}
+	return append(found, c.routingBreaks(heads...)...)
 }
 
 // endBreaks returns the changes to a pipeline's input and output. subject names it in the messages.

@@ -93,8 +93,6 @@ func TestBreaksWithoutTheSameNameOrAHeader(t *testing.T) {
 		{"split, with a piece that is like it", one(helpdesk), one(help("Help", "First", "Tag -> Reply", "Tag", "output: Answer", "output: Tags") + with(rest, "input: Manual", "input: Mail")), ""},
 		{"merged", one(help("Tag -> Reply", "Tag", "output: Answer", "output: Tags") + rest), one(helpdesk),
 			"`Help`: its output no longer has `urgent`; `Help`, in place of `Rest`: its input now requires `body`"},
-		{"another first graph", one(helpdesk), one(rest + helpdesk), "`Rest`: it is now the file's first graph, so `graft run` and `graft compile` take it in place of `Help`"},
-		{"a wrapper that comes first", one(helpdesk), one(with(rest, "Reply", "Help()") + helpdesk), ""},
 		{"deleted", one(helpdesk), files{}, ""},
 
 		{"the last node's field", headerless("Tag  Reply"), headerless("Tag  Reply", "text:", "words:"), "`Help`: its output no longer has `text`"},

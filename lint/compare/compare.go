@@ -5,7 +5,7 @@
 //   - causes.go explains why each figure moved, and breaks.go what else the change breaks.
 //   - findings.go tells new findings from old ones.
 //   - replacement.go finds the pipelines that stand in for others, and gate.go judges.
-//     It sees only a summary of each graph (summary.go), never a cause.
+//     They see only a summary of each graph (summary.go), never a cause.
 package compare
 
 import (

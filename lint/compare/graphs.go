@@ -85,7 +85,7 @@ func (t *Trees) compare(f *filePair) (changes []*change, breaks []result.Break) 
 		}
 		found := &change{GraphChange: g, sides: sides[summary]{base.summarize(pair.base), head.summarize(pair.head)}}
 		found.mended = g.NoBaseline && (pair.base != nil || c.base.mentionsGraph(g.Name))
-		if g.Head != nil && g.Called && !(found.kept() && g.WasCalled) {
+		if g.Head != nil && g.Called && (!found.kept() || !g.WasCalled) {
 			found.head.callers = head.callersOf(pair.head)
 		}
 		changes = append(changes, found)

@@ -190,6 +190,8 @@ func TestThresholds(t *testing.T) {
 		{"a large one's steps extracted, while a small one that shares a node goes", tokens, one(helpdesk + graph("Rest", "Tag")), one(help("Tag -> Reply", "Part()") + graph("Part", "Tag -> Reply")), ""},
 		{"grown beside the edit of a large one that shares a node", tokens, files{"a.gft": helpdesk, "b.gft": with(huge, "Work", "Tag")},
 			files{"a.gft": help("Help", "Aid", "5k", "9k"), "b.gft": with(edited, "Work", "Tag")}, "Aid max-increase"},
+		{"renamed and grown, with a node from a large one", tokens, one(with(huge, "Work ->", "Work -> Tag ->") + help("Tag -> ", "")),
+			one(huge + help("Help", "Aid", "5k", "9k")), "Aid max-increase"},
 		{"a default that is cheap", tokens, same, one(parameter("100")), ""},
 		{"a default that is dear", tokens, same, one(parameter("9k")), "Inner max-increase"},
 		{"that default, under a new name", tokens, same, one(with(parameter("9k"), "Help", "Aid")), "Inner max-increase"},

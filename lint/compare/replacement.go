@@ -91,6 +91,27 @@ func newReplacement(changes []*change) *replacement {
 	return r
 }
 
+// exchanged returns the pipelines whose totals are compared. If any were removed, one that stays counts only
+// for what it gave up. Else a large one could hide the growth of a renamed one by handing it a node.
+func (r *replacement) exchanged() *group {
+	stays := func(s *summary) bool { return r.changeOf[s].continues() && !r.changeOf[s].excluded }
+	if !slices.ContainsFunc(r.base, func(s *summary) bool { return !stays(s) }) {
+		return &r.group
+	}
+	g := &group{head: slices.DeleteFunc(slices.Clone(r.head), stays)}
+	for _, s := range r.base {
+		switch c := r.changeOf[s]; {
+		case !stays(s) || r.split[c] && !s.Worst.Bounded():
+			g.base = append(g.base, s)
+		case r.split[c] && c.Head.Worst.Bounded():
+			given := *s
+			given.Figures = rise(c.Head, c.Base)
+			g.base = append(g.base, &given)
+		}
+	}
+	return g
+}
+
 // origin returns the pipelines that one of the head's may have replaced, or nil if it is not in the group.
 // Those are its own part, if all that were removed can be traced.
 func (r *replacement) origin(s *summary) *group {

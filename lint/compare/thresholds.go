@@ -26,7 +26,8 @@ func (j *judge) checkGrowth(c *change) (compared bool) {
 // other parts.
 func (j *judge) checkReplacement() {
 	r := j.replaced
-	j.failAdded(&r.group, j.pastThresholds(&r.group, total(r.head)))
+	whole := r.exchanged()
+	j.failAdded(whole, j.pastThresholds(whole, total(whole.head)))
 	parts := slices.DeleteFunc(slices.Clone(r.parts), func(part *group) bool {
 		return !total(part.base).Worst.Bounded() || !total(part.head).Worst.Bounded()
 	})

@@ -139,8 +139,7 @@ const (
 	OutputBreak  BreakKind = "output"
 	RoutingBreak BreakKind = "routing"
 	MemoryBreak  BreakKind = "memory"
-	EntryBreak   BreakKind = "entry" // a file has another first graph
-	SizeBreak    BreakKind = "size"  // it is now below what recorded runs needed
+	SizeBreak    BreakKind = "size" // it is now below what recorded runs needed
 )
 
 // A Repricing is the worst-case cost of one of the head's graphs, at the base's prices and at the head's.
