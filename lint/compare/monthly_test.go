@@ -64,6 +64,7 @@ func TestMonthlyGate(t *testing.T) {
 		return used(files{"a.gft": source, ".graft-usage.yml": usage("budget: {2500: 3}", "Task: {500: 200}", "{900: 1, 600: 12, 100: 200}", "{200: 200}")})
 	}
 	shrunk := func(source string) string { return with(source, "/1k", "/200", "max_tokens: 1k", "max_tokens: 500") }
+	nodes, _, _ := strings.Cut(dear, "graph")
 	twice := mainUsage + usage("pipelines:\n", "", "a.gft", "b.gft")
 	for _, c := range []gateTest{
 		{"at the threshold", base, used(one(sized("2k"))), "+100"},
@@ -99,6 +100,8 @@ func TestMonthlyGate(t *testing.T) {
 		{"wrapped, with its entry", base, used(files{"a.gft": pipeline + "graph Outer(input: Task, output: Done, budget: 5k) { Main() -> done }", ".graft-usage.yml": usage("#Main", "#Outer")}), "+0"},
 		{"renamed, with an entry that claims less", base, used(files{"z.gft": disguised, ".graft-usage.yml": usage("a.gft#Main", "z.gft#Other", "Work", "Toil", "1000", "0", "Task", "Job", "20%", "1%")}),
 			"+500" + fails + "; `z.gft#Other` now counts as $220.00 a month"},
+		{"merged into a renamed one that seldom runs", used(files{"a.gft": pipeline + unrelated, ".graft-usage.yml": mainUsage + "  a.gft#Album: {runs-per-month: 0}\n"}),
+			used(files{"a.gft": nodes + with(unrelated, "Album", "Both", "Caption ->", "Caption -> Work ->", "3k", "9k"), ".graft-usage.yml": usage("#Main", "#Both")}), "+508" + fails},
 		{"called by a new pipeline too", base, used(files{"a.gft": wrapped, ".graft-usage.yml": mainUsage + "  a.gft#Outer: {runs-per-month: 1000}\n"}), "+14"},
 		{"a base that does not parse", used(files{"a.gft": pipeline, ".graft-usage.yml": "["}), used(one(dear)), "none; not gated"},
 	} {

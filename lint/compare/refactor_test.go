@@ -163,7 +163,7 @@ func (m *model) remove(g *modelGraph) {
 // merge makes another pipeline run this one's steps, or call it under its own name or a new one.
 func (m *model) merge(g *modelGraph) {
 	into := pick(m, append(slices.Clone(m.graphs), m.vendored)...)
-	if g.called || into.called || g.origin == into.origin || g.origin.split || into.origin.split {
+	if len(m.graphs) == 1 || g.called || into.called || g.origin == into.origin || g.origin.split || into.origin.split {
 		return
 	}
 	m.did("merge into "+into.name+":", g)

@@ -142,7 +142,7 @@ func (c *change) added() *summary {
 func (r *replacement) findMerges(changes []*change, added nodeSet) {
 	taken := map[*summary]bool{}
 	for _, old := range r.base {
-		if c := r.changeOf[old]; c.kept() {
+		if c := r.changeOf[old]; c.Head != nil {
 			for _, caller := range c.head.callers {
 				r.callees[r.atHead[caller.id()]] = append(r.callees[r.atHead[caller.id()]], old)
 			}

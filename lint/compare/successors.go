@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -126,45 +125,60 @@ func (u *usageFiles) inPlaceOf(pair sides[graph], renamed *renames) *result.Figu
 // inheritUsage takes each pipeline that replaces others to run as often as the busiest of them, and in the
 // same way, unless its own entry makes it dearer.
 func (s *successors) inheritUsage(changes []*change) {
-	busiestOf := map[*group]*change{}
+	busiest := map[donors]*change{}
 	for _, heir := range changes {
-		origin := s.origin(heir.head)
-		if origin == nil || s.merged[heir] == nil && (heir.continues() || runsOf(heir.Base) >= 0) {
+		from := donors{s.origin(heir.head), runsOf(heir.Head) >= 0}
+		if runsOf(heir.Base) >= 0 && s.merged[heir] == nil { // it has runs of its own, and takes over only those that surely come to it
+			from.group = s.partOf[heir.head]
+		}
+		if from.group == nil || heir.continues() && s.merged[heir] == nil {
 			continue
 		}
-		if busiestOf[origin] == nil {
-			busiestOf[origin] = s.busiest(origin)
+		for _, callee := range s.callees[heir] {
+			if old := s.changeOf[callee]; s.givesRuns(old, from) {
+				old.Head.Expected = nil
+			}
 		}
-		busiest := busiestOf[origin]
-		runs, own := runsOf(busiest.Base), s.usage.head[pipelineName(&busiest.base.Graph)]
-		// If it is still there, and the new usage file says that it runs as before, the heir may say how often it does.
-		goesOn := busiest.Head != nil && own != nil && own.RunsPerMonth != nil && *own.RunsPerMonth >= runs
-		if runs <= 0 || goesOn && runsOf(heir.Head) >= 0 {
+		if _, known := busiest[from]; !known {
+			busiest[from] = s.busiest(from)
+		}
+		old := busiest[from]
+		if old == nil || runsOf(old.Base) <= runsOf(heir.Base) {
 			continue
 		}
-		for _, old := range s.callees[heir] { // their runs are now those of their caller
-			s.changeOf[old].Head.Expected = nil
-		}
-		c, pair := s.pair(busiest.base.id(), heir.ID())
-		if c == nil || runsOf(heir.Base) >= runs {
-			continue
+		c, pair := s.pair(old.base.id(), heir.ID())
+		if c == nil {
+			return
 		}
 		if after := s.usage.inPlaceOf(pair, c.renames); runsOf(after) > runsOf(heir.Head) || after.GatedMonthlyUSD() > heir.Head.GatedMonthlyUSD() {
 			heir.Head.Expected = after.Expected
-			heir.Notes = append(heir.Notes, result.Cause{Place: pair.head.at, Subject: heir.Name, Message: "taken to run as often as `" + busiest.base.Name + "` did"})
+			heir.Notes = append(heir.Notes, result.Cause{Place: pair.head.at, Subject: heir.Name, Message: "taken to run as often as `" + old.base.Name + "` did"})
 		}
 	}
 }
 
-// busiest returns the pipeline of a group that ran most often at the base, leaving out those that took others in.
-func (s *successors) busiest(g *group) *change {
-	runs := func(old *summary) float64 {
-		if c := s.changeOf[old]; !c.continues() || s.merged[c] == nil {
-			return runsOf(c.Base)
+// donors are the pipelines whose runs an heir may take over.
+type donors struct {
+	*group
+	heirHasRuns bool
+}
+
+// givesRuns reports whether a pipeline's runs pass to an heir. If it is still there, and the new usage file
+// says that it runs as before, the heir may say how often it runs itself.
+func (s *successors) givesRuns(old *change, from donors) bool {
+	own := s.usage.head[pipelineName(&old.base.Graph)]
+	return !from.heirHasRuns || old.Head == nil || own == nil || own.RunsPerMonth == nil || *own.RunsPerMonth < runsOf(old.Base)
+}
+
+// busiest returns the pipeline that gives the most runs, or nil if none gives any.
+func (s *successors) busiest(from donors) (busiest *change) {
+	most := 0.0
+	for _, old := range from.base {
+		if c := s.changeOf[old]; runsOf(c.Base) > most && s.givesRuns(c, from) {
+			busiest, most = c, runsOf(c.Base)
 		}
-		return -2
 	}
-	return s.changeOf[slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(runs(a), runs(b)) })]
+	return busiest
 }
 
 // An original is a pipeline with a run count, and its mean run before and after a copy takes its runs over.
@@ -174,7 +188,7 @@ type original struct {
 }
 
 // findCopies gives each new pipeline that has no run count its original: the busiest that has one of its nodes.
-func (s *successors) findCopies(changes []*change, pipelines []result.Graph) {
+func (s *successors) findCopies(changes []*change, atHead []result.Graph) {
 	copies := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !c.addsPipeline() || runsOf(c.Head) >= 0 })
 	if len(copies) == 0 {
 		return
@@ -184,19 +198,24 @@ func (s *successors) findCopies(changes []*change, pipelines []result.Graph) {
 		runs           float64
 	}
 	busiest := map[nodeKey]counted{}
-	for _, g := range pointers(pipelines) {
-		id := result.GraphID{File: g.File, Name: g.Name}
-		if c := s.atHead[id]; c != nil && c.Base != nil {
-			id = c.base.id()
-		}
-		if entry := s.usage.gate[config.PipelineName(id.File, id.Name)]; entry != nil && entry.RunsPerMonth != nil && s.Base.Holds(id.File) {
-			for i := range g.Nodes {
-				for _, key := range keysOf(&g.Nodes[i]) {
-					if *entry.RunsPerMonth > busiest[key].runs {
-						busiest[key] = counted{id, *entry.RunsPerMonth}
-					}
+	index := func(g *result.Graph) {
+		entry := s.usage.gate[pipelineName(g)]
+		for i := 0; entry != nil && entry.RunsPerMonth != nil && i < len(g.Nodes); i++ {
+			for _, key := range keysOf(&g.Nodes[i]) {
+				if *entry.RunsPerMonth > busiest[key].runs {
+					busiest[key] = counted{result.GraphID{File: g.File, Name: g.Name}, *entry.RunsPerMonth}
 				}
 			}
+		}
+	}
+	for _, g := range pointers(atHead) {
+		if s.atHead[result.GraphID{File: g.File, Name: g.Name}] == nil && s.Base.Holds(g.File) { // it has not changed
+			index(g)
+		}
+	}
+	for _, c := range changes {
+		if c.Base != nil {
+			index(&c.base.Graph)
 		}
 	}
 	for _, c := range copies {
