@@ -56,7 +56,7 @@ func (c *run) judge() {
 // with pipelines, which would get a comment for them alone.
 func (c *run) settingsWarnings() []string {
 	isSettings := func(name string) bool { return strings.HasPrefix(path.Base(name), ".graft") }
-	if c.base != nil && !c.changesSources() && !slices.ContainsFunc(c.changed, isSettings) {
+	if c.base != nil && len(c.changed) > 0 && !c.changesSources() && !slices.ContainsFunc(c.changed, isSettings) {
 		return nil
 	}
 	return append(c.Head.UnusedConfiguration(c.reported.Files), c.diff.Head.Notices...)
