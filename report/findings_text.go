@@ -62,8 +62,7 @@ func (t *terminal) place(at result.Place) {
 	t.Print(plain, at.File)
 	for _, n := range [...]int{at.Line, at.Column} {
 		if n > 0 {
-			t.write(plain, ":")
-			t.number(n)
+			t.line = strconv.AppendInt(append(t.line, ':'), int64(n), 10)
 		}
 	}
 	t.write(plain, ": ")

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"strconv"
+	"strings"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
@@ -92,16 +92,7 @@ func (t *terminal) write(style textStyle, text string) {
 	t.line = append(t.line, text...)
 }
 
-func (t *terminal) number(n int) {
-	t.line = strconv.AppendInt(t.line, int64(n), 10)
-}
-
-func (t *terminal) pad(columns int) {
-	const spaces = "                                "
-	for ; columns > 0; columns -= len(spaces) {
-		t.write(plain, spaces[:min(columns, len(spaces))])
-	}
-}
+func (t *terminal) pad(columns int) { t.write(plain, strings.Repeat(" ", columns)) }
 
 // width returns how many columns inert text takes.
 func width(text string) int {

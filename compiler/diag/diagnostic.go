@@ -3,6 +3,7 @@ package diag
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Severity says how much a diagnostic matters. Greater is more serious.
@@ -102,4 +103,14 @@ func (l *List) Warnf(code Code, at Place, format string, args ...any) *Diagnosti
 // HasErrors reports whether l holds an error.
 func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity == Error })
+}
+
+// Apply returns text with some edits made. They must be in order, and must not overlap.
+func Apply(text string, edits []Edit) string {
+	parts := make([]string, 0, 2*len(edits)+1)
+	var end int32
+	for _, edit := range edits {
+		parts, end = append(parts, text[end:edit.Start], edit.Text), edit.End
+	}
+	return strings.Join(append(parts, text[end:]), "")
 }

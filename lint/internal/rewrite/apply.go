@@ -3,7 +3,6 @@ package rewrite
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 )
@@ -27,13 +26,5 @@ func Apply(text string, fixes [][]diag.Edit) (fixed string, made int) {
 		made++
 	}
 	slices.SortStableFunc(edits, func(a, b diag.Edit) int { return cmp.Compare(a.Start, b.Start) })
-	var out strings.Builder
-	var end int32
-	for _, edit := range edits {
-		out.WriteString(text[end:edit.Start])
-		out.WriteString(edit.Text)
-		end = edit.End
-	}
-	out.WriteString(text[end:])
-	return out.String(), made
+	return diag.Apply(text, edits), made
 }

@@ -22,8 +22,7 @@ type step struct {
 	version  string
 	runner   github.Runner
 	client   *github.Client
-	noClient error // why there is no client
-	outage   bool  // GitHub failed to give a pull request's events or comments, for a reason that may be temporary
+	outage   bool // GitHub failed to give a pull request's events or comments, for a reason that may be temporary
 	checkout *checkout
 	history  *fetch.History
 }
@@ -92,7 +91,7 @@ func (s *step) open(ctx context.Context) (_ []*github.Event, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.client, s.noClient = github.NewClient(event, s.token)
+	s.client = github.NewClient(event, s.token)
 	events, err := s.pullEvents(ctx, event)
 	if err == nil {
 		s.history, err = fetch.Open(ctx, s.checkout.repo, fetch.Origin{URL: event.RepositoryURL(), Token: s.token, Pauses: fetchPauses})
@@ -107,10 +106,7 @@ func (s *step) pullEvents(ctx context.Context, event *github.Event) (events []*g
 	if run == nil || !strings.HasPrefix(run.Event, "pull_request") {
 		return []*github.Event{event}, nil
 	}
-	pulls, err := []*github.Pull(nil), s.noClient
-	if s.client != nil {
-		pulls, err = s.client.PullsOfRun(ctx, run)
-	}
+	pulls, err := s.client.PullsOfRun(ctx, run)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the pull request that the workflow ran for, so nothing was judged: %w", err)
 	}
@@ -154,8 +150,12 @@ func (j *job) notice(format string, args ...any) {
 	j.notices = append(j.notices, fmt.Sprintf(format, args...))
 }
 
-// log writes a line that needs no annotation.
-func (s *step) log(text string) { _ = s.runner.Print(report.Inert(s.redact(text)) + "\n") }
+// logUnread logs a failed request that the job can do without. A job with no access expects them.
+func (s *step) logUnread(what string, err error) {
+	if s.client.Usable() {
+		_ = s.runner.Print(report.Inert(s.redact(what+": "+err.Error())) + "\n")
+	}
+}
 
 // describe returns an error as one line that is safe to show.
 func (s *step) describe(err error) error {

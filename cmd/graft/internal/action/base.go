@@ -183,10 +183,7 @@ func (j *job) useMergeBase(ctx context.Context) error {
 		return err
 	}
 	if err == nil {
-		var base string
-		if j.client != nil { // one request spares fetching the history
-			base = j.client.MergeBase(ctx, tip, pull.Head.SHA)
-		}
+		base := j.client.MergeBase(ctx, tip, pull.Head.SHA) // one request spares fetching the history
 		if j.history.Commit(ctx, base) != nil {
 			base, err = j.history.MergeBase(ctx, tip, pull.Head.SHA)
 		}

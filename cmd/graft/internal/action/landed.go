@@ -18,7 +18,7 @@ type landing struct {
 // judgeLandedPulls looks again at a merge group or a push that trips a budget gate. Each pull request
 // in it is judged by itself and with its approval, as it was before it was merged.
 func (j *job) judgeLandedPulls(ctx context.Context) {
-	if j.client == nil || !trippedBudgetGate(j.diff) {
+	if !j.client.Usable() || !trippedBudgetGate(j.diff) {
 		return
 	}
 	landings, err := j.landings(ctx)

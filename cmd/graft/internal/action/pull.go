@@ -34,10 +34,6 @@ const maxCatchUps = 2
 // more. Whichever job writes last thus leaves the newest report. The job's own verdict stays as it is.
 func (j *job) updatePull(ctx context.Context) {
 	j.pull = &pullRequest{live: j.event.Pull}
-	if j.client == nil {
-		j.post(ctx, nil)
-		return
-	}
 	var earlier *pullRequest
 	for catchUps := maxCatchUps; ; catchUps-- {
 		writes := j.client.Writes
@@ -73,8 +69,8 @@ func (j *job) post(ctx context.Context, earlier *pullRequest) {
 	}
 	// The review can take long, so the comment is decided on what is read after it.
 	p.live, p.timeline = j.readLive(ctx), j.readTimeline(ctx, p.live.Number)
-	unreadable := j.noClient
-	if j.client != nil && j.comment != commentNever {
+	var unreadable error
+	if j.comment != commentNever {
 		p.sticky, unreadable = j.client.Sticky(ctx, p.live.Number, j.key)
 		p.saved, j.outage = j.trustedState(p.sticky, p.live.Number), j.outage || github.Outage(unreadable)
 	}
@@ -89,24 +85,18 @@ func (j *job) post(ctx context.Context, earlier *pullRequest) {
 }
 
 func (j *job) readLive(ctx context.Context) *github.Pull {
-	if j.client == nil {
-		return j.event.Pull
-	}
 	live, err := j.client.Pull(ctx, j.event.Pull.Number)
 	if err != nil {
-		j.log("The pull request is taken as the event has it, since it cannot be read: " + err.Error())
+		j.logUnread("The pull request is taken as the event has it, since it cannot be read", err)
 		return j.event.Pull
 	}
 	return live
 }
 
 func (s *step) readTimeline(ctx context.Context, number int) github.Timeline {
-	if s.client == nil {
-		return github.Timeline{}
-	}
 	timeline, err := s.client.Timeline(ctx, number, s.label)
 	if err != nil {
-		s.log("The pull request's events cannot be read: " + err.Error())
+		s.logUnread("The pull request's events cannot be read", err)
 		s.outage = s.outage || github.Outage(err)
 	}
 	return timeline
@@ -120,10 +110,11 @@ func (j *job) superseded(live *github.Pull) bool {
 }
 
 func (j *job) postReview(ctx context.Context) {
-	notices, err := []string(nil), j.noClient
+	var notices []string
+	var err error
 	if j.unmapped != nil {
 		err = fmt.Errorf("cannot match lines with the pull request's head: %w", j.unmapped)
-	} else if j.client != nil {
+	} else {
 		notices, err = j.client.Review(ctx, j.event.Pull, j.key, j.inline)
 	}
 	if j.pull.reviewed = err == nil; err == nil {

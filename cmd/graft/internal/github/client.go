@@ -32,28 +32,26 @@ const (
 	pageSize       = 100
 )
 
-// NewClient returns a client for the API that an event names. Its error says what is missing.
-func NewClient(event *Event, token string) (*Client, error) {
-	switch {
-	case token == "":
-		return nil, errors.New("`github-token` is empty")
-	case event.APIURL == "" || event.Repository == "":
-		return nil, errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set")
-	}
-	rest, err := url.Parse(event.APIURL + "/")
-	if err != nil {
-		return nil, err
-	}
-	graphQL, err := url.Parse(cmp.Or(event.GraphQLURL, strings.TrimSuffix(event.APIURL, "/v3")+"/graphql"))
-	if err != nil {
-		return nil, err
+// NewClient returns a client for the API that an event names. Without that or a token, each of its
+// requests fails at once, with an error that says what is missing.
+func NewClient(event *Event, token string) *Client {
+	rest, restErr := url.Parse(event.APIURL + "/")
+	graphQL, graphQLErr := url.Parse(cmp.Or(event.GraphQLURL, strings.TrimSuffix(event.APIURL, "/v3")+"/graphql"))
+	unusable := cmp.Or(restErr, graphQLErr)
+	if token == "" {
+		unusable = errors.New("`github-token` is empty")
+	} else if event.APIURL == "" || event.Repository == "" {
+		unusable = errors.New("`GITHUB_API_URL` or `GITHUB_REPOSITORY` is not set")
 	}
 	return &Client{
 		repository: event.Repository, rest: rest, graphQL: graphQL,
 		http:    &http.Client{Timeout: requestTimeout, Transport: &tokenTransport{token, []*url.URL{rest, graphQL}}},
-		retries: retries{timeLeft: maxRetryTime, firstPause: firstPause},
-	}, nil
+		retries: retries{timeLeft: maxRetryTime, firstPause: firstPause, unusable: unusable},
+	}
 }
+
+// Usable reports whether c has what it needs to make requests.
+func (c *Client) Usable() bool { return c.retries.unusable == nil }
 
 // tokenTransport adds the token to requests for the configured hosts, and to no others, wherever a
 // redirect leads.

@@ -27,6 +27,7 @@ const (
 type retries struct {
 	timeLeft   time.Duration // what is left of maxRetryTime
 	firstPause time.Duration
+	unusable   error     // if set, no call is made
 	last       *apiError // returned at once when no time is left
 }
 
@@ -70,7 +71,9 @@ func answered(err error, status int) bool {
 
 // do makes a call that is safe to repeat.
 func (r *retries) do(ctx context.Context, call func() (*gh.Response, error)) (*gh.Response, error) {
-	if r.timeLeft <= 0 {
+	if r.unusable != nil {
+		return nil, r.unusable
+	} else if r.timeLeft <= 0 {
 		return nil, r.last
 	}
 	pauses := backoff.NewExponentialBackOff()

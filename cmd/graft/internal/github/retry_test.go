@@ -81,10 +81,7 @@ func TestASilentServerCannotHoldTheJob(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	defer server.Close()
-	client, err := NewClient(&Event{Repository: "acme/pipelines", APIURL: server.URL}, "token")
-	if err != nil {
-		t.Fatal(err)
-	}
+	client := NewClient(&Event{Repository: "acme/pipelines", APIURL: server.URL}, "token")
 	client.http.Timeout, client.retries.timeLeft = time.Millisecond, time.Millisecond
 	for range 5 {
 		if _, err := client.Sticky(t.Context(), 1, ""); err == nil {

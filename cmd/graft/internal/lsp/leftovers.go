@@ -85,7 +85,7 @@ func (n *renaming) warnOfSharedMemory() error {
 // the memory's file up to the root.
 func (n *renaming) warnOfStoredMemory() {
 	searched := map[string]bool{}
-	for _, o := range n.occurrences {
+	for _, o := range n.found {
 		if o.memory == "" || o.kind == check.StructDef || o.kind == check.MemoryDef && strings.EqualFold(n.old, n.new) {
 			continue
 		}

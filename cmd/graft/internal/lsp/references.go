@@ -17,7 +17,7 @@ func (r *request) locations(everywhere bool, wanted func(occurrence) bool) ([]pr
 	if err != nil {
 		return nil, err
 	}
-	return r.locationsOf(slices.DeleteFunc(s.sorted(), func(o occurrence) bool { return !wanted(o) }))
+	return r.locationsOf(slices.DeleteFunc(s.found, func(o occurrence) bool { return !wanted(o) }))
 }
 
 // locationsOf works on every core, since each file's lines have to be counted.

@@ -28,19 +28,18 @@ func (r *request) prepareRename() (any, error) {
 type renaming struct {
 	*request
 	*search
-	old, new    string
-	occurrences []occurrence
-	changed     map[string]bool        // by file
-	affected    map[string]*fileRefs   // the programs that have a changed file in them, by name
-	kinds       map[check.DefKind]bool // of the renamed definitions
+	old, new string
+	changed  map[string]bool        // by file
+	affected map[string]*fileRefs   // the programs that have a changed file in them, by name
+	kinds    map[check.DefKind]bool // of the renamed definitions
 }
 
 func newRenaming(r *request, s *search, old string) *renaming {
 	n := &renaming{
-		request: r, search: s, old: old, new: r.NewName, occurrences: s.sorted(),
+		request: r, search: s, old: old, new: r.NewName,
 		changed: map[string]bool{}, affected: maps.Clone(s.searched), kinds: map[check.DefKind]bool{},
 	}
-	for _, o := range n.occurrences {
+	for _, o := range n.found {
 		if n.changed[o.File.Name] = true; o.isDef {
 			n.kinds[o.kind] = true
 		}
@@ -67,7 +66,7 @@ func (r *request) rename() (any, error) {
 	if err := n.verify(); err != nil {
 		return nil, fmt.Errorf("cannot rename `%s` to `%s`: %w", n.old, n.new, err)
 	}
-	locations, err := r.locationsOf(n.occurrences)
+	locations, err := r.locationsOf(n.found)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +84,11 @@ func (n *renaming) checkAllFound() error {
 		named := func(o occurrence) bool {
 			return o.shared && strings.Contains(refs.sources[0].Text, path.Base(o.File.Name))
 		}
-		if refs.broken && (n.affected[name] != nil || slices.ContainsFunc(n.occurrences, named)) {
+		if refs.broken && (n.affected[name] != nil || slices.ContainsFunc(n.found, named)) {
 			return fmt.Errorf("%s has a syntax error, so not every use in it can be found", name)
 		}
 		for _, guess := range refs.guesses {
-			if _, renamed := n.found[guess.value]; renamed {
+			if n.vertex(guess.value).found {
 				return fmt.Errorf("the `%s` at %s:%d may stand for it too; change that one by hand first", n.old, name, guess.File.Line(guess.Start))
 			}
 		}
@@ -142,19 +141,13 @@ func (n *renaming) atRisk() (names []string) {
 // edited returns the new text of each file that changes, and where the new names stand in it.
 func (n *renaming) edited() (texts map[string]string, renamed map[occurrenceID]bool) {
 	texts, renamed = map[string]string{}, map[occurrenceID]bool{}
-	var text strings.Builder
-	var copied int32
-	for i, o := range n.occurrences {
-		if copied == 0 {
-			text.Grow(len(o.File.Text) + 4*len(n.new))
-		}
-		text.WriteString(o.File.Text[copied:o.Start])
-		renamed[occurrenceID{o.File.Name, int32(text.Len())}] = true
-		text.WriteString(n.new)
-		if copied = o.End; i+1 == len(n.occurrences) || n.occurrences[i+1].File.Name != o.File.Name {
-			text.WriteString(o.File.Text[copied:])
-			texts[o.File.Name], copied = text.String(), 0
-			text.Reset()
+	var edits []diag.Edit // of one file
+	for i, o := range n.found {
+		shift := int32(len(edits) * (len(n.new) - len(n.old)))
+		renamed[occurrenceID{o.File.Name, o.Start + shift}] = true
+		edits = append(edits, diag.Edit{Span: o.Span, Text: n.new})
+		if i+1 == len(n.found) || n.found[i+1].File.Name != o.File.Name {
+			texts[o.File.Name], edits = diag.Apply(o.File.Text, edits), edits[:0]
 		}
 	}
 	return texts, renamed

@@ -9,7 +9,6 @@ package lsp
 
 import (
 	"cmp"
-	"maps"
 	"runtime"
 	"slices"
 	"sort"
@@ -134,53 +133,93 @@ func declarationAt[T interface{ Extent() diag.Span }](decls []T, offset int32) *
 
 // A search is the set of occurrences that are linked to one.
 type search struct {
-	found    map[occurrenceID]occurrence
-	searched map[string]*fileRefs // of the programs that were searched, by name
+	found    []occurrence         // once the search has ended, by file and position
+	searched map[string]*fileRefs // by name
+	graph    map[occurrenceID]*vertex
+}
+
+type vertex struct {
+	occurrence
+	linked []*vertex
+	found  bool
 }
 
 // search finds what is linked to a name, which sets the query's spelling.
 func (r *request) search(start *check.Name, q query) (*search, error) {
 	q.spelling, q.topLevel = start.File.Slice(start.Span), len(start.Defs) > 0 && start.Defs[0].Kind.TopLevel()
-	s := &search{searched: map[string]*fileRefs{}}
-	neighbours, all := map[occurrenceID][]occurrenceID{}, map[occurrenceID]occurrence{}
-	var disk *scan
-	expanded := map[string]bool{} // the files whose importers have been added
-	for added := []*fileRefs{refsIn(r.here.module, r.here.program, q)}; len(added) > 0; {
-		for _, refs := range added {
-			s.searched[refs.name] = refs
-			for _, o := range refs.occurrences {
-				all[idOf(o.Place)] = o
-			}
-			for _, link := range refs.links {
-				neighbours[link[0]], neighbours[link[1]] = append(neighbours[link[0]], link[1]), append(neighbours[link[1]], link[0])
-			}
-		}
-		s.found = reachable(idOf(start.Place), neighbours, all)
-		if !q.everywhere {
-			break
-		}
-		var next []string
-		for at, o := range s.found {
-			if expanded[at.file] || !o.shared {
-				continue
-			}
-			if expanded[at.file] = true; disk == nil {
-				var err error
-				if disk, err = r.index.refresh(r.ctx); err != nil {
-					return nil, err
-				}
-				next = slices.Clone(disk.broken) // there is no telling what they import
-			}
-			next = append(append(next, at.file), r.importers(disk, at.file)...)
-		}
-		slices.Sort(next)
-		next = slices.DeleteFunc(slices.Compact(next), func(name string) bool { return s.searched[name] != nil })
-		var err error
-		if added, err = r.refsInAll(next, q); err != nil {
+	s := &search{searched: map[string]*fileRefs{}, graph: map[occurrenceID]*vertex{}}
+	s.add(refsIn(r.here.module, r.here.program, q))
+	s.reach(s.vertex(idOf(start.Place)))
+	if q.everywhere && slices.ContainsFunc(s.found, func(o occurrence) bool { return o.shared }) {
+		if err := r.searchImporters(s, q); err != nil {
 			return nil, err
 		}
 	}
+	slices.SortFunc(s.found, func(a, b occurrence) int {
+		return cmp.Or(strings.Compare(a.File.Name, b.File.Name), cmp.Compare(a.Start, b.Start))
+	})
 	return s, nil
+}
+
+// searchImporters adds the importers of each file in which s finds a shared occurrence.
+func (v *view) searchImporters(s *search, q query) error {
+	disk, err := v.index.refresh(v.ctx)
+	if err != nil {
+		return err
+	}
+	next := slices.Clone(disk.broken) // there is no telling what they import
+	expanded := map[string]bool{}
+	for done := 0; done < len(s.found); next = nil {
+		for ; done < len(s.found); done++ {
+			if o := s.found[done]; o.shared && !expanded[o.File.Name] {
+				expanded[o.File.Name] = true
+				next = append(append(next, o.File.Name), v.importers(disk, o.File.Name)...)
+			}
+		}
+		slices.Sort(next)
+		added, err := v.refsInAll(slices.DeleteFunc(slices.Compact(next), func(name string) bool { return s.searched[name] != nil }), q)
+		if err != nil {
+			return err
+		}
+		for _, refs := range added {
+			s.add(refs)
+		}
+	}
+	return nil
+}
+
+// add takes in a program's occurrences, and follows its links from those that are found already.
+func (s *search) add(refs *fileRefs) {
+	s.searched[refs.name] = refs
+	for _, o := range refs.occurrences {
+		s.vertex(idOf(o.Place)).occurrence = o
+	}
+	for _, link := range refs.links {
+		a, b := s.vertex(link[0]), s.vertex(link[1])
+		if a.found || b.found {
+			s.reach(a)
+			s.reach(b)
+		} else {
+			a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+		}
+	}
+}
+
+func (s *search) vertex(id occurrenceID) *vertex {
+	if s.graph[id] == nil {
+		s.graph[id] = new(vertex)
+	}
+	return s.graph[id]
+}
+
+// reach marks a vertex as found, with all that is linked to it.
+func (s *search) reach(v *vertex) {
+	if !v.found {
+		v.found, s.found = true, append(s.found, v.occurrence)
+		for _, next := range v.linked {
+			s.reach(next)
+		}
+	}
 }
 
 // refsInAll is refsIn for some files, less those that are gone. It only parses them and binds their
@@ -196,25 +235,6 @@ func (v *view) refsInAll(names []string, q query) ([]*fileRefs, error) {
 		})
 	})
 	return slices.Concat(results...), err
-}
-
-func reachable(start occurrenceID, neighbours map[occurrenceID][]occurrenceID, all map[occurrenceID]occurrence) map[occurrenceID]occurrence {
-	found := map[occurrenceID]occurrence{start: all[start]}
-	for queue := []occurrenceID{start}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range neighbours[queue[0]] {
-			if _, seen := found[next]; !seen {
-				found[next], queue = all[next], append(queue, next)
-			}
-		}
-	}
-	return found
-}
-
-// sorted returns the occurrences by file and position.
-func (s *search) sorted() []occurrence {
-	return slices.SortedFunc(maps.Values(s.found), func(a, b occurrence) int {
-		return cmp.Or(strings.Compare(a.File.Name, b.File.Name), cmp.Compare(a.Start, b.Start))
-	})
 }
 
 // standsIn reports whether some output can be a graph's result only because it has the right fields.
