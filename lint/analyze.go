@@ -25,9 +25,7 @@ func Analyze(ctx context.Context, w *workspace.Workspace, selection workspace.Se
 
 // Check returns the findings and the figures of the selected files.
 func (a *Analyzer) Check(ctx context.Context, selection workspace.Selection) (*result.Check, error) {
-	return a.figures(ctx, selection, a.lint, func(_ int, file *File, _ *fileResult) {
-		file.keepIf(a.Visit != nil && a.Visit(file))
-	})
+	return a.figures(ctx, selection, a.lint)
 }
 
 // Findings is Check without the figures.
@@ -65,11 +63,14 @@ func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, m
 	batch := check.BatchSize(len(results))
 	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
-		return a.borrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {
+		return a.BorrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {
 			for _, run := range phases {
 				for i, file := range files {
 					run(first+i, file, &results[first+i])
 				}
+			}
+			if a.Visit != nil {
+				a.Visit(files)
 			}
 		})
 	})

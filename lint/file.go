@@ -23,8 +23,9 @@ type Analyzer struct {
 	*workspace.Workspace
 	// Keep, if not nil, reports whether a file will be needed again. It is heeded up to maxKept.
 	Keep func(*load.Module) bool
-	// Visit, if not nil, is lent each file that Check analyzes, as Borrow lends one. It is called concurrently.
-	Visit func(*File) (keep bool)
+	// Visit, if not nil, is lent each batch of files that a check or a dry run has analyzed, as BorrowAll
+	// lends them. It is called concurrently.
+	Visit func([]*File)
 	// FindImporters returns the direct importers of at least some files. If it returns nil because it
 	// cannot tell yet, the findings that depend on them are left out.
 	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
@@ -47,7 +48,7 @@ type Analyzer struct {
 
 // maxKept is how many bytes of source are kept because they will be needed again. An analysis takes
 // about ten times the memory of its text, and holding thousands is slower than making them twice.
-var maxKept int64 = 1 << 20
+var maxKept int64 = 256 << 10
 
 // NewAnalyzer returns an Analyzer that has analyzed nothing yet.
 func NewAnalyzer(w *workspace.Workspace) *Analyzer {
@@ -81,10 +82,15 @@ func (a *Analyzer) File(name string) (file *File, err error) {
 
 // Borrow calls use with a file's analysis. Unless use returns true, no pointer into it may outlive the call.
 func (a *Analyzer) Borrow(name string, use func(*File) (keep bool)) error {
-	return a.borrowAll([]string{name}, func(files []*File) { files[0].keepIf(use(files[0])) })
+	return a.BorrowAll([]string{name}, func(files []*File) {
+		if use(files[0]) {
+			files[0].Keep()
+		}
+	})
 }
 
-func (a *Analyzer) borrowAll(names []string, use func([]*File)) error {
+// BorrowAll is Borrow for a batch, which is quicker. A file outlives the call only if it is told to Keep.
+func (a *Analyzer) BorrowAll(names []string, use func([]*File)) error {
 	files := make([]*File, len(names))
 	fresh, places := make([]string, 0, len(names)), make([]int, 0, len(names))
 	for i, name := range names {
@@ -115,9 +121,9 @@ func (a *Analyzer) borrowAll(names []string, use func([]*File)) error {
 	})
 }
 
-// keepIf only reads a file that is kept already, since other goroutines may have that one.
-func (f *File) keepIf(keep bool) {
-	if keep && !f.keep {
+// Keep makes a borrowed file outlive its loan.
+func (f *File) Keep() {
+	if !f.keep { // other goroutines may be reading one that is kept already
 		f.keep = true
 	}
 }

@@ -124,8 +124,13 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 			return err
 		}
 	}
-	c.head.Visit = func(file *lint.File) (keep bool) {
-		return c.base != nil && reaches(file.Module) && c.base.Holds(file.Module.Name()) && c.trees.visit(file)
+	c.head.Visit = func(files []*lint.File) {
+		files = slices.DeleteFunc(slices.Clone(files), func(f *lint.File) bool {
+			return c.base == nil || !reaches(f.Module) || !c.base.Holds(f.Module.Name())
+		})
+		if len(files) > 0 {
+			c.trees.visit(files)
+		}
 	}
 	// Harnesses come first, so that the check finds their sources analyzed.
 	harnesses, err := stale.Harnesses(ctx, c.head, c.checksHarnessOf)
@@ -133,7 +138,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 		return err
 	}
 	checked, err := c.head.Check(ctx, c.reported)
-	if err != nil {
+	if c.head.Visit = nil; err != nil {
 		return err
 	}
 	for _, r := range runs {

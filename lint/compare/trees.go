@@ -123,17 +123,25 @@ type fileChanges struct {
 	edited            sides[summary]
 }
 
-// visit compares a file with its base version while the head's check has it, which saves analyzing
-// it again. If that fails, changes tries again and reports why.
-func (t *Trees) visit(file *lint.File) (keep bool) {
-	name := file.Module.Name()
-	_ = t.Base.borrow(name, func(base *File) bool {
-		found := t.examine(base, t.Head.view(file), true)
-		t.visited.Store(Pair{name, name}, found)
-		keep = found.held != nil
-		return keep
+// visit compares files with their base versions while the head's check has them, which saves analyzing
+// them again. If that fails, changes tries again and reports why.
+func (t *Trees) visit(heads []*lint.File) {
+	names, views := make([]string, len(heads)), make([]*File, len(heads))
+	for i, head := range heads {
+		names[i] = head.Module.Name()
+	}
+	_ = t.Base.BorrowAll(names, func(bases []*lint.File) {
+		for i, base := range bases {
+			views[i] = t.Base.view(base)
+		}
+		for i, name := range names {
+			found := t.examine(views[i], t.Head.view(heads[i]), true)
+			if t.visited.Store(Pair{name, name}, found); found.held != nil {
+				bases[i].Keep()
+				heads[i].Keep()
+			}
+		}
 	})
-	return keep
 }
 
 // examine compares two versions of a file, or holds them for later. One may be nil.
@@ -146,6 +154,11 @@ func (t *Trees) examine(base, head *File, mayHold bool) *fileChanges {
 		found.held = f
 	} else {
 		found.changes, found.breaks = t.compare(f)
+	}
+	for _, c := range found.changes {
+		if c.both() && reflect.DeepEqual(c.base.runs, c.head.runs) { // as in most changes, so hold them once
+			c.base.runs = c.head.runs
+		}
 	}
 	return found
 }
