@@ -60,24 +60,6 @@ func lacksMonthly(g *result.GraphChange) bool {
 	return !known && !g.Called
 }
 
-// monthlyIncrease says how a graph passed max-monthly-increase.
-func monthlyIncrease(f *result.Failure) string {
-	before, _ := f.Base.MonthlyUSD()
-	switch after, _ := f.Head.MonthlyUSD(); {
-	case f.Head.Expected.LostPrice:
-		return "came to use a model that has no price at the base"
-	case !f.Cost.Finite():
-		return "has no bound on its dollars a month"
-	case after.Unknown():
-		return "is in a rise of " + monthlyMoney(f.Cost) + " a month, counting the models that have a price"
-	case monthlyMoney(f.Head.GatedMonthlyUSD()-before) != monthlyMoney(f.Cost):
-		return "is one of several pipelines that together cost " + monthlyMoney(f.Cost) + " a month more"
-	case f.Head.GatedMonthlyUSD() > after:
-		return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before) + ", if its lower limits do not make its runs smaller"
-	}
-	return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before)
-}
-
 // A monthlyReason is one node's part of a graph's change in dollars a month.
 type monthlyReason struct {
 	graph *result.GraphChange

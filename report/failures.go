@@ -6,96 +6,11 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// budgetGates describes the budget gates, in the order of the headline. Those with one state count together.
-var budgetGates = [...]struct {
-	gate          result.Gate
-	state, remedy string
-}{
-	{result.GateOverBudget, "over budget", "lower the worst case, or raise `budget:` on the graph"},
-	{result.GateUnbounded, "unbounded", "bound each loop with a realistic `max_iterations`"},
-	{result.GateLostFigures, "broken", "mend what keeps the pipeline from being estimated"},
-	{result.GateLostBudget, "left without a budget", "give the graph its `budget:` back"},
-	{result.GateIncrease, "past the limit on growth", "keep the growth within `max-increase`"},
-	{result.GateCostIncrease, "past the limit on cost growth", "keep the cost within `max-cost-increase`"},
-	{result.GateMonthlyIncrease, "past the limit on dollars a month", "keep the dollars a month within `max-monthly-increase`"},
-	{result.GateBudgetLimit, "outside the limits", "declare a budget within `limits.budget`"},
-	{result.GateCostLimit, "outside the limits", "keep the cost within `limits.cost`"},
-	{result.GateModelLimit, "outside the limits", "use a model in `limits.models`"},
-	{result.GateToolLimit, "outside the limits", "use only tools in `limits.tools`"},
-	{result.GateRaisedBudget, "with a raised budget", "leave the budget as it was"},
-	{result.GateWritingTool, "with a new shell or writing tool", "take the new tool away"},
-	{result.GateLoosened, looser, "keep the settings as strict as they were"},
-}
-
-const looser, weakerMonthly = "looser settings", "a weaker gate on dollars a month"
-
-// loosensUsage reports whether it is the usage file that weakens the gate. That takes no edit to
-// any setting: renaming a pipeline is enough.
-func loosensUsage(f *result.Failure) bool {
-	return f.Gate == result.GateLoosened && f.File == config.UsageFileName
-}
-
-// remedy says what mends a failure, where the usual words for its gate would mislead.
-func remedy(d *result.Diff, f *result.Failure, usual string) string {
-	switch {
-	case f.Gate == result.GateOverBudget && len(d.Approvers) > 0: // raising the budget would fail too
-		return "lower the worst case"
-	case f.NoRuns:
-		return "give the pipeline an entry with `runs-per-month` in `" + config.UsageFileName + "`, or rename its old one"
-	case loosensUsage(f):
-		return "keep the pipeline's dollars a month in `" + config.UsageFileName + "` as high as they were"
-	}
-	return usual
-}
-
-// trippedGates describes the budget gates that are waived, or those that are not. The nodes that no
-// graph runs come last.
-func trippedGates(d *result.Diff, waived bool) []string {
-	var parts, ofNodes []string
-	weakens := false
-	graphs, nodes := map[result.GraphID]bool{}, map[[2]string]bool{}
-	for i, g := range budgetGates {
-		for k := range d.Failures {
-			switch f := &d.Failures[k]; {
-			case f.Gate != g.gate || f.Waived != waived:
-			case loosensUsage(f):
-				weakens = true
-			case f.Graph == "" && f.Node != "":
-				nodes[[2]string{f.File, f.Node}] = true
-			default:
-				graphs[f.GraphID()] = true
-			}
-		}
-		if i+1 < len(budgetGates) && budgetGates[i+1].state == g.state {
-			continue
-		}
-		switch count := len(graphs); {
-		case count == 0:
-		case g.state == looser:
-			parts = append(parts, looser)
-		case len(parts) == 0:
-			parts = append(parts, diag.Plural(count, "pipeline")+" "+g.state)
-		default:
-			parts = append(parts, diag.Thousands(int64(count))+" "+g.state)
-		}
-		if len(nodes) > 0 {
-			ofNodes = append(ofNodes, diag.Plural(len(nodes), "node")+" "+g.state)
-		}
-		clear(graphs)
-		clear(nodes)
-	}
-	if weakens {
-		parts = append(parts, weakerMonthly)
-	}
-	return append(parts, ofNodes...)
-}
-
-// failureMessages returns the messages of those among some of d's failures that are waived, or that are
-// not. Pipelines that were judged together share one, and a name that is not unique gets its file.
+// failureMessages describes either the waived failures or the others. Pipelines that were judged
+// together share one message, and a name that is not unique gets its file.
 func failureMessages(d *result.Diff, failures []result.Failure, waived bool) (messages []string) {
 	named, told := countNames(d.Graphs), map[string]bool{}
 	for i := range failures {
@@ -114,8 +29,8 @@ func failureMessages(d *result.Diff, failures []result.Failure, waived bool) (me
 	return messages
 }
 
-// cautionMessages returns those of the cautions that no cause tells of already. A graph or a node
-// that is on both sides has a cause for its raised budget or its new tool.
+// cautionMessages describes the cautions that are not listed under "Why" already, as a raised budget
+// or a new tool is if its graph or node is on both sides.
 func cautionMessages(d *result.Diff) []string {
 	graphs := map[result.GraphID]*result.GraphChange{}
 	for i := range d.Graphs {
@@ -213,7 +128,7 @@ func graphFailure(f *result.Failure) string {
 	return "can no longer be estimated"
 }
 
-// copyIncrease says what a new pipeline with no run count could add, by replacing the one whose nodes it has.
+// copyIncrease says what a new pipeline with no run count would add, if it replaced the one whose node it shares.
 func copyIncrease(f *result.Failure) string {
 	rise := monthlyMoney(f.Cost) + " a month more"
 	if f.Head.Priced.Missing > 0 || !f.Cost.Finite() {
@@ -251,11 +166,20 @@ func costPastLimit(f *result.Failure) string {
 	return fmt.Sprintf("can cost $%.4f a run", f.Cost)
 }
 
-// someNames lists the first few names in backticks, and counts the rest.
-func someNames(names []string) string {
-	const few = 3
-	if len(names) > few {
-		return "`" + strings.Join(names[:few], "`, `") + "` and " + diag.Thousands(int64(len(names)-few)) + " more"
+// monthlyIncrease says how a graph passed max-monthly-increase.
+func monthlyIncrease(f *result.Failure) string {
+	before, _ := f.Base.MonthlyUSD()
+	switch after, _ := f.Head.MonthlyUSD(); {
+	case f.Head.Expected.LostPrice:
+		return "came to use a model that has no price at the base"
+	case !f.Cost.Finite():
+		return "has no bound on its dollars a month"
+	case after.Unknown():
+		return "is in a rise of " + monthlyMoney(f.Cost) + " a month, counting the models that have a price"
+	case monthlyMoney(f.Head.GatedMonthlyUSD()-before) != monthlyMoney(f.Cost):
+		return "is one of several pipelines that together cost " + monthlyMoney(f.Cost) + " a month more"
+	case f.Head.GatedMonthlyUSD() > after:
+		return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before) + ", if its lower limits do not make its runs smaller"
 	}
-	return someOf(mapped(names, func(name *string) string { return "`" + *name + "`" }), few)
+	return "costs " + monthlyMoney(f.Cost) + " a month more, up from " + monthlyMoney(before)
 }

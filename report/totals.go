@@ -82,7 +82,7 @@ func newPrices(d *result.Diff) []string {
 	return []string{text}
 }
 
-// countGraphs counts those that match among the graphs that a diff's totals are about.
+// countGraphs counts the graphs that match. Like the totals, it leaves out those that are called on both sides.
 func countGraphs(d *result.Diff, matches func(*result.GraphChange) bool) (count int) {
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; (!g.Called || !g.WasCalled) && matches(g) {

@@ -74,3 +74,12 @@ func mapped[Item, Form any](items []Item, convert func(*Item) Form) []Form {
 func outOf(part, whole int) string {
 	return diag.Thousands(int64(part)) + " of " + diag.Thousands(int64(whole))
 }
+
+// someNames lists the first few names in backticks, and counts the rest.
+func someNames(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return "`" + strings.Join(names[:few], "`, `") + "` and " + diag.Thousands(int64(len(names)-few)) + " more"
+	}
+	return someOf(mapped(names, func(name *string) string { return "`" + *name + "`" }), few)
+}
