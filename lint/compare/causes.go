@@ -250,9 +250,9 @@ func (c *comparison) wholeGraph(g *graph, sign budget.Tokens, message string) []
 	if g.estimate == nil {
 		return nil
 	}
-	changes := make([]result.NodeChange, len(g.Nodes))
+	changes, at := make([]result.NodeChange, len(g.Nodes)), g.at()
 	for i, s := range c.shares(g) {
-		cause := result.Cause{Place: g.at, Subject: g.Name, Message: message, Delta: sign * s.Worst, BestDelta: sign * s.tokens(budget.Best)}
+		cause := result.Cause{Place: at, Subject: g.Name, Message: message, Delta: sign * s.Worst, BestDelta: sign * s.tokens(budget.Best)}
 		changes[i] = result.NodeChange{Name: s.Name, Head: s.Node, Delta: cause.Delta, BestDelta: cause.BestDelta, Causes: []result.Cause{cause}}
 		if sign < 0 {
 			changes[i].Base, changes[i].Head = s.Node, nil

@@ -124,14 +124,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 			return err
 		}
 	}
-	c.head.Visit = func(files []*lint.File) {
-		files = slices.DeleteFunc(slices.Clone(files), func(f *lint.File) bool {
-			return c.base == nil || !reaches(f.Module) || !c.base.Holds(f.Module.Name())
-		})
-		if len(files) > 0 {
-			c.trees.visit(files)
-		}
-	}
+	c.head.Visit = func(files []*lint.File) { c.trees.visit(files, reaches) }
 	// Harnesses come first, so that the check finds their sources analyzed.
 	harnesses, err := stale.Harnesses(ctx, c.head, c.checksHarnessOf)
 	if err != nil {

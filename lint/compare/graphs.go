@@ -19,8 +19,9 @@ type graph struct {
 	in       *File
 	checked  *check.Graph
 	estimate *budget.Graph // nil without figures
-	at       result.Place
 }
+
+func (g *graph) at() result.Place { return result.PlaceOf(g.in.Program.At(g.checked.Decl.Name.Span)) }
 
 // graphs returns the graphs that a file declares, if it parses.
 func (f *File) graphs() (all []*graph) {
@@ -29,10 +30,11 @@ func (f *File) graphs() (all []*graph) {
 	}
 	listed := 0 // Graphs are in the same order
 	for _, checked := range f.Program.Graphs {
-		g := &graph{in: f, checked: checked, at: result.PlaceOf(f.Program.At(checked.Decl.Name.Span))}
-		g.Graph = result.Graph{File: f.name(), Name: checked.Name, Line: g.at.Line}
-		if listed < len(f.Graphs) && f.Graphs[listed].Name == g.Name {
+		g := &graph{in: f, checked: checked}
+		if listed < len(f.Graphs) && f.Graphs[listed].Name == checked.Name {
 			g.Graph, g.estimate, listed = f.Graphs[listed], &f.Estimate.Graphs[listed], listed+1
+		} else {
+			g.Graph = result.Graph{File: f.name(), Name: checked.Name, Line: g.at().Line}
 		}
 		all = append(all, g)
 	}
@@ -49,7 +51,7 @@ func (f *File) graph(name string) *graph {
 	if !found {
 		return nil
 	}
-	return &graph{Graph: f.Graphs[i], in: f, checked: checked, estimate: &f.Estimate.Graphs[i], at: result.PlaceOf(f.Program.At(checked.Decl.Name.Span))}
+	return &graph{Graph: f.Graphs[i], in: f, checked: checked, estimate: &f.Estimate.Graphs[i]}
 }
 
 // mentionsGraph reports whether a file that may not parse has the words `graph NAME`.
@@ -84,6 +86,9 @@ func (t *Trees) compare(f *filePair) (changes []*change, breaks []result.Break) 
 			continue
 		}
 		found := &change{GraphChange: g, sides: sides[summary]{base.summarize(pair.base), head.summarize(pair.head)}}
+		if found.both() && slices.Equal(found.base.runs, found.head.runs) { // as in most changes, so hold them once
+			found.base.runs = found.head.runs
+		}
 		found.mended = g.NoBaseline && (pair.base != nil || c.base.mentionsGraph(g.Name))
 		if g.Head != nil && g.Called && (!found.kept() || !g.WasCalled) {
 			found.head.callers = head.callersOf(pair.head)
@@ -113,7 +118,7 @@ func (t *Trees) Draw(graphs []result.GraphChange) error {
 
 // compare sets a graph beside its base version. Either may be nil.
 func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool) {
-	shown := sides[graph]{was, is}.either()
+	shown := cmp.Or(is, was)
 	g = result.GraphChange{File: shown.File, Name: shown.Name, Line: shown.Line, Base: was.figures(), Head: is.figures()}
 	g.Called, g.WasCalled = shown.Called, cmp.Or(was, is).Called
 	if is != nil {
@@ -136,7 +141,7 @@ func (c *comparison) compare(was, is *graph) (g result.GraphChange, differs bool
 		return g, g.Base != nil || was == nil && (c.base == nil || c.base.parsed())
 	case g.Head == nil:
 		g.Status = result.Broken
-		g.Notes = []result.Cause{{Place: is.at, Subject: is.Name, Message: "a `Node` parameter with no default leaves it no figures of its own"}}
+		g.Notes = []result.Cause{{Place: is.at(), Subject: is.Name, Message: "a `Node` parameter with no default leaves it no figures of its own"}}
 		return g, g.Base != nil
 	case g.Base == nil:
 		g.Status = result.Added

@@ -10,33 +10,24 @@ import (
 // intersect takes out of c, a merge against its first parent, all that does not also differ in
 // merged, the same merge against its second.
 func (c *run) intersect(merged *run) {
-	d, other := c.diff, merged.diff
-	graphs, findings := map[result.GraphID]bool{}, map[result.Place]bool{}
-	for _, g := range merged.changes {
-		graphs[g.ID()] = true
-	}
-	for _, f := range pointers(other.NewFindings) {
-		findings[f.Place] = true
-	}
-	breaks := map[result.Place]bool{}
-	for _, b := range other.Breaks {
-		breaks[b.Place] = true
-	}
-	d.Breaks = slices.DeleteFunc(d.Breaks, func(b result.Break) bool { return !breaks[b.Place] })
-	edited := map[string]bool{}
-	for _, file := range merged.trees.edited {
-		if file.either() != nil {
-			edited[file.either().File] = true
-		}
-	}
-	c.trees.edited = slices.DeleteFunc(c.trees.edited, func(file sides[summary]) bool { return file.either() == nil || !edited[file.either().File] })
-	before := len(c.changes)
-	c.changes = slices.DeleteFunc(c.changes, func(g *change) bool { return !graphs[g.ID()] })
-	d.NewFindings = slices.DeleteFunc(d.NewFindings, func(f result.Finding) bool { return !findings[f.Place] })
+	d, other, before := c.diff, merged.diff, len(c.changes)
+	c.changes = alsoIn(c.changes, merged.changes, (*change).ID)
+	c.trees.edited = alsoIn(c.trees.edited, merged.trees.edited, func(file sides[summary]) string { return file.either().File })
+	d.Breaks = alsoIn(d.Breaks, other.Breaks, func(b result.Break) result.Place { return b.Place })
+	d.NewFindings = alsoIn(d.NewFindings, other.NewFindings, func(f result.Finding) result.Place { return f.Place })
 	if len(other.Config) == 0 {
 		d.Config = nil
 	}
 	if left := before - len(c.changes); left > 0 {
 		d.Notices = append(d.Notices, "This is a merge. Left out: "+diag.Plural(left, "pipeline")+" that only the merged branch changed.")
 	}
+}
+
+// alsoIn deletes from items those whose key none of others has.
+func alsoIn[T any, Key comparable](items, others []T, key func(T) Key) []T {
+	has := map[Key]bool{}
+	for _, other := range others {
+		has[key(other)] = true
+	}
+	return slices.DeleteFunc(items, func(item T) bool { return !has[key(item)] })
 }

@@ -38,7 +38,7 @@ func (w *weighing) monthlyCauses() (causes []result.MonthlyCause) {
 			add("`model` `%s` → `%s`", n.base.Decl.Model.Name, n.head.Decl.Model.Name)
 			add("%s → %s tokens a call", tokensACall(was), tokensACall(is))
 		}
-		cause := result.MonthlyCause{Place: w.head.at, Node: name, Message: cmp.Or(strings.Join(moved, ", "), "small changes")}
+		cause := result.MonthlyCause{Place: w.head.at(), Node: name, Message: cmp.Or(strings.Join(moved, ", "), "small changes")}
 		if n.head != nil {
 			cause.Place = result.PlaceOf(namePlace(n.head))
 		}

@@ -47,31 +47,22 @@ func (f *File) declarations() []*declaration {
 	return pointers(all)
 }
 
-// A declaredName is distinct within a file.
-type declaredName struct{ kind, name string }
-
-func (d *declaration) named() declaredName {
+// about returns d's kind and name, and where it comes from. A graph has no origin.
+func (d *declaration) about() (kind, name string, origin *check.Origin) {
 	switch {
 	case d.store != nil:
-		return declaredName{"store", d.store.Name}
+		return "store", d.store.Name, &d.store.Origin
 	case d.node != nil:
-		return declaredName{"node", d.node.Name}
+		return "node", d.node.Name, &d.node.Origin
 	}
-	return declaredName{"graph", d.graph.Name}
+	return "graph", d.graph.Name, nil
 }
 
-func (d *declaration) name() string { return d.named().name }
+func (d *declaration) key() [2]string { kind, name, _ := d.about(); return [2]string{kind, name} }
 
-// origin is nil for a graph.
-func (d *declaration) origin() *check.Origin {
-	switch {
-	case d.store != nil:
-		return &d.store.Origin
-	case d.node != nil:
-		return &d.node.Origin
-	}
-	return nil
-}
+func (d *declaration) name() string { _, name, _ := d.about(); return name }
+
+func (d *declaration) origin() *check.Origin { _, _, origin := d.about(); return origin }
 
 func (d *declaration) imported() bool { return d.graph == nil && d.origin().Imported() }
 
@@ -138,7 +129,7 @@ type renaming struct {
 func newRenaming(base, head *File) *renaming {
 	p := newPairing(base.declarations(), head.declarations())
 	both := func(d *declaration) string { return d.shape() + d.output() }
-	pairBy(p, (*declaration).named, (*declaration).named)
+	pairBy(p, (*declaration).key, (*declaration).key)
 	pairBy(p, both, both)
 	pairBy(p, (*declaration).output, (*declaration).output)
 	pairBy(p, (*declaration).shape, (*declaration).shape)

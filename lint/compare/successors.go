@@ -152,7 +152,7 @@ func (s *successors) inheritUsage(changes []*change) {
 		}
 		if after := s.usage.inPlaceOf(pair, c.renames); runsOf(after) > runsOf(heir.Head) || after.GatedMonthlyUSD() > heir.Head.GatedMonthlyUSD() {
 			heir.Head.Expected = after.Expected
-			heir.Notes = append(heir.Notes, result.Cause{Place: pair.head.at, Subject: heir.Name, Message: "taken to run as often as `" + old.base.Name + "` did"})
+			heir.Notes = append(heir.Notes, result.Cause{Place: pair.head.at(), Subject: heir.Name, Message: "taken to run as often as `" + old.base.Name + "` did"})
 		}
 	}
 }

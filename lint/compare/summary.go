@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -26,8 +28,8 @@ func (s *summary) id() result.GraphID { return result.GraphID{File: s.File, Name
 type nodeSummary struct {
 	name, model string
 	library     string // empty unless it is imported
-	tools       []string
-	fields      string // the names in its output, which stay when it is renamed
+	tools       string // as joined gives them
+	fields      string // likewise the names in its output, which stay when it is renamed
 	// leftToPipeline is set in a called graph, if a pipeline of the same file runs the node too.
 	leftToPipeline bool
 }
@@ -52,8 +54,8 @@ func (z *summarizer) summarize(g *graph) *summary {
 	for i, node := range g.runs() {
 		s.largestInput = max(s.largestInput, g.in.Estimate.LargestTry(node).In)
 		s.runs[i] = nodeSummary{
-			name: g.Nodes[i].Name, model: g.Nodes[i].Model, tools: copiedNames(node.Decl.Tools),
-			fields: fieldNames(node), leftToPipeline: g.Called && z.pipelineNodesOf(g.in)[node.Name],
+			name: g.Nodes[i].Name, model: g.Nodes[i].Model, tools: toolNames(node.Decl),
+			fields: joined(node.Decl.Fields.Names()), leftToPipeline: g.Called && z.pipelineNodesOf(g.in)[node.Name],
 		}
 		if node.Imported() {
 			s.runs[i].library = node.File.Name
@@ -62,13 +64,16 @@ func (z *summarizer) summarize(g *graph) *summary {
 	return s
 }
 
-func fieldNames(node *check.Node) string {
+// joined returns a copy of some names, with a space after each.
+func joined(names iter.Seq[string]) string {
 	text := make([]byte, 0, 256)
-	for name := range node.Decl.Fields.Names() {
-		text = append(append(text, name...), ',')
+	for name := range names {
+		text = append(append(text, name...), ' ')
 	}
 	return string(text)
 }
+
+func toolNames(node *syntax.Node) string { return joined(slices.Values(names(node.Tools))) }
 
 // pipelineNodesOf returns the names of the nodes that the file's pipelines run.
 func (z *summarizer) pipelineNodesOf(file *File) map[string]bool {

@@ -86,7 +86,7 @@ type Trees struct {
 
 	// These are set by changes.
 	imports []string         // of Files, on either side
-	edited  []sides[summary] // the nodes of each of Files that is edited or moved, and empty for the rest
+	edited  []sides[summary] // the nodes of each of Files that is edited or moved
 }
 
 // borrow lends both sides of a pair.
@@ -123,14 +123,21 @@ type fileChanges struct {
 	edited            sides[summary]
 }
 
-// visit compares files with their base versions while the head's check has them, which saves analyzing
-// them again. If that fails, changes tries again and reports why.
-func (t *Trees) visit(heads []*lint.File) {
-	names, views := make([]string, len(heads)), make([]*File, len(heads))
-	for i, head := range heads {
-		names[i] = head.Module.Name()
+// visit compares the reached files with their base versions while the head's check has them, which saves
+// analyzing them again. If that fails, changes tries again and reports why.
+func (t *Trees) visit(files []*lint.File, reached func(*load.Module) bool) {
+	var heads []*lint.File
+	var names []string
+	for _, file := range files {
+		if name := file.Module.Name(); t.Base.Analyzer != nil && reached(file.Module) && t.Base.Holds(name) {
+			heads, names = append(heads, file), append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return
 	}
 	_ = t.Base.BorrowAll(names, func(bases []*lint.File) {
+		views := make([]*File, len(bases)) // all first, since one phase at a time is quicker
 		for i, base := range bases {
 			views[i] = t.Base.view(base)
 		}
@@ -155,11 +162,6 @@ func (t *Trees) examine(base, head *File, mayHold bool) *fileChanges {
 	} else {
 		found.changes, found.breaks = t.compare(f)
 	}
-	for _, c := range found.changes {
-		if c.both() && reflect.DeepEqual(c.base.runs, c.head.runs) { // as in most changes, so hold them once
-			c.base.runs = c.head.runs
-		}
-	}
 	return found
 }
 
@@ -183,7 +185,10 @@ func (t *Trees) changes(ctx context.Context) (changes []*change, breaks []result
 	var held []*filePair
 	var memories []string
 	for _, in := range found {
-		t.imports, t.edited, memories = append(t.imports, in.imports...), append(t.edited, in.edited), append(memories, in.memories...)
+		t.imports, memories = append(t.imports, in.imports...), append(memories, in.memories...)
+		if in.edited.either() != nil {
+			t.edited = append(t.edited, in.edited)
+		}
 		if in.held != nil {
 			held = append(held, in.held)
 		}
@@ -206,7 +211,7 @@ func (t *Trees) changes(ctx context.Context) (changes []*change, breaks []result
 // returns no sides for a file that is not edited, and no nodes if all keep their models and tools.
 func editedNodes(base, head *File) sides[summary] {
 	same := func(was, is syntax.Node) bool {
-		return was.Name.Name == is.Name.Name && was.Model.Name == is.Model.Name && slices.Equal(names(was.Tools), names(is.Tools))
+		return was.Name.Name == is.Name.Name && was.Model.Name == is.Model.Name && toolNames(&was) == toolNames(&is)
 	}
 	switch {
 	case base == nil || head == nil || base.name() != head.name():
@@ -227,17 +232,8 @@ func (f *File) ownNodes() *summary {
 	s := &summary{Graph: result.Graph{File: f.name()}, runs: make([]nodeSummary, 0, len(f.Program.File.Nodes))}
 	for _, node := range pointers(f.Program.File.Nodes) {
 		if node.Model.Name != "" { // else it does not parse
-			s.runs = append(s.runs, nodeSummary{name: strings.Clone(node.Name.Name), model: strings.Clone(node.Model.Name), tools: copiedNames(node.Tools)})
+			s.runs = append(s.runs, nodeSummary{name: strings.Clone(node.Name.Name), model: strings.Clone(node.Model.Name), tools: toolNames(node)})
 		}
 	}
 	return s
-}
-
-// copiedNames is names for a result, which must not keep a file's text alive.
-func copiedNames(idents []syntax.Ident) []string {
-	all := names(idents)
-	for i := range all {
-		all[i] = strings.Clone(all[i])
-	}
-	return all
 }

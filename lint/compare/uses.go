@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/tools"
@@ -38,13 +39,13 @@ func (j *judge) usesOf(node *nodeSummary, policies []config.Policy, yield func(u
 		if !priced {
 			yield(use{result.GateCostIncrease, node.name, node.model}, p.MaxCostIncrease.String())
 		}
-		for _, tool := range node.tools {
+		for tool := range strings.FieldsSeq(node.tools) {
 			if !p.Limits.Tools.Has(tool) {
 				yield(use{result.GateToolLimit, node.name, tool}, p.Limits.Tools.String())
 			}
 		}
 	}
-	for _, tool := range node.tools {
+	for tool := range strings.FieldsSeq(node.tools) {
 		if tools.CanWrite(tool) {
 			yield(use{result.GateWritingTool, node.name, tool}, "")
 		}
