@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -72,7 +71,7 @@ func worstCell(g *result.GraphChange) string {
 		return onBothSides(g.Base, g.Head, worstCase)
 	}
 	// One mark will do for both sides.
-	return onBothSides(g.Base, g.Head, func(f *result.Figures) string { return strings.TrimSuffix(worstCase(f), toolsMark) }) + toolsMark
+	return onBothSides(g.Base, g.Head, worstFigure) + toolsMark(g.Head)
 }
 
 func changeCell(g *result.GraphChange) string {

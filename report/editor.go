@@ -32,7 +32,7 @@ type Share struct {
 func SpendHint(s *Spend) string {
 	text := s.Tokens.String() + " tokens, " + costOf(s.Dollars) + " a call"
 	if g := s.Graph; g != nil {
-		text = g.Best.String() + " to " + worstTokens(g.Figures) + ", " + costOf(s.Dollars) + " at worst"
+		text = g.Best.String() + " to " + worstTokens(&g.Figures) + ", " + costOf(s.Dollars) + " at worst"
 		if g.OverBudget() {
 			text += ", over budget"
 		}
@@ -43,11 +43,11 @@ func SpendHint(s *Spend) string {
 	return text
 }
 
-// SpendMarkdown writes a spend in full. The only text of a user's in it is names, which cannot hold markup.
+// SpendMarkdown writes a spend in full.
 func SpendMarkdown(s *Spend) string {
 	var lines []string
 	if g := s.Graph; g != nil {
-		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstTokens(g.Figures)+", "+costOf(g.WorstUSD))
+		lines = append(lines, "Best case: "+g.Best.String()+" tokens, "+costOf(g.BestUSD), "Worst case: "+worstTokens(&g.Figures)+", "+costOf(g.WorstUSD))
 		if g.HasBudget {
 			lines = append(lines, "Budget: "+g.Budget.String()+" tokens, of which the worst case is "+share(g.Worst, g.Budget))
 		}
@@ -65,7 +65,7 @@ func SpendMarkdown(s *Spend) string {
 		lines = append(lines, "In the worst case of `"+part.Graph+"`: "+calls+", "+part.Node.Worst.String()+" tokens")
 	}
 	if s.Since != "" {
-		lines = append(lines, "Since "+Inert(s.Since)+": "+cmp.Or(s.change(), "no change"))
+		lines = append(lines, "Since "+markdownText(s.Since)+": "+cmp.Or(s.change(), "no change"))
 	}
 	return "- " + strings.Join(lines, "\n- ")
 }
@@ -79,13 +79,7 @@ func CodeBlock(language, text string) string {
 	return fenced(language, lines.String())
 }
 
-func worstTokens(f result.Figures) string {
-	figure, tools, marked := strings.Cut(worstCase(&f), " + ")
-	if marked {
-		return figure + " tokens + " + tools
-	}
-	return figure + " tokens"
-}
+func worstTokens(f *result.Figures) string { return worstFigure(f) + " tokens" + toolsMark(f) }
 
 func costOf(cost budget.Dollars) string {
 	if !cost.Finite() {

@@ -193,7 +193,7 @@ func (c *comment) findings() {
 	}
 	findings := slices.Clone(c.diff.NewFindings)
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	c.folded(strings.Join(severityCounts(findings, "new "), ", "), failsOnFindings(c.diff), func() {
+	c.folded(strings.Join(newFindingCounts(c.diff), ", "), failsOnFindings(c.diff), func() {
 		c.list(bullets(findings, "finding", 0, func(f *result.Finding) string {
 			line := severityIcon(f.Severity) + " " + c.place(f.File, f.Line) + ": " + messageWithCode(f)
 			if f.Help != "" {

@@ -183,3 +183,22 @@ func TestPassedDryRunsAreCountedNotListed(t *testing.T) {
 		}
 	}
 }
+
+func TestABranchNameStaysTextInAnEditor(t *testing.T) {
+	hover := func(branch string) string {
+		return SpendMarkdown(&Spend{Since: "the merge base with `" + branch + "`"})
+	}
+	want := render(t, hover("main")).structure
+	for _, branch := range []string{"a`<b>c", "a`_b_`c"} {
+		if got := render(t, hover(branch)).structure; got != want {
+			t.Errorf("%q changed the hover's structure to %s", branch, got)
+		}
+	}
+}
+
+func TestNoFindingIsCalledNewWithoutABase(t *testing.T) {
+	d := &result.Diff{NoBase: "there is no commit yet", NewFindings: []result.Finding{sampleFinding("a.gft")}}
+	if got := Markdown(d, MarkdownOptions{}); !strings.Contains(got, "<summary>1 error</summary>") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -50,11 +50,7 @@ func judge(d *result.Diff) *verdict {
 			v.gated[g.ID()] = failed
 		}
 	}
-	age := "new "
-	if d.Base == "" { // then nothing is known to be new
-		age = ""
-	}
-	remarks, findings := remarksOn(d), severityCounts(d.NewFindings, age)
+	remarks, findings := remarksOn(d), newFindingCounts(d)
 	if d.Passed() && slices.ContainsFunc(d.NewFindings, func(f result.Finding) bool { return f.Severity == diag.Error }) {
 		remarks, findings = append(remarks, findings[0]), findings[1:] // let through by `fail-on: never`
 	}

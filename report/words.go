@@ -14,18 +14,21 @@ import (
 
 const none = "-" // stands in a table where there is no figure
 
-const toolsMark = " + tools"
-
 // worstCase writes a worst case with its marks, which figureNotes explains.
-func worstCase(f *result.Figures) string {
-	text := f.Worst.String()
+func worstCase(f *result.Figures) string { return worstFigure(f) + toolsMark(f) }
+
+func worstFigure(f *result.Figures) string {
 	if f.UpperBound && f.Worst.Bounded() {
-		text = "≤ " + text
+		return "≤ " + f.Worst.String()
 	}
+	return f.Worst.String()
+}
+
+func toolsMark(f *result.Figures) string {
 	if f.Tools {
-		text += toolsMark
+		return " + tools"
 	}
-	return text
+	return ""
 }
 
 func fileLine(file string, line int) string {
@@ -38,6 +41,14 @@ func fileLine(file string, line int) string {
 // CountFindings writes how many findings there are of each severity, or "no findings".
 func CountFindings(findings []result.Finding) string {
 	return cmp.Or(strings.Join(severityCounts(findings, ""), ", "), "no findings")
+}
+
+// newFindingCounts is severityCounts for a diff. With no base, no finding is known to be new.
+func newFindingCounts(d *result.Diff) []string {
+	if d.Base == "" {
+		return severityCounts(d.NewFindings, "")
+	}
+	return severityCounts(d.NewFindings, "new ")
 }
 
 // severityCounts describes the count of each severity that occurs, the gravest first.
