@@ -2,14 +2,17 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/git/gittest"
 )
@@ -34,7 +37,7 @@ func docs(t *testing.T) map[string]string {
 
 // What stands between <!-- generated: NAME --> and <!-- end --> is what the tool prints today.
 func TestGeneratedPartsOfDocs(t *testing.T) {
-	parts := map[string]string{"commands": commandTables()}
+	parts := map[string]string{"commands": commandTables(), "prices": priceTable()}
 	t.Run("examples", func(t *testing.T) { parts["check"], parts["comment"] = shownOutput(t) })
 	t.Run("figures", func(t *testing.T) { parts["figures"] = workedExample(t) })
 	marked := regexp.MustCompile(`(?s)<!-- generated: (\w+) -->\n.*?<!-- end -->`)
@@ -113,4 +116,17 @@ func commandTables() string {
 		})
 	}
 	return text.String()
+}
+
+func priceTable() string {
+	prices := budget.DefaultPrices()
+	table := "| Model | Input | Output |\n|---|--:|--:|\n"
+	for _, model := range slices.Sorted(maps.Keys(prices)) {
+		price := prices[model]
+		table += fmt.Sprintf("| `%s` | %.2f | %.2f |\n", model, price.Input, price.Output)
+		if long := price.Long; long != nil {
+			table += fmt.Sprintf("| `%s`, in a call with over %s input tokens | %.2f | %.2f |\n", model, price.LongFrom, long.Input, long.Output)
+		}
+	}
+	return table
 }
