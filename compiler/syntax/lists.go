@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/internal/arena"
 )
@@ -27,10 +28,21 @@ func (s *listStack[T]) push(item T) {
 	s.items = append(s.items, item)
 }
 
+// reserveNodes makes room for the nodes of a large file at once. Growing to it would allocate four times as much.
+func (p *parser) reserveNodes(text string) {
+	const shortestNode = 40 // bytes
+	if most := len(text) / shortestNode; most > longList {
+		p.nodes.items = slices.Grow(p.nodes.items, min(most, 1+strings.Count(text, "\nnode ")))
+	}
+}
+
 // take returns the items pushed since mark as a list of their own.
 func (s *listStack[T]) take(p *parser, mark int) []T {
 	items := s.items[mark:]
-	s.items = s.items[:mark]
+	if s.items = s.items[:mark]; mark == 0 && len(items) > longList && cap(items)-len(items) < len(items)/8 {
+		s.items = nil // the list takes the stack's memory, which it nearly fills
+		return slices.Clip(items)
+	}
 	return arena.Copy(p.arena, items...)
 }
 

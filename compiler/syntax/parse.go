@@ -18,6 +18,7 @@ func Parse(src *diag.File) *File { return ParseIn(nil, src) }
 func ParseIn(scratch *arena.Arena, src *diag.File) *File {
 	p := newParser(src)
 	p.arena = scratch
+	p.reserveNodes(src.Text)
 	defer p.release()
 	for p.tok != tEOF && !p.log.stopped {
 		p.declaration()
