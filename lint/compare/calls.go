@@ -19,12 +19,22 @@ type callEdit struct {
 // call splits the change in a node's call among edits. It also returns, with no tokens, what a
 // reviewer should see although it moves none.
 func (c *comparison) call(base, head *budget.Call) []callEdit {
-	key := sides[budget.Call]{base, head}
-	edits, known := c.calls[key]
-	if known {
-		return edits
+	known := &c.plainCalls[head.Node.Index]
+	if base != c.base.Estimate.Call(base.Node) || head != c.head.Estimate.Call(head.Node) {
+		key := sides[budget.Call]{base, head}
+		if known = c.otherCalls[key]; known == nil {
+			known = new([]callEdit)
+			c.otherCalls[key] = known
+		}
 	}
-	edits = c.edits[:0]
+	if *known == nil {
+		c.edits = c.appendEdits(c.edits[:0], base, head)
+		*known = append([]callEdit{}, c.edits...)
+	}
+	return *known
+}
+
+func (c *comparison) appendEdits(edits []callEdit, base, head *budget.Call) []callEdit {
 	node, was, is := head.Node, base.Node.Decl, head.Node.Decl
 	if more := minus(head.Tries.Float(), base.Tries.Float()); more != 0 {
 		e := countEdit(failurePlace(node, is.Failure.Retries.Span), node.Name, "`retry`", was.Failure.Retries.Value, is.Failure.Retries.Value)
@@ -75,8 +85,6 @@ func (c *comparison) call(base, head *budget.Call) []callEdit {
 	for pair := range sources.all() {
 		c.source(node, pair, eachTry)
 	}
-	c.edits, edits = edits, slices.Clone(edits)
-	c.calls[key] = edits
 	return edits
 }
 

@@ -36,11 +36,12 @@ type comparison struct {
 	*renames                           // of all else; nil unless both sides have figures
 
 	// What is known so far, since the graphs of a file share callees and nodes.
-	callees   map[termPair]*ledger
-	calls     map[sides[budget.Call]][]callEdit
-	fallbacks map[*check.Node]edit
-	limits    map[*check.Step]edit // the max_iterations that changed, by the loop at the head
-	work      int
+	callees    map[termPair]*ledger
+	plainCalls [][]callEdit // by the node at the head, where no loop affects it
+	otherCalls map[sides[budget.Call]]*[]callEdit
+	fallbacks  map[*check.Node]edit
+	limits     map[*check.Step]edit // the max_iterations that changed, by the loop at the head
+	work       int
 
 	// Memory that is reused.
 	counter budget.Counter
@@ -51,7 +52,7 @@ type comparison struct {
 func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 	c := &comparison{
 		base: files.base, head: files.head, newFiles: newFiles, renamed: map[*check.Graph]string{},
-		callees: map[termPair]*ledger{}, fallbacks: map[*check.Node]edit{},
+		callees: map[termPair]*ledger{}, otherCalls: map[sides[budget.Call]]*[]callEdit{}, fallbacks: map[*check.Node]edit{},
 		limits: map[*check.Step]edit{},
 	}
 	for _, pair := range files.graphs {
@@ -60,7 +61,7 @@ func newComparison(files *filePair, newFiles map[string]bool) *comparison {
 		}
 	}
 	if files.both() && c.base.Estimate != nil && c.head.Estimate != nil {
-		c.renames, c.calls = newRenames(c.base, c.head), make(map[sides[budget.Call]][]callEdit, len(c.head.Program.Nodes))
+		c.renames, c.plainCalls = newRenames(c.base, c.head), make([][]callEdit, len(c.head.Program.Nodes))
 	}
 	return c
 }

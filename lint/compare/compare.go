@@ -114,7 +114,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 	for _, r := range runs {
 		changed = append(changed, r.changed...)
 	}
-	reaches := c.head.Reaches(sorted.Set(changed))
+	reaches := reachedBy(sorted.Set(changed))
 	c.head.Keep = reaches
 	if c.DryRun && c.dryRunsAll() {
 		c.head.Keep = keepAll

@@ -36,7 +36,7 @@ func newEdit(at diag.Place, subject, format string, args ...any) edit {
 
 func countEdit(at diag.Place, subject, what string, before, after int64) edit {
 	from, to := syntax.FormatCounts(before, after)
-	return newEdit(at, subject, "%s %s → %s", what, from, to)
+	return edit{at: at, subject: subject, message: what + " " + from + " → " + to}
 }
 
 func (e edit) as(kind editKind) edit {

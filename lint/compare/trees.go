@@ -123,6 +123,26 @@ type fileChanges struct {
 	edited            sides[summary]
 }
 
+// reachedBy returns a quick test for whether a module is one of some sorted names, or imports one at any
+// depth. It misses a changed link or submodule, which costs only a second analysis. It is safe for concurrent use.
+func reachedBy(names []string) (reached func(*load.Module) bool) {
+	named := func(name string) bool { return sorted.Has(names, name) }
+	var known sync.Map // a library with imports → bool
+	through := func(library *load.Module) bool {
+		if library == nil || len(library.Imports) == 0 {
+			return false
+		}
+		answer, ok := known.Load(library)
+		if !ok {
+			answer, _ = known.LoadOrStore(library, reached(library))
+		}
+		return answer.(bool)
+	}
+	return func(m *load.Module) bool {
+		return named(m.Name()) || slices.ContainsFunc(m.Targets, named) || slices.ContainsFunc(m.Imports, through)
+	}
+}
+
 // visit compares the reached files with their base versions while the head's check has them, which saves
 // analyzing them again. If that fails, changes tries again and reports why.
 func (t *Trees) visit(files []*lint.File, reached func(*load.Module) bool) {

@@ -86,30 +86,6 @@ func (w *Workspace) Importers(ctx context.Context, names []string) ([]string, er
 	return sorted.Set(reached), nil
 }
 
-// Reaches returns a test for whether a module is one of some sorted names or among their Importers.
-// It needs no other file to be read, and is safe for concurrent use.
-func (w *Workspace) Reaches(names []string) func(*load.Module) bool {
-	var answers sync.Map // the name that an import spells, or an imported module → bool
-	remember := func(key any, work func() bool) bool {
-		answer, ok := answers.Load(key)
-		if !ok {
-			answer = work()
-			answers.Store(key, answer)
-		}
-		return answer.(bool)
-	}
-	named := func(name string) bool { return sorted.Has(names, name) }
-	var reaches func(*load.Module) bool
-	reaches = func(m *load.Module) bool {
-		return named(m.Name()) || slices.ContainsFunc(m.Targets, func(target string) bool {
-			return remember(target, func() bool { return slices.ContainsFunc(w.passedThrough(target), named) })
-		}) || slices.ContainsFunc(m.Imports, func(library *load.Module) bool {
-			return library != nil && remember(library, func() bool { return reaches(library) })
-		})
-	}
-	return reaches
-}
-
 // passedThrough returns the names that an import passes through: links, folders and the file where it ends.
 func (w *Workspace) passedThrough(target string) (names []string) {
 	for _, name := range w.Source.Trail(target) {
