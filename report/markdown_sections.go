@@ -237,7 +237,8 @@ func (c *comment) diagrams() {
 		if g.Status == result.Added { // every node is new, so marks would single none out
 			marked = nil
 		}
-		if picture := Mermaid(g.Diagram, marked); len(picture) <= room {
+		draw := reused(c, func(d *result.Diagram) string { return Mermaid(d, marked) })
+		if picture := draw(g.Diagram); len(picture) <= room {
 			room -= len(picture)
 			// A graph's name is an identifier, but a summary is HTML, so take no chance.
 			c.folded("Diagram of <code>"+html.EscapeString(Inert(clip(g.Name, longestName)))+"</code>", false, func() {
