@@ -63,9 +63,6 @@ func TestTheCommentSays(t *testing.T) {
 		"Graft: a weaker gate on dollars a month**": func(d *result.Diff, _ *result.GraphChange) {
 			d.Failures = []result.Failure{{Gate: result.GateLoosened, File: ".graft-usage.yml"}}
 		},
-		"`Review` has no `runs-per-month`, and would cost $412 a month more if it took over the runs of `a.gft#Old`": func(d *result.Diff, _ *result.GraphChange) {
-			d.Failures = []result.Failure{{Gate: result.GateMonthlyIncrease, Graph: "Review", NoRuns: true, Cost: 412, Removed: []string{"a.gft#Old"}}}
-		},
 		"Graft: 1 pipeline outside the limits, looser settings**": func(d *result.Diff, _ *result.GraphChange) {
 			d.Failures = []result.Failure{{Gate: result.GateLoosened}, {Gate: result.GateToolLimit, Graph: "Review"}, {Gate: result.GateBudgetLimit, Graph: "Review"}}
 		},

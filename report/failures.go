@@ -107,9 +107,6 @@ func graphFailure(f *result.Failure) string {
 	case result.GateCostIncrease:
 		return costIncrease(f) + "; `max-cost-increase` is " + f.Limit
 	case result.GateMonthlyIncrease:
-		if f.NoRuns {
-			return copyIncrease(f) + "; `max-monthly-increase` is " + f.Limit
-		}
 		return monthlyIncrease(f) + "; `max-monthly-increase` is " + f.Limit
 	case result.GateBudgetLimit:
 		if !head.HasBudget {
@@ -126,15 +123,6 @@ func graphFailure(f *result.Failure) string {
 		return "moves to a file where " + f.Subject
 	}
 	return "can no longer be estimated"
-}
-
-// copyIncrease says what a new pipeline with no run count would add, if it replaced the one whose node it shares.
-func copyIncrease(f *result.Failure) string {
-	rise := monthlyMoney(f.Cost) + " a month more"
-	if f.Head.Priced.Missing > 0 || !f.Cost.Finite() {
-		rise = "an unknown amount"
-	}
-	return "has no `runs-per-month`, and would cost " + rise + " if it took over the runs of `" + f.Removed[0] + "`, with which it shares a node"
 }
 
 func budgetOrNone(f *result.Figures) string {

@@ -103,13 +103,13 @@ func (c *run) loosenings() (found []result.Failure) {
 type judge struct {
 	*run
 	replaced *replacement
-	legacies map[*group]*legacy
+	legacies map[*origin]*legacy
 	tripped  map[*change][]result.Failure
 	unrun    []result.Failure // of the nodes that no graph answers for
 }
 
 func (j *judge) applyGates() {
-	j.replaced, j.legacies = newReplacement(j.changes), map[*group]*legacy{}
+	j.replaced, j.legacies = newReplacement(j.changes), map[*origin]*legacy{}
 	j.checkCeilings()
 	for _, c := range j.changes {
 		if c.Head != nil {
@@ -128,7 +128,12 @@ func (j *judge) applyGates() {
 		}
 	}
 	j.checkReplacement()
-	j.checkUses(&j.replaced.group, true, j.addedPolicies)
+	j.checkUses(&j.replaced.group, true, func(s *summary) []config.Policy {
+		if c := j.replaced.changeOf[s]; c.addsPipeline() {
+			return j.policies(c)
+		}
+		return nil // it was judged above
+	})
 	j.checkDeclarations()
 	j.checkMonthly()
 }
@@ -136,18 +141,23 @@ func (j *judge) applyGates() {
 // replaces reports whether a graph is judged against the pipelines that the change removes.
 func (j *judge) replaces(c *change) bool { return c.addsPipeline() && j.replaced.partOf[c.head] != nil }
 
-// A legacy is what some removed pipelines pass on to those that replace them.
+// A legacy is what an origin passes on. Thousands of pipelines can have the same one.
 type legacy struct {
+	names    []string
 	policies []config.Policy
-	largest  *result.Figures // of the one with the largest budget
+	largest  *result.Figures // of the pipeline with the largest budget
 }
 
-func (j *judge) legacyOf(g *group) *legacy {
-	if j.legacies[g] == nil {
-		largest := slices.MaxFunc(g.base, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) })
-		j.legacies[g] = &legacy{j.policiesOf(g.base), &largest.Figures}
+// legacyOf returns what an added pipeline inherits, or nil if it replaces none or is not an added one.
+func (j *judge) legacyOf(c *change) *legacy {
+	o := j.replaced.originOf[c.head]
+	if o == nil || !c.addsPipeline() {
+		return nil
+	} else if j.legacies[o] == nil {
+		largest := slices.MaxFunc(o.pipelines, func(a, b *summary) int { return cmp.Compare(limits.Budget(&a.Figures), limits.Budget(&b.Figures)) })
+		j.legacies[o] = &legacy{graphNames(o.pipelines), j.policiesOf(o.pipelines), &largest.Figures}
 	}
-	return j.legacies[g]
+	return j.legacies[o]
 }
 
 // fail records a tripped gate, unless the graph has tripped it for the same reason.
@@ -156,6 +166,14 @@ func (j *judge) fail(c *change, f result.Failure) {
 	if !slices.ContainsFunc(j.tripped[c], func(old result.Failure) bool { return old.Gate == f.Gate && old.Subject == f.Subject }) {
 		j.tripped[c] = append(j.tripped[c], f)
 	}
+}
+
+// failHeir is fail for a gate that a graph can trip through what it inherits, so it names the origin.
+func (j *judge) failHeir(c *change, f result.Failure) {
+	if inherited := j.legacyOf(c); inherited != nil {
+		f.Removed, f.Added = inherited.names, []string{c.Name}
+	}
+	j.fail(c, f)
 }
 
 func (j *judge) policy(file string) config.Policy {
@@ -181,26 +199,17 @@ func (j *judge) policiesOf(graphs []*summary, more ...config.Policy) []config.Po
 // policies returns the policies that apply to a graph: that of its file and those of the files that it comes
 // from, so that moving it loosens nothing.
 func (j *judge) policies(c *change) []config.Policy {
-	if j.replaces(c) {
-		return j.addedPolicies(c.head)
+	if inherited := j.legacyOf(c); inherited != nil {
+		return j.policiesOf([]*summary{c.base, c.head}, inherited.policies...)
 	}
 	return j.policiesOf(append([]*summary{c.base, c.head}, j.replaced.merged[c]...))
-}
-
-// addedPolicies returns the policies for one of the replacement's head, or none if it is not an added one.
-func (j *judge) addedPolicies(s *summary) []config.Policy {
-	c := j.replaced.changeOf[s]
-	if c.continues() && !c.excluded {
-		return nil
-	}
-	return j.policiesOf([]*summary{c.base, s}, j.legacyOf(j.replaced.origin(s)).policies...)
 }
 
 // checkMove notes a graph that comes under a looser policy, which would judge its next change.
 func (j *judge) checkMove(c *change) {
 	for _, old := range j.policies(c) {
 		for _, line := range j.policy(c.File).LooserThan(old) {
-			j.fail(c, result.Failure{Gate: result.GateLoosened, Subject: line})
+			j.failHeir(c, result.Failure{Gate: result.GateLoosened, Subject: line})
 		}
 	}
 }
@@ -208,18 +217,15 @@ func (j *judge) checkMove(c *change) {
 // checkBudget compares a graph's declared budget with its old one, or with the largest of those that it replaces.
 func (j *judge) checkBudget(c *change) {
 	was := c.Base
-	if part := j.replaced.partOf[c.head]; j.replaces(c) && !c.base.isPipeline() {
-		if len(part.base) == 0 {
-			part = &j.replaced.group
-		}
-		was = j.legacyOf(part).largest
+	if inherited := j.legacyOf(c); inherited != nil {
+		was = inherited.largest
 	}
 	switch {
 	case was == nil || len(j.policies(c)) == 0:
 	case was.HasBudget && !c.Head.HasBudget:
-		j.fail(c, result.Failure{Gate: result.GateLostBudget, Base: *was, Head: *c.Head})
+		j.failHeir(c, result.Failure{Gate: result.GateLostBudget, Base: *was, Head: *c.Head})
 	case limits.RunLimit(c.Head) > limits.RunLimit(was):
-		j.fail(c, result.Failure{Gate: result.GateRaisedBudget, Base: *was, Head: *c.Head, Subject: "budget", Amount: c.Head.Budget})
+		j.failHeir(c, result.Failure{Gate: result.GateRaisedBudget, Base: *was, Head: *c.Head, Subject: "budget", Amount: c.Head.Budget})
 	}
 }
 

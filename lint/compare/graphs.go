@@ -70,9 +70,7 @@ func (f *File) mentionsGraph(name string) bool {
 type change struct {
 	result.GraphChange
 	sides[summary]
-	mended   bool      // it has no baseline, but the base's file declares it, so it is no new graph
-	excluded bool      // the base's configuration leaves out its file, on both sides
-	copyOf   *original // set if it is a new pipeline with no run count, and has nodes of one that has
+	mended bool // it has no baseline, but the base's file declares it, so it is no new graph
 }
 
 // compare returns the graphs that differ between two files, and the edits that break something.
@@ -90,9 +88,6 @@ func (t *Trees) compare(f *filePair) (changes []*change, breaks []result.Break) 
 			found.base.runs = found.head.runs
 		}
 		found.mended = g.NoBaseline && (pair.base != nil || c.base.mentionsGraph(g.Name))
-		if g.Head != nil && g.Called && (!found.kept() || !g.WasCalled) {
-			found.head.callers = head.callersOf(pair.head)
-		}
 		changes = append(changes, found)
 	}
 	return changes, append(breaks, c.breaks(f.graphs)...)

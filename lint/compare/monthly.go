@@ -61,7 +61,7 @@ func (j *judge) checkMonthly() {
 			switch t := p.MaxMonthlyIncrease; {
 			case !t.IsSet():
 			case runsOf(c.Base) < 0 && runsOf(c.Head) < 0:
-				if c.Head != nil && !c.Called && j.checkCopy(t, c) {
+				if c.Head != nil && !c.Called {
 					ungated[c] = true
 				}
 			case under[t] == nil || under[t][len(under[t])-1] != c:
@@ -96,17 +96,6 @@ func (j *judge) checkMonthly() {
 	}
 }
 
-// checkCopy fails a pipeline with no run count if it could pass the threshold by taking over its original's runs.
-func (j *judge) checkCopy(t config.CostThreshold, c *change) (within bool) {
-	if o := c.copyOf; o != nil {
-		if before, after := o.before.GatedMonthlyUSD(), o.after.GatedMonthlyUSD(); o.after.Expected.LostPrice || t.Exceeded(before, after) {
-			j.fail(c, result.Failure{Gate: result.GateMonthlyIncrease, Head: *c.Head, Limit: t.String(), Cost: after - before, NoRuns: true, Removed: []string{o.name}})
-			return false
-		}
-	}
-	return true
-}
-
 // checkRise fails those of some graphs that grow, if together they grow by more than a threshold.
 func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bool) {
 	var before, after budget.Dollars
@@ -133,7 +122,7 @@ func (j *judge) checkRise(t config.CostThreshold, changes ...*change) (within bo
 
 // usageLoosenings returns the gated pipelines that the head's usage file would make cheaper, by more
 // than their threshold, for the changes that follow. A graph that moves without its entry is one,
-// and so is a new pipeline with no run count.
+// and so is a pipeline with no run count that replaces none.
 func (j *judge) usageLoosenings() (found []result.Failure) {
 	u := &j.trees.usage
 	if len(u.gate) == 0 {
@@ -182,7 +171,7 @@ func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	} else if u.base[name].Same(u.head[name]) {
 		line += ", since its lower limits were not measured; run `graft usage --write`"
 	}
-	uncounted := c != nil && c.addsPipeline() && runsOf(own) < 0 // or a costlier copy could take over unseen
+	uncounted := c != nil && c.addsPipeline() && j.replaced.originOf[c.head] == nil && runsOf(own) < 0 // or a costlier copy could take over unseen
 	if uncounted || runsOf(judged) > 0 && (runsOf(own) <= 0 || t.Exceeded(own.GatedMonthlyUSD(), judged.GatedMonthlyUSD())) {
 		return []result.Failure{{Gate: result.GateLoosened, File: config.UsageFileName, Subject: line, NoRuns: runsOf(own) < 0}}
 	}

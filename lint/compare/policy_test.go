@@ -181,7 +181,7 @@ func TestThresholds(t *testing.T) {
 		{"merged, and grown within the threshold", tokens, one(split), one(help("5k", "5500")), ""},
 		{"merged, and grown", tokens, one(split), one(help("5k", "9k")), "Help max-increase"},
 		{"merged with the stub of a large one", tokens, both, one(help("5k", "9k", "Reply ->", "Reply -> Work ->") + with(nodes, "80k", "1")), "Help max-increase"},
-		{"called by another, and wrapped too", tokens, one(split), one(with(split, "Tag -> done", "Tag -> Rest() -> done") + graph("Outer", "Rest()")), "Help max-increase"},
+		{"called by another, and wrapped too", tokens, one(split), one(with(split, "Tag -> done", "Tag -> Rest() -> done") + graph("Outer", "Rest()")), "Outer max-increase"},
 		{"a step moved between two that stay", tokens, one(helpdesk + graph("Rest", "Tag")), one(help("Tag -> Reply", "Tag") + graph("Rest", "Tag -> Reply")), "Rest max-increase"},
 		{"grown while a large one is deleted", tokens, both, one(help("5k", "9k")), "Help max-increase"},
 		{"renamed, and called by a large one", tokens, one(helpdesk + huge), one(help("Help", "Aid") + callsAid), ""},
@@ -190,11 +190,8 @@ func TestThresholds(t *testing.T) {
 		{"a large one's steps extracted, while a small one that shares a node goes", tokens, one(helpdesk + graph("Rest", "Tag")), one(help("Tag -> Reply", "Part()") + graph("Part", "Tag -> Reply")), ""},
 		{"grown beside the edit of a large one that shares a node", tokens, files{"a.gft": helpdesk, "b.gft": with(huge, "Work", "Tag")},
 			files{"a.gft": help("Help", "Aid", "5k", "9k"), "b.gft": with(edited, "Work", "Tag")}, "Aid max-increase"},
-		{"renamed and grown, with a node from a large one", tokens, one(with(huge, "Work ->", "Work -> Tag ->") + help("Tag -> ", "")),
-			one(huge + help("Help", "Aid", "5k", "9k")), "Aid max-increase"},
-		{"a default that is cheap", tokens, same, one(parameter("100")), ""},
-		{"a default that is dear", tokens, same, one(parameter("9k")), "Inner max-increase"},
-		{"that default, under a new name", tokens, same, one(with(parameter("9k"), "Help", "Aid")), "Inner max-increase"},
+		{"a new default that no caller uses", tokens, same, one(parameter("9k")), ""},
+		{"an old default that grows", tokens, one(parameter("100")), one(parameter("9k")), "Inner max-increase"},
 		{"grown in a file that did not parse, and had its name in a comment", tokens, files{"a.gft": helpdesk, "b.gft": "// Assist\n}"}, files{"b.gft": disguised(help("5k", "9k"))}, "Assist max-increase"},
 		{"a saving beside a new pipeline", tokens, same, files{"a.gft": help("Tag ->", ""), "b.gft": huge}, ""},
 		{"an output's field, taken up by a new pipeline", tokens, same,
@@ -216,21 +213,56 @@ func TestThresholds(t *testing.T) {
 	})
 }
 
-func TestAnExcludedPipelineCannotTakeOverUnseen(t *testing.T) {
-	const settings = "budget: {max-increase: 15%}\nlimits: {models: [haiku]}\napprovers: [someone]\nexclude: [old]\n"
-	vendored := func(size string) string { return with(sized(size), "5k", "900k") }
+func TestAnExcludedPipelineCountsOnlyIfItReplacesOne(t *testing.T) {
+	const settings = "budget: {max-increase: 15%}\nlimits: {models: [haiku, sonnet]}\nexclude: [old]\n"
+	vendored := func(size string) string { return with(sized(size), "5k", "900k", "sonnet", "opus") }
 	base := files{"a.gft": helpdesk, "old/b.gft": vendored("500k")}
-	endless := with(vendored("500k"), "Work -> done", "Work -> foreach(Work.output.list as x) { Work } -> done")
 	runPolicyTests(t, []policyTest{
-		{"it grows", settings, base, files{"a.gft": helpdesk, "old/b.gft": vendored("600k")}, ""},
-		{"it grows by what a deleted one spent", settings, base, files{"old/b.gft": vendored("507k")}, ""},
-		{"it grows by more", settings, base, files{"old/b.gft": vendored("509k")}, "Main max-increase"},
-		{"it becomes unbounded", settings, base, files{"old/b.gft": endless}, "Main unbounded"},
-		{"it is no longer excluded", settings, base, files{".graft.yml": with(settings, "[old]", "[]"), "old/b.gft": vendored("509k")}, "Main max-increase"},
-		{"it takes a step of one that stays", settings, base, files{"a.gft": help("Tag -> Reply", "Tag"), "old/b.gft": with(vendored("500k"), "Work -> done", "Work -> Reply -> done") +
-			"node Reply(model: haiku, budget: 1k/9k) { produces Answer { text: String } }"}, "Main max-increase"},
-		{"it takes the steps with another model", settings, base, files{"old/b.gft": with(vendored("500k"), "Work -> done", "Work -> Reply -> done") +
-			"node Reply(model: opus, budget: 1k/1k) { produces Answer { text: String } }"}, "Main limits.models Reply opus"},
+		{"it grows while another is deleted", settings, base, files{"old/b.gft": vendored("600k")}, ""},
+		{"it is new while another is wrapped", settings, one(helpdesk),
+			files{"a.gft": helpdesk + "graph Outer(input: Mail, output: Answer, budget: 50k) { Help() -> done }", "old/b.gft": vendored("500k")}, ""},
+		{"it is new while another is deleted", settings, one(helpdesk), files{"old/b.gft": with(vendored("500k"), "opus", "haiku", "900k", "50k")}, "Main over-budget; Main max-increase"},
+		{"it is split off, and grown", settings, one(helpdesk), files{"a.gft": help("Tag -> Reply", "Tag"), "old/b.gft": help("Help", "Rest", "Tag -> ", "", "5k", "9k")}, "Rest max-increase"},
+	})
+}
+
+// team writes a pipeline from nodes that are given as NAME:MODEL:OUTPUT. All have the same fields.
+func team(name string, nodes ...string) string {
+	text, steps := "context Task(max_tokens: 1k) { text: String }\n", []string{}
+	for _, node := range nodes {
+		parts := strings.Split(node, ":")
+		text += fmt.Sprintf("node %s(model: %s, budget: 9k/%s) { reads: [Task]  produces %[1]sOut { text: String } }\n", parts[0], parts[1], parts[2])
+		steps = append(steps, parts[0])
+	}
+	return text + fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 900k) { %s -> done }\n", name, steps[len(steps)-1], strings.Join(steps, " -> "))
+}
+
+func TestPipelinesWhoseNodesLookAlike(t *testing.T) {
+	const settings = "approvers: [someone]\nbudget: {max-increase: 15%}\nlimits: {models: [haiku]}\noverrides: [{paths: [lab], budget: {max-increase: 90%}}]\n"
+	const planner, writer, reviewer = "Planner:haiku:1k", "Writer:haiku:2k", "Reviewer:haiku:1k"
+	both := files{"a.gft": team("A", planner, writer), "b.gft": team("B", planner, reviewer)}
+	apart := files{"a.gft": team("A", planner, writer, "Editor:haiku:500"), "lab/b.gft": team("B", planner, reviewer)}
+	runPolicyTests(t, []policyTest{
+		{"merged, with a node renamed to tell two apart", settings, both, one(team("A", planner, writer, "Second:haiku:1k", reviewer)), ""},
+		{"merged, sharing a node", settings, both, one(team("A", planner, writer, reviewer)), ""},
+		{"merged, and the renamed node edited", settings, both, one(team("A", planner, writer, "Second:haiku:1100", reviewer)), ""},
+		{"merged, and grown", settings, both, one(team("A", planner, writer, "Second:haiku:9k", reviewer)), "A max-increase"},
+		{"merged, while a third with those nodes is renamed", settings, files{"a.gft": team("A", writer), "b.gft": team("B", planner, reviewer), "c.gft": team("C", planner, reviewer, writer)},
+			files{"a.gft": team("A", writer, planner, reviewer), "c.gft": team("D", planner, reviewer, "Writer:haiku:2100")}, ""},
+		{"merged, with an old breach in the renamed node", settings, files{"a.gft": team("A", planner), "b.gft": team("B", "Planner:opus:1k", reviewer)},
+			one(team("A", planner, "Second:opus:1k", reviewer)), ""},
+		{"merged, with that breach twice", settings, files{"a.gft": team("A", planner), "b.gft": team("B", "Planner:opus:1k", reviewer, writer, "Editor:haiku:9k")},
+			one(team("A", planner, "Second:opus:1k", reviewer, writer, "Editor:haiku:9k", "Third:opus:10")), "A limits.models Third opus"},
+		{"given one node of a deleted one", settings, files{"a.gft": team("A", writer), "b.gft": team("B", planner, reviewer)}, one(team("A", writer, reviewer)), "A max-increase"},
+		{"given a node with only the fields of a deleted one's", settings, files{"a.gft": team("A", writer), "b.gft": team("B", planner)}, one(team("A", writer, "Editor:haiku:1500")), "A max-increase"},
+		{"renamed and edited, while one under stricter settings is deleted", settings, apart, files{"lab/b.gft": team("C", planner, "Reviewer:haiku:1100")}, ""},
+		{"renamed and given a node, while that one is deleted", settings, apart, files{"lab/b.gft": team("C", planner, reviewer, "Writer:haiku:10")}, ""},
+		{"both rewritten, under different settings", settings, apart,
+			files{"a.gft": team("C", "One:haiku:1010", "Two:haiku:2010", "Five:haiku:510"), "lab/b.gft": team("D", "Three:haiku:1020", "Four:haiku:1030")}, ""},
+		{"both rewritten, and the small one grown", settings, files{"a.gft": team("A", planner), "b.gft": team("B", "Planner:haiku:90k")},
+			files{"a.gft": team("C", "One:haiku:3k"), "b.gft": team("D", "Two:haiku:90001")}, "C max-increase"},
+		{"a step dropped, beside a new pipeline that has one like it", settings, one(team("A", planner, writer)),
+			files{"a.gft": team("A", writer), "b.gft": team("B", planner, reviewer, "Editor:haiku:9k")}, ""},
 	})
 }
 

@@ -17,11 +17,10 @@ import (
 // and may read the block before it. No refactoring changes what any of them spends.
 type model struct {
 	*rand.Rand
-	graphs   []*modelGraph
-	vendored *modelGraph // a pipeline in an excluded file, which only a merge changes
-	origins  []*origin
-	names    int
-	log      []string
+	graphs  []*modelGraph
+	origins []*origin
+	names   int
+	log     []string
 }
 
 // An origin is a pipeline of the base.
@@ -41,7 +40,6 @@ type modelGraph struct {
 	called     bool
 	origin     *origin
 	steps      []modelStep
-	dear       int // the output budget of the default of a Node parameter, if it has one
 }
 
 // A modelStep is a block or a call.
@@ -71,11 +69,9 @@ func (m *model) newName(prefix string) string {
 
 func pick[T any](m *model, choices ...T) T { return choices[m.IntN(len(choices))] }
 
-const vendoredFile = "vendor/old.gft"
-
 func newModel(seed uint64) *model {
 	m := &model{Rand: rand.New(rand.NewPCG(seed, 0))}
-	for range 2 + m.IntN(4) {
+	for range 1 + m.IntN(4) {
 		g := &modelGraph{name: m.newName("Graph"), file: pick(m, "a.gft", "b.gft", "c.gft"), origin: new(origin)}
 		for i := range 1 + m.IntN(4) {
 			name := m.newName("Block")
@@ -86,10 +82,6 @@ func newModel(seed uint64) *model {
 			if i > 0 && m.IntN(2) == 0 {
 				g.steps[i].after = g.steps[i-1].block
 			}
-		}
-		if m.vendored == nil {
-			m.vendored, g.file = g, vendoredFile
-			continue
 		}
 		g.origin.modelGraph, g.origin.blocks, m.origins = *g, g.blocks(), append(m.origins, g.origin)
 		if m.graphs = append(m.graphs, g); m.IntN(3) == 0 {
@@ -162,8 +154,8 @@ func (m *model) remove(g *modelGraph) {
 
 // merge makes another pipeline run this one's steps, or call it under its own name or a new one.
 func (m *model) merge(g *modelGraph) {
-	into := pick(m, append(slices.Clone(m.graphs), m.vendored)...)
-	if len(m.graphs) == 1 || g.called || into.called || g.origin == into.origin || g.origin.split || into.origin.split {
+	into := pick(m, m.graphs...)
+	if g.called || into.called || g.origin == into.origin || g.origin.split || into.origin.split {
 		return
 	}
 	m.did("merge into "+into.name+":", g)
@@ -204,9 +196,6 @@ func (m *model) move(g *modelGraph) {
 }
 
 func (m *model) renameFile(g *modelGraph) {
-	if g.file == vendoredFile {
-		return
-	}
 	m.did("rename the file of", g)
 	from, to := g.file, m.newName("file")+".gft"
 	for _, other := range m.graphs {
@@ -283,11 +272,11 @@ func (m *model) files() files {
 		}
 	}
 	imports := map[string]string{}
-	for _, g := range append(slices.Clone(m.graphs), m.vendored) {
+	for _, g := range m.graphs {
 		var flow []string
 		for _, s := range g.steps {
 			if s.callee != nil {
-				flow = append(flow, s.callee.name+map[bool]string{true: "(by: Cheap)", false: "()"}[s.callee.dear > 0])
+				flow = append(flow, s.callee.name+"()")
 				continue
 			}
 			declarations, names, edges, steps := s.write()
@@ -298,14 +287,8 @@ func (m *model) files() files {
 			}
 			all[g.file], flow = all[g.file]+edges, append(flow, steps)
 		}
-		params := ""
-		if g.dear > 0 {
-			const node = "node %s(model: sonnet, budget: 1k/%d) { produces Last { ok: Bool } }\n"
-			all[g.file] += fmt.Sprintf(node+node, "Cheap", 10, "Costly", g.dear)
-			params, flow = ", by: Node = Costly", append(flow, "by")
-		}
-		all[g.file] += fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 9000k%s) {\n  %s -> done\n}\n",
-			g.name, g.blocks()[0].name, params, strings.Join(flow, " -> "))
+		all[g.file] += fmt.Sprintf("graph %s(input: Task, output: %sOut, budget: 9000k) {\n  %s -> done\n}\n",
+			g.name, g.blocks()[0].name, strings.Join(flow, " -> "))
 		imports[g.file] += ""
 	}
 	for file, names := range imports {
@@ -328,8 +311,7 @@ func (m *model) grow() func(*result.Diff) bool {
 	o := pick(m, m.origins...)
 	b := pick(m, o.blocks...)
 	holds := func(g *modelGraph) bool { return slices.Contains(g.blocks(), b) }
-	all := append(slices.Clone(m.graphs), m.vendored)
-	*pick(m, &b.size, &b.extra) += max(all[slices.IndexFunc(all, holds)].origin.worst*16/100, 1001)
+	*pick(m, &b.size, &b.extra) += max(m.graphs[slices.IndexFunc(m.graphs, holds)].origin.worst*16/100, 1001)
 	m.log = append(m.log, "grow "+b.name)
 	return fails(result.GateIncrease, "")
 }
@@ -338,40 +320,14 @@ func (m *model) grow() func(*result.Diff) bool {
 func (m *model) growCalled() func(*result.Diff) bool {
 	for _, o := range m.origins {
 		for _, g := range m.graphs {
-			if g.called && slices.Equal(g.blocks(), o.blocks) && !strings.HasSuffix(g.name, "Helper") && o.absorbed {
+			if g.called && slices.Equal(g.blocks(), o.blocks) && !o.blocks[0].renamed && !strings.HasSuffix(g.name, "Helper") && o.absorbed {
 				m.did("grow", g)
-				b := pick(m, o.blocks...)
-				*map[bool]*int{true: &b.extra, false: &b.size}[b.renamed] += max(o.alone*16/100, 1001) // so that it can be traced
+				pick(m, o.blocks...).size += max(o.alone*16/100, 1001)
 				return fails(result.GateIncrease, g.name)
 			}
 		}
 	}
 	return nil
-}
-
-// hideDefault gives a pipeline's steps to a graph with a dear default, which the pipeline does not use.
-func (m *model) hideDefault() func(*result.Diff) bool {
-	g := pick(m, m.graphs...)
-	if g.called {
-		return nil
-	}
-	m.did("hide a default behind", g)
-	inner := m.add(g, true, g.steps...)
-	inner.dear, g.steps = g.origin.worst*116/100+1001, []modelStep{{callee: inner}}
-	return fails(result.GateIncrease, inner.name)
-}
-
-// addCopy adds one of the base's pipelines again, on a dearer model and with no run count.
-func (m *model) addCopy() func(*result.Diff) bool {
-	o := pick(m, m.origins...)
-	m.did("copy", &o.modelGraph)
-	g, copies := m.add(&modelGraph{file: "copy.gft"}, false), map[*block]*block{}
-	for _, b := range o.blocks {
-		dearer := *b
-		dearer.model, dearer.inLibrary, dearer.after, copies[b] = "fable", false, copies[b.after], &dearer
-		g.steps = append(g.steps, modelStep{block: &dearer})
-	}
-	return fails(result.GateMonthlyIncrease, g.name)
 }
 
 // dropField takes a field from the output of a pipeline that is still one.
@@ -412,8 +368,7 @@ func TestRefactoringsNeitherHideGrowthNorShowAny(t *testing.T) {
 			if !d.Passed() || d.WorstDelta != 0 || d.BestDelta != 0 || max(d.CostDelta, -d.CostDelta) > 1e-9 {
 				t.Errorf("%q changed the totals by %v, %v and %v: %s", m.log, d.WorstDelta, d.BestDelta, d.CostDelta, summary(d))
 			}
-			inTurn := []func(*model) func(*result.Diff) bool{(*model).hideDefault, (*model).addCopy, (*model).dropField}[seed%3]
-			for _, edit := range []func(*model) func(*result.Diff) bool{(*model).grow, (*model).growCalled, inTurn} {
+			for _, edit := range []func(*model) func(*result.Diff) bool{(*model).grow, (*model).growCalled, (*model).dropField} {
 				m, base = refactored(t)
 				if shows := edit(m); shows != nil {
 					if d := compare(t, base, m.files()); !shows(d) || fails(result.GateFindings, "")(d) {

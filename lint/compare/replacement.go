@@ -1,8 +1,8 @@
 package compare
 
 // Renaming, wrapping, splitting, inlining and merging all remove some pipelines and add others, or move
-// nodes between them. The gate compares the totals of the pipelines involved, so it need not know which
-// became which. This file finds those pipelines, and thresholds.go judges them.
+// nodes between them. The gate compares the totals of the pipelines involved. This file finds those
+// pipelines, with the help of trace.go, and thresholds.go judges them.
 
 import (
 	"slices"
@@ -17,16 +17,20 @@ type group struct{ base, head []*summary }
 // on both sides if it was split or merged. The group is empty if it would have only one side.
 type replacement struct {
 	group
-	parts    []*group
-	untraced *group                 // the last of parts
-	partOf   map[*summary]*group    // for each of base and head
-	split    map[*change]bool       // it handed a node to an added pipeline
-	merged   map[*change][]*summary // the removed pipelines that it took in
-	callees  map[*change][]*summary // the removed pipelines that it now calls
+	parts  []*group            // the smallest that pass nodes only among themselves
+	partOf map[*summary]*group // for each of base and head
 
+	originOf map[*summary]*origin    // for each of head that was added or merged, unless it replaces nothing
+	split    map[*change]bool        // it keeps its name, and handed nodes to an added pipeline
+	merged   map[*change][]*summary  // the removed pipelines that it took in, unless it is an added one
+	oldName  map[*nodeSummary]string // of each node that came from another pipeline
 	changeOf map[*summary]*change
-	atHead   map[result.GraphID]*change
-	owners   owners // among all the pipelines that differ, at the base
+}
+
+// An origin is the pipelines whose settings, budget and runs pass on to one of the head's.
+type origin struct {
+	pipelines []*summary
+	guessed   bool // it has none of their nodes, but some of those cannot be traced either
 }
 
 // kept reports whether a graph is surely its base version: it has the same name, or the same figures.
@@ -34,8 +38,11 @@ func (c *change) kept() bool {
 	return c.Base != nil && c.Head != nil && (c.base.Name == c.head.Name || sameFigures(c.Base, c.Head))
 }
 
-// continues reports whether a graph is a pipeline on both sides.
-func (c *change) continues() bool { return c.kept() && c.base.isPipeline() && c.head.isPipeline() }
+// paired reports whether the report shows a graph as a pipeline on both sides, if only as a likely match.
+func (c *change) paired() bool { return c.base.isPipeline() && c.head.isPipeline() }
+
+// continues reports whether a graph is surely the same pipeline on both sides.
+func (c *change) continues() bool { return c.paired() && c.kept() }
 
 // removesPipeline and addsPipeline also hold for a graph that gains its first caller, or loses its last.
 func (c *change) removesPipeline() bool {
@@ -46,120 +53,129 @@ func (c *change) addsPipeline() bool { return c.head.isPipeline() && !c.continue
 
 func newReplacement(changes []*change) *replacement {
 	r := &replacement{
-		partOf: map[*summary]*group{}, split: map[*change]bool{}, merged: map[*change][]*summary{}, callees: map[*change][]*summary{},
-		changeOf: map[*summary]*change{}, atHead: map[result.GraphID]*change{},
+		partOf: map[*summary]*group{}, originOf: map[*summary]*origin{}, split: map[*change]bool{},
+		merged: map[*change][]*summary{}, oldName: map[*nodeSummary]string{}, changeOf: map[*summary]*change{},
 	}
-	var before []*summary
 	for _, c := range changes {
-		if c.base.isPipeline() {
-			before, r.changeOf[c.base] = append(before, c.base), c
+		r.changeOf[c.base], r.changeOf[c.head] = c, c
+	}
+	if !slices.ContainsFunc(changes, func(c *change) bool { return c.removesPipeline() || c.addsPipeline() }) {
+		return r
+	}
+	transfers, accepted := traceNodes(changes), []*transfer{}
+	for _, c := range changes {
+		if c.addsPipeline() {
+			accepted = append(accepted, r.findOrigin(c, transfers[c.head])...)
+		} else {
+			accepted = append(accepted, r.findMerges(c, transfers[c.head])...)
 		}
-		if c.removesPipeline() {
+	}
+	for _, c := range changes {
+		onBothSides := c.continues() && (r.split[c] || r.merged[c] != nil)
+		if c.removesPipeline() || onBothSides {
 			r.base = append(r.base, c.base)
 		}
-		if added := c.added(); added != nil {
-			r.head, r.changeOf[added] = append(r.head, added), c
-		}
-		if c.Head != nil {
-			r.atHead[c.ID()], r.changeOf[c.head] = c, c
-		}
-	}
-	added := nodesOf(r.head...)
-	if len(r.base) > 0 {
-		r.owners = ownersOf(before)
-		r.findMerges(changes, added)
-	}
-	for _, c := range changes {
-		if len(added) > 0 && c.continues() && !c.excluded && c.handsOver(added) {
-			r.split[c] = true
-		}
-		if r.split[c] || r.merged[c] != nil && !c.Called {
-			r.base, r.head = append(r.base, c.base), append(r.head, c.head)
+		if c.addsPipeline() || onBothSides {
+			r.head = append(r.head, c.head)
 		}
 	}
 	if len(r.base) == 0 || len(r.head) == 0 {
 		r.group = group{}
-		return r
 	}
-	r.parts, r.untraced = r.divide()
-	r.parts = append(r.parts, r.untraced)
-	for _, part := range r.parts {
-		for _, s := range slices.Concat(part.base, part.head) {
-			r.partOf[s] = part
-		}
-	}
+	r.divide(accepted)
 	return r
 }
 
-// exchanged returns the pipelines whose totals are compared. If any were removed, one that stays counts only
-// for what it gave up. Else a large one could hide the growth of a renamed one by handing it a node.
-func (r *replacement) exchanged() *group {
-	stays := func(s *summary) bool { return r.changeOf[s].continues() && !r.changeOf[s].excluded }
-	if !slices.ContainsFunc(r.base, func(s *summary) bool { return !stays(s) }) {
-		return &r.group
+// findOrigin records what an added pipeline was made from, and returns the transfers that say so.
+func (r *replacement) findOrigin(c *change, transfers []*transfer) []*transfer {
+	traced := 0
+	for _, t := range transfers {
+		traced += len(t.steps)
 	}
-	g := &group{head: slices.DeleteFunc(slices.Clone(r.head), stays)}
+	// A pipeline in another file that is mostly new is not split off, just because both have a Planner.
+	transfers = slices.DeleteFunc(transfers, func(t *transfer) bool {
+		return r.changeOf[t.from].continues() && t.from.File != c.File && 2*traced < len(c.head.Nodes)
+	})
+	var all, whole []*summary
+	if c.paired() {
+		whole = append(whole, c.base)
+	}
+	for _, t := range transfers {
+		all = append(all, t.from)
+		if old := r.changeOf[t.from]; old.continues() {
+			r.split[old] = true
+		} else if t.whole && old != c {
+			whole = append(whole, t.from)
+		}
+	}
+	if len(whole) > 0 { // then a stray node of another is likely a coincidence
+		all = whole
+	}
+	if len(all) > 0 {
+		r.originOf[c.head] = &origin{pipelines: all}
+	}
+	return transfers
+}
+
+// findMerges records the removed pipelines that a graph has taken in, and returns their transfers if it is a
+// pipeline. To take only some of the nodes is growth, and smaller ones could be a stub that pays for growth.
+func (r *replacement) findMerges(c *change, transfers []*transfer) []*transfer {
+	transfers = slices.DeleteFunc(transfers, func(t *transfer) bool {
+		return !t.whole || t.shrunk || t.from == c.base && c.kept() || !r.changeOf[t.from].removesPipeline()
+	})
+	for _, t := range transfers {
+		r.merged[c] = append(r.merged[c], t.from)
+	}
+	if len(transfers) == 0 || c.Called {
+		return nil
+	}
+	r.originOf[c.head] = &origin{pipelines: r.oldSelves(c)}
+	return transfers
+}
+
+// divide finds the parts. The removed pipelines that have lost a node make one part, with the added ones
+// that have no origin, since any of these may be any of those with its nodes rewritten.
+func (r *replacement) divide(transfers []*transfer) {
+	linked, accounted := forest{}, map[*summary]int{} // the second counts nodes
+	for _, t := range transfers {
+		linked.join(t.from, t.to)
+		if accounted[t.from] += len(t.steps); t.whole {
+			accounted[t.from] = len(t.from.Nodes)
+		}
+		for _, s := range t.steps {
+			r.oldName[s.head.nodeSummary] = s.base.name
+		}
+	}
+	untraced, guess := new(summary), &origin{guessed: true}
 	for _, s := range r.base {
-		switch c := r.changeOf[s]; {
-		case !stays(s) || r.split[c] && !s.Worst.Bounded():
-			g.base = append(g.base, s)
-		case r.split[c] && c.Head.Worst.Bounded():
-			given := *s
-			given.Figures = rise(c.Head, c.Base)
-			g.base = append(g.base, &given)
+		c := r.changeOf[s]
+		if c.paired() {
+			linked.join(s, c.head)
+		}
+		if c.removesPipeline() && accounted[s] < len(s.Nodes) {
+			linked.join(s, untraced)
+			guess.pipelines = append(guess.pipelines, s)
 		}
 	}
-	return g
-}
-
-// origin returns the pipelines that one of the head's may have replaced, or nil if it is not in the group.
-// Those are its own part, if all that were removed can be traced.
-func (r *replacement) origin(s *summary) *group {
-	part := r.partOf[s]
-	if part != nil && (part == r.untraced || len(r.untraced.base) > 0) {
-		return &r.group
-	}
-	return part
-}
-
-// added returns the pipeline that a change adds, if any. No threshold applies to an excluded pipeline, so it
-// could take over a removed one's work unseen: what it grows by counts as added.
-func (c *change) added() *summary {
-	switch {
-	case c.addsPipeline():
-		return c.head
-	case !c.excluded || !c.continues() || !c.Base.Worst.Bounded():
-		return nil
-	}
-	s := c.head.without(c.base)
-	if s.Figures = rise(c.Base, c.Head); s.Figures == (result.Figures{}) {
-		return nil
-	}
-	return s
-}
-
-// findMerges finds the graphs that keep a pipeline's name, and have taken in the nodes of a removed one.
-func (r *replacement) findMerges(changes []*change, added nodeSet) {
-	taken := map[*summary]bool{}
-	for _, old := range r.base {
-		if c := r.changeOf[old]; c.Head != nil {
-			for _, caller := range c.head.callers {
-				r.callees[r.atHead[caller.id()]] = append(r.callees[r.atHead[caller.id()]], old)
+	for _, s := range r.head {
+		if r.changeOf[s].addsPipeline() && r.originOf[s] == nil {
+			if linked.join(s, untraced); guess.pipelines != nil {
+				r.originOf[s] = guess
 			}
 		}
 	}
-	for _, c := range changes {
-		if !c.kept() || c.WasCalled || c.excluded {
-			continue
+	byRoot := map[*summary]*group{}
+	for i, s := range slices.Concat(r.base, r.head) {
+		root := linked.root(s)
+		if byRoot[root] == nil {
+			byRoot[root] = new(group)
+			r.parts = append(r.parts, byRoot[root])
 		}
-		for _, old := range append(r.owners.of(c.head.without(c.base)), r.callees[c]...) {
-			switch {
-			case old == c.base || !r.changeOf[old].removesPipeline() || !c.head.spendsAllOf(old):
-			case c.Called: // its callers are judged too
-				r.merged[c] = append(r.merged[c], old)
-			case !taken[old] && !added.hasAllOf(old): // else it was copied, which is growth
-				r.merged[c], taken[old] = append(r.merged[c], old), true
-			}
+		part := byRoot[root]
+		if r.partOf[s] = part; i < len(r.base) {
+			part.base = append(part.base, s)
+		} else {
+			part.head = append(part.head, s)
 		}
 	}
 }
@@ -174,45 +190,14 @@ func (r *replacement) oldSelves(c *change) []*summary {
 
 // predecessors returns the graphs of the base that one graph is compared with by itself.
 //
-// A called graph mostly has none, since it counts in its callers. But people can also run it directly. So it
-// is compared with the pipeline that it was, or was made from. If it has a Node parameter, whose default its
-// callers need not use, it is compared with its old self or else with theirs.
+// A called graph mostly has none, since it counts in its callers. But people may still run one that used to
+// be a pipeline, and its callers need not use the default of its Node parameter.
 func (r *replacement) predecessors(c *change) []*summary {
 	switch {
-	case c.Base != nil && (!c.Called || c.kept() && !c.WasCalled || c.WasCalled && c.head.takesNodes):
+	case !c.Called, c.kept() && !c.WasCalled, c.WasCalled && c.head.takesNodes && c.Base != nil:
 		return r.oldSelves(c)
-	case !c.Called || c.kept() || c.mended:
-		return nil
+	case len(r.merged[c]) == 1 && len(r.merged[c][0].Nodes) == len(c.head.Nodes): // the same under a new name
+		return r.merged[c]
 	}
-	if from := r.madeFrom(c.head); from != nil || !c.head.takesNodes {
-		return from
-	}
-	var before []*summary
-	seen := map[*group]bool{nil: true}
-	for _, caller := range c.head.callers {
-		switch changed := r.atHead[caller.id()]; {
-		case changed == nil:
-			before = append(before, caller)
-		case !changed.addsPipeline():
-			before = append(before, r.predecessors(changed)...)
-		case !seen[r.origin(changed.head)]:
-			origin := r.origin(changed.head)
-			before, seen[origin] = append(before, origin.base...), true
-		}
-	}
-	return before
-}
-
-// madeFrom returns the removed pipelines that a new called graph has nodes of, unless it has another's too.
-func (r *replacement) madeFrom(s *summary) []*summary {
-	from := r.owners.of(s)
-	stays := func(old *summary) bool { return !r.changeOf[old].removesPipeline() }
-	unchanged := func(caller *summary) bool { return r.atHead[caller.id()] == nil }
-	fromAnother := func(node result.Node) bool {
-		return r.owners.know(&node) && !slices.ContainsFunc(from, func(old *summary) bool { return old.nodes().has(&node) })
-	}
-	if slices.ContainsFunc(from, stays) || slices.ContainsFunc(s.callers, unchanged) || slices.ContainsFunc(s.Nodes, fromAnother) {
-		return nil
-	}
-	return from
+	return nil
 }

@@ -16,14 +16,26 @@ type summary struct {
 	result.Graph
 	measured bool // it has figures; the rest is empty otherwise
 
-	runs         []nodeSummary // the nodes that it can run
-	takesNodes   bool          // it has a Node parameter, whose default no caller need use
-	largestInput budget.Tokens // of one call, which can decide its price
-	callers      []*summary    // the pipelines that call it, without their runs; set only if it is new or newly called
-	nodeSet      nodeSet       // see nodes
+	runs         []nodeSummary           // the nodes that it can run
+	takesNodes   bool                    // it has a Node parameter, whose default no caller need use
+	largestInput budget.Tokens           // of one call, which can decide its price
+	nodeByName   map[string]*result.Node // see node
 }
 
 func (s *summary) id() result.GraphID { return result.GraphID{File: s.File, Name: s.Name} }
+
+// node returns the node of a name, or nil if s does not run one. s may be nil.
+func (s *summary) node(name string) *result.Node {
+	if s == nil {
+		return nil
+	} else if s.nodeByName == nil {
+		s.nodeByName = make(map[string]*result.Node, len(s.Nodes))
+		for _, node := range pointers(s.Nodes) {
+			s.nodeByName[node.Name] = node
+		}
+	}
+	return s.nodeByName[name]
+}
 
 type nodeSummary struct {
 	name, model string
@@ -37,7 +49,6 @@ type nodeSummary struct {
 // A summarizer summarizes the graphs of one file.
 type summarizer struct {
 	pipelineNodes map[string]bool
-	callers       map[*check.Graph][]*summary
 }
 
 // summarize returns the summary of a graph, or nil for none.
@@ -86,28 +97,6 @@ func (z *summarizer) pipelineNodesOf(file *File) map[string]bool {
 		}
 	}
 	return z.pipelineNodes
-}
-
-// callersOf returns the pipelines that call a graph, at any depth.
-func (z *summarizer) callersOf(g *graph) []*summary {
-	var visit func(pipeline *summary, from *check.Graph)
-	visit = func(pipeline *summary, from *check.Graph) {
-		for _, call := range from.Calls {
-			if known := z.callers[call.Callee]; len(known) == 0 || known[len(known)-1] != pipeline {
-				z.callers[call.Callee] = append(known, pipeline)
-				visit(pipeline, call.Callee)
-			}
-		}
-	}
-	if z.callers == nil {
-		z.callers = map[*check.Graph][]*summary{}
-		for i, listed := range pointers(g.in.Graphs) {
-			if !listed.Called {
-				visit(&summary{Graph: *listed}, g.in.Estimate.Graphs[i].Graph)
-			}
-		}
-	}
-	return z.callers[g.checked]
 }
 
 // isPipeline reports whether s has figures, and no other graph's include them. s may be nil.

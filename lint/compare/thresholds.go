@@ -26,27 +26,21 @@ func (j *judge) checkGrowth(c *change) (compared bool) {
 // other parts.
 func (j *judge) checkReplacement() {
 	r := j.replaced
-	whole := r.exchanged()
-	j.failAdded(whole, j.pastThresholds(whole, total(whole.head)))
+	j.failAdded(&r.group, j.pastThresholds(&r.group, total(r.head)))
 	parts := slices.DeleteFunc(slices.Clone(r.parts), func(part *group) bool {
 		return !total(part.base).Worst.Bounded() || !total(part.head).Worst.Bounded()
 	})
-	var all group
+	var before, after result.Figures
 	for _, part := range parts {
-		all.add(part)
+		was, is := total(part.base), total(part.head)
+		before, after = plus(before, &was), plus(after, &is)
 	}
-	before, after := total(all.base), total(all.head)
 	net := rise(&before, &after)
 	for _, part := range parts {
 		inAll := j.pastThresholds(part, plus(total(part.base), &net))
 		j.failAdded(part, slices.DeleteFunc(j.pastThresholds(part, total(part.head)), func(f result.Failure) bool {
 			return !slices.ContainsFunc(inAll, func(other result.Failure) bool { return other.Gate == f.Gate })
 		}))
-	}
-	for _, s := range r.head {
-		if c := r.changeOf[s]; c.excluded && c.continues() && !s.Worst.Bounded() { // checkCeilings sees to the others
-			j.fail(c, result.Failure{Gate: result.GateUnbounded, Base: *c.Base, Head: *c.Head})
-		}
 	}
 }
 
@@ -55,7 +49,7 @@ func (j *judge) failAdded(g *group, failures []result.Failure) {
 	for _, f := range failures {
 		f.Removed, f.Added = graphNames(g.base), graphNames(g.head)
 		for _, s := range g.head {
-			if c := j.replaced.changeOf[s]; !c.continues() || c.excluded {
+			if c := j.replaced.changeOf[s]; c.addsPipeline() {
 				j.fail(c, f)
 			}
 		}

@@ -2,191 +2,183 @@ package compare
 
 // Where did a pipeline's nodes go?
 //
-// A node is known by its name or, if it was renamed, by the size of a call. One that was both renamed and
-// resized cannot be traced, which leaves its pipeline to the comparison of totals.
+// Each node that a pipeline has gained is paired with at most one that a pipeline has lost. Many pipelines
+// have a node called Planner, so the surest matches go first, and the nodes that are left follow the others
+// of their pipeline.
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// A nodeKey is a node's name, its size or its output's fields.
+// A step is a node, as one graph runs it.
+type step struct {
+	*nodeSummary
+	in    *summary
+	size  [2]budget.Tokens // of one call
+	again bool             // the graph ran it before, but less often
+}
+
+// stepsBeyond returns the steps of s that another graph lacks, or runs less often. other may be nil.
+func (s *summary) stepsBeyond(other *summary) (steps []*step) {
+	for i, node := range pointers(s.Nodes) {
+		if old := other.node(node.Name); old == nil || old.Calls < node.Calls {
+			steps = append(steps, &step{&s.runs[i], s, [2]budget.Tokens{node.In, node.Out}, old != nil})
+		}
+	}
+	return steps
+}
+
+// A transfer is the nodes that a graph of the head has from one pipeline of the base.
+type transfer struct {
+	from, to *summary
+	steps    []sides[step]
+	whole    bool // to has every node of from, and one of them by more than its fields
+	shrunk   bool // it spends less on one of them
+}
+
+// traceNodes returns the transfers to each graph of the head.
+func traceNodes(changes []*change) map[*summary][]*transfer {
+	var lost, gained, called []*step
+	related := forest{}
+	for _, c := range changes {
+		if c.paired() {
+			related.join(c.base, c.head)
+		}
+		if c.removesPipeline() {
+			lost = append(lost, c.base.stepsBeyond(nil)...)
+		}
+		switch {
+		case c.addsPipeline():
+			gained = append(gained, c.head.stepsBeyond(nil)...)
+		case c.continues():
+			lost = append(lost, slices.DeleteFunc(c.base.stepsBeyond(c.head), func(s *step) bool { return s.again })...)
+			gained = append(gained, c.head.stepsBeyond(c.base)...)
+		case c.Head == nil || !c.Called:
+		case c.kept():
+			called = append(called, c.head.stepsBeyond(c.base)...)
+		default:
+			called = append(called, c.head.stepsBeyond(nil)...)
+		}
+	}
+	pairs := pairSteps(lost, gained, related)
+
+	// A called graph's steps come from where its callers' do, which are in the same file.
+	arrived := map[nodeKey]*step{}
+	for _, pair := range pairs {
+		arrived[nodeKey{file: pair.head.in.File, name: pair.head.name}] = pair.base
+	}
+	for _, s := range called {
+		if old := arrived[nodeKey{file: s.in.File, name: s.name}]; old != nil {
+			pairs = append(pairs, sides[step]{old, s})
+		}
+	}
+	return transfersOf(pairs)
+}
+
+func transfersOf(pairs []sides[step]) map[*summary][]*transfer {
+	all, between := map[*summary][]*transfer{}, map[sides[summary]]*transfer{}
+	for _, pair := range pairs {
+		ends := sides[summary]{pair.base.in, pair.head.in}
+		if between[ends] == nil {
+			between[ends] = &transfer{from: ends.base, to: ends.head}
+			all[ends.head] = append(all[ends.head], between[ends])
+		}
+		between[ends].steps = append(between[ends].steps, pair)
+	}
+	for _, t := range between {
+		t.weigh()
+	}
+	return all
+}
+
+// weigh sets whole and shrunk. A node that both graphs had is no step of the transfer, and counts by its name.
+func (t *transfer) weigh() {
+	newName := map[string]string{}
+	for _, s := range t.steps {
+		newName[s.base.name] = s.head.name
+		t.whole = t.whole || s.base.name == s.head.name || s.base.size == s.head.size
+	}
+	for i := 0; t.whole && i < len(t.from.Nodes); i++ {
+		was := &t.from.Nodes[i]
+		is := t.to.node(cmp.Or(newName[was.Name], was.Name))
+		t.whole, t.shrunk = is != nil, t.shrunk || is != nil && is.Worst < was.Worst
+	}
+}
+
+// A nodeKey is what two steps can have in common.
 type nodeKey struct {
-	name, fields string
-	in, out      budget.Tokens
+	file, name, model, tools, fields string
+	size                             [2]budget.Tokens
 }
 
-func keysOf(node *result.Node) [2]nodeKey {
-	return [2]nodeKey{{name: node.Name}, {in: node.In, out: node.Out}}
+// nodeKeys are the ways to know a node, the surest first.
+var nodeKeys = [...]func(*step) nodeKey{
+	func(s *step) nodeKey { return nodeKey{name: s.name, file: cmp.Or(s.library, s.in.File)} },
+	func(s *step) nodeKey { return nodeKey{name: s.name, size: s.size} },
+	func(s *step) nodeKey { return nodeKey{name: s.name} },
+	func(s *step) nodeKey { return nodeKey{model: s.model, tools: s.tools, size: s.size} },
+	func(s *step) nodeKey { return nodeKey{model: s.model, tools: s.tools, fields: s.fields} },
+	func(s *step) nodeKey { return nodeKey{fields: s.fields} },
 }
 
-// A nodeSet counts the nodes that have each key, and their share of the worst case.
-type nodeSet map[nodeKey]struct {
-	count int
-	worst budget.Tokens
-}
+// pairSteps pairs gained steps with lost ones. related holds the pipelines that are known to belong
+// together, and learns of more with each pair.
+func pairSteps(lost, gained []*step, related forest) []sides[step] {
+	for _, steps := range [][]*step{lost, gained} { // so that the order of the changes makes no difference
+		slices.SortStableFunc(steps, func(a, b *step) int {
+			return cmp.Or(cmp.Compare(a.in.File, b.in.File), cmp.Compare(a.in.Line, b.in.Line))
+		})
+	}
+	type scopedKey struct {
+		scope any
+		node  nodeKey
+	}
+	inRelated := func(s *step) any { return related.root(s.in) }
+	inFile := func(s *step) any { return s.in.File }
+	inAll := func(*step) any { return true }
+	several := func(steps []*step, indexes []int) bool {
+		return steps[indexes[0]].in != steps[indexes[len(indexes)-1]].in
+	}
 
-func nodesOf(graphs ...*summary) nodeSet {
-	set := nodeSet{}
-	for _, g := range graphs {
-		for i, node := range pointers(g.Nodes) {
-			keys := keysOf(node)
-			for _, key := range append(keys[:], nodeKey{fields: g.runs[i].fields}) {
-				sum := set[key]
-				sum.count, sum.worst = sum.count+1, sum.worst.Plus(node.Worst)
-				set[key] = sum
+	p := newPairing(lost, gained)
+	for _, round := range []struct {
+		scope   func(*step) any
+		guesses bool // it also pairs the steps that fit several pipelines, in order
+	}{{inRelated, true}, {inFile, false}, {inRelated, true}, {inAll, false}, {inRelated, true}, {inFile, true}, {inAll, true}} {
+		for rank, keyOf := range nodeKeys {
+			key := func(s *step) scopedKey {
+				if s.again && rank > 0 { // else a retry could pass for a merge with a look-alike
+					return scopedKey{}
+				}
+				return scopedKey{round.scope(s), keyOf(s)}
 			}
-		}
-	}
-	return set
-}
-
-func (s *summary) nodes() nodeSet {
-	if s.nodeSet == nil {
-		s.nodeSet = nodesOf(s)
-	}
-	return s.nodeSet
-}
-
-func (set nodeSet) has(node *result.Node) bool {
-	keys := keysOf(node)
-	return set[keys[0]].count+set[keys[1]].count > 0
-}
-
-func (set nodeSet) hasAllOf(s *summary) bool {
-	return !slices.ContainsFunc(s.Nodes, func(node result.Node) bool { return !set.has(&node) })
-}
-
-// spendsAllOf reports whether s has each of another graph's nodes, and spends no less on it. Else a stub of
-// a deleted pipeline would pay for growth.
-func (s *summary) spendsAllOf(other *summary) bool {
-	now, before := s.nodes(), other.nodes()
-	return !slices.ContainsFunc(other.Nodes, func(node result.Node) bool {
-		keys := keysOf(&node)
-		return !slices.ContainsFunc(keys[:], func(key nodeKey) bool { return now[key].count > 0 && now[key].worst >= before[key].worst })
-	})
-}
-
-// without returns s with only the nodes whose names another graph lacks.
-func (s *summary) without(other *summary) *summary {
-	rest := &summary{Graph: result.Graph{File: s.File, Name: s.Name}}
-	for i, node := range s.Nodes {
-		if (i >= len(other.Nodes) || other.Nodes[i].Name != node.Name) && other.nodes()[nodeKey{name: node.Name}].count == 0 {
-			rest.Nodes, rest.runs = append(rest.Nodes, node), append(rest.runs, s.runs[i])
-		}
-	}
-	return rest
-}
-
-// handsOver reports whether a graph has lost a node that is among some others. The node's fields are enough
-// here, since otherwise a part could be split off, renamed and grown, and pass for a new pipeline.
-func (c *change) handsOver(to nodeSet) bool {
-	return slices.ContainsFunc(c.base.without(c.head).runs, func(node nodeSummary) bool {
-		fields := nodeKey{fields: node.fields}
-		return to[nodeKey{name: node.name}].count > 0 || to[fields].count > 0 && c.head.nodes()[fields].count < c.base.nodes()[fields].count
-	})
-}
-
-// owners maps each key of some graphs' nodes to the graph that has it, or to nil if several do.
-type owners map[nodeKey]*summary
-
-func ownersOf(graphs []*summary) owners {
-	o := owners{}
-	for _, g := range graphs {
-		for i := range g.Nodes {
-			for _, key := range keysOf(&g.Nodes[i]) {
-				if other, seen := o[key]; !seen {
-					o[key] = g
-				} else if other != g {
-					o[key] = nil
+			for from, to := range groups(p, key, key) {
+				for i := 0; i < min(len(from), len(to)) && (round.guesses || !several(lost, from) && !several(gained, to)); i++ {
+					p.join(from[i], to[i])
+					related.join(lost[from[i]].in, gained[to[i]].in)
 				}
 			}
 		}
 	}
-	return o
+	return slices.DeleteFunc(slices.Collect(p.all()), func(pair sides[step]) bool { return !pair.both() })
 }
 
-// of returns the owners of a graph's nodes, each once.
-func (o owners) of(s *summary) (found []*summary) {
-	seen := map[*summary]bool{nil: true}
-	for i := range s.Nodes {
-		for _, key := range keysOf(&s.Nodes[i]) {
-			if owner := o[key]; !seen[owner] {
-				found, seen[owner] = append(found, owner), true
-			}
-		}
+// A forest divides graphs into sets, by union-find. It maps a graph to its parent.
+type forest map[*summary]*summary
+
+func (f forest) root(s *summary) *summary {
+	if f[s] == nil {
+		return s
 	}
-	return found
+	f[s] = f.root(f[s])
+	return f[s]
 }
 
-// know reports whether any of the graphs has a node.
-func (o owners) know(node *result.Node) bool {
-	keys := keysOf(node)
-	_, byName := o[keys[0]]
-	_, bySize := o[keys[1]]
-	return byName || bySize
-}
-
-// divide returns the smallest parts of a group that pass nodes only among themselves, and the pipelines that
-// are left because some of their nodes cannot be traced. Two with equal figures are a part, whatever their nodes.
-func (g *group) divide() (parts []*group, untraced *group) {
-	p, rest := newPairing(g.base, g.head), new(group)
-	figures := func(s *summary) string { return spending(&s.Figures) }
-	withBudget := func(s *summary) string { return fmt.Sprintln(s.Budget, figures(s)) }
-	pairBy(p, withBudget, withBudget)
-	pairBy(p, figures, figures)
-	for pair := range p.all() {
-		switch {
-		case pair.both():
-			parts = append(parts, &group{[]*summary{pair.base}, []*summary{pair.head}})
-		case pair.head == nil:
-			rest.base = append(rest.base, pair.base)
-		default:
-			rest.head = append(rest.head, pair.head)
-		}
+func (f forest) join(a, b *summary) {
+	if a, b = f.root(a), f.root(b); a != b {
+		f[a] = b
 	}
-	all, owner := slices.Concat(rest.base, rest.head), ownersOf(rest.base)
-	leader := map[*summary]*summary{} // a union-find forest
-	var find func(*summary) *summary
-	find = func(s *summary) *summary {
-		if leader[s] == nil {
-			return s
-		}
-		leader[s] = find(leader[s])
-		return leader[s]
-	}
-	for _, s := range rest.head {
-		for _, old := range owner.of(s) {
-			if root := find(old); root != s {
-				leader[root] = s
-			}
-		}
-	}
-	linked, nodesLost := map[*summary]group{}, map[*summary]int{}
-	for i, s := range all {
-		root := find(s)
-		part := linked[root]
-		if i < len(rest.base) {
-			part.base, nodesLost[root] = append(part.base, s), nodesLost[root]+len(s.Nodes)
-		} else {
-			part.head, nodesLost[root] = append(part.head, s), nodesLost[root]-len(s.Nodes)
-		}
-		linked[root] = part
-	}
-	untraced = new(group)
-	for _, s := range all {
-		if part := linked[s]; len(part.base) > 0 && nodesLost[s] <= 0 {
-			parts = append(parts, &part)
-		} else {
-			untraced.add(&part)
-		}
-	}
-	return parts, untraced
-}
-
-func (g *group) add(other *group) {
-	g.base, g.head = append(g.base, other.base...), append(g.head, other.head...)
 }

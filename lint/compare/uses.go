@@ -56,7 +56,7 @@ func (j *judge) usesOf(node *nodeSummary, policies []config.Policy, yield func(u
 // use from one whose name is gone, so a rename is nothing new, but a swap between two nodes is.
 // hasOldCost says whether the threshold on cost applies. A graph with no policies is not judged.
 func (j *judge) checkUses(g *group, hasOldCost bool, policiesOf func(*summary) []config.Policy) {
-	before, after := nodeNames(g.base), nodeNames(g.head)
+	before, after := j.nodeNames(g.base), j.nodeNames(g.head)
 	had, freed := map[use]bool{}, map[use]int{} // the second by gate and name alone
 	for _, old := range g.base {
 		policies := j.policiesOf([]*summary{old})
@@ -80,7 +80,7 @@ func (j *judge) checkUses(g *group, hasOldCost bool, policiesOf func(*summary) [
 			}
 			j.usesOf(node, policies, func(u use, limit string) {
 				switch unnamed := (use{u.gate, "", u.name}); {
-				case had[u], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost):
+				case had[u], had[use{u.gate, j.replaced.oldName[node], u.name}], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost):
 				case !before()[u.node] && freed[unnamed] > 0:
 					freed[unnamed]--
 					had[u] = true
@@ -133,13 +133,13 @@ func (j *judge) declaredUses(file *summary, under ...*summary) (all []result.Fai
 	return all
 }
 
-// nodeNames lists the nodes of some graphs when it is first asked, since most changes have no uses.
-func nodeNames(graphs []*summary) func() map[string]bool {
+// nodeNames lists the names that some graphs' nodes have or had, when it is first asked, since most changes have no uses.
+func (j *judge) nodeNames(graphs []*summary) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		all := map[string]bool{}
 		for _, g := range graphs {
-			for i := range g.Nodes {
-				all[g.Nodes[i].Name] = true
+			for _, node := range pointers(g.runs) {
+				all[node.name], all[j.replaced.oldName[node]] = true, true
 			}
 		}
 		return all
