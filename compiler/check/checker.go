@@ -41,9 +41,10 @@ type Loan struct {
 // all phases does not. Few files get small batches, so that they still spread over the cores.
 func BatchSize(files int) int { return min(32, 1+files/128) }
 
-// Borrow loads and checks some files, given their canonical names, and lends them to use.
+// Borrow loads and checks some files, given their canonical names, and lends them to use. They share an
+// arena, so keeping one keeps the memory of all.
 func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Loan)) error {
-	scratch := shared.arenas.Get(len(names))
+	scratch := shared.arenas.Get()
 	defer shared.arenas.Put(scratch)
 	modules, err := loader.LoadIn(scratch, names)
 	if err != nil {
@@ -51,13 +52,12 @@ func (shared *Checker) Borrow(loader *load.Loader, names []string, use func([]Lo
 	}
 	loans := make([]Loan, len(names))
 	for i, module := range modules {
-		loans[i] = Loan{Module: module, Program: shared.checkIn(scratch[i], module)}
+		loans[i] = Loan{Module: module, Program: shared.checkIn(scratch, module)}
 	}
 	use(loans)
-	for i, loan := range loans {
-		if loan.Keep {
-			scratch[i].Keep()
-		}
+	// A file without a graph is not in the arena.
+	if slices.ContainsFunc(loans, func(loan Loan) bool { return loan.Keep && len(loan.Program.File.Graphs) > 0 }) {
+		scratch.Keep()
 	}
 	return nil
 }

@@ -145,6 +145,24 @@ func (c *checker) checkLoopField(loop *syntax.Loop, source *Node) {
 	}
 }
 
+// Vars yields the parameters and the variables of every graph.
+func (p *Program) Vars() iter.Seq[*Var] {
+	return func(yield func(*Var) bool) {
+		for _, graph := range p.Graphs {
+			for _, param := range graph.Params {
+				if !yield(param) {
+					return
+				}
+			}
+			for step := range Walk(graph.Steps) {
+				if step.Var != nil && !yield(step.Var) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Walk yields every step at any depth, a block before what it holds. It does not enter calls.
 func Walk(steps []Step) iter.Seq[*Step] {
 	return func(yield func(*Step) bool) { walk(steps, yield) }

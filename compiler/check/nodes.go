@@ -69,15 +69,8 @@ func (c *checker) explainVariableReads() {
 		return
 	}
 	vars := map[string]*Var{}
-	for _, graph := range c.Graphs {
-		for _, param := range graph.Params {
-			vars[param.Name.Name] = param
-		}
-		for step := range Walk(graph.Steps) {
-			if step.Var != nil {
-				vars[step.Var.Name.Name] = step.Var
-			}
-		}
+	for v := range c.Vars() {
+		vars[v.Name.Name] = v
 	}
 	for _, read := range c.unbound {
 		reads := read.node.Decl.Reads

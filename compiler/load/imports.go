@@ -83,7 +83,7 @@ func (l *Loader) resolve(name string) target {
 		if err != nil {
 			return target{err: err}
 		}
-		return target{unit: l.unit(canonical, true)}
+		return target{unit: l.unit(canonical)}
 	})
 }
 

@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -19,19 +20,16 @@ import (
 // Then, under a lock, it finds the cycles among those files and links them.
 type Loader struct {
 	source   Source
+	shared   memo.Map[string, *unit]    // the files that others may import, by canonical name
 	targets  memo.Map[string, target]   // by the name that an import spells
 	guesses  memo.Map[string, string]   // for a missing name, the nearest one in its folder
 	listings memo.Map[string, []string] // of the folders with a missing name
-
-	mu    sync.Mutex // guards units, and linking
-	units map[string]*unit
+	linking  sync.Mutex
 }
 
 // A unit is a file on its way to being a linked Module.
 type unit struct {
-	name     string
-	imported bool // guarded by Loader.mu
-
+	name                string
 	read, parse, follow sync.Once // the steps of loading, in order
 
 	text    *diag.File
@@ -42,9 +40,7 @@ type unit struct {
 }
 
 // NewLoader returns a Loader that reads from source.
-func NewLoader(source Source) *Loader {
-	return &Loader{source: source, units: map[string]*unit{}}
-}
+func NewLoader(source Source) *Loader { return &Loader{source: source} }
 
 // Load returns the module of the file that name leads to. What is wrong in the file or with its
 // imports is in the module's diagnostics; an error means that name leads to no file (see NoFile),
@@ -54,56 +50,63 @@ func (l *Loader) Load(name string) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	modules, err := l.LoadIn([]*arena.Arena{nil}, []string{canonical})
+	modules, err := l.LoadIn(nil, []string{canonical})
 	if err != nil {
 		return nil, err
 	}
 	return modules[0], nil
 }
 
-// LoadIn is Load for several canonical names, which it takes through each step together. Each module is
-// allocated in its own scratch, which may be nil. If other files may import it, it is kept there for good.
-func (l *Loader) LoadIn(scratch []*arena.Arena, names []string) ([]*Module, error) {
-	roots, modules := make([]*unit, len(names)), make([]*Module, len(names))
+// LoadIn is Load for several canonical names, which it takes through each step together. A file with a graph
+// is seldom imported, so unless it has been, it is parsed in scratch, which may be nil, and is not kept.
+func (l *Loader) LoadIn(scratch *arena.Arena, names []string) (modules []*Module, err error) {
+	units := make([]unit, len(names))
 	for i, name := range names {
-		roots[i] = l.unit(name, false)
-		l.read(roots[i])
-	}
-	for i, root := range roots {
-		l.parse(root, scratch[i])
-	}
-	for _, root := range roots {
-		if err := l.followAll(root, map[*unit]bool{}); err != nil {
-			for i := range scratch {
-				scratch[i].Keep()
-			}
-			return nil, err
+		if units[i].name = name; !l.shared.Has(name) {
+			l.read(&units[i])
 		}
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for i, root := range roots {
-		link(root)
-		// A file without a graph exists only to be imported, so its importers are still to come.
-		if modules[i] = &root.module; !root.imported && len(root.module.Syntax.Graphs) > 0 && l.units[root.name] == root {
-			delete(l.units, root.name)
-		} else {
-			scratch[i].Keep()
+	for i := range units {
+		if u := &units[i]; u.text != nil && strings.Contains(u.text.Text, "graph") {
+			l.parse(u, scratch)
 		}
 	}
-	return modules, nil
+	modules = make([]*Module, len(names))
+	for i := 0; i < len(units) && err == nil; i++ {
+		modules[i], err = l.ownOrShared(&units[i])
+	}
+	return modules, err
 }
 
-func (l *Loader) unit(name string, imported bool) *unit {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	u := l.units[name]
-	if u == nil {
-		u = &unit{name: name}
-		l.units[name] = u
+// ownOrShared returns the module of a unit that is not shared, or else the one that importers get.
+func (l *Loader) ownOrShared(own *unit) (*Module, error) {
+	if tree := own.module.Syntax; tree != nil && len(tree.Graphs) > 0 {
+		// If the file's imports lead back to it, only the shared module shows that cycle.
+		if module, err := l.finish(own); err != nil || !l.shared.Has(own.name) {
+			return module, err
+		}
 	}
-	u.imported = u.imported || imported
-	return u
+	shared := l.unit(own.name)
+	if own.text != nil {
+		shared.read.Do(func() { shared.text = own.text })
+	}
+	return l.finish(shared)
+}
+
+// unit returns the shared unit of a file.
+func (l *Loader) unit(name string) *unit {
+	return l.shared.Get(name, func() *unit { return &unit{name: name} })
+}
+
+// finish takes a unit through the steps that are left.
+func (l *Loader) finish(u *unit) (*Module, error) {
+	if err := l.followAll(u, map[*unit]bool{}); err != nil {
+		return nil, err
+	}
+	l.linking.Lock()
+	defer l.linking.Unlock()
+	link(u)
+	return &u.module, nil
 }
 
 func (l *Loader) read(u *unit) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 	"github.com/graft-lang/graft-action/compiler/load"
 )
 
@@ -79,6 +80,30 @@ func TestOnlyLibrariesStayCached(t *testing.T) {
 	mustLoad(t, loader, "1.gft")
 	if want := map[string]int{"0.gft": 1, "1.gft": 2, "2.gft": 1}; !maps.Equal(source.reads, want) {
 		t.Errorf("reads: %v, want %v", source.reads, want)
+	}
+}
+
+func TestImportedFilesOutliveTheArena(t *testing.T) {
+	files := map[string]string{
+		"0.gft": "// No graph here.\ncontext C(max_tokens: 1) { a: Int }",
+		"1.gft": importOf(0) + importOf(2) + graph,
+		"2.gft": graph,
+		"3.gft": importOf(4) + graph,
+		"4.gft": importOf(3) + graph,
+	}
+	loader, scratch := load.NewLoader(gfttest.Source(files)), new(arena.Arena)
+	modules := gfttest.Must(loader.LoadIn(scratch, slices.Sorted(maps.Keys(files))))
+	if !slices.Equal(modules[1].Imports, []*load.Module{modules[0], modules[2]}) {
+		t.Error("an importer has another module of a file than the batch")
+	}
+	scratch.Reset()
+	if modules[0].Syntax.Contexts[0].Name.Name != "C" || modules[2].Syntax.Graphs[0].Name.Name != "G" {
+		t.Error("an imported tree was in the arena")
+	}
+	for _, m := range modules[3:] {
+		if len(m.Diagnostics) != 1 || m.Diagnostics[0].Code != diag.ImportCircular {
+			t.Errorf("%s is in a cycle, and has %v", m.Name(), m.Diagnostics)
+		}
 	}
 }
 

@@ -47,9 +47,9 @@ type Parser struct{ arenas arena.Pool }
 
 // Borrow calls use with a file's tree. No pointer into the tree may outlive the call.
 func (shared *Parser) Borrow(src *diag.File, use func(*File)) {
-	scratch := shared.arenas.Get(1)
+	scratch := shared.arenas.Get()
 	defer shared.arenas.Put(scratch)
-	use(ParseIn(scratch[0], src))
+	use(ParseIn(scratch, src))
 }
 
 // ParseImports parses only the imports at the top of a file, and leaves out those that are broken.

@@ -1,4 +1,4 @@
-// Package arena lends memory to the work on one file and takes it back for the next. A check builds
+// Package arena lends memory to the work on a few files and takes it back for the next. A check builds
 // and drops thousands of trees and programs; left to the collector, they cost a quarter of its time.
 //
 // Only structs and slices are allocated here, never text, so a string is always safe to keep.
@@ -6,7 +6,6 @@
 package arena
 
 import (
-	"slices"
 	"sync"
 	"unsafe"
 )
@@ -16,7 +15,7 @@ import (
 type Arena struct {
 	slabs  []resetter
 	bySize [64][]resetter // the same slabs by the size of an item, so that few need be searched
-	table  resetter       // see Map
+	tables resetter       // see Map
 }
 
 type resetter interface{ reset(keep bool) }
@@ -24,8 +23,8 @@ type resetter interface{ reset(keep bool) }
 // A slab holds the items of one type. Its length is what has been lent.
 type slab[T any] struct{ items []T }
 
-// Slabs grow to this many bytes. A list of more than a quarter of that comes from the heap.
-const maxSlab = 128 << 10
+// Slabs grow to maxSlab bytes. A list of more than maxList comes from the heap.
+const maxSlab, maxList = 2 << 20, 32 << 10
 
 // A Pool holds arenas between uses. The zero value is ready for concurrent use. An arena goes on
 // pointing to whatever was kept in it, so a pool should live no longer than that.
@@ -34,27 +33,25 @@ type Pool struct {
 	free []*Arena
 }
 
-// Get returns n empty arenas, whose slabs have probably been allocated already.
-func (p *Pool) Get(n int) []*Arena {
+// Get returns an empty arena whose slabs have probably been allocated already.
+func (p *Pool) Get() *Arena {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.free) < n {
-		p.free = append(p.free, new(Arena))
+	last := len(p.free) - 1
+	if last < 0 {
+		return new(Arena)
 	}
-	first := len(p.free) - n
-	arenas := slices.Clone(p.free[first:])
-	p.free = p.free[:first]
-	return arenas
+	a := p.free[last]
+	p.free = p.free[:last]
+	return a
 }
 
-// Put resets some arenas and takes them back.
-func (p *Pool) Put(arenas []*Arena) {
-	for _, a := range arenas {
-		a.Reset()
-	}
+// Put resets an arena and takes it back.
+func (p *Pool) Put(a *Arena) {
+	a.Reset()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.free = append(p.free, arenas...)
+	p.free = append(p.free, a)
 }
 
 // Make returns n zero items of a type that is not empty.
@@ -62,7 +59,7 @@ func Make[T any](a *Arena, n int) []T {
 	var item T
 	const wordSize = 8
 	size := int(unsafe.Sizeof(item))
-	if a == nil || n == 0 || n > maxSlab/4/size {
+	if a == nil || n == 0 || n > maxList/size {
 		return make([]T, n)
 	}
 	var s *slab[T]
@@ -99,34 +96,39 @@ func Copy[T any](a *Arena, items ...T) []T {
 	return list
 }
 
-// A table is a map that an arena lends.
-type table[V any] struct{ entries map[string]V }
+// tables holds the maps of an arena. The first few are lent.
+type tables[V any] struct {
+	maps []map[string]V
+	lent int
+}
 
 // maxTable is the size of the largest map that is reused, since clearing one takes time in proportion to
 // the most that it ever held.
 const maxTable = 64
 
-// Map returns an empty map with room for n entries. An arena lends one at a time, always of the same type.
+// Map returns an empty map with room for n entries. All maps of one arena must have the same type.
 func Map[V any](a *Arena, n int) map[string]V {
 	if a == nil || n > maxTable {
 		return make(map[string]V, n)
 	}
-	if a.table == nil {
-		a.table = new(table[V])
-		a.slabs = append(a.slabs, a.table)
+	if a.tables == nil {
+		a.tables = new(tables[V])
+		a.slabs = append(a.slabs, a.tables)
 	}
-	t := a.table.(*table[V])
-	if t.entries == nil {
-		t.entries = make(map[string]V, n)
+	t := a.tables.(*tables[V])
+	if t.lent++; t.lent > len(t.maps) {
+		t.maps = append(t.maps, make(map[string]V, n))
 	}
-	return t.entries
+	return t.maps[t.lent-1]
 }
 
-func (t *table[V]) reset(keep bool) {
+func (t *tables[V]) reset(keep bool) {
 	if keep {
-		t.entries = nil
+		t.maps, t.lent = t.maps[t.lent:], 0
 	}
-	clear(t.entries)
+	for ; t.lent > 0; t.lent-- {
+		clear(t.maps[t.lent-1])
+	}
 }
 
 // Reset takes back everything that was lent since the last Reset or Keep. None of it may be used again.

@@ -31,3 +31,11 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	m.values[key] = value
 	return value
 }
+
+// Has reports whether a key has a value yet.
+func (m *Map[K, V]) Has(key K) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	_, known := m.values[key]
+	return known
+}

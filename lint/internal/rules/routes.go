@@ -25,7 +25,7 @@ var routeUnknownField = rule{codes.RouteUnknownField, func(p *pass) {
 			}
 			name := branch.Decl.When.Name
 			// Where no step leads to the edge, any variable of that name may be the one that is meant.
-			if reported[name.Name] || p.mayHave(node, name.Name) || !p.flow.Starts(node) && p.variables[name.Name] {
+			if reported[name.Name] || p.mayHave(node, name.Name) || !p.flow.Starts(node) && p.isVariable(name.Name) {
 				continue
 			}
 			reported[name.Name] = true

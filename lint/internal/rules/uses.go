@@ -16,7 +16,7 @@ type uses struct {
 	exprs []*check.Step // the steps with a name in an expression
 	lets  []*check.Step
 
-	variables map[string]bool // the names of all graphs' variables
+	variables map[string]bool // see isVariable
 }
 
 // nameUses is how one name is used.
@@ -53,7 +53,6 @@ func (p *pass) outputUsed(node *check.Node) bool {
 
 func (p *pass) findUses() {
 	p.names = make([]nameUses, p.NumSymbols())
-	p.variables = map[string]bool{}
 	for _, node := range p.Nodes {
 		for _, read := range node.Reads {
 			p.use(read.Symbol, isRead)
@@ -85,7 +84,6 @@ func (p *pass) findUses() {
 		p.use(graph.Output, isResult)
 		for _, param := range graph.Params {
 			p.useNode(param.Default, 0)
-			p.variables[param.Name.Name] = true
 		}
 		for step := range check.Walk(graph.Steps) {
 			p.findStepUses(step)
@@ -104,9 +102,6 @@ func (p *pass) findStepUses(step *check.Step) {
 	if len(step.Uses) > 0 {
 		p.exprs = append(p.exprs, step)
 	}
-	if step.Var != nil {
-		p.variables[step.Var.Name.Name] = true
-	}
 	switch step.Decl.Kind {
 	case syntax.ForeachStep:
 		p.consume(step.Ref)
@@ -114,6 +109,17 @@ func (p *pass) findStepUses(step *check.Step) {
 	case syntax.LetStep:
 		p.lets = append(p.lets, step)
 	}
+}
+
+// isVariable reports whether some graph has a variable of that name.
+func (p *pass) isVariable(name string) bool {
+	if p.variables == nil {
+		p.variables = map[string]bool{}
+		for v := range p.Vars() {
+			p.variables[v.Name.Name] = true
+		}
+	}
+	return p.variables[name]
 }
 
 func (p *pass) consume(ref check.NodeRef) {
