@@ -98,6 +98,7 @@ type run struct {
 	gated    workspace.Selection // the same paths at the head, by the base's configuration
 	trees    Trees
 	changes  []*change
+	replaced *replacement // among changes
 	diff     *result.Diff
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint"
@@ -21,7 +22,7 @@ import (
 
 // newRun opens the base, and finds which files differ and which are selected. It analyzes none.
 func newRun(ctx context.Context, options Options, head *lint.Analyzer) (c *run, err error) {
-	c = &run{Options: options, head: head, gate: head.Config, trees: Trees{newFiles: map[string]bool{}}}
+	c = &run{Options: options, head: head, gate: head.Config, trees: Trees{newFiles: map[string]bool{}, opened: map[*check.Program]*File{}}}
 	c.diff = &result.Diff{Base: options.Base.Commit, BaseName: options.Base.Name, NoBase: options.Base.NoBase}
 	if options.Base.Commit == "" {
 		c.reported, err = c.Head.Select(ctx, c.Paths)

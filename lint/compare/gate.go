@@ -28,7 +28,7 @@ func (c *run) judge() {
 		return cmp.Or(cmp.Compare(bMonthly, aMonthly), cmp.Compare(b.growth(), a.growth()),
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 	})
-	j := &judge{run: c, tripped: map[*change][]result.Failure{}}
+	j := &judge{run: c, legacies: map[*origin]*legacy{}, tripped: map[*change][]result.Failure{}}
 	if c.base != nil || c.Base.First { // with no baseline there is nothing to judge by
 		j.applyGates()
 	}
@@ -102,14 +102,12 @@ func (c *run) loosenings() (found []result.Failure) {
 // A judge applies the base's policies to the graphs that differ.
 type judge struct {
 	*run
-	replaced *replacement
 	legacies map[*origin]*legacy
 	tripped  map[*change][]result.Failure
 	unrun    []result.Failure // of the nodes that no graph answers for
 }
 
 func (j *judge) applyGates() {
-	j.replaced, j.legacies = newReplacement(j.changes), map[*origin]*legacy{}
 	j.checkCeilings()
 	for _, c := range j.changes {
 		if c.Head != nil {

@@ -153,6 +153,30 @@ func TestMoves(t *testing.T) {
 	})
 }
 
+func TestGraphsMoveOutOfALargeFile(t *testing.T) {
+	numbered := func(i int, edits ...string) string {
+		n := fmt.Sprint(i)
+		text := with(pipeline, "Task", "Task"+n, "Work", "Work"+n, "Done", "Done"+n, "Main", "Main"+n, "list", "list"+n, "1k) {\n", fmt.Sprint(1000+i, ") {\n"), "5k", "2k")
+		return with(text, edits...)
+	}
+	var stay string
+	for i := range 40 {
+		stay += numbered(i)
+	}
+	const settings = "rules: {GRAPH_MULTIPLE: off}"
+	d := compare(t, configured(settings, stay+numbered(40)+numbered(41)),
+		under(settings, files{"a.gft": stay, "b.gft": numbered(40, "Work", "Toil", "Done", "Over"), "c.gft": numbered(41, "Main", "Chief")}))
+	// Both were over their budgets, which stays an old finding.
+	if got, want := summary(d), "moved b.gft:Main40 from a.gft:Main40; moved c.gft:Chief41 from a.gft:Main41"; got != want {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+	for _, g := range d.Graphs {
+		if len(g.Nodes) > 0 {
+			t.Errorf("%s: a new name shows as an edit: %v", g.Name, g.Nodes)
+		}
+	}
+}
+
 func TestFindings(t *testing.T) {
 	faulty := with(pipeline, "[Task]", "[Task, Missing]")
 	library := "context Task(max_tokens: 1k) { text: String }\n"

@@ -12,6 +12,7 @@ import (
 func (c *run) intersect(merged *run) {
 	d, other, before := c.diff, merged.diff, len(c.changes)
 	c.changes = alsoIn(c.changes, merged.changes, (*change).ID)
+	c.replaced = newReplacement(c.changes)
 	c.trees.edited = alsoIn(c.trees.edited, merged.trees.edited, func(file sides[summary]) string { return file.either().File })
 	d.Breaks = alsoIn(d.Breaks, other.Breaks, func(b result.Break) result.Place { return b.Place })
 	d.NewFindings = alsoIn(d.NewFindings, other.NewFindings, func(f result.Finding) result.Place { return f.Place })

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"sync"
@@ -33,6 +34,11 @@ func (f *File) declarations() []*declaration {
 	if f == nil {
 		return nil
 	}
+	f.declareOnce.Do(func() { f.declared = declarationsOf(f) })
+	return f.declared
+}
+
+func declarationsOf(f *File) []*declaration {
 	p := f.Program
 	all := make([]declaration, 0, len(p.Contexts)+len(p.Memories)+len(p.Nodes)+len(p.Graphs))
 	for _, store := range slices.Concat(p.Contexts, p.Memories) {
@@ -57,8 +63,6 @@ func (d *declaration) about() (kind, name string, origin *check.Origin) {
 	}
 	return "graph", d.graph.Name, nil
 }
-
-func (d *declaration) key() [2]string { kind, name, _ := d.about(); return [2]string{kind, name} }
 
 func (d *declaration) name() string { _, name, _ := d.about(); return name }
 
@@ -120,36 +124,82 @@ func (d *declaration) members() (names []string) {
 	return names
 }
 
+// A declarationKey is what two declarations can have in common.
+type declarationKey struct{ kind, name, shape, output string }
+
+// declarationKeys are the ways to know a declaration, the surest first.
+var declarationKeys = [...]func(*declaration) declarationKey{
+	func(d *declaration) declarationKey {
+		kind, name, _ := d.about()
+		return declarationKey{kind: kind, name: name}
+	},
+	func(d *declaration) declarationKey {
+		return declarationKey{kind: "both", shape: d.shape(), output: d.output()}
+	},
+	func(d *declaration) declarationKey { return declarationKey{output: d.output()} },
+	func(d *declaration) declarationKey { return declarationKey{shape: d.shape()} },
+}
+
+// candidates returns those of f's declarations that can be paired with some others. A large file that is split
+// up is paired with each piece, so it is indexed once, and then each pair costs only the size of the piece.
+func (f *File) candidates(others []*declaration) (few []*declaration) {
+	all := f.declarations()
+	if len(all) <= 16*len(others) || len(others) == 0 {
+		return all
+	}
+	f.indexOnce.Do(func() {
+		f.index = map[declarationKey][]int{}
+		for i, d := range all {
+			for _, keyOf := range declarationKeys {
+				key := keyOf(d)
+				f.index[key] = append(f.index[key], i)
+			}
+		}
+	})
+	found, seen := map[int]bool{}, map[declarationKey]bool{}
+	for _, d := range others {
+		for _, keyOf := range declarationKeys {
+			key := keyOf(d)
+			// Pairs are made in order, so those that come later are never reached.
+			for n := 0; !seen[key] && n < min(len(f.index[key]), len(others)); n++ {
+				found[f.index[key][n]] = true
+			}
+			seen[key] = true
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(found)) {
+		few = append(few, all[i])
+	}
+	return few
+}
+
 // A renaming pairs the declarations of one file with their base versions.
 type renaming struct {
 	*pairing[declaration]
+	files sides[File]
 	words map[string]string // the new name of each renamed declaration, output and member; see apply
 }
 
 func newRenaming(base, head *File) *renaming {
-	p := newPairing(base.declarations(), head.declarations())
-	both := func(d *declaration) string { return d.shape() + d.output() }
-	pairBy(p, (*declaration).key, (*declaration).key)
-	pairBy(p, both, both)
-	pairBy(p, (*declaration).output, (*declaration).output)
-	pairBy(p, (*declaration).shape, (*declaration).shape)
-	return &renaming{pairing: p}
+	p := newPairing(base.candidates(head.declarations()), head.candidates(base.declarations()))
+	for _, keyOf := range declarationKeys {
+		pairBy(p, keyOf, keyOf)
+	}
+	return &renaming{pairing: p, files: sides[File]{base, head}}
 }
 
 // unpaired returns what only one side declares, or only one side imports.
 func (r *renaming) unpaired() (went, came []*declaration) {
+	paired := map[*declaration]bool{}
 	for pair := range r.all() {
 		if pair.both() && pair.base.imported() == pair.head.imported() {
-			continue
-		}
-		if pair.base != nil {
-			went = append(went, pair.base)
-		}
-		if pair.head != nil {
-			came = append(came, pair.head)
+			paired[pair.base], paired[pair.head] = true, true
 		}
 	}
-	return went, came
+	rest := func(f *File) []*declaration {
+		return slices.DeleteFunc(slices.Clone(f.declarations()), func(d *declaration) bool { return paired[d] })
+	}
+	return rest(r.files.base), rest(r.files.head)
 }
 
 var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })

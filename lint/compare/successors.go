@@ -9,15 +9,13 @@ import (
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
-// followReplacement adds to the changes and the breaks what only shows across files.
+// followReplacement finds the replacement, and adds what it shows to the changes and the breaks.
 func (c *run) followReplacement() error {
-	if c.base == nil {
-		return nil
-	}
 	if err := c.addExcluded(); err != nil {
 		return err
 	}
-	s := &successors{Trees: &c.trees, replacement: newReplacement(c.changes), comparisons: map[Pair]*comparison{}}
+	c.replaced = newReplacement(c.changes)
+	s := &successors{Trees: &c.trees, replacement: c.replaced, comparisons: map[Pair]*comparison{}}
 	c.diff.Breaks = distinctBreaks(append(c.diff.Breaks, s.breaks()...))
 	if len(s.usage.gate) > 0 {
 		s.inheritUsage()

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
@@ -111,10 +112,10 @@ func rise(before, after *result.Figures) result.Figures {
 	}
 }
 
-func graphNames(graphs []*summary) []string {
-	all := make([]string, len(graphs))
-	for i, g := range graphs {
-		all[i] = g.Name
+// graphNames returns the names of some graphs, the largest first, since a message shows only a few.
+func graphNames(graphs []*summary) (names []string) {
+	for _, g := range slices.SortedStableFunc(slices.Values(graphs), func(a, b *summary) int { return cmp.Compare(b.Worst, a.Worst) }) {
+		names = append(names, g.Name)
 	}
-	return all
+	return names
 }

@@ -125,13 +125,8 @@ var nodeKeys = [...]func(*step) nodeKey{
 }
 
 // pairSteps pairs gained steps with lost ones. related holds the pipelines that are known to belong
-// together, and learns of more with each pair.
+// together, and learns of more with each pair. The steps of one pipeline must be adjacent.
 func pairSteps(lost, gained []*step, related forest) []sides[step] {
-	for _, steps := range [][]*step{lost, gained} { // so that the order of the changes makes no difference
-		slices.SortStableFunc(steps, func(a, b *step) int {
-			return cmp.Or(cmp.Compare(a.in.File, b.in.File), cmp.Compare(a.in.Line, b.in.Line))
-		})
-	}
 	type scopedKey struct {
 		scope any
 		node  nodeKey

@@ -24,6 +24,11 @@ type File struct {
 	Program  *check.Program
 	Estimate *budget.Estimate // nil if an error withholds the figures
 	Graphs   []result.Graph   // those of Estimate
+
+	// See declarations and candidates.
+	declareOnce, indexOnce sync.Once
+	declared               []*declaration
+	index                  map[declarationKey][]int
 }
 
 func (f *File) name() string { return f.Program.File.Source.Name }
@@ -81,8 +86,9 @@ type Trees struct {
 	Excluded []Pair
 
 	usage    usageFiles
-	newFiles map[string]bool // the head's names of those of Files that are added or moved
-	visited  sync.Map        // Pair → *fileChanges
+	newFiles map[string]bool          // the head's names of those of Files that are added or moved
+	opened   map[*check.Program]*File // so that what a File works out is kept
+	visited  sync.Map                 // Pair → *fileChanges
 
 	// These are set by changes.
 	imports []string         // of Files, on either side
@@ -105,10 +111,19 @@ func (t *Trees) borrow(pair Pair, use func(base, head *File) (keep bool)) error 
 // open returns both sides of a pair, and keeps them.
 func (t *Trees) open(pair Pair) (base, head *File, err error) {
 	err = t.borrow(pair, func(was, is *File) bool {
-		base, head = was, is
+		base, head = t.reuse(was), t.reuse(is)
 		return true
 	})
 	return base, head, err
+}
+
+func (t *Trees) reuse(f *File) *File {
+	if f == nil {
+		return nil
+	} else if t.opened[f.Program] == nil {
+		t.opened[f.Program] = f
+	}
+	return t.opened[f.Program]
 }
 
 // A fileChanges is what differs between two versions of a file. Unless they are held, it keeps neither
