@@ -125,7 +125,8 @@ func (j *judge) applyGates() {
 			}
 		}
 	}
-	j.checkReplacement()
+	j.checkTotals()
+	j.checkParts()
 	j.checkUses(&j.replaced.group, true, func(s *summary) []config.Policy {
 		if c := j.replaced.changeOf[s]; c.addsPipeline() {
 			return j.policies(c)

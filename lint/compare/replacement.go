@@ -30,7 +30,7 @@ type replacement struct {
 // An origin is the pipelines whose settings, budget and runs pass on to one of the head's.
 type origin struct {
 	pipelines []*summary
-	guessed   bool // it has none of their nodes, but some of those cannot be traced either
+	guessed   bool // they are merely those whose nodes went nowhere
 }
 
 // kept reports whether a graph is surely its base version: it has the same name, or the same figures.
@@ -62,12 +62,18 @@ func newReplacement(changes []*change) *replacement {
 	if !slices.ContainsFunc(changes, func(c *change) bool { return c.removesPipeline() || c.addsPipeline() }) {
 		return r
 	}
-	transfers, accepted := traceNodes(changes), []*transfer{}
+	transfers := traceNodes(changes)
+	var accepted []*transfer
 	for _, c := range changes {
 		if c.addsPipeline() {
 			accepted = append(accepted, r.findOrigin(c, transfers[c.head])...)
 		} else {
 			accepted = append(accepted, r.findMerges(c, transfers[c.head])...)
+		}
+	}
+	for _, t := range accepted {
+		for _, s := range t.steps {
+			r.oldName[s.head.nodeSummary] = s.base.name
 		}
 	}
 	for _, c := range changes {
@@ -108,10 +114,9 @@ func (r *replacement) findOrigin(c *change, transfers []*transfer) []*transfer {
 			whole = append(whole, t.from)
 		}
 	}
-	if len(whole) > 0 { // then a stray node of another is likely a coincidence
-		all = whole
-	}
-	if len(all) > 0 {
+	if len(whole) > 0 { // beside those, a stray node of another pipeline is likely a coincidence
+		r.originOf[c.head] = &origin{pipelines: whole}
+	} else if len(all) > 0 {
 		r.originOf[c.head] = &origin{pipelines: all}
 	}
 	return transfers
@@ -121,7 +126,8 @@ func (r *replacement) findOrigin(c *change, transfers []*transfer) []*transfer {
 // pipeline. To take only some of the nodes is growth, and smaller ones could be a stub that pays for growth.
 func (r *replacement) findMerges(c *change, transfers []*transfer) []*transfer {
 	transfers = slices.DeleteFunc(transfers, func(t *transfer) bool {
-		return !t.whole || t.shrunk || t.from == c.base && c.kept() || !r.changeOf[t.from].removesPipeline()
+		itself := t.from == c.base && c.kept()
+		return itself || !t.whole || t.shrunk || !r.changeOf[t.from].removesPipeline()
 	})
 	for _, t := range transfers {
 		r.merged[c] = append(r.merged[c], t.from)
@@ -133,8 +139,8 @@ func (r *replacement) findMerges(c *change, transfers []*transfer) []*transfer {
 	return transfers
 }
 
-// divide finds the parts. The removed pipelines that have lost a node make one part, with the added ones
-// that have no origin, since any of these may be any of those with its nodes rewritten.
+// divide finds the parts. A node that went nowhere may have been rewritten past recognition. So the removed
+// pipelines with such a node make one part, and the origin of each added pipeline that has no other.
 func (r *replacement) divide(transfers []*transfer) {
 	linked, accounted := forest{}, map[*summary]int{} // the second counts nodes
 	for _, t := range transfers {
@@ -142,11 +148,8 @@ func (r *replacement) divide(transfers []*transfer) {
 		if accounted[t.from] += len(t.steps); t.whole {
 			accounted[t.from] = len(t.from.Nodes)
 		}
-		for _, s := range t.steps {
-			r.oldName[s.head.nodeSummary] = s.base.name
-		}
 	}
-	untraced, guess := new(summary), &origin{guessed: true}
+	untraced, guess := new(summary), &origin{guessed: true} // the first only links the members of that part
 	for _, s := range r.base {
 		c := r.changeOf[s]
 		if c.paired() {

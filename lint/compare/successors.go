@@ -104,18 +104,18 @@ func (s *successors) breaks() (found []result.Break) {
 // inheritUsage takes each pipeline that replaces others to run as often as the busiest of them, and in the
 // same way, unless its own entry makes it dearer.
 func (s *successors) inheritUsage() {
-	type heirs struct {
-		*origin
-		counted bool
+	type claim struct {
+		from    *origin
+		counted bool // the heir has a run count
 	}
-	busiest := map[heirs]*change{} // since thousands can have one origin
+	busiest := map[claim]*change{} // since thousands can have one origin
 	for _, head := range s.head {
 		heir := s.changeOf[head]
-		like := heirs{s.originOf[head], runsOf(heir.Head) >= 0}
-		if _, known := busiest[like]; !known && like.origin != nil {
-			busiest[like] = s.takeRuns(like.origin, like.counted)
+		key := claim{s.originOf[head], runsOf(heir.Head) >= 0}
+		if _, known := busiest[key]; !known && key.from != nil {
+			busiest[key] = s.takeRuns(key.from, key.counted)
 		}
-		old := busiest[like]
+		old := busiest[key]
 		if old == nil || runsOf(old.Base) <= runsOf(heir.Base) {
 			continue
 		}

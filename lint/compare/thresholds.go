@@ -13,7 +13,7 @@ import (
 // checkGrowth applies the thresholds to one graph, and reports whether it has anything to be compared with.
 func (j *judge) checkGrowth(c *change) (compared bool) {
 	g := &group{j.replaced.predecessors(c), []*summary{c.head}}
-	for _, f := range j.pastThresholds(g, *c.Head) {
+	for _, f := range j.pastThresholds(g, *c.Head, j.budgetsOf(g)...) {
 		if len(g.base) > 1 || g.base[0] != c.base {
 			f.Removed, f.Added = graphNames(g.base), graphNames(g.head)
 		}
@@ -22,13 +22,27 @@ func (j *judge) checkGrowth(c *change) (compared bool) {
 	return len(g.base) > 0
 }
 
-// checkReplacement applies the thresholds to the totals of the removed and the added pipelines. But 10% of
-// a large total would let a small pipeline double, so they also apply to each part, less any saving in the
-// other parts.
-func (j *judge) checkReplacement() {
-	r := j.replaced
-	j.failAdded(&r.group, j.pastThresholds(&r.group, total(r.head)))
-	parts := slices.DeleteFunc(slices.Clone(r.parts), func(part *group) bool {
+// checkTotals applies each set of thresholds to the totals of the removed and the added pipelines that it covers.
+func (j *judge) checkTotals() {
+	var budgets []config.Budget
+	under := map[config.Budget]*group{}
+	for _, part := range j.replaced.parts {
+		for _, b := range j.budgetsOf(part) {
+			if under[b] == nil {
+				under[b], budgets = new(group), append(budgets, b)
+			}
+			under[b].base, under[b].head = append(under[b].base, part.base...), append(under[b].head, part.head...)
+		}
+	}
+	for _, b := range budgets {
+		j.failAdded(under[b], j.pastThresholds(under[b], total(under[b].head), b))
+	}
+}
+
+// checkParts applies the thresholds to each part, since 10% of a large total would let a small pipeline
+// double. A saving in the other parts can pay for the growth.
+func (j *judge) checkParts() {
+	parts := slices.DeleteFunc(slices.Clone(j.replaced.parts), func(part *group) bool {
 		return !total(part.base).Worst.Bounded() || !total(part.head).Worst.Bounded()
 	})
 	var before, after result.Figures
@@ -38,9 +52,10 @@ func (j *judge) checkReplacement() {
 	}
 	net := rise(&before, &after)
 	for _, part := range parts {
-		inAll := j.pastThresholds(part, plus(total(part.base), &net))
-		j.failAdded(part, slices.DeleteFunc(j.pastThresholds(part, total(part.head)), func(f result.Failure) bool {
-			return !slices.ContainsFunc(inAll, func(other result.Failure) bool { return other.Gate == f.Gate })
+		budgets := j.budgetsOf(part)
+		unpaid := j.pastThresholds(part, plus(total(part.base), &net), budgets...)
+		j.failAdded(part, slices.DeleteFunc(j.pastThresholds(part, total(part.head), budgets...), func(f result.Failure) bool {
+			return !slices.ContainsFunc(unpaid, func(other result.Failure) bool { return other.Gate == f.Gate })
 		}))
 	}
 }
@@ -57,8 +72,18 @@ func (j *judge) failAdded(g *group, failures []result.Failure) {
 	}
 }
 
-// pastThresholds returns the thresholds, of any of a group's policies, that its base passes by growing to head.
-func (j *judge) pastThresholds(g *group, head result.Figures) (failures []result.Failure) {
+// budgetsOf returns the thresholds for the files of a group, each set once.
+func (j *judge) budgetsOf(g *group) (budgets []config.Budget) {
+	for _, p := range j.policiesOf(slices.Concat(g.base, g.head)) {
+		if !slices.Contains(budgets, p.Budget) {
+			budgets = append(budgets, p.Budget)
+		}
+	}
+	return budgets
+}
+
+// pastThresholds returns the thresholds that a group's base passes by growing to head.
+func (j *judge) pastThresholds(g *group, head result.Figures, budgets ...config.Budget) (failures []result.Failure) {
 	grown := result.Failure{Base: total(g.base), Head: head}
 	if len(g.base) == 0 || grown.Base.Worst.Bounded() && !grown.Head.Worst.Bounded() { // that has a gate of its own
 		return nil
@@ -67,8 +92,8 @@ func (j *judge) pastThresholds(g *group, head result.Figures) (failures []result
 	for _, old := range g.base {
 		price = max(price, limits.HighestPrice(&old.Graph, j.gate.Prices, old.largestInput))
 	}
-	for _, p := range j.policiesOf(slices.Concat(g.base, g.head)) {
-		failures = append(failures, exceeded(p.Budget, grown, price)...)
+	for _, b := range budgets {
+		failures = append(failures, exceeded(b, grown, price)...)
 	}
 	return failures
 }

@@ -35,8 +35,8 @@ func (s *summary) stepsBeyond(other *summary) (steps []*step) {
 type transfer struct {
 	from, to *summary
 	steps    []sides[step]
-	whole    bool // to has every node of from, and one of them by more than its fields
-	shrunk   bool // it spends less on one of them
+	whole    bool // to has every node of from, and at least one has kept its name or its size
+	shrunk   bool // to spends less on one of them
 }
 
 // traceNodes returns the transfers to each graph of the head.
@@ -56,10 +56,9 @@ func traceNodes(changes []*change) map[*summary][]*transfer {
 		case c.continues():
 			lost = append(lost, slices.DeleteFunc(c.base.stepsBeyond(c.head), func(s *step) bool { return s.again })...)
 			gained = append(gained, c.head.stepsBeyond(c.base)...)
-		case c.Head == nil || !c.Called:
-		case c.kept():
+		case c.Called && c.kept():
 			called = append(called, c.head.stepsBeyond(c.base)...)
-		default:
+		case c.Called && c.Head != nil:
 			called = append(called, c.head.stepsBeyond(nil)...)
 		}
 	}
@@ -104,7 +103,11 @@ func (t *transfer) weigh() {
 	for i := 0; t.whole && i < len(t.from.Nodes); i++ {
 		was := &t.from.Nodes[i]
 		is := t.to.node(cmp.Or(newName[was.Name], was.Name))
-		t.whole, t.shrunk = is != nil, t.shrunk || is != nil && is.Worst < was.Worst
+		if is == nil {
+			t.whole = false
+		} else if is.Worst < was.Worst {
+			t.shrunk = true
+		}
 	}
 }
 
@@ -134,15 +137,21 @@ func pairSteps(lost, gained []*step, related forest) []sides[step] {
 	inRelated := func(s *step) any { return related.root(s.in) }
 	inFile := func(s *step) any { return s.in.File }
 	inAll := func(*step) any { return true }
+	rounds := []struct {
+		scope   func(*step) any
+		guesses bool // it also pairs, in order, the steps that fit several pipelines
+	}{
+		{inRelated, true},
+		{inFile, false}, {inRelated, true},
+		{inAll, false}, {inRelated, true},
+		{inFile, true}, {inAll, true},
+	}
 	several := func(steps []*step, indexes []int) bool {
 		return steps[indexes[0]].in != steps[indexes[len(indexes)-1]].in
 	}
 
 	p := newPairing(lost, gained)
-	for _, round := range []struct {
-		scope   func(*step) any
-		guesses bool // it also pairs the steps that fit several pipelines, in order
-	}{{inRelated, true}, {inFile, false}, {inRelated, true}, {inAll, false}, {inRelated, true}, {inFile, true}, {inAll, true}} {
+	for _, round := range rounds {
 		for rank, keyOf := range nodeKeys {
 			key := func(s *step) scopedKey {
 				if s.again && rank > 0 { // else a retry could pass for a merge with a look-alike
@@ -151,7 +160,10 @@ func pairSteps(lost, gained []*step, related forest) []sides[step] {
 				return scopedKey{round.scope(s), keyOf(s)}
 			}
 			for from, to := range groups(p, key, key) {
-				for i := 0; i < min(len(from), len(to)) && (round.guesses || !several(lost, from) && !several(gained, to)); i++ {
+				if len(to) == 0 || !round.guesses && (several(lost, from) || several(gained, to)) {
+					continue
+				}
+				for i := range min(len(from), len(to)) {
 					p.join(from[i], to[i])
 					related.join(lost[from[i]].in, gained[to[i]].in)
 				}

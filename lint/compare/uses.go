@@ -80,7 +80,8 @@ func (j *judge) checkUses(g *group, hasOldCost bool, policiesOf func(*summary) [
 			}
 			j.usesOf(node, policies, func(u use, limit string) {
 				switch unnamed := (use{u.gate, "", u.name}); {
-				case had[u], had[use{u.gate, j.replaced.oldName[node], u.name}], u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost):
+				case had[u], had[use{u.gate, j.replaced.oldName[node], u.name}]:
+				case u.gate == result.GateCostIncrease && (limit == "" || !hasOldCost):
 				case !before()[u.node] && freed[unnamed] > 0:
 					freed[unnamed]--
 					had[u] = true
