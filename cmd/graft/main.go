@@ -41,8 +41,12 @@ func anyFails(level config.FailOn, findings []result.Finding) bool {
 func main() {
 	reserveHeadroom()
 	cmd, err := newRootCommand().ExecuteC()
-	if err != nil && !cmd.HasParent() && len(os.Args) > 1 && strings.HasSuffix(os.Args[1], load.Extension) {
+	switch {
+	case err == nil || cmd.HasParent() || len(os.Args) < 2:
+	case strings.HasSuffix(os.Args[1], load.Extension):
 		err = fmt.Errorf("%[1]s is no command; did you mean `graft check %[1]s`?", os.Args[1])
+	case os.Args[1] == "version":
+		err = errors.New("version is no command; did you mean `graft --version`?")
 	}
 	os.Exit(exitStatus(err))
 }
