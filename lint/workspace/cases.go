@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
@@ -57,21 +58,24 @@ func (w *Workspace) hasOwnCases(name, canonical string) bool {
 }
 
 // FindCases returns CaseFiles for some sorted sources, whose cases are about to be read. It lists
-// each folder that holds many of them, so that looking costs next to nothing where there are none.
+// each folder that holds several of them, so that looking costs next to nothing where there are none.
 func (w *Workspace) FindCases(sources []string) func(source string) []string {
-	const many = 8
-	counts, listings := map[string]int{}, map[string][]string{}
+	const several = 3
+	counts, listings := map[string]int{}, map[string]func() []string{}
 	for _, source := range sources {
 		folder := path.Dir(source)
-		if counts[folder]++; counts[folder] == many {
-			listings[folder] = w.Source.List(folder)
+		if counts[folder]++; counts[folder] == several {
+			listings[folder] = sync.OnceValue(func() []string { return w.Source.List(folder) })
 		}
 	}
 	if w.snapshot != nil {
 		w.Prefetch(w.snapshot.Files(func(name string) bool { return IsCases(name) && sorted.Has(sources, SourceOf(name)) }))
 	}
 	return func(source string) []string {
-		listing := listings[path.Dir(source)]
+		var listing []string
+		if list := listings[path.Dir(source)]; list != nil {
+			listing = list()
+		}
 		for _, suffix := range caseSuffixes {
 			if name := strings.TrimSuffix(source, load.Extension) + suffix; len(listing) == 0 || sorted.Has(listing, path.Base(name)) || w.LeftOut(name) {
 				return w.CaseFiles(source)
