@@ -55,12 +55,15 @@ type fileResult struct {
 // A phase adds to the result of the i-th selected file.
 type phase func(i int, file *File, d *fileResult)
 
+// batchSize is a variable so that tests can have large batches of few files.
+var batchSize = check.BatchSize
+
 // analyze gathers the compiler's findings in each selected file, and what more phases add to them.
 func (a *Analyzer) analyze(ctx context.Context, selection workspace.Selection, more ...phase) (*result.Check, error) {
 	phases := slices.Concat([]phase{func(_ int, file *File, d *fileResult) { d.start(file, selection) }}, more, []phase{a.leave})
 	results := make([]fileResult, len(selection.Files))
 	a.Prefetch(selection.Files)
-	batch := check.BatchSize(len(results))
+	batch := batchSize(len(results))
 	err := parallel.For(ctx, (len(results)+batch-1)/batch, func(n int) error {
 		first := n * batch
 		return a.BorrowAll(selection.Files[first:min(first+batch, len(results))], func(files []*File) {

@@ -6,3 +6,5 @@ import "github.com/graft-lang/graft-action/lint/workspace"
 var OnPhase *func(w *workspace.Workspace, phase, name string) = &onPhase
 
 var MaxKept = &maxKept
+
+var BatchSize = &batchSize

@@ -39,7 +39,7 @@ type Analyzer struct {
 	loader   *load.Loader
 	checker  check.Checker
 	kept     sync.Map     // canonical name → *File
-	keptText atomic.Int64 // bytes of the files that Keep has asked for
+	keptText atomic.Int64 // bytes of the batches in which Keep has asked for a file
 	uses     sync.Map     // use → true, for those that the analyzed files make
 
 	mu       sync.Mutex
@@ -83,13 +83,14 @@ func (a *Analyzer) File(name string) (file *File, err error) {
 // Borrow calls use with a file's analysis. Unless use returns true, no pointer into it may outlive the call.
 func (a *Analyzer) Borrow(name string, use func(*File) (keep bool)) error {
 	return a.BorrowAll([]string{name}, func(files []*File) {
-		if use(files[0]) {
-			files[0].Keep()
+		if file := files[0]; use(file) && !file.keep { // other goroutines may be reading one that is kept already
+			file.keep = true
 		}
 	})
 }
 
-// BorrowAll is Borrow for a batch, which is quicker. A file outlives the call only if it is told to Keep.
+// BorrowAll is Borrow for a batch, which is quicker. No pointer into a file may outlive the call. The files
+// share their memory, so to hold on to one of them, ask for it again with Borrow or File.
 func (a *Analyzer) BorrowAll(names []string, use func([]*File)) error {
 	files := make([]*File, len(names))
 	fresh, places := make([]string, 0, len(names)), make([]int, 0, len(names))
@@ -108,10 +109,12 @@ func (a *Analyzer) BorrowAll(names []string, use func([]*File)) error {
 		}
 		a.recordAnalyzed(fresh)
 		use(files)
+		hasRoom := sync.OnceValue(func() bool { return a.reserve(loans) })
 		for k := range loans {
 			file := files[places[k]]
 			// The loader holds on to a file without a graph in any case.
-			if loans[k].Keep = file.keep || len(file.Program.File.Graphs) == 0 || a.wants(file.Module); loans[k].Keep {
+			loans[k].Keep = file.keep || len(file.Program.File.Graphs) == 0 || a.Keep != nil && a.Keep(file.Module) && hasRoom()
+			if loans[k].Keep {
 				file.keep = true
 				a.kept.Store(fresh[k], file)
 			} else if file.estimate != nil {
@@ -121,17 +124,14 @@ func (a *Analyzer) BorrowAll(names []string, use func([]*File)) error {
 	})
 }
 
-// Keep makes a borrowed file outlive its loan.
-func (f *File) Keep() {
-	if !f.keep { // other goroutines may be reading one that is kept already
-		f.keep = true
+// reserve counts a batch as kept, and reports whether there was still room before it. All its files
+// count, since keeping one keeps the memory of all.
+func (a *Analyzer) reserve(batch []check.Loan) bool {
+	var size int64
+	for _, loan := range batch {
+		size += int64(len(loan.Program.File.Source.Text))
 	}
-}
-
-// wants reports whether Keep asks for a file, and there was still room before it.
-func (a *Analyzer) wants(module *load.Module) bool {
-	size := int64(len(module.Syntax.Source.Text))
-	return a.Keep != nil && a.Keep(module) && a.keptText.Add(size)-size < maxKept
+	return a.keptText.Add(size)-size < maxKept
 }
 
 // onPhase is given each phase and the name of its file, so that tests can count the work.

@@ -177,10 +177,9 @@ func (t *Trees) visit(files []*lint.File, reached func(*load.Module) bool) {
 			views[i] = t.Base.view(base)
 		}
 		for i, name := range names {
-			found := t.examine(views[i], t.Head.view(heads[i]), true)
-			if t.visited.Store(Pair{name, name}, found); found.held != nil {
-				bases[i].Keep()
-				heads[i].Keep()
+			// To hold a pair here would keep both batches in memory, so changes borrows it by itself.
+			if found := t.examine(views[i], t.Head.view(heads[i]), true); found.held == nil {
+				t.visited.Store(Pair{name, name}, found)
 			}
 		}
 	})
