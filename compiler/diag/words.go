@@ -1,14 +1,17 @@
 package diag
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Thousands writes n with a comma between groups of three digits.
 func Thousands(n int64) string {
-	text := strconv.FormatInt(n, 10)
+	text := strconv.AppendInt(make([]byte, 0, 32), n, 10)
 	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
+		text = slices.Insert(text, i, ',')
 	}
-	return text
+	return string(text)
 }
 
 // Plural writes a count and its noun, which must take a plain "s".
