@@ -87,6 +87,7 @@ func TestMistakes(t *testing.T) {
 		{"```yaml\nfail-on: never\n```", 1, "Markdown fence"},
 		{"rules:\n\tUNUSED_IMPORT: off", 2, "spaces, not tabs"},
 		{"# ours\nfail-on:\u00a0never\nrules: {}", 2, "no-break space"},
+		{"budget:\n  max-increase:\u00a010%", 2, "no-break space"},
 		{"\n\nrules:\n  UNUSED_IMPORT: off\n BUDGET_EXCEEDED: off\n\n", 5, "not valid YAML"},
 		{"fail-on: error\n\nrules: *usual\n", 3, "unknown anchor"},
 		{"fail-on: error\nexclude: [a, b\nrules: {}\n", 2, "not valid YAML"},

@@ -177,12 +177,15 @@ func (r *Reader) failSyntax(err error, text string) {
 		message += "; remove the Markdown fence"
 	default:
 		// A key that runs into its value is noticed only on a later line.
-		if i := slices.IndexFunc(lines[:line], func(l string) bool { return strings.Contains(l, ":\u00a0") }); i >= 0 {
-			line, message = i+1, "a no-break space follows the colon; type a space instead"
+		if i := slices.IndexFunc(lines[:line], func(l string) bool { return strings.Contains(l, gluedColon) }); i >= 0 {
+			line, message = i+1, gluedColonMessage
 		}
 	}
 	r.Fail(&yaml.Node{Line: line}, "not valid YAML: %s", message)
 }
+
+// YAML takes a colon with a no-break space after it for part of a word.
+const gluedColon, gluedColonMessage = ":\u00a0", "a no-break space follows the colon; type a space instead"
 
 // visit follows an alias, and counts the value against maxValues.
 func (r *Reader) visit(node *yaml.Node, path string) Value {
@@ -207,7 +210,11 @@ func (r *Reader) entries(v Value, given map[string]bool, merging []*yaml.Node, e
 		return
 	}
 	if v.Kind != yaml.MappingNode {
-		r.Fail(v.Node, "expected `key: value` pairs%s", within(v.Path))
+		cause := ""
+		if strings.Contains(v.Value, gluedColon) {
+			cause = ": " + gluedColonMessage
+		}
+		r.Fail(v.Node, "expected `key: value` pairs%s%s", within(v.Path), cause)
 		return
 	}
 	var merged []Value
