@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -145,22 +146,15 @@ func (c *checker) checkLoopField(loop *syntax.Loop, source *Node) {
 	}
 }
 
-// Vars yields the parameters and the variables of every graph.
-func (p *Program) Vars() iter.Seq[*Var] {
-	return func(yield func(*Var) bool) {
-		for _, graph := range p.Graphs {
-			for _, param := range graph.Params {
-				if !yield(param) {
-					return
-				}
-			}
-			for step := range Walk(graph.Steps) {
-				if step.Var != nil && !yield(step.Var) {
-					return
-				}
-			}
+// Vars returns a graph's parameters, and then its variables.
+func (g *Graph) Vars() []*Var {
+	vars := slices.Clone(g.Params)
+	for step := range Walk(g.Steps) {
+		if step.Var != nil {
+			vars = append(vars, step.Var)
 		}
 	}
+	return vars
 }
 
 // Walk yields every step at any depth, a block before what it holds. It does not enter calls.

@@ -69,8 +69,10 @@ func (c *checker) explainVariableReads() {
 		return
 	}
 	vars := map[string]*Var{}
-	for v := range c.Vars() {
-		vars[v.Name.Name] = v
+	for _, graph := range c.Graphs {
+		for _, v := range graph.Vars() {
+			vars[v.Name.Name] = v
+		}
 	}
 	for _, read := range c.unbound {
 		reads := read.node.Decl.Reads

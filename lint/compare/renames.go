@@ -113,13 +113,8 @@ func (d *declaration) members() (names []string) {
 	case d.node != nil:
 		return slices.Collect(d.node.Decl.Fields.Names())
 	}
-	for _, param := range d.graph.Params {
-		names = append(names, param.Name.Name)
-	}
-	for step := range check.Walk(d.graph.Steps) {
-		if step.Var != nil {
-			names = append(names, step.Var.Name.Name)
-		}
+	for _, v := range d.graph.Vars() {
+		names = append(names, v.Name.Name)
 	}
 	return names
 }

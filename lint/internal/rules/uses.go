@@ -115,8 +115,10 @@ func (p *pass) findStepUses(step *check.Step) {
 func (p *pass) isVariable(name string) bool {
 	if p.variables == nil {
 		p.variables = map[string]bool{}
-		for v := range p.Vars() {
-			p.variables[v.Name.Name] = true
+		for _, graph := range p.Graphs {
+			for _, v := range graph.Vars() {
+				p.variables[v.Name.Name] = true
+			}
 		}
 	}
 	return p.variables[name]
