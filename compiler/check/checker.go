@@ -20,7 +20,7 @@ type Checker struct {
 	Recover bool
 
 	arenas    arena.Pool
-	libraries memo.Map[*load.Module, *checkedOnce]
+	libraries memo.Map[*load.Module, func() *Program]
 	exports   memo.Map[*Program, *diag.Dictionary]
 	guesses   memo.Map[missingExport, string]
 }
@@ -93,14 +93,9 @@ func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program
 // library returns the program of an imported module, which it checks once. Waiting for it cannot deadlock,
 // because imports never loop.
 func (shared *Checker) library(module *load.Module) *Program {
-	once := shared.libraries.Get(module, func() *checkedOnce { return new(checkedOnce) })
-	once.Do(func() { once.program = shared.check(nil, module) })
-	return once.program
-}
-
-type checkedOnce struct {
-	sync.Once
-	program *Program
+	return shared.libraries.Get(module, func() func() *Program {
+		return sync.OnceValue(func() *Program { return shared.check(nil, module) })
+	})()
 }
 
 // A checker is the state of checking one file.
