@@ -70,11 +70,14 @@ type weighing struct {
 	entries sides[config.Pipeline]
 	names   config.Renames
 	prices  budget.Prices
+	lowered []loweredLimit
 }
 
 func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed *renames) *weighing {
 	names := newNamesOf(pair.base, pair.head, renamed)
-	return &weighing{pair, sides[config.Pipeline]{entry, entryAtHead(entry, names, pair.head.in.Program)}, names, u.prices}
+	w := &weighing{sides: pair, entries: sides[config.Pipeline]{entry, entryAtHead(entry, names, pair.head.in.Program)}, names: names, prices: u.prices}
+	w.lowered = w.loweredLimits()
+	return w
 }
 
 func (w *weighing) means() (before, after budget.Mean) {
@@ -87,8 +90,8 @@ func (w *weighing) means() (before, after budget.Mean) {
 func (u *usageFiles) expectedAtHead(w *weighing) *result.Expected {
 	expected := u.expected(w.head, w.entries.head)
 	expected.LostPrice = expected.USD.Unknown() && w.losesPrice()
-	if lowered := w.loweredLimits(); len(lowered) > 0 {
-		expected.GatedUSD = u.expected(w.head, w.sameSizes(lowered)).GatedUSD
+	if len(w.lowered) > 0 {
+		expected.GatedUSD = u.expected(w.head, w.sameSizes()).GatedUSD
 	}
 	return expected
 }

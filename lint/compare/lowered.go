@@ -36,7 +36,7 @@ func (w *weighing) loweredLimits() (lowered []loweredLimit) {
 
 // tooSmall returns the limits that have fallen below what some of a graph's recorded runs needed.
 func (w *weighing) tooSmall() (found []result.Break) {
-	for _, l := range pointers(w.loweredLimits()) {
+	for _, l := range pointers(w.lowered) {
 		if runs := l.needs.Above(l.Tokens); runs > 0 {
 			found = append(found, newBreak(result.SizeBreak, l.Place, l.Subject, "with its %s at %s tokens, at least %s of %s of `%s` would have failed",
 				l.What, diag.Thousands(l.Tokens), diag.Thousands(runs), diag.Plural(max(w.entries.base.MeasuredRuns, runs), "recorded run"), w.head.Name))
@@ -47,9 +47,9 @@ func (w *weighing) tooSmall() (found []result.Break) {
 
 // sameSizes returns the head's entry with the shares of lowered limits raised, so that they stand for
 // as many tokens as before, as far as those still fit.
-func (w *weighing) sameSizes(lowered []loweredLimit) *config.Pipeline {
+func (w *weighing) sameSizes() *config.Pipeline {
 	factors := map[string]float64{} // by the names under which a value is read
-	for _, l := range pointers(lowered) {
+	for _, l := range pointers(w.lowered) {
 		factors[l.Key] = float64(l.before) / float64(max(l.Tokens, 1))
 		if node := w.head.in.Program.Node(l.Key); node != nil {
 			factors[node.OutputName()] = max(factors[node.OutputName()], factors[l.Key])
