@@ -41,8 +41,17 @@ func (c *checker) bindCall(caller *Graph, step *Step) {
 			step.Args = append(step.Args, c.bindArg(step, arg, param))
 		}
 	}
-	if missing > 0 && !misspelt && c.spend(len(callee.Params)) {
-		lacking := slices.DeleteFunc(slices.Clone(callee.Params), func(v *Var) bool { return v.Param.Default != nil || given[v] != nil })
+	if missing == 0 {
+		return
+	}
+	if !c.spend(len(callee.Params)) {
+		c.lostStep = true
+		return
+	}
+	lacking := slices.DeleteFunc(slices.Clone(callee.Params), func(v *Var) bool { return v.Param.Default != nil || given[v] != nil })
+	// Without its node, a step of the callee is unbound.
+	c.lostStep = c.lostStep || slices.ContainsFunc(lacking, (*Var).IsNode)
+	if !misspelt {
 		c.errorf(diag.ScopeGraphParamMissing, decl.Name.Span, "the call of `%s` has no argument for %s", callee.Name, quoteSome(varNames(lacking), ", ")).
 			WithRelated(c.At(lacking[0].Param.Span), "declared here without a default")
 	}
