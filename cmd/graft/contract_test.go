@@ -15,7 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -196,11 +195,18 @@ func TestContractLongInstructionsArrive(t *testing.T) {
 }
 
 func TestContractToolLoopIsStoppedAndResumed(t *testing.T) {
+	var sent int64
 	box := claudetest.New(t, func(r *claudetest.Request) claudetest.Response {
+		response := claudetest.Fitting(r)
 		if r.Tool("Read") != nil && len(r.Results()) < 12 {
-			return claudetest.Reply(claudetest.Use("Read", object{"file_path": fmt.Sprintf("%s/%d.txt", claudetest.Project, len(r.Results()))}))
+			response = claudetest.Reply(claudetest.Use("Read", object{"file_path": fmt.Sprintf("%s/%d.txt", claudetest.Project, len(r.Results()))}))
 		}
-		return claudetest.Fitting(r)
+		// The response that passes the budget never ends, so the client cannot outrun its stop.
+		if sent <= 10_000 && sent+r.Tokens > 10_000 {
+			response.Hold = make(chan struct{})
+		}
+		sent += r.Tokens
+		return response
 	})
 	for i := range 12 {
 		box.Write(fmt.Sprint(i, ".txt"), strings.Repeat("word ", 400))
@@ -210,11 +216,12 @@ node Plan(model: haiku, budget: 1k/100) { writes: [Log]  produces Steps { plan: 
 node Dig(model: sonnet, budget: 1k/100) { reads: [Steps]  tools: [file_read]  on_failure: retry(3)  produces Out { n: Int } }
 context In(max_tokens: 10) {}
 graph G(input: In, output: Out, budget: 10k) { Plan -> Dig -> done }`)
-	stopped, first := runSealed(t, box, 1, "p.gft")
-	if billed(first[:len(first)-1]) > 10_000 || billed(first) <= 10_000 {
-		t.Errorf("it was stopped after %d requests and %d tokens", len(first), billed(first))
+	stopped, first := runSealed(t, box, 1, "p.gft", "--timeout", "1m")
+	if billed(first[:len(first)-1]) > 10_000 || billed(first) <= 10_000 || !strings.Contains(stopped.Errors[0], "budget") {
+		t.Errorf("after %d requests and %d tokens: %q", len(first), billed(first), stopped.Errors)
 	}
-	if missed := billed(first) - stopped.Usage.Total; missed < 0 || missed > first[len(first)-1].Usage.Output || stopped.Usage.USD < 0.01 || len(stopped.Nodes) != 2 {
+	// The API never gave a count for the interrupted output, so that part is an estimate, too high or too low.
+	if off := billed(first) - stopped.Usage.Total; max(off, -off) > first[len(first)-1].Usage.Output || stopped.Usage.USD < 0.01 || len(stopped.Nodes) != 2 {
 		t.Errorf("billed for %d tokens, and reported %+v", billed(first), stopped)
 	}
 
@@ -241,15 +248,17 @@ func TestContractAResponseIsEndedWhileItStreams(t *testing.T) {
 
 func TestContractAWebToolsOwnRequestsAreMetered(t *testing.T) {
 	box := claudetest.New(t, func(r *claudetest.Request) claudetest.Response {
-		time.Sleep(200 * time.Millisecond) // a live API is never quicker than the client
-		if r.Tool("WebSearch") == nil {    // the tool's own request
+		switch {
+		case r.Tool("WebSearch") == nil: // the tool's own request
 			return claudetest.Response{Blocks: []claudetest.Block{claudetest.Say("Found.")}, Usage: &claudetest.Usage{Input: 20_000, Output: 2}}
+		case len(r.Results()) == 2: // the call does not end by itself, so only counting as it goes can stop it
+			return claudetest.Response{Hold: make(chan struct{})}
 		}
 		return claudetest.Reply(claudetest.Use("WebSearch", object{"query": fmt.Sprint("page ", len(r.Results()))}))
 	})
 	box.Write("p.gft", "node A(model: haiku, budget: 1k/100) { tools: [browser]  produces Out {} }\ngraph G { A }")
-	report, requests := runSealed(t, box, 1, "p.gft", "--budget", "30k")
-	if billed(requests) > 50_000 || report.Usage.Total < 40_000 {
+	report, requests := runSealed(t, box, 1, "p.gft", "--budget", "30k", "--timeout", "1m")
+	if !strings.Contains(report.Errors[0], "budget") || report.Usage.Total < 40_000 || report.Usage.Total > 50_000 {
 		t.Errorf("billed for %d tokens in %d requests, and reported %+v", billed(requests), len(requests), report)
 	}
 }

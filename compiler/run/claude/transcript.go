@@ -99,7 +99,8 @@ func (t *transcript) readPartial(e *event) {
 	case partial.Type == "content_block_delta":
 		r.pieceBytes += len(partial.Delta.Text) + len(partial.Delta.Thinking) + len(partial.Delta.JSON)
 	case partial.Type == "message_delta":
-		r.usage, r.ended = r.usage.Max(partial.Usage), true
+		// The client closes an interrupted response itself, with no stop reason and no real count.
+		r.usage, r.ended = r.usage.Max(partial.Usage), partial.Delta.StopReason != ""
 		t.cutOff = partial.Delta.StopReason == "max_tokens"
 	}
 }

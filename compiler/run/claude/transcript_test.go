@@ -16,6 +16,7 @@ const (
 	accepted = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"u"}]}}` + "\n"
 	rejected = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"u","is_error":true}]}}` + "\n"
 	cutOff   = `{"type":"stream_event","event":{"type":"message_delta","delta":{"stop_reason":"max_tokens"},"usage":{"output_tokens":8}}}` + "\n"
+	broken   = `{"type":"stream_event","event":{"type":"message_delta","delta":{"stop_reason":null},"usage":{"input_tokens":100,"output_tokens":1}}}` + "\n"
 	success  = `{"type":"result","subtype":"success","structured_output":{"n":2},"usage":{"input_tokens":100,"output_tokens":3}}` + "\n"
 	totals   = `{"type":"control_response","response":{"response":{"session":{"model_usage":{"a":{"inputTokens":800,"outputTokens":50}}}}}}` + "\n"
 	noTurns  = `{"type":"result","subtype":"error_max_turns","is_error":true,"usage":{},"modelUsage":{"a":{"inputTokens":90,"outputTokens":4},"b":{"cacheCreationInputTokens":10}}}` + "\n"
@@ -41,6 +42,7 @@ func TestTranscript(t *testing.T) {
 		"it hangs after its result":          {stream: success, stopped: timeout, want: `100 3 {"n":2}`},
 		"it dies after accepting an answer":  {stream: started + proposed + accepted, stopped: timeout, want: `100 2 {"n":1}`},
 		"output is metered by its bytes":     {stream: started + piece + piece, stopped: timeout, want: `100 20 timed out`},
+		"an interruption keeps that count":   {stream: started + piece + piece + broken, stopped: timeout, want: `100 20 timed out`},
 		"a result lacks the last request":    {stream: started + piece + `{"type":"result","subtype":"error_during_execution"}`, want: `100 10 claude reported error_during_execution`},
 		"a rejected answer is ours to judge": {stream: started + proposed + rejected + noTurns, exit: exit, want: `100 4 {"n":1}`},
 		"a part of an answer is none":        {stream: started + proposed + accepted + cutOff, want: `100 8 misfit: the answer was cut off`},
