@@ -61,6 +61,7 @@ func reference() string {
 	for _, e := range Catalogue() {
 		fmt.Fprintf(&page, "| [`%s`](#%s) | %s | %s |\n", e.Code, strings.ToLower(string(e.Code)), e.Severity, e.Summary)
 	}
+	fmt.Fprintf(&page, "\n### Shared declarations\n\n```%s\n```\n", strings.Join(shared, ""))
 	for _, e := range Catalogue() {
 		level := e.Handling()
 		if e.Command == "" && !e.alsoWarns { // the page's introduction says which levels can be changed
@@ -76,9 +77,28 @@ func reference() string {
 		if e.Library != "" {
 			fmt.Fprintf(&page, "\n`%s`:\n\n%s\n`main.gft`:\n", LibraryName, asDiff(e.Library))
 		}
-		page.WriteString("\n" + asDiff(e.Example))
+		page.WriteString("\n" + asDiff(abridged(e.Example)))
 	}
 	return page.String()
+}
+
+// shared are the declarations that the page shows once, and not in each example.
+var shared = []string{task, writer, editor, planner, worker}
+
+// abridged puts the names of an example's shared declarations in place of their text.
+func abridged(example Example) Example {
+	text := string(example) + "\n"
+	var names []string
+	for _, declaration := range shared {
+		if before, after, found := strings.Cut(text, declaration+"\n"); found {
+			name, _, _ := strings.Cut(strings.Fields(declaration)[1], "(")
+			text, names = before+"\n"+after, append(names, name)
+		}
+	}
+	if len(names) < 2 { // too little to send the reader elsewhere for
+		return example
+	}
+	return Example("\n// with " + strings.Join(names, ", ") + strings.TrimSuffix(text, "\n"))
 }
 
 func asDiff(example Example) string {
