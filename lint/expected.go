@@ -16,12 +16,8 @@ import (
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// Expected returns the mean run of one of an estimate's graphs, or nil if entry is nil.
-func Expected(estimate *budget.Estimate, graph *check.Graph, entry *config.Pipeline, prices budget.Prices) *result.Expected {
-	if entry == nil {
-		return nil
-	}
-	mean := estimate.Expected(graph, &entry.Usage, prices)
+// Expected returns the figures of a mean run, given the entry that it was worked out from.
+func Expected(mean budget.Mean, entry *config.Pipeline) *result.Expected {
 	expected := &result.Expected{Tokens: mean.Tokens, USD: mean.USD, GatedUSD: mean.USD}
 	if entry.RunsPerMonth != nil {
 		expected.HasRuns, expected.RunsPerMonth = true, *entry.RunsPerMonth
@@ -58,7 +54,7 @@ func (f *File) withExpected(usage config.Usage) []result.Graph {
 	for i := range graphs {
 		g := &graphs[i]
 		if entry := usage[config.PipelineName(g.File, g.Name)]; entry != nil {
-			g.Expected = Expected(f.Estimate(), f.Program.Graph(g.Name), entry, f.prices)
+			g.Expected = Expected(f.Estimate().Expected(f.Program.Graph(g.Name), &entry.Usage, f.prices), entry)
 			g.Expected.Unused = UnusedNames(entry, f.Program, g)
 		}
 	}

@@ -31,11 +31,23 @@ func pipelineName(g *result.Graph) string { return config.PipelineName(g.File, g
 
 // expected returns the mean run of a graph with figures, or nil if entry is nil.
 func (u *usageFiles) expected(g *graph, entry *config.Pipeline) *result.Expected {
-	expected := lint.Expected(g.in.Estimate, g.estimate.Graph, entry, u.prices)
-	if expected != nil && expected.USD.Unknown() {
-		expected.GatedUSD = g.in.Estimate.Expected(g.estimate.Graph, &entry.Usage, freeIfUnpriced(g.in.Program, u.prices)).USD
+	if entry == nil {
+		return nil
+	}
+	return u.figuresOf(g, entry, g.mean(entry, u.prices))
+}
+
+// figuresOf is expected for a mean run that is worked out already.
+func (u *usageFiles) figuresOf(g *graph, entry *config.Pipeline, mean budget.Mean) *result.Expected {
+	expected := lint.Expected(mean, entry)
+	if expected.USD.Unknown() {
+		expected.GatedUSD = g.mean(entry, freeIfUnpriced(g.in.Program, u.prices)).USD
 	}
 	return expected
+}
+
+func (g *graph) mean(entry *config.Pipeline, prices budget.Prices) budget.Mean {
+	return g.in.Estimate.Expected(g.estimate.Graph, &entry.Usage, prices)
 }
 
 // weigh gives both sides of a graph their mean runs, and reports whether those differ. It also
@@ -51,11 +63,12 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 		return false, nil
 	}
 	entry := u.gate[pipelineName(&pair.base.Graph)]
-	if c.Base.Expected = u.expected(pair.base, entry); entry == nil || c.Head == nil {
+	if entry == nil || c.Head == nil {
+		c.Base.Expected = u.expected(pair.base, entry)
 		return false, nil
 	}
 	w := u.weighing(pair, entry, renamed)
-	c.Head.Expected = u.expectedAtHead(w)
+	c.Base.Expected, c.Head.Expected = u.figuresOf(pair.base, entry, w.before()), u.expectedAtHead(w)
 	was, is := c.Base.Expected, c.Head.Expected
 	differs = was.Tokens != is.Tokens || math.Abs(float64(is.GatedUSD-was.GatedUSD)) > budget.RoundingError*float64(was.GatedUSD)
 	if delta, known := c.MonthlyDelta(); known && delta != 0 {
@@ -71,6 +84,7 @@ type weighing struct {
 	names   config.Renames
 	prices  budget.Prices
 	lowered []loweredLimit
+	means   sides[budget.Mean] // see before and after
 }
 
 func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed *renames) *weighing {
@@ -80,15 +94,28 @@ func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed
 	return w
 }
 
-func (w *weighing) means() (before, after budget.Mean) {
-	return w.base.in.Estimate.Expected(w.base.estimate.Graph, &w.entries.base.Usage, w.prices),
-		w.head.in.Estimate.Expected(w.head.estimate.Graph, &w.entries.head.Usage, w.prices)
+// before returns the mean run at the base, which it works out once.
+func (w *weighing) before() budget.Mean {
+	if w.means.base == nil {
+		mean := w.base.mean(w.entries.base, w.prices)
+		w.means.base = &mean
+	}
+	return *w.means.base
+}
+
+// after is before for the head.
+func (w *weighing) after() budget.Mean {
+	if w.means.head == nil {
+		mean := w.head.mean(w.entries.head, w.prices)
+		w.means.head = &mean
+	}
+	return *w.means.head
 }
 
 // expectedAtHead returns the head's mean run. Sizes are shares, so a lower limit lowers the figure. But
 // runs that never filled the limit spend as before, so the gate lets no such saving pay for a rise.
 func (u *usageFiles) expectedAtHead(w *weighing) *result.Expected {
-	expected := u.expected(w.head, w.entries.head)
+	expected := u.figuresOf(w.head, w.entries.head, w.after())
 	expected.LostPrice = expected.USD.Unknown() && w.losesPrice()
 	if len(w.lowered) > 0 {
 		expected.GatedUSD = u.expected(w.head, w.sameSizes()).GatedUSD

@@ -55,8 +55,7 @@ func (w *weighing) sameSizes() *config.Pipeline {
 			factors[node.OutputName()] = max(factors[node.OutputName()], factors[l.Key])
 		}
 	}
-	before, after := w.means()
-	was, is := readSizes(before, w.names), readSizes(after, nil)
+	was, is := readSizes(w.before(), w.names), readSizes(w.after(), nil)
 	same := *w.entries.head
 	same.Nodes = maps.Clone(same.Nodes)
 	for name, node := range same.Nodes {

@@ -160,10 +160,12 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 // usageLoosening is usageLoosenings for one of the head's graphs. c is nil if the graph is unchanged.
 func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	u, name, t := &j.trees.usage, pipelineName(&g.Graph), j.policy(g.File).MaxMonthlyIncrease
-	// The base branch's newer entries are not this change's doing.
-	judged, own := &result.Figures{Expected: u.expected(g, u.base[name])}, &result.Figures{Expected: u.expected(g, u.head[name])}
+	own := &result.Figures{Expected: u.expected(g, u.head[name])}
+	var judged *result.Figures
 	if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
 		judged = c.Head
+	} else { // the base branch's newer entries are not this change's doing
+		judged = &result.Figures{Expected: u.expected(g, u.base[name])}
 	}
 	line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
 	if runsOf(own) < 0 {

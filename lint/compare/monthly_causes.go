@@ -17,7 +17,7 @@ import (
 // monthlyCauses splits a graph's change in dollars a month by node, and says what moved for each.
 func (w *weighing) monthlyCauses() (causes []result.MonthlyCause) {
 	nodes := map[string]sides[check.Node]{}
-	before, after := w.means()
+	before, after := w.before(), w.after()
 	for node := range before.Nodes {
 		nodes[w.names.Path(node.Name)] = sides[check.Node]{base: node}
 	}

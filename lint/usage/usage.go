@@ -126,7 +126,7 @@ func (s *survey) pipeline(file *lint.File, g result.Graph, learn bool) *pipeline
 					p.name, diag.Plural(before.MeasuredRuns, "run"), len(runs)))
 			}
 		}
-		g.Expected = lint.Expected(file.Estimate(), graph, p.measured, s.Config.Prices)
+		g.Expected = lint.Expected(file.Estimate().Expected(graph, &p.measured.Usage, s.Config.Prices), p.measured)
 	}
 	p.PipelineUsage, p.sizes = summarize(&g, runs, s.Config.Prices), measureSizes(program, graph, runs)
 	return p
