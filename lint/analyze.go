@@ -10,10 +10,10 @@ import (
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint/internal/limits"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rules"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/internal/suppress"
+	"github.com/graft-lang/graft-action/lint/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )

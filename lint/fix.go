@@ -9,8 +9,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/rewrite"
+	"github.com/graft-lang/graft-action/lint/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )

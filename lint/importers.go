@@ -12,8 +12,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // A use is one way in which an importer relies on a file. It imports name, or else it declares the name

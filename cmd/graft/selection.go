@@ -61,7 +61,7 @@ func (t *target) narrowUsage(paths []string) {
 		return
 	}
 	changed := t.commit.Changed // with deleted files, whose entries get a warning
-	if len(changed) > 0 && !slices.ContainsFunc(t.Source.Trail(config.UsageFileName), func(name string) bool { return slices.Contains(changed, name) }) {
+	if len(changed) > 0 && !t.ChangedBy(changed, config.UsageFileName) {
 		t.Usage = t.UsageOf(slices.Concat(t.selection.Files, changed))
 	}
 }

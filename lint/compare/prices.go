@@ -11,8 +11,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 

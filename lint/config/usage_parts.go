@@ -14,8 +14,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/yamlfile"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 const usageHeading = "# How often each pipeline runs, and how its runs go. Fill in runs-per-month to get dollars a month.\n" +

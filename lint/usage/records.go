@@ -14,8 +14,8 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/run/record"
 	"github.com/graft-lang/graft-action/lint/config"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // ForkFrom returns the baseline of a branch: the merge base of a revision, by default the default

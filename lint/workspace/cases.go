@@ -96,7 +96,7 @@ func (w *Workspace) withChangedCases(changed []string) (sources []string, _ erro
 	}
 	listing, err := w.Listing()
 	for _, name := range listing {
-		if IsCases(name) && w.changedBy(changed, name) {
+		if IsCases(name) && w.ChangedBy(changed, name) {
 			sources = append(sources, SourceOf(name))
 		}
 	}

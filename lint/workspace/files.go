@@ -40,7 +40,7 @@ func (w *Workspace) absent(name string) bool {
 	return errors.Is(err, load.ErrMissing) && len(w.Source.Trail(name)) == 1
 }
 
-// changedBy reports whether a file, or a link on the way to it, is among some sorted names.
-func (w *Workspace) changedBy(changed []string, name string) bool {
+// ChangedBy reports whether a file, or a link on the way to it, is among some sorted names.
+func (w *Workspace) ChangedBy(changed []string, name string) bool {
 	return slices.ContainsFunc(w.Source.Trail(name), func(step string) bool { return sorted.Has(changed, step) })
 }

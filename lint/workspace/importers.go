@@ -14,8 +14,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/git"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // An importTable holds the names that each file's imports spell, for the files that have been read,

@@ -12,8 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/graft-lang/graft-action/compiler/load"
-	"github.com/graft-lang/graft-action/lint/internal/parallel"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // A Selection is the files that are reported on.

@@ -48,7 +48,7 @@ func (w *Workspace) SelectStaged(ctx context.Context, paths []string, commits Ra
 	}
 	touched := slices.DeleteFunc(slices.Concat(commit.Changed, named), w.isOtherFile)
 	var others []string
-	if w.ConfigName != "" && w.changedBy(commit.Changed, w.ConfigName) {
+	if w.ConfigName != "" && w.ChangedBy(commit.Changed, w.ConfigName) {
 		others, err = w.Files()
 	} else {
 		others, err = w.Importers(ctx, touched)

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // An index holds what each file on disk imports and declares. A scan lists the files again, and
@@ -106,7 +106,7 @@ func (x *index) scan(ctx context.Context, cores int, listed func(files int)) (*s
 	}
 	var parser syntax.Parser
 	summaries := make([]*summary, len(names))
-	err = inParallel(ctx, cores, len(names), func(i int) error {
+	err = parallel.ForCores(ctx, cores, len(names), func(i int) error {
 		runtime.Gosched() // on one core, a keystroke would else wait for the end of a time slice
 		info, err := os.Lstat(filepath.Join(w.Root, names[i]))
 		if err != nil || !info.Mode().IsRegular() {
@@ -233,21 +233,4 @@ func (v *view) symbols() (map[string]*summary, error) {
 		files[name] = summarize(m, syntax.Parse(m.File))
 	}
 	return files, nil
-}
-
-// inParallel calls do for each of 0 to n-1, on at most the given number of cores.
-func inParallel(ctx context.Context, cores, n int, do func(i int) error) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(n, cores) {
-		workers.Go(func() (err error) {
-			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
-				if err = ctx.Err(); err == nil {
-					err = do(i)
-				}
-			}
-			return err
-		})
-	}
-	return workers.Wait()
 }

@@ -1,10 +1,11 @@
 package lsp
 
 import (
-	"runtime"
 	"slices"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // locations searches from the cursor, and returns the places of the wanted occurrences.
@@ -23,7 +24,7 @@ func (r *request) locations(everywhere bool, wanted func(occurrence) bool) ([]pr
 // locationsOf works on every core, since each file's lines have to be counted.
 func (v *view) locationsOf(occurrences []occurrence) ([]protocol.Location, error) {
 	locations := make([]protocol.Location, len(occurrences))
-	return locations, inParallel(v.ctx, runtime.GOMAXPROCS(0), len(occurrences), func(i int) error {
+	return locations, parallel.For(v.ctx, len(occurrences), func(i int) error {
 		locations[i] = v.location(occurrences[i].Place)
 		return nil
 	})

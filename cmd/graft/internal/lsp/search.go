@@ -9,7 +9,6 @@ package lsp
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"sort"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
+	"github.com/graft-lang/graft-action/lint/parallel"
 )
 
 // An occurrenceID is the same in every program that has the occurrence.
@@ -227,7 +227,7 @@ func (s *search) reach(v *vertex) {
 func (v *view) refsInAll(names []string, q query) ([]*fileRefs, error) {
 	batches := slices.Collect(slices.Chunk(names, check.BatchSize(len(names))))
 	results := make([][]*fileRefs, len(batches))
-	err := inParallel(v.ctx, runtime.GOMAXPROCS(0), len(batches), func(i int) error {
+	err := parallel.For(v.ctx, len(batches), func(i int) error {
 		return v.checker.Borrow(v.loader, v.existing(batches[i]), func(loans []check.Loan) {
 			for _, loan := range loans {
 				results[i] = append(results[i], refsIn(loan.Module, loan.Program, q))

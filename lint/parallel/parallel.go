@@ -12,6 +12,11 @@ import (
 // one with the lowest index, which does not depend on the scheduling, since indexes are handed out
 // in order.
 func For(ctx context.Context, n int, do func(i int) error) error {
+	return ForCores(ctx, runtime.GOMAXPROCS(0), n, do)
+}
+
+// ForCores is For on at most the given number of cores.
+func ForCores(ctx context.Context, cores, n int, do func(i int) error) error {
 	var (
 		next     atomic.Int64
 		mu       sync.Mutex
@@ -31,7 +36,7 @@ func For(ctx context.Context, n int, do func(i int) error) error {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, cores) - 1 {
 		workers.Go(work)
 	}
 	work()
