@@ -419,6 +419,7 @@ func TestContractBudget(t *testing.T) {
 				if len(r.requests) < 40 {
 					obedient = ct.Reply(ct.Use("Read", object{"file_path": ct.Project + "/p.gft"}))
 				}
+				time.Sleep(100 * time.Millisecond) // a live API is no quicker than the client writes its transcript
 				obedient.Usage = &ct.Usage{Input: 10_000, Output: 50}
 				return obedient
 			}
