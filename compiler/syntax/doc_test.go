@@ -41,7 +41,7 @@ memory M(max_tokens: 1) { /// beside the brace
   , /// after a comma
   f: Int
 }`
-	const want = `{Memories=[{Name=M Doc=kept MaxTokens=1 Fields=[a:Int first/b:List<S { c: Int, d: Int }>/c:inner e:Int f:Int]}]}`
+	const want = `{Memories=[{Name=M Doc=kept MaxTokens=1 Fields=[a:Int first/b:List<S { c: Int  d: Int }>/c:inner e:Int f:Int]}]}`
 	if got := tree(mustParse(t, roundTrip(t, text))); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

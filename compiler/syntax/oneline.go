@@ -68,7 +68,7 @@ func (p *Param) String() string {
 	return text
 }
 
-// String returns f in its braces, with commas between the fields.
+// String returns f in its braces. Two spaces separate the fields, since a comma is not portable.
 func (f *Fields) String() string { return written(f.write) }
 
 // String returns t as source text.
@@ -87,7 +87,7 @@ func (f *Fields) write(b *strings.Builder) {
 	b.WriteByte('{')
 	for i, field := range f.List {
 		if i > 0 {
-			b.WriteByte(',')
+			b.WriteByte(' ')
 		}
 		b.WriteString(" " + field.Name.Name + ": ")
 		field.Type.write(b)
