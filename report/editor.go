@@ -2,10 +2,13 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/syntax"
+	"github.com/graft-lang/graft-action/compiler/tools"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -68,6 +71,40 @@ func SpendMarkdown(s *Spend) string {
 		lines = append(lines, "Since "+markdownText(s.Since)+": "+cmp.Or(s.change(), "no change"))
 	}
 	return "- " + strings.Join(lines, "\n- ")
+}
+
+// ModelMarkdown says what a model costs.
+func ModelMarkdown(model string, prices budget.Prices) string {
+	price, known := prices[model]
+	if !known {
+		return markdownCode(model) + " has no price. Give it one under `models` in `.graft.yml`."
+	}
+	text := markdownCode(model) + " costs " + markdownText(price.String()) + " per million tokens."
+	if price.Long != nil {
+		text += " In a call with over " + price.LongFrom.String() + " input tokens, it costs " + markdownText(price.Long.String()) + "."
+	}
+	return text
+}
+
+// ToolMarkdown says what one of a node's tools lets it do.
+func ToolMarkdown(node *syntax.Node, tool syntax.Ident, commands tools.Commands) string {
+	name := markdownCode(tool.Name)
+	whole, _ := tools.Of(node, commands)
+	own, err := tools.Of(&syntax.Node{Name: node.Name, Tools: []syntax.Ident{tool}}, commands)
+	switch {
+	case slices.Contains(own.Tools, tools.Bash) && !whole.Limited:
+		if own.Limited {
+			return name + " adds nothing here, since the node may already run any command."
+		}
+		return name + " allows Claude Code's `Bash`, for any command."
+	case own.Limited && err != nil:
+		return markdownText(err.Error()) + "."
+	case own.Limited:
+		return name + " allows Claude Code's `Bash`, for these commands only:\n\n" + CodeBlock("sh", strings.Join(own.Commands, "\n"))
+	case !tools.IsKnown(tool.Name):
+		return name + " is not one of Graft's tools, so it is taken for the name of one of Claude Code's."
+	}
+	return name + " allows Claude Code's " + someNames(own.Tools) + "."
 }
 
 // CodeBlock returns a user's text as a Markdown code block.

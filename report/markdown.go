@@ -75,7 +75,8 @@ func Markdown(d *result.Diff, options MarkdownOptions) string {
 
 // Unjudged returns the comment that stands in for a report when there is no diff to show.
 func Unjudged(key, why string) string {
-	return fmt.Sprintf("**Graft: could not judge this change**%s\n\n    %.2000s\n", keyDetail(key), Inert(why))
+	lines := mapped(strings.Split(why, "\n"), func(line *string) string { return LogLine(*line) })
+	return fmt.Sprintf("**Graft: could not judge this change**%s\n\n    %.2000s\n", keyDetail(key), strings.Join(lines, "\n    "))
 }
 
 func keyDetail(key string) string {

@@ -73,6 +73,14 @@ func (e *Entry) LevelRange() config.LevelRange {
 	return config.Adjustable
 }
 
+// Silenceable reports whether an ignore comment can silence any finding with the code.
+func (e *Entry) Silenceable() bool {
+	return e.LevelRange() != config.AlwaysError && e.Code != diag.InputLimit && !e.onlyConfigured()
+}
+
+// onlyConfigured reports whether the code is an error that only the configuration can lower.
+func (e *Entry) onlyConfigured() bool { return e.Code == HarnessStale || e.Cases != "" }
+
 // Handling says in a sentence or two where the code is reported and how its level can be changed.
 func (e *Entry) Handling() string {
 	text := "Level: " + e.Severity.String() + [...]string{
@@ -80,7 +88,7 @@ func (e *Entry) Handling() string {
 		config.WarningsOnly: ". Only the cases that are warnings can be given another level or silenced.",
 		config.Adjustable:   ", unless `.graft.yml` or an ignore comment says otherwise.",
 	}[e.LevelRange()]
-	if e.Code == HarnessStale || e.Cases != "" {
+	if e.onlyConfigured() {
 		text = "Level: error, unless `.graft.yml` says otherwise."
 	}
 	if e.Command != "" {

@@ -107,6 +107,39 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
+func TestEveryMistakeIsNamedOnce(t *testing.T) {
+	_, err := config.Parse("c.yml", `exlude: [a]
+include:
+- ../a
+- fine
+- '!b'
+rules: &rules
+  UNUSED_IMPORTS: of
+  BUDGET_EXCEEDED: of
+overrides:
+- path: [a]
+- rules: *rules
+- budget: {max-increase: 5K, allowance: 5%}
+models:
+  mine: {inptu: 1, output: 1}
+  yours: {input: 1}
+fail-on: error
+fail-on: never`, codes)
+	var mistakes config.Errors
+	var lines []int
+	errors.As(err, &mistakes)
+	for _, mistake := range mistakes {
+		lines = append(lines, mistake.Line)
+	}
+	if fmt.Sprint(lines) != "[1 3 5 7 8 10 12 12 14 15 17]" || !strings.HasPrefix(err.Error(), "c.yml has 11 mistakes:\n  c.yml:1: unknown key") {
+		t.Errorf("got lines %v in\n%v", lines, err)
+	}
+	_, err = config.Parse("c.yml", "exclude:"+strings.Repeat("\n- ../a", 1000), codes)
+	if !strings.HasPrefix(err.Error(), "c.yml has 20 mistakes or more:") {
+		t.Errorf("got %.100v", err)
+	}
+}
+
 func TestEmptyFilesAreTheDefault(t *testing.T) {
 	for _, text := range []string{"", "\n", "# nothing yet\n", "---\n", "{}", "rules:\nbudget:\ninclude:\n"} {
 		c := parse(t, text)

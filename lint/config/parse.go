@@ -17,11 +17,14 @@ import (
 // An Error is a mistake in a configuration file.
 type Error = yamlfile.Error
 
-// Parse reads the decoded text of the configuration file called name. Its error is an *Error.
+// Errors holds several mistakes in one file.
+type Errors = yamlfile.Errors
+
+// Parse reads the decoded text of the configuration file called name. Its error is an *Error, or Errors.
 func Parse(name, text string, codes Codes) (*Config, error) {
 	c := Default()
 	c.codes = codes
-	p := parser{yamlfile.Reader{File: name}, codes}
+	p := parser{yamlfile.Reader{File: name, GoesOn: true}, codes}
 	p.Written = func(path, text string) { c.written = append(c.written, setting{path, text}) }
 	p.Fields(p.Document(text),
 		yamlfile.Key("include", func(v yamlfile.Value) { c.include = p.globs(v) }),
@@ -114,20 +117,23 @@ func (p *parser) amount(v yamlfile.Value, want string, parseAmount func(string) 
 func (p *parser) overrides(v yamlfile.Value) []section {
 	var sections []section
 	for i, item := range p.List(v) {
-		var s section
 		item.Path = fmt.Sprintf("%s[%d]", v.Path, i)
-		p.Fields(item,
-			yamlfile.Key("paths", func(v yamlfile.Value) { s.paths = p.globs(v) }),
-			yamlfile.Key("rules", func(v yamlfile.Value) { s.rules = p.rules(v) }),
-			yamlfile.Key("budget", func(v yamlfile.Value) { s.budget = p.budget(v) }),
-			yamlfile.Key("limits", func(v yamlfile.Value) { s.limits = p.limits(v) }),
-		)
-		if len(s.paths) == 0 {
-			p.Check(item, errors.New("`paths` must list the files that the override is for"))
-		}
-		sections = append(sections, s)
+		p.Part(func() { sections = append(sections, p.override(item)) })
 	}
 	return sections
+}
+
+func (p *parser) override(item yamlfile.Value) (s section) {
+	p.Fields(item,
+		yamlfile.Key("paths", func(v yamlfile.Value) { s.paths = p.globs(v) }),
+		yamlfile.Key("rules", func(v yamlfile.Value) { s.rules = p.rules(v) }),
+		yamlfile.Key("budget", func(v yamlfile.Value) { s.budget = p.budget(v) }),
+		yamlfile.Key("limits", func(v yamlfile.Value) { s.limits = p.limits(v) }),
+	)
+	if len(s.paths) == 0 {
+		p.Check(item, errors.New("`paths` must list the files that the override is for"))
+	}
+	return s
 }
 
 func (p *parser) models(v yamlfile.Value, prices budget.Prices) {

@@ -60,7 +60,7 @@ func (n Needs) Above(limit int64) (runs int64) {
 	return runs
 }
 
-// ParseUsage reads the decoded text of a usage file. Its error is an *Error.
+// ParseUsage reads the decoded text of a usage file. Its error is an *Error, or Errors.
 func ParseUsage(text string) (Usage, error) { return readParts(text, splitUsage(text), nil) }
 
 // ParseUsageOf is ParseUsage for a command that needs the entries of only some files. Of a large usage

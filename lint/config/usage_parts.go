@@ -49,7 +49,7 @@ func (p usagePart) mayName(files []string) bool {
 }
 
 func usageReader(whole bool) *usageParser {
-	p := &usageParser{yamlfile.Reader{File: UsageFileName}}
+	p := &usageParser{yamlfile.Reader{File: UsageFileName, GoesOn: true}}
 	if whole {
 		p.Scale = usageScale
 	}

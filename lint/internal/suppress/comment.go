@@ -45,6 +45,19 @@ func parseComment(file *diag.File, span diag.Span) (comment, bool) {
 	}
 }
 
+// TakesCode reports whether a word that starts at offset would be a code of an ignore comment.
+func TakesCode(file *syntax.File, offset int32) bool {
+	for _, span := range file.Comments {
+		if span.Start < offset && offset <= span.End {
+			text := file.Source.Text[span.Start:offset] + "CODE"
+			whole := diag.Span{End: int32(len(text))}
+			c, _ := parseComment(&diag.File{Text: text}, whole)
+			return len(c.codes) > 0 && c.codes[len(c.codes)-1].End == whole.End
+		}
+	}
+	return false
+}
+
 func firstWord(text string) string {
 	rest := strings.TrimLeftFunc(text, func(r rune) bool {
 		return r == '_' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z' || '0' <= r && r <= '9'

@@ -21,6 +21,9 @@ const (
 	maxValues = 50_000 // counted through aliases, which can multiply a small file
 )
 
+// maxMistakes is how many mistakes a Reader names at most.
+const maxMistakes = 20
+
 // An Error is a mistake in a file.
 type Error struct {
 	File    string
@@ -31,30 +34,67 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
 
+// Errors holds several mistakes in one file. errors.As finds the first as an *Error.
+type Errors []*Error
+
+func (e Errors) Error() string {
+	text := fmt.Sprintf("%s has %d mistakes:", e[0].File, len(e))
+	if len(e) == maxMistakes {
+		text = fmt.Sprintf("%s has %d mistakes or more:", e[0].File, len(e))
+	}
+	for _, mistake := range e {
+		text += "\n  " + mistake.Error()
+	}
+	return text
+}
+
+func (e Errors) Unwrap() error { return e[0] }
+
 // A Reader walks YAML and keeps the first mistake. After one, it visits nothing more.
 type Reader struct {
 	File string
+	// GoesOn makes it go on to the next key or item after a mistake, and keep the first in each. It
+	// keeps none for what holds that key or item, which would mostly follow from the first.
+	GoesOn bool
 	// Scale, if set, multiplies the limits on the file's size and on its number of values.
 	Scale int
 	// Written, if set, is told of each scalar and each empty list that is read.
 	Written func(path, text string)
 
-	visited int
-	err     *Error
+	visited  int
+	mistakes Errors
+	stopped  bool // the part that is being read has a mistake
 }
 
-// Err returns the first mistake, which is an *Error, or nil.
+// Err returns nil, an *Error, or Errors in the order of their lines.
 func (r *Reader) Err() error {
-	if r.err == nil {
+	switch len(r.mistakes) {
+	case 0:
 		return nil
+	case 1:
+		return r.mistakes[0]
 	}
-	return r.err
+	slices.SortStableFunc(r.mistakes, func(a, b *Error) int { return a.Line - b.Line })
+	return r.mistakes
 }
 
 // Take returns the first mistake, if any, and lets the reader go on to the file's next part.
 func (r *Reader) Take() (mistake *Error) {
-	mistake, r.err = r.err, nil
+	if r.stopped {
+		mistake = r.mistakes[0]
+	}
+	r.mistakes, r.stopped = nil, false
 	return mistake
+}
+
+// Part reads one key or item. With GoesOn, a mistake in an earlier one does not stop it.
+func (r *Reader) Part(read func()) {
+	earlier := r.stopped
+	if r.GoesOn && len(r.mistakes) < maxMistakes && !r.Exhausted() {
+		r.stopped = false
+	}
+	read()
+	r.stopped = r.stopped || earlier
 }
 
 // Exhausted reports whether the file has too many values for any more to be read.
@@ -87,9 +127,11 @@ func (v Value) Absent() bool { return v.Node == nil || v.ShortTag() == "!!null" 
 
 // Fail records a mistake at a node.
 func (r *Reader) Fail(at *yaml.Node, format string, args ...any) {
-	if r.err == nil {
-		r.err = &Error{File: r.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...)}
+	// An alias can lead to one mistake many times.
+	if !r.stopped && !slices.ContainsFunc(r.mistakes, func(e *Error) bool { return e.Line == at.Line && e.Column == at.Column }) {
+		r.mistakes = append(r.mistakes, &Error{File: r.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...)})
 	}
+	r.stopped = true
 }
 
 // Check records err, if there is one, as the mistake in v.
@@ -206,7 +248,7 @@ func (r *Reader) Mapping(v Value, each func(key *yaml.Node, entry Value)) {
 }
 
 func (r *Reader) entries(v Value, given map[string]bool, merging []*yaml.Node, each func(key *yaml.Node, entry Value)) {
-	if v.Absent() || r.err != nil {
+	if v.Absent() || r.stopped {
 		return
 	}
 	if v.Kind != yaml.MappingNode {
@@ -220,17 +262,19 @@ func (r *Reader) entries(v Value, given map[string]bool, merging []*yaml.Node, e
 	var merged []Value
 	lines := map[string]int{}
 	for pair := range slices.Chunk(v.Content, 2) {
-		key := r.visit(pair[0], v.Path).Node
-		if first, twice := lines[key.Value]; twice {
-			r.Fail(key, "%s is given twice%s, first on line %d", Quote(key.Value), within(v.Path), first)
-		}
-		lines[key.Value] = key.Line
-		if key.ShortTag() == "!!merge" {
-			merged = r.List(r.visit(pair[1], v.Path))
-		} else if r.err == nil && !given[key.Value] {
-			given[key.Value] = true
-			each(key, r.visit(pair[1], strings.TrimPrefix(v.Path+"."+key.Value, ".")))
-		}
+		r.Part(func() {
+			key := r.visit(pair[0], v.Path).Node
+			if first, twice := lines[key.Value]; twice {
+				r.Fail(key, "%s is given twice%s, first on line %d", Quote(key.Value), within(v.Path), first)
+			}
+			lines[key.Value] = key.Line
+			if key.ShortTag() == "!!merge" {
+				merged = r.List(r.visit(pair[1], v.Path))
+			} else if !r.stopped && !given[key.Value] {
+				given[key.Value] = true
+				each(key, r.visit(pair[1], strings.TrimPrefix(v.Path+"."+key.Value, ".")))
+			}
+		})
 	}
 	merging = append(merging, v.Node)
 	for _, other := range merged {
@@ -283,7 +327,7 @@ func (r *Reader) List(v Value) []Value {
 		r.note(v.Path, "[]")
 	}
 	var items []Value
-	for i := 0; i < len(v.Content) && r.err == nil; i++ {
+	for i := 0; i < len(v.Content) && !r.stopped; i++ {
 		items = append(items, r.visit(v.Content[i], v.Path))
 	}
 	return items
@@ -302,7 +346,7 @@ func (r *Reader) Scalar(v Value, set func(string) error) {
 // Scalars hands the text of each item of a List to add.
 func (r *Reader) Scalars(v Value, add func(string) error) {
 	for _, item := range r.List(v) {
-		r.Scalar(item, add)
+		r.Part(func() { r.Scalar(item, add) })
 	}
 }
 

@@ -101,9 +101,9 @@ func TestNothingGoesStale(t *testing.T) {
 	write(t, c.root, map[string]string{"lib/shared.gft": strings.Replace(library, "500", "500k", 1), ".graft.yml": "rules:\n  BUDGET_NODE_EXCEEDED: off\n"})
 	c.eventually("main.gft", "BUDGET_EXCEEDED 90k")
 
-	write(t, c.root, map[string]string{".graft.yml": "\nrules:\n  NO_SUCH_CODE: off\n"})
+	write(t, c.root, map[string]string{".graft.yml": "\nrules:\n  NO_SUCH_CODE: off\nfail-on: all\n"})
 	c.replace("main.gft", "90k", "9000k")
-	if found := c.findings(".graft.yml"); len(found) != 1 || found[0].Range.Start.Line != 2 || !strings.Contains(c.codes("main.gft"), "BUDGET_NODE_EXCEEDED") {
+	if found := c.findings(".graft.yml"); len(found) != 2 || found[0].Range.Start.Line != 2 || found[1].Range.Start.Line != 3 || !strings.Contains(c.codes("main.gft"), "BUDGET_NODE_EXCEEDED") {
 		t.Errorf("a mistake in the configuration gives %+v, and %s", found, c.codes("main.gft"))
 	}
 	write(t, c.root, map[string]string{".graft.yml": "exclude: [main.gft]\n"})

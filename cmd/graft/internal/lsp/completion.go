@@ -18,6 +18,8 @@ import (
 	"github.com/graft-lang/graft-action/compiler/load"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/compiler/tools"
+	"github.com/graft-lang/graft-action/lint"
+	"github.com/graft-lang/graft-action/lint/codes"
 )
 
 // placeholder is near no keyword, so the parser takes it for no typo.
@@ -97,6 +99,9 @@ func (r *request) completeWord(c *completer) error {
 		return nil // a number
 	}
 	c.replaced = r.here.rangeOf(diag.Span{Start: start, End: r.cursor})
+	if r.completeCode(c, start) {
+		return nil
+	}
 	f, err := r.with(map[string]string{r.name: before + placeholder + after}).file(r.name)
 	if err != nil {
 		return err
@@ -132,6 +137,19 @@ func (r *request) completeWord(c *completer) error {
 	}
 	r.completeOutsideNames(c, f, start)
 	return nil
+}
+
+// completeCode offers the codes that can be silenced if an ignore comment takes one at start, and reports whether it does.
+func (r *request) completeCode(c *completer, start int32) bool {
+	if !lint.IgnoreTakesCode(r.here.program.File, start) {
+		return false
+	}
+	for _, entry := range codes.Catalogue() {
+		if entry.Silenceable() {
+			c.add(string(entry.Code), protocol.CompletionItemKindConstant, "", entry.Summary)
+		}
+	}
+	return true
 }
 
 func isNodeArgument(p *check.Program, offset int32) bool {

@@ -129,10 +129,45 @@ func TestHover(t *testing.T) {
 	wantAll(t, c.hover("main.gft", "edge ‸Sorter"), "level: enum(low, high)", "````text\nSort the ticket.", "200 out", "$0.00", "`Support`: 1 call")
 	wantAll(t, c.hover("main.gft", "node ‸Writer"), "2 calls")
 	wantAll(t, c.hover("main.gft", "= ‸task"), "task: Task { size: Int }")
-	wantAll(t, c.hover("main.gft", "let ‸n"), "let n: number = task.size * 2")
+	wantAll(t, c.hover("main.gft", "let ‸n"), "let n = task.size * 2 // number")
 	wantAll(t, c.hover("lib/shared.gft", "node ‸Sorter"), "One call") // not open, and in no graph
 	c.replace("main.gft", "Triage]", "Triage")
 	wantAll(t, c.hover("main.gft", "graph ‸Support"), "budget: 90k", "no figures")
+}
+
+func TestHoveredDeclarationsCanBePasted(t *testing.T) {
+	c := start(t, folder(t, project()))
+	const fields = " {\n  rows: List<Row {\n    id: Int\n    at: Point { x: Float(0..1)  y: enum(up, down) }\n  }>\n  n: Int\n}\n"
+	c.set("a.gft", "context C(max_tokens: 1k)"+fields+"memory M(max_tokens: 1k)"+fields+"node N(model: haiku, budget: 2k/1k) { produces O"+fields+"}")
+	for _, at := range []string{"context ‸C", "memory ‸M", "node ‸N"} {
+		_, shown, _ := strings.Cut(c.hover("a.gft", at), "graft\n")
+		shown, _, _ = strings.Cut(shown, "```")
+		wantAll(t, shown, "id: Int", "y: enum(up, down)")
+		if c.set("pasted.gft", shown); strings.Contains(c.codes("pasted.gft"), "SYNTAX") {
+			t.Errorf("%s in\n%s", c.codes("pasted.gft"), shown)
+		}
+	}
+}
+
+func TestHoverOnModelsAndTools(t *testing.T) {
+	c := start(t, folder(t, project()))
+	write(t, c.root, map[string]string{".graft.yml": "models: {ours: {input: 3, output: 7}}\ntools: {lint: [make lint]}\n"})
+	c.set("a.gft", `node A(model: haiku, budget: 1/1) { tools: [browser, lint, test_run, Grep] produces O { } }
+node B(model: ours, budget: 1/1) { tools: [lint, terminal] produces P { } }
+node C(model: theirs, budget: 1/1) {`)
+	for at, want := range map[string][]string{
+		"‸haiku":          {"0.1 in", "0.5 out", "over 100,000 input tokens", "2.5 out"},
+		"ours‸":           {"3 in", "7 out"},
+		"‸theirs":         {"has no price"},
+		"‸browser":        {"`WebFetch` and `WebSearch`"},
+		"‸lint, test_run": {"these commands only", "make lint"},
+		"‸test_run":       {"no command is listed"},
+		"‸Grep":           {"not one of Graft's tools"},
+		"‸lint, terminal": {"already run any command"},
+		"‸terminal":       {"`Bash`, for any command"},
+	} {
+		wantAll(t, c.hover("a.gft", at), want...)
+	}
 }
 
 func (c *client) hints(name string) (labels map[string]string) {
@@ -268,16 +303,41 @@ func TestCompletion(t *testing.T) {
 		"import { A } from \"‸":                          "lib/ main.gft",
 		"import { A } from \"./lib/sh‸\"":                "shared.gft",
 	} {
-		before, after, _ := strings.Cut(text, "‸")
-		c.set("new.gft", before+after)
-		var list struct{ Items []struct{ Label string } }
-		c.must("textDocument/completion", c.atOffset("new.gft", len(before)), &list)
-		var labels []string
-		for _, item := range list.Items {
-			labels = append(labels, item.Label)
-		}
-		if got := strings.Join(labels, " "); got != want {
+		if got := strings.Join(c.completions(text), " "); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text[max(len(text)-60, 0):], got, want)
+		}
+	}
+}
+
+// completions returns what is offered at the cursor of a new file's text.
+func (c *client) completions(text string) (labels []string) {
+	before, after, _ := strings.Cut(text, "‸")
+	c.set("new.gft", before+after)
+	var list struct{ Items []struct{ Label string } }
+	c.must("textDocument/completion", c.atOffset("new.gft", len(before)), &list)
+	for _, item := range list.Items {
+		labels = append(labels, item.Label)
+	}
+	return labels
+}
+
+func TestCompletionOfCodes(t *testing.T) {
+	c := start(t, folder(t, project()))
+	for text, offered := range map[string]bool{
+		"// graft:ignore ‸":                                true,
+		"// graft:ignore ‸\r\nnode (":                      true,
+		"node ( // graft:ignore-file unu‸sed\n":            true,
+		"/* graft:ignore BUDGET_EXCEEDED, ‸ */":            true,
+		"// graft:ignore BUDGET_EXCEEDED,UN‸ as we agreed": true,
+		"// graft:ignore BUDGET_EXCEEDED ‸":                false,
+		"// graft:ignore‸":                                 false,
+		"// see graft:ignore ‸":                            false,
+		"// graft:ignore\n‸":                               false,
+		"graph G { let a = \"// graft:ignore ‸\" }":        false,
+	} {
+		labels := c.completions(text)
+		if slices.Contains(labels, "UNUSED_DECLARATION") != offered || slices.Contains(labels, "SCOPE_UNDEFINED_REF") || slices.Contains(labels, "HARNESS_STALE") {
+			t.Errorf("%q: got %s", text, labels)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (s *server) poll() {
 
 // publish analyzes every open document, the one edited last first, and sends the findings that differ.
 func (s *server) publish() {
-	views, mistakes := map[string]*view{}, map[string]*config.Error{}
+	views, mistakes := map[string]*view{}, map[string]config.Errors{}
 	for _, doc := range slices.SortedFunc(maps.Values(s.documents), func(a, b *document) int { return b.edited - a.edited }) {
 		v := views[doc.root]
 		if v == nil || v.open[doc.name] != doc {
@@ -57,8 +57,8 @@ func (s *server) publish() {
 				v.warmed = true
 				v.index.refreshSoon(s)
 			}
-			if views[doc.root] = v; v.configErr != nil {
-				mistakes[v.uri(v.configErr.File)] = v.configErr
+			if views[doc.root] = v; v.mistakes != nil {
+				mistakes[v.uri(v.mistakes[0].File)] = v.mistakes
 			}
 		}
 		findings, err := v.findings(doc.name)
@@ -88,20 +88,24 @@ func (s *server) send(doc *document, diagnostics []protocol.Diagnostic) {
 }
 
 // publishConfig shows the mistakes in configuration files, by URI, and clears those that are mended.
-func (s *server) publishConfig(mistakes map[string]*config.Error) {
+func (s *server) publishConfig(mistakes map[string]config.Errors) {
 	for uri := range s.configShown {
 		if mistakes[uri] == nil {
 			delete(s.configShown, uri)
 			s.show(uri)
 		}
 	}
-	for uri, mistake := range mistakes {
-		if text := mistake.Error(); s.configShown[uri] != text {
+	for uri, found := range mistakes {
+		if text := found.Error(); s.configShown[uri] != text {
 			s.configShown[uri] = text
-			line := uint32(max(mistake.Line, 1))
-			at := protocol.Range{Start: protocol.Position{Line: line - 1}, End: protocol.Position{Line: line}}
-			s.show(uri, newDiagnostic(at, diag.Error, mistake.Message))
-			s.warn(text + "; the default configuration applies until that is mended")
+			var diagnostics []protocol.Diagnostic
+			for _, mistake := range found {
+				line := uint32(max(mistake.Line, 1))
+				at := protocol.Range{Start: protocol.Position{Line: line - 1}, End: protocol.Position{Line: line}}
+				diagnostics = append(diagnostics, newDiagnostic(at, diag.Error, mistake.Message))
+			}
+			s.show(uri, diagnostics...)
+			s.warn(found[0].Error() + "; the default configuration applies until that is mended")
 		}
 	}
 }

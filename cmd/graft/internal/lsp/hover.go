@@ -1,11 +1,13 @@
 package lsp
 
 import (
+	"slices"
 	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/report"
 )
@@ -16,7 +18,7 @@ const maxHovered = 5
 func (r *request) hover() (any, error) {
 	name := r.here.nameAt(r.cursor)
 	if name == nil || len(name.Defs) == 0 {
-		return nil, nil
+		return r.hoverSetting(), nil
 	}
 	var sections []string
 	var shown *check.Node
@@ -37,8 +39,26 @@ func (r *request) hover() (any, error) {
 		}
 		sections = append(sections, strings.Join(parts, "\n\n"))
 	}
-	at := r.here.rangeOf(name.Span)
-	return protocol.Hover{Contents: protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(sections, "\n\n---\n\n")}, Range: &at}, nil
+	return r.hoverAt(name.Span, strings.Join(sections, "\n\n---\n\n")), nil
+}
+
+func (r *request) hoverAt(span diag.Span, markdown string) *protocol.Hover {
+	at := r.here.rangeOf(span)
+	return &protocol.Hover{Contents: protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: markdown}, Range: &at}
+}
+
+// hoverSetting describes the model or the tool at the cursor. It returns nil if there is neither.
+func (r *request) hoverSetting() *protocol.Hover {
+	isHere := func(name syntax.Ident) bool { return name.Name != "" && name.Start <= r.cursor && r.cursor <= name.End }
+	for _, node := range r.here.program.File.Nodes {
+		if isHere(node.Model) {
+			return r.hoverAt(node.Model.Span, report.ModelMarkdown(node.Model.Name, r.Config.Prices))
+		}
+		if i := slices.IndexFunc(node.Tools, isHere); i >= 0 {
+			return r.hoverAt(node.Tools[i].Span, report.ToolMarkdown(&node, node.Tools[i], r.Config.Tools))
+		}
+	}
+	return nil
 }
 
 func docOf(def *check.Def) string {
@@ -74,8 +94,8 @@ func signature(def *check.Def) string {
 		return kindOf(def) + " " + def.Name + "(max_tokens: " + syntax.FormatCount(decl.MaxTokens.Value) + ") " + fieldLines(&decl.Fields)
 	case check.NodeDef, check.OutputDef:
 		decl := def.Node.Decl
-		return "node " + decl.Name.Name + "(model: " + decl.Model.Name + ", budget: " + syntax.FormatCount(decl.In.Value) + "/" + syntax.FormatCount(decl.Out.Value) + ")\n" +
-			"produces " + def.Node.OutputName() + " " + fieldLines(&decl.Fields)
+		return "node " + decl.Name.Name + "(model: " + decl.Model.Name + ", budget: " + syntax.FormatCount(decl.In.Value) + "/" + syntax.FormatCount(decl.Out.Value) + ") {\n" +
+			"  produces " + def.Node.OutputName() + " " + strings.ReplaceAll(fieldLines(&decl.Fields), "\n", "\n  ") + "\n}"
 	case check.GraphDef:
 		decl := def.Graph.Decl
 		if !decl.HasHeader {
@@ -91,18 +111,18 @@ func signature(def *check.Def) string {
 	case check.VarDef:
 		step := def.Var.Step.Decl
 		if step.Kind == syntax.LetStep {
-			return "let " + def.Name + typeNote(def) + " = " + step.Value.String()
+			return "let " + def.Name + " = " + step.Value.String() + typeNote(def, " // ")
 		}
-		return def.Name + typeNote(def) + " // an item of " + step.Name.Name + "." + step.Loop.Field.Name
+		return def.Name + typeNote(def, ": ") + " // an item of " + step.Name.Name + "." + step.Loop.Field.Name
 	}
 	return def.Field.Name.Name + ": " + def.Field.Type.String()
 }
 
-// typeNote writes the type of a variable, if that is known.
-func typeNote(def *check.Def) string {
+// typeNote writes the type of a variable after a separator, if the type is known.
+func typeNote(def *check.Def, separator string) string {
 	if def.Field == nil {
 		if known := def.Var.TypeName(); known != "" {
-			return ": " + known
+			return separator + known
 		}
 		return ""
 	}
@@ -110,7 +130,7 @@ func typeNote(def *check.Def) string {
 	if elem := t.Base().Elem; def.Var.Step.Decl.Kind == syntax.ForeachStep && elem != nil {
 		t = elem
 	}
-	return ": " + t.String()
+	return separator + t.String()
 }
 
 func fieldLines(fields *syntax.Fields) string {

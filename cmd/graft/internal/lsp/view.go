@@ -44,10 +44,10 @@ func (s *server) closeRoots() {
 type view struct {
 	*workspace.Workspace
 	*root
-	server    *server
-	ctx       context.Context
-	open      map[string]*document // by name
-	configErr *config.Error        // a mistake in the configuration, in place of which the default applies
+	server   *server
+	ctx      context.Context
+	open     map[string]*document // by name
+	mistakes config.Errors        // in the configuration, in place of which the default applies
 	// editorRoot is Root as the editor knows it, which may be through a link.
 	editorRoot string
 
@@ -61,20 +61,24 @@ type view struct {
 const nullConfig = os.DevNull
 
 // openDisk opens a workspace even if its configuration has a mistake.
-func openDisk(ctx context.Context, dir string) (w *workspace.Workspace, mistake *config.Error, err error) {
-	if w, err = workspace.Open(ctx, workspace.Options{Dir: dir}); errors.As(err, &mistake) {
+func openDisk(ctx context.Context, dir string) (w *workspace.Workspace, mistakes config.Errors, err error) {
+	var first *config.Error
+	if w, err = workspace.Open(ctx, workspace.Options{Dir: dir}); errors.As(err, &first) {
+		if !errors.As(err, &mistakes) {
+			mistakes = config.Errors{first}
+		}
 		w, err = workspace.Open(ctx, workspace.Options{Dir: dir, Config: nullConfig})
 	}
-	return w, mistake, err
+	return w, mistakes, err
 }
 
 // view returns the view that a file is analyzed in.
 func (s *server) view(ctx context.Context, at location) (*view, error) {
-	disk, mistake, err := openDisk(ctx, at.root)
+	disk, mistakes, err := openDisk(ctx, at.root)
 	if err != nil {
 		return nil, err
 	}
-	v := &view{root: s.root(at.root), server: s, ctx: ctx, open: map[string]*document{}, configErr: mistake, editorRoot: at.root}
+	v := &view{root: s.root(at.root), server: s, ctx: ctx, open: map[string]*document{}, mistakes: mistakes, editorRoot: at.root}
 	if dir, ok := strings.CutSuffix(pathOf(at.uri), filepath.FromSlash("/"+at.name)); ok && git.RealPath(dir) == at.root {
 		v.editorRoot = dir
 	}
