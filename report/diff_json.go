@@ -39,8 +39,8 @@ func DiffJSON(w io.Writer, d *result.Diff) error {
 	out := jsonDiff{
 		Version: jsonVersion, Base: orNull(d.Base, d.Base != ""), Passed: d.Passed(), ReportOnly: d.ReportOnly, ApprovedBy: d.ApprovedBy,
 		Headline: v.title + v.detail(), Notices: orEmpty(caveats(d)), Files: d.Files, WorstDelta: tokensJSON(d.WorstDelta),
-		Failures: mapped(d.Failures, failureJSON), Graphs: mapped(d.Graphs, graphChangeJSON),
-		BestDelta: tokensJSON(d.BestDelta), Cautions: mapped(d.Cautions, failureJSON), Repriced: mapped(d.Repriced, repricingJSON),
+		Failures: failuresJSON(d, d.Failures), Graphs: mapped(d.Graphs, graphChangeJSON),
+		BestDelta: tokensJSON(d.BestDelta), Cautions: failuresJSON(d, d.Cautions), Repriced: mapped(d.Repriced, repricingJSON),
 		Breaks: mapped(d.Breaks, breakJSON),
 		Causes: mapped(allReasons(d), func(r *Reason) jsonCause { return causeJSON(&r.Cause) }),
 		Config: orEmpty(d.Config), Diagnostics: mapped(d.NewFindings, findingJSON), OldDiagnostics: d.OldFindings,
@@ -65,8 +65,10 @@ type jsonFailure struct {
 	Waived  bool        `json:"waived"`
 }
 
-func failureJSON(f *result.Failure) jsonFailure {
-	return jsonFailure{f.Gate, f.File, f.Graph, FailureMessage(f), f.Waived}
+func failuresJSON(d *result.Diff, failures []result.Failure) []jsonFailure {
+	return mapped(failures, func(f *result.Failure) jsonFailure {
+		return jsonFailure{f.Gate, f.File, f.Graph, FailureMessage(d, f), f.Waived}
+	})
 }
 
 type jsonBreak struct {

@@ -18,7 +18,7 @@ func failureMessages(d *result.Diff, failures []result.Failure, waived bool) (me
 		if f.Waived != waived {
 			continue
 		}
-		message := FailureMessage(f)
+		message := FailureMessage(d, f)
 		if named[f.Graph] > 1 && len(f.Added) == 0 {
 			message += " (`" + f.File + "`)"
 		}
@@ -43,8 +43,8 @@ func cautionMessages(d *result.Diff) []string {
 	}), false)
 }
 
-// FailureMessage says why a gate failed. Names stand in `backticks`.
-func FailureMessage(f *result.Failure) string {
+// FailureMessage says why one of a diff's gates failed. Names stand in `backticks`.
+func FailureMessage(d *result.Diff, f *result.Failure) string {
 	switch {
 	case loosensUsage(f):
 		return "the gate on dollars a month gets weaker: " + f.Subject
@@ -59,13 +59,17 @@ func FailureMessage(f *result.Failure) string {
 	case f.Gate != result.GateFindings:
 		return "`" + f.Graph + "` " + graphFailure(f)
 	}
+	subject, adjective := "the change brings ", "new "
+	if d.Base == "" { // no finding is known to be new
+		subject, adjective = "the files have ", ""
+	}
 	var counts []string
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
 		if f.Findings[severity] > 0 {
-			counts = append(counts, diag.Plural(f.Findings[severity], "new "+severity.String()))
+			counts = append(counts, diag.Plural(f.Findings[severity], adjective+severity.String()))
 		}
 	}
-	return "the change brings " + strings.Join(counts, " and ")
+	return subject + strings.Join(counts, " and ")
 }
 
 // useLimit names the setting that forbids a node's model or tool.

@@ -112,7 +112,9 @@ func failsOnFindings(d *result.Diff) bool { return tripped(d, result.GateFinding
 // approver, if not empty, is who must put it on.
 func remedies(d *result.Diff, label, approver string) string {
 	var steps []string
-	if failsOnFindings(d) {
+	if failsOnFindings(d) && d.Base == "" {
+		steps = append(steps, "fix the findings")
+	} else if failsOnFindings(d) {
 		steps = append(steps, "fix the findings that this change brings")
 	}
 	waivable := false

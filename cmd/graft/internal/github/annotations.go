@@ -59,7 +59,7 @@ func GateAnnotations(d *result.Diff) []Annotation {
 		if !failure.Waived && failure.Gate != result.GateFindings {
 			line := lines[failure.GraphID()]
 			at := result.Place{File: failure.File, Line: line, EndLine: line}
-			annotations = append(annotations, Annotation{level, "Graft: " + string(failure.Gate), report.Inert(report.FailureMessage(&failure)), at})
+			annotations = append(annotations, Annotation{level, "Graft: " + string(failure.Gate), report.Inert(report.FailureMessage(d, &failure)), at})
 		}
 	}
 	return annotations
