@@ -58,6 +58,7 @@ func TestHeadline(t *testing.T) {
 		"⚠️ **Graft: passed, but the cost of 1 pipeline rose by 10%** · +$0.03 a run":                            change(before, figures(10_000, 20_000, 0.33)),
 		"⚠️ **Graft: passed, but the cost of 1 pipeline became unknown**":                                        change(before, figures(10_000, 20_000, budget.Dollars(math.NaN()))),
 		"⚠️ **Graft: passed, but 1 node budget raised**":                                                         roomier,
+		"✅ **Graft: passed, no budget changes** · new usage figures: +$978 a month":                              {Base: "abc", UsageDelta: 978},
 		"⚠️ **Graft: passed, but 1 new error**":                                                                  {Base: "abc", NewFindings: []result.Finding{{Severity: diag.Error}}},
 		"✅ **Graft: passed** · worst case -10,000 tokens (-100%) · -$0.30 a run · 1 pipeline removed":            removed,
 		"❌ **Graft: 1 pipeline past the limit on growth** · worst case +2,000 tokens (+20%)":                     limited,

@@ -82,6 +82,14 @@ func newPrices(d *result.Diff) []string {
 	return []string{text}
 }
 
+// newUsage says what the edits to the usage file do to the dollars a month.
+func newUsage(d *result.Diff) []string {
+	if change := monthlyChange(d.UsageDelta); change != noMonthlyChange {
+		return []string{"new usage figures: " + change + " a month"}
+	}
+	return nil
+}
+
 // countGraphs counts the graphs that match. Like the totals, it leaves out those that are called on both sides.
 func countGraphs(d *result.Diff, matches func(*result.GraphChange) bool) (count int) {
 	for i := range d.Graphs {

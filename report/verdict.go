@@ -79,7 +79,7 @@ func judge(d *result.Diff) *verdict {
 	if monthly := monthlyTotal(d); monthly != "" {
 		v.title = monthly + " · " + v.title
 	}
-	v.details = slices.Concat(v.details, addedAndRemoved(d), newPrices(d), remarks, findings)
+	v.details = slices.Concat(v.details, addedAndRemoved(d), newPrices(d), newUsage(d), remarks, findings)
 	if len(d.Config) > 0 {
 		v.details = append(v.details, "configuration changed")
 	}

@@ -44,7 +44,7 @@ func (c *run) judge() {
 	d.Graphs = append(d.Graphs, passing...)
 	c.report(slices.Concat(j.unrun, c.loosenings(), j.usageLoosenings()))
 	if d.Notices = append(d.Notices, c.settingsWarnings()...); c.base != nil {
-		d.Config = append(d.Config, config.UsageChanges(c.trees.usage.base, c.trees.usage.head)...)
+		d.Config = append(d.Config, c.usageChanges()...)
 	}
 	if failing := slices.DeleteFunc(slices.Clone(d.NewFindings), func(f result.Finding) bool { return !failOn.Fails(f.Severity) }); len(failing) > 0 {
 		d.Failures = append(d.Failures, result.Failure{Gate: result.GateFindings, Findings: result.CountSeverities(failing)})

@@ -59,8 +59,9 @@ func quoteAll(texts []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// UsageChanges describes how two versions of the usage file differ, a line for each entry.
-func UsageChanges(before, after Usage) (lines []string) {
+// UsageChanges describes how two versions of the usage file differ, a line for each entry. effects says,
+// for any entries, what the edit does to the pipeline's figures.
+func UsageChanges(before, after Usage, effects map[string]string) (lines []string) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -77,7 +78,7 @@ func UsageChanges(before, after Usage) (lines []string) {
 		default:
 			change = "has new measurements"
 		}
-		lines = append(lines, "`"+name+"` "+change+" in `"+UsageFileName+"`")
+		lines = append(lines, strings.TrimSuffix("`"+name+"` "+change+" in `"+UsageFileName+"`: "+effects[name], ": "))
 	}
 	return lines
 }

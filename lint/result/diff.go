@@ -27,6 +27,8 @@ type Diff struct {
 
 	Breaks   []Break
 	Repriced []Repricing // what the head's prices do to its graphs, the largest change first
+	// UsageDelta is what the edited entries of the usage file will do to the dollars a month, once merged.
+	UsageDelta budget.Dollars
 
 	// The deltas add up what GraphChange.Counted gives. WorstBefore is the same sum at the base, over
 	// all of its pipelines, changed or not; Unchanged counts those that are not among Graphs.
