@@ -14,7 +14,6 @@ func (c *checker) bindCall(caller *Graph, step *Step) {
 	sym := c.lookup(decl.Name.Name)
 	callee := sym.graph
 	if callee == nil {
-		c.lostStep = true
 		c.undefinedCallee(decl.Name, sym)
 		return
 	}
@@ -41,17 +40,8 @@ func (c *checker) bindCall(caller *Graph, step *Step) {
 			step.Args = append(step.Args, c.bindArg(step, arg, param))
 		}
 	}
-	if missing == 0 {
-		return
-	}
-	if !c.spend(len(callee.Params)) {
-		c.lostStep = true
-		return
-	}
-	lacking := slices.DeleteFunc(slices.Clone(callee.Params), func(v *Var) bool { return v.Param.Default != nil || given[v] != nil })
-	// Without its node, a step of the callee is unbound.
-	c.lostStep = c.lostStep || slices.ContainsFunc(lacking, (*Var).IsNode)
-	if !misspelt {
+	if missing > 0 && !misspelt && c.spend(len(callee.Params)) {
+		lacking := slices.DeleteFunc(slices.Clone(callee.Params), func(v *Var) bool { return v.Param.Default != nil || given[v] != nil })
 		c.errorf(diag.ScopeGraphParamMissing, decl.Name.Span, "the call of `%s` has no argument for %s", callee.Name, quoteSome(varNames(lacking), ", ")).
 			WithRelated(c.At(lacking[0].Param.Span), "declared here without a default")
 	}
@@ -90,7 +80,6 @@ func (c *checker) bindArg(step *Step, decl *syntax.Arg, param *Var) Arg {
 			return arg
 		}
 	}
-	c.lostStep = true
 	c.errorf(diag.ScopeGraphParamType, value.Span, "parameter `%s` takes the name of a node, not an expression", param.Name.Name)
 	return arg
 }
@@ -117,14 +106,14 @@ func (c *checker) checkWhole(param *Var, at diag.Span, value *syntax.Value) {
 
 // followCalls reports recursion and graphs that never run, and finds what each Node parameter
 // can stand for.
-func (c *checker) followCalls() (recursive bool) {
+func (c *checker) followCalls() {
 	if len(c.Graphs) == 0 || len(c.Graphs) == 1 && len(c.Graphs[0].Calls)+len(c.Graphs[0].Params) == 0 {
-		return false
+		return
 	}
 	w := callWalk{checker: c, visited: make([]bool, len(c.Graphs)), depth: make([]int, len(c.Graphs))}
 	w.visit(c.Graphs[0])
 	for _, graph := range c.Graphs {
-		if !w.visited[graph.Index] && !c.lostStep {
+		if !w.visited[graph.Index] && !c.BrokenFlow {
 			c.warnf(diag.GraphMultiple, graph.Decl.Name.Span, "graph `%s` does not run by default: `%s` comes first in the file and never calls it", graph.Name, c.Graphs[0].Name).
 				WithHelp("run it with `--graph %s`, call it, or give it a file of its own", graph.Name)
 		}
@@ -133,7 +122,7 @@ func (c *checker) followCalls() (recursive bool) {
 		w.visit(graph)
 	}
 	c.passNodes(w.calleesFirst)
-	return w.recursive
+	c.BrokenFlow = c.BrokenFlow || w.recursive
 }
 
 // A callWalk is a depth-first walk of the calls between graphs.

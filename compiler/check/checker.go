@@ -72,13 +72,12 @@ func (shared *Checker) checkIn(scratch *arena.Arena, module *load.Module) *Progr
 func (shared *Checker) check(scratch *arena.Arena, module *load.Module) *Program {
 	file := module.Syntax
 	p := arena.New(scratch, Program{File: file, Diagnostics: slices.Concat(file.Diagnostics, module.Diagnostics)})
-	broken := file.Diagnostics.HasErrors()
-	if broken {
+	if file.Diagnostics.HasErrors() {
 		if p.unusable = "does not parse"; !shared.Recover {
 			return p
 		}
 	}
-	c := arena.New(scratch, checker{Program: p, arena: scratch, shared: shared, lostStep: broken})
+	c := arena.New(scratch, checker{Program: p, arena: scratch, shared: shared})
 	c.declare(module)
 	for _, node := range p.Nodes {
 		c.bindNode(node)
@@ -107,7 +106,6 @@ type checker struct {
 	unbound []unboundRead
 
 	lostImport bool // an import failed, so any output name may be one that it would have brought
-	lostStep   bool // a step or a branch is unbound, so the order of the flow is not known
 
 	scope   scope
 	hasVars bool

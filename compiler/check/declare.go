@@ -138,7 +138,6 @@ func (c *checker) declareGraph(decl *syntax.Graph) {
 	sym := c.define(graph.Name)
 	if first := sym.graph; first != nil {
 		c.duplicate(decl.Name.Span, c.At(first.Decl.Name.Span), "graph `%s` is declared twice", graph.Name)
-		c.lostStep = true
 		return
 	}
 	sym.graph = graph

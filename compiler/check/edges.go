@@ -35,7 +35,6 @@ func (c *checker) findNode(name syntax.Ident) *Node {
 	if sym.node != nil {
 		return sym.node
 	}
-	c.lostStep = true
 	if sym.unsure {
 		return nil
 	}
@@ -134,7 +133,6 @@ func (c *checker) bindRoute(decl *syntax.Edge, from *Node) {
 	case from == nil:
 	case from.Route != nil:
 		c.duplicate(decl.From.Span, c.At(from.Route.Decl.From.Span), "`%s` already has a routing edge", from.Name)
-		c.lostStep = true
 	default:
 		from.Route = route
 	}

@@ -20,10 +20,11 @@ func (c *checker) bindGraphs() {
 		graph.Steps = c.bindSteps(graph, graph.Decl.Steps)
 		c.scope.popTo(0)
 	}
-	recursive := c.followCalls()
+	c.BrokenFlow = !c.Valid() && !c.flowIsWhole() // whatever breaks a flow is an error
+	c.followCalls()
 	c.bindConditions()
-	c.BrokenFlow = c.lostStep || recursive
 	if c.work > maxWork {
+		c.BrokenFlow = true
 		c.errorf(diag.InputLimit, c.Graphs[0].Decl.Name.Span, "the flows in this file are too entangled to follow within %s steps", diag.Thousands(maxWork)).
 			WithHelp("split the file")
 	}

@@ -28,8 +28,8 @@ type Program struct {
 	// Dependencies holds the names that this file's libraries leave to it.
 	Dependencies []Dependency
 
-	// BrokenFlow says that a step or a branch is unbound, or that calls recurse, so the order of the
-	// flow is not known.
+	// BrokenFlow says that an error leaves it unknown what runs, or in which order. Without it, even an
+	// invalid program has a node for every step, Node argument, branch and fallback, and no recursion.
 	BrokenFlow bool
 
 	symbols  map[string]*entry
@@ -203,7 +203,7 @@ type Graph struct {
 	Output *Symbol // likewise; only its Nodes count
 	Params []*Var
 	Steps  []Step
-	Calls  []*Step // every call in Steps, at any depth; following calls never loops
+	Calls  []*Step // every call in Steps, at any depth; following calls loops only in a BrokenFlow
 	Called bool    // another graph calls it
 
 	params   map[string]*Var
