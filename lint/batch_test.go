@@ -24,7 +24,7 @@ func setBatches(t *testing.T, files int, kept int64) {
 	*lint.BatchSize, *lint.MaxKept = func(int) int { return files }, kept
 }
 
-func openAt(t *testing.T, dir string) *workspace.Workspace {
+func openAt(t testing.TB, dir string) *workspace.Workspace {
 	w, err := workspace.Open(t.Context(), workspace.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)

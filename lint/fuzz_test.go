@@ -1,11 +1,9 @@
 package lint_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
@@ -17,41 +15,51 @@ import (
 	"github.com/graft-lang/graft-action/lint/workspace"
 )
 
-// FuzzAnalysis takes a file and a library through every phase, dry runs included.
+// FuzzAnalysis takes a file and a library through every phase. With a seed it takes a mutant of them instead.
 func FuzzAnalysis(f *testing.F) {
-	seedAnalysis(f)
-	empty, err := workspace.Open(f.Context(), workspace.Options{Dir: f.TempDir()})
-	if err != nil {
-		f.Fatal(err)
+	for _, sample := range gfttest.Samples(f, "..") {
+		f.Add(sample.Text, sample.Library, "")
 	}
-	defer empty.Close()
-	f.Fuzz(func(t *testing.T, main, library string) {
-		w := empty.WithOverlay(map[string]string{"main.gft": main, "lib.gft": library, "shared.gft": library})
-		selection := workspace.Selection{Files: []string{"lib.gft", "main.gft"}}
-		checked, err := lint.Analyze(t.Context(), w, selection)
-		if err != nil {
-			t.Fatal(err)
+	empty := openAt(f, f.TempDir())
+	f.Fuzz(func(t *testing.T, main, library, seed string) {
+		sample := gfttest.Sample{Text: main, Library: library}
+		if seed != "" {
+			sample = sample.Mutant(seed)
 		}
-		checkInvariants(t, checked)
+		w := empty.WithOverlay(sample.Files())
+		kept := runEveryPhase(t, w, sample)
 
 		// Kept files stay out of the reused arenas, which must make no difference.
-		a := lint.NewAnalyzer(w)
-		file, err := a.File("main.gft")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if estimate := file.Estimate(); estimate != nil && len(estimate.Graphs) > 0 {
-			diagram.Of(estimate.Graphs[0].Graph, estimate)
-			harness.Generate(file.Estimate(), harness.Origin{Source: "main.gft", Command: "graft"})
-		}
-		visited, err := a.Check(t.Context(), selection)
-		if diff := cmp.Diff(checked, visited, cmp.Comparer(sameCost)); err != nil || diff != "" {
+		checked, err := lint.Analyze(t.Context(), w, sampleFiles)
+		if diff := cmp.Diff(kept, checked, cmp.Comparer(sameCost)); err != nil || diff != "" {
 			t.Fatalf("a second analysis differs (%v):\n%s", err, diff)
 		}
-		if _, err := a.DryRun(t.Context(), selection); err != nil {
-			t.Fatal(err)
-		}
 	})
+}
+
+var sampleFiles = workspace.Selection{Files: []string{"lib.gft", "main.gft"}}
+
+// runEveryPhase checks, draws, compiles and dry-runs the sample that w holds, and returns the check.
+func runEveryPhase(t *testing.T, w *workspace.Workspace, sample gfttest.Sample) *result.Check {
+	finished := false
+	defer func() {
+		if !finished || t.Failed() {
+			t.Logf("%s:\n%s\nits library:\n%s", sample.Name, sample.Text, sample.Library)
+		}
+	}()
+	a := lint.NewAnalyzer(w)
+	file := gfttest.Must(a.File("main.gft"))
+	if estimate := file.Estimate(); estimate != nil && len(file.Program.Graphs) > 0 {
+		for _, graph := range file.Program.Graphs {
+			diagram.Of(graph, estimate)
+		}
+		harness.Generate(estimate, harness.Origin{Source: "main.gft", Command: "graft"})
+	}
+	checked := gfttest.Must(a.Check(t.Context(), sampleFiles))
+	checkInvariants(t, checked)
+	gfttest.Must(a.DryRun(t.Context(), sampleFiles))
+	finished = true
+	return checked
 }
 
 func sameCost(a, b budget.Dollars) bool { return a == b || a.Unknown() && b.Unknown() }
@@ -73,30 +81,6 @@ func checkInvariants(t *testing.T, checked *result.Check) {
 		}
 		if graph.Best < 0 || graph.Best > graph.Worst || sum != graph.Worst {
 			t.Errorf("%s: best %s, worst %s, and its nodes add up to %s", graph.Name, graph.Best, graph.Worst, sum)
-		}
-	}
-}
-
-// seedAnalysis adds the examples and the fixtures, each with the library that it imports.
-func seedAnalysis(f *testing.F) {
-	add := func(files map[string]string) {
-		for _, text := range files {
-			f.Add(text, files["lib.gft"]+files["shared.gft"])
-		}
-	}
-	add(gfttest.Files(f, "../testdata/examples"))
-	for _, pattern := range []string{"../compiler/*/testdata/*.txtar", "internal/*/testdata/*.txtar"} {
-		names, _ := filepath.Glob(pattern)
-		for _, name := range names {
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				f.Fatal(err)
-			}
-			files := map[string]string{}
-			for _, file := range archive.Files {
-				files[file.Name] = string(file.Data)
-			}
-			add(files)
 		}
 	}
 }
