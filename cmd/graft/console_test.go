@@ -16,20 +16,6 @@ import (
 // codeBlock matches a fenced block: its language, the file that it names if any, and its text.
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
 
-func TestTheTutorial(t *testing.T) {
-	r := newReader(t)
-	answer := `{"type": "result", "subtype": "success", "structured_output": %s, "total_cost_usd": %v, "usage": {"input_tokens": %d, "output_tokens": %d}}`
-	r.repo.Write(map[string]string{
-		".gitignore":     "/answers\n/seen\n",
-		"answers/Sorter": fmt.Sprintf(answer, `{"needs_expert": true}`, 0.0001, 620, 20),
-		"answers/Expert": fmt.Sprintf(answer, `{"text": "One charge is probably a hold. Please check again tomorrow."}`, 0.0016, 640, 35),
-	})
-	if err := os.RemoveAll(filepath.Join(r.repo.Root, ".git")); err != nil {
-		t.Fatal(err)
-	}
-	r.follow(filepath.Join(projectRoot, "docs/tutorial.md"))
-}
-
 // The other pages use the files of testdata/examples.
 func TestCommandsInDocsRun(t *testing.T) {
 	for name, text := range docs(t) {
@@ -53,7 +39,8 @@ type reader struct {
 	t      *testing.T
 	repo   *gittest.Repo
 	env    []string
-	status int // of the last command, until the page shows it
+	status int                  // of the last command, until the page shows it
+	after  func(command string) // if set, is called after each command of a console block
 }
 
 // newReader leaves only git, graft and the stand-in for claude on the reader's PATH.
@@ -136,6 +123,9 @@ func (r *reader) session(block string) string {
 	for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
 		command, shown, _ := strings.Cut(strings.TrimSuffix(step, "\n"), "\n")
 		printed := r.run(command)
+		if r.after != nil {
+			r.after(command)
+		}
 		if start, cut := strings.CutSuffix(shown, "\n\n..."); cut {
 			paragraphs := strings.SplitAfter(printed, "\n\n")
 			printed = strings.Join(paragraphs[:min(strings.Count(start, "\n\n")+1, len(paragraphs))], "") + "...\n"
