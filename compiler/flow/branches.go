@@ -52,6 +52,16 @@ type Routing struct {
 // NoMatch returns the outcome in which no branch matches. After an `else` it is Shadowed.
 func (r *Routing) NoMatch() Outcome { return r.Outcomes[len(r.Outcomes)-1] }
 
+// canEnd reports whether a chain can stop at the source of r's edge: it takes a branch to `done`, or no branch.
+func (r *Routing) canEnd(route *check.Route) bool {
+	for i := range route.Branches {
+		if route.Branches[i].Target == nil && !r.Outcomes[i].Verdict.Never() {
+			return true
+		}
+	}
+	return !r.NoMatch().Verdict.Never()
+}
+
 // A Setting gives a field or a variable a value; nil stands for null.
 type Setting struct {
 	Name  string

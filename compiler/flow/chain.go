@@ -43,14 +43,13 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 		if i == 0 {
 			firstRoutedGap = len(a.Gaps)
 		}
-		changes, ends := a.pathSince(fork).changes, node.Route == nil
+		changes := a.pathSince(fork).changes
 		for k, branch := range branchesOf(node) {
 			a.spend(1)
 			never := a.Routing(node).Outcomes[k].Verdict.Never()
 			how.byVariable = how.byVariable || len(branch.Vars) > 0
 			switch target := position[branch.Target]; {
 			case branch.Target == nil:
-				ends = ends || !never
 			case target <= i: // a cycle: this hop fails the run, unless the path here bypassed the target
 				a.excuseCycle(order[target : i+1])
 				tangled = tangled || !a.facts[branch.Target.Symbols[0].Index].must
@@ -63,7 +62,7 @@ func (a *analyzer) chain(start *check.Node, at diag.Span) {
 				next.hops, next.paths = min(next.hops, hop.hops), append(next.paths, path{changes, infeasible || never})
 			}
 		}
-		ends = ends || !a.Routing(node).NoMatch().Verdict.Never()
+		ends := node.Route == nil || a.Routing(node).canEnd(node.Route)
 		exits = append(exits, path{changes, infeasible || !ends})
 		a.explainGapsOnPath(firstRoutedGap, began)
 		if Skips(node) {

@@ -137,40 +137,9 @@ func (c *comparison) outputBreaks(pair sides[graph], report reportBreak) {
 // producers returns the nodes that can give a graph its result: its output or, with no header, the last one.
 func (g *graph) producers() []*check.Node {
 	if g.checked.Output == nil {
-		return lastNodes(flow.Root(g.checked), g.checked.Steps)
+		return flow.LastNodes(g.checked)
 	}
 	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return !slices.Contains(node.Symbols[:], g.checked.Output) })
-}
-
-// lastNodes returns the nodes at which some steps can end.
-func lastNodes(frame *flow.Frame, steps []check.Step) (last []*check.Node) {
-	for i := len(steps) - 1; i >= 0 && last == nil; i-- {
-		switch step := &steps[i]; {
-		case step.Callee != nil:
-			last = lastNodes(frame.Enter(step), step.Callee.Steps)
-		case step.Decl.Kind == syntax.RunStep:
-			last = chainEnds(frame.Node(step.Ref), map[*check.Node]bool{})
-		case len(step.Branches) > 0:
-			last = lastNodes(frame, step.Branches[len(step.Branches)-1])
-		default:
-			last = lastNodes(frame, step.Body)
-		}
-	}
-	return last
-}
-
-// chainEnds returns the nodes at which routing from a node can stop.
-func chainEnds(node *check.Node, seen map[*check.Node]bool) (ends []*check.Node) {
-	seen[node] = true
-	for next := range flow.Targets(node) {
-		if !seen[next] {
-			ends = append(ends, chainEnds(next, seen)...)
-		}
-	}
-	if node.Route == nil || slices.ContainsFunc(node.Route.Branches, func(b check.Branch) bool { return b.Target == nil }) {
-		ends = append(ends, node)
-	}
-	return ends
 }
 
 // givesList reports whether a loop collects a graph's result, which producers give.

@@ -82,6 +82,12 @@ func TestBreaksWithoutTheSameNameOrAHeader(t *testing.T) {
 		return one(help(append(edits, "(input: Mail, output: Answer, budget: 50k) { Tag -> Reply -> done }", " { "+steps+" }")...))
 	}
 	const routes = "edge Tag -> { when urgent == true -> Reply  else -> done }\n"
+	routerEdited := func(branches string) (base, head files) {
+		edge := "edge Tag -> { " + branches + " }\ncontext Mail"
+		return headerless("Tag", "context Mail", edge, "urgent:", "topic: String  urgent:"), headerless("Tag", "context Mail", edge)
+	}
+	unmatchedBase, unmatchedHead := routerEdited("when urgent == true -> Reply")
+	coveredBase, coveredHead := routerEdited("when urgent == true -> Reply  when urgent == false -> Reply  else -> done")
 	routed := help("Tag -> Reply", "Tag") + routes
 	const rest = "graph Rest(input: Manual, output: Answer, budget: 50k) { Reply -> done }\n"
 	for _, test := range []gateTest{
@@ -100,6 +106,8 @@ func TestBreaksWithoutTheSameNameOrAHeader(t *testing.T) {
 		{"another last node", headerless("Tag  Reply"), headerless("Reply  Tag"), "`Help`: its output no longer has `text`"},
 		{"the end of a branch", headerless("Tag", "context Mail", routes+"context Mail"), headerless("Tag", "context Mail", routes+"context Mail", "text:", "words:"),
 			"`Help`: its output no longer has `text`"},
+		{"a router whose branches may all fail to match", unmatchedBase, unmatchedHead, "`Help`: its output no longer has `topic`"},
+		{"a router that never gets to its `done`", coveredBase, coveredHead, ""},
 		{"the last node of a call", headerless("Tag  Rest()", "context Mail", rest+"context Mail"), headerless("Tag  Rest()", "context Mail", rest+"context Mail", "text:", "words:"),
 			"`Help`: its output no longer has `text`"},
 		{"a new loop", headerless("Tag  Reply", "Bool", "List<Int>"), headerless("Tag  foreach(Tag.output.urgent as x, max_iterations: 2) { Reply }", "Bool", "List<Int>"),
