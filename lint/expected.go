@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
-	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -37,7 +36,7 @@ func (a *Analyzer) figures(ctx context.Context, selection workspace.Selection, m
 	if err != nil {
 		return nil, err
 	}
-	list := func(_ int, file *File, d *fileResult) { d.graphs = file.withExpected(usage) }
+	list := func(_ int, file *File, d *fileResult) { d.graphs = file.listed(usage) }
 	checked, err := a.analyze(ctx, selection, append([]phase{list}, more...)...)
 	if err == nil {
 		checked.Notices = a.goneFromUsage(usage, selection, checked)
@@ -45,17 +44,24 @@ func (a *Analyzer) figures(ctx context.Context, selection workspace.Selection, m
 	return checked, err
 }
 
-// withExpected returns the file's Graphs, with the mean run of each that has an entry.
-func (f *File) withExpected(usage config.Usage) []result.Graph {
-	if len(usage) == 0 {
-		return f.Graphs()
+// listed returns the file's graphs as a Check lists them, with what their entries in the usage file add.
+func (f *File) listed(usage config.Usage) (graphs []result.Graph) {
+	estimate, onlyTotals := f.Estimate(), f.analyzer.OnlyTotals
+	if onlyTotals && estimate != nil {
+		graphs = graphsOf(f.Program, estimate, false)
+	} else {
+		graphs = f.Graphs()
 	}
-	graphs := slices.Clone(f.Graphs())
+	if len(usage) == 0 {
+		return graphs
+	}
+	graphs = slices.Clone(graphs)
 	for i := range graphs {
 		g := &graphs[i]
 		if entry := usage[config.PipelineName(g.File, g.Name)]; entry != nil {
-			g.Expected = Expected(f.Estimate().Expected(f.Program.Graph(g.Name), &entry.Usage, f.prices), entry)
-			g.Expected.Unused = UnusedNames(entry, f.Program, g)
+			if g.UnusedNames = UnusedNames(entry, &estimate.Graphs[i]); !onlyTotals {
+				g.Expected = Expected(estimate.Expected(estimate.Graphs[i].Graph, &entry.Usage, f.prices), entry)
+			}
 		}
 	}
 	return graphs
@@ -70,9 +76,9 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 	for i := range checked.Graphs {
 		g := &checked.Graphs[i]
 		name := config.PipelineName(g.File, g.Name)
-		if g.Expected != nil && len(g.Expected.Unused) > 0 {
+		if len(g.UnusedNames) > 0 {
 			lines = append(lines, fmt.Sprintf("%s:%d: the entry `%s` names `%s`, which the graph does not use. Rename or remove that, or record new runs and then run `graft usage --write`.",
-				config.UsageFileName, usage[name].Line, name, strings.Join(g.Expected.Unused, "` and `")))
+				config.UsageFileName, usage[name].Line, name, strings.Join(g.UnusedNames, "` and `")))
 		}
 		delete(gone, name)
 	}
@@ -96,7 +102,7 @@ func (a *Analyzer) goneFromUsage(usage config.Usage, selection workspace.Selecti
 }
 
 // UnusedNames returns the names in an entry that are not those of a graph's nodes, their reads or their fields.
-func UnusedNames(entry *config.Pipeline, p *check.Program, g *result.Graph) []string {
+func UnusedNames(entry *config.Pipeline, g *budget.Graph) []string {
 	named, known := slices.Collect(maps.Keys(entry.Items)), []string{}
 	for name, node := range entry.Nodes {
 		named = append(named, name)
@@ -106,8 +112,8 @@ func UnusedNames(entry *config.Pipeline, p *check.Program, g *result.Graph) []st
 			}
 		}
 	}
-	for i := range g.Nodes {
-		node := p.Node(g.Nodes[i].Name)
+	for _, share := range g.Shares {
+		node := share.Node
 		known = append(known, node.Name)
 		for field := range node.Decl.Fields.Names() {
 			known = append(known, node.Name+"."+field)

@@ -31,8 +31,10 @@ type Analyzer struct {
 	FindImporters func(ctx context.Context, files []string) (map[string][]string, error)
 	// NoAdvice leaves the advice out of the figures.
 	NoAdvice bool
-	// NoNodes leaves each graph's nodes out of the figures, unless limits or a usage file need them.
+	// NoNodes leaves each graph's nodes out of the figures, unless limits need them.
 	NoNodes bool
+	// OnlyTotals leaves each graph's nodes, advice and mean run out of a Check. File.Graphs is as usual.
+	OnlyTotals bool
 	// Usage returns the workspace's usage file, which it reads once.
 	Usage func() (config.Usage, error)
 
@@ -161,21 +163,13 @@ func (f *File) Graphs() []result.Graph {
 	f.listing.Do(func() {
 		if estimate := f.Estimate(); estimate != nil {
 			onPhase(f.analyzer.Workspace, "figures", f.Module.Name())
-			f.graphs = graphsOf(f.Program, estimate, f.analyzer.needsNodes())
+			f.graphs = graphsOf(f.Program, estimate, !f.analyzer.NoNodes || f.analyzer.Config.HasLimits())
 			if !f.analyzer.NoAdvice {
 				addAdvice(f.graphs, f.Program, estimate)
 			}
 		}
 	})
 	return f.graphs
-}
-
-func (a *Analyzer) needsNodes() bool {
-	if !a.NoNodes || a.Config.HasLimits() {
-		return true
-	}
-	usage, _ := a.Usage() // Check reports the error
-	return len(usage) > 0
 }
 
 // Priced returns the same file with its costs at other prices.

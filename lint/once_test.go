@@ -67,7 +67,7 @@ func TestEachCommandDoesOnlyItsOwnWorkOnce(t *testing.T) {
 	r.Write(map[string]string{"lib.gft": strings.Replace(library, "9k/1k", "9k/2k", 1)})
 
 	all := workspace.Selection{Files: []string{"lib.gft", "other.gft", "user.gft"}}
-	const checked, tested = "check, estimate, figures, rules", "check, estimate, dry run"
+	const checked, compared, tested = "check, estimate, figures, rules", "check, estimate, rules, figures", "check, estimate, dry run"
 	type phases = map[string]string
 	for name, test := range map[string]struct {
 		run  func(*workspace.Workspace) (any, error)
@@ -105,7 +105,8 @@ func TestEachCommandDoesOnlyItsOwnWorkOnce(t *testing.T) {
 				return compare.Run(ctx, compare.Options{Head: w, Base: workspace.Baseline{Commit: base}, DryRun: true})
 			},
 			phases{
-				"lib.gft": checked + ", dry run", "other.gft": checked + ", dry run", "user.gft": checked + ", dry run",
+				"lib.gft": compared + ", dry run", "user.gft": compared + ", dry run",
+				"other.gft":    "check, estimate, rules, dry run", // the change does not reach it, so its totals are enough
 				"base lib.gft": "check, estimate, figures, rules, dry run", "base user.gft": "check, estimate, figures, rules, dry run",
 			},
 		},
@@ -186,7 +187,7 @@ func TestADiffAnalyzesEachVersionOnceThoughNoneIsKept(t *testing.T) {
 		return err
 	})
 	// The first three are read again for their diagrams.
-	if head, base := phases["d.gft"], phases["base d.gft"]; head != "check, estimate, figures, rules" || base != "check, estimate, figures" {
+	if head, base := phases["d.gft"], phases["base d.gft"]; head != "check, estimate, rules, figures" || base != "check, estimate, figures" {
 		t.Errorf("the head went through %q, and the base through %q", head, base)
 	}
 }

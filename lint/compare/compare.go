@@ -117,6 +117,7 @@ func (c *run) compare(ctx context.Context, runs []*run) error {
 	}
 	reaches := reachedBy(sorted.Set(changed))
 	c.head.Keep = reaches
+	c.head.OnlyTotals = len(c.diff.Config) == 0 // reprice looks at the nodes of every graph
 	if c.DryRun && c.dryRunsAll() {
 		c.head.Keep = keepAll
 	}

@@ -47,7 +47,7 @@ func (c *run) usageChanges() []string {
 func (c *run) usageEffect(g *graph) string {
 	const few = 3
 	u, name := &c.trees.usage, pipelineName(&g.Graph)
-	unused := func(entry *config.Pipeline) []string { return lint.UnusedNames(entry, g.in.Program, &g.Graph) }
+	unused := func(entry *config.Pipeline) []string { return lint.UnusedNames(entry, g.estimate) }
 	if gone := sorted.Without(unused(u.base[name]), unused(u.head[name])); len(gone) > 0 {
 		// After a rename the old entry would read as unmeasured, and the new one as a saving.
 		return "it no longer names `" + strings.Join(gone[:min(len(gone), few)], "`, `") + "`"

@@ -142,6 +142,8 @@ type Graph struct {
 	Called bool     // another listed graph includes it, so totals leave it out
 	Nodes  []Node   // every node that can run, in order of first use
 	Advice []Advice // for a graph over its budget, the largest saving first
+
+	UnusedNames []string // those in its usage entry that have no effect; set in a Check only
 }
 
 // A Node is one node's part in a graph.

@@ -13,7 +13,7 @@ type Diff struct {
 	BaseName string // what the user knows it as; may be empty
 	NoBase   string // why there is none
 	Files    int    // .gft files at the head
-	Head     *Check // everything found at the head, old and new, failed dry runs included
+	Head     *Check // everything found at the head, old and new, failed dry runs included; its graphs may have totals only
 
 	Graphs []GraphChange // the most serious first; unchanged graphs are left out
 	// Unmeasured holds the files that the change reaches, but whose old errors withhold their figures.

@@ -11,8 +11,7 @@ type Expected struct {
 	// GatedUSD is USD as the gate counts it: without the models that have no price, and
 	// without the saving from lowered limits that recorded runs did not fill.
 	GatedUSD  budget.Dollars
-	LostPrice bool     // in a Diff, at the head: a node has come to use a model with no price
-	Unused    []string // the names in the entry that have no effect; set in a Check only
+	LostPrice bool // in a Diff, at the head: a node has come to use a model with no price
 }
 
 // A MonthlyCause is one node's part of a graph's change in dollars a month.

@@ -100,9 +100,12 @@ func filesOf(pipelines []string) (files []string) {
 func (s *survey) pipelines(ctx context.Context, selection workspace.Selection, learn bool) ([]*pipeline, *result.Check, error) {
 	byFile := make([][]*pipeline, len(selection.Files))
 	checked, err := s.Figures(ctx, selection, func(i int, file *lint.File, graphs []result.Graph) {
-		for _, g := range graphs {
+		for k, g := range graphs {
 			if s.runs[config.PipelineName(g.File, g.Name)] != nil {
-				byFile[i] = append(byFile[i], s.pipeline(file, g, learn))
+				p := s.pipeline(file, g, learn)
+				if byFile[i] = append(byFile[i], p); learn && s.entries[p.name] != nil { // warn only of the names that stay
+					graphs[k].UnusedNames = lint.UnusedNames(p.measured, &file.Estimate().Graphs[k])
+				}
 			}
 		}
 	})
@@ -120,7 +123,6 @@ func (s *survey) pipeline(file *lint.File, g result.Graph, learn bool) *pipeline
 		if before := s.entries[p.name]; before != nil {
 			p.measured.RunsPerMonth = before.RunsPerMonth
 			keepUnmeasured(p.measured, before, program, graph, renamed)
-			g.Expected.Unused = lint.UnusedNames(p.measured, program, &g) // warn only of the names that stay
 			if 2*p.measured.MeasuredRuns < before.MeasuredRuns {
 				p.notices = append(p.notices, fmt.Sprintf("`%s` was measured on %s, and now on only %d; --records adds those of other machines.",
 					p.name, diag.Plural(before.MeasuredRuns, "run"), len(runs)))
