@@ -112,6 +112,16 @@ func TestNothingGoesStale(t *testing.T) {
 	c.wantCodes("main.gft", "")
 }
 
+func TestAnAnsweredIDCanBeUsedAgain(t *testing.T) {
+	c := start(t, folder(t, project()))
+	for range 50 {
+		id := jsonrpc2.PickID(jsonrpc2.ID{Str: "same", IsString: true})
+		if err := c.conn.Call(context.Background(), "textDocument/documentSymbol", c.whole("main.gft"), nil, id); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestHintsFollowTheDisk(t *testing.T) {
 	root := folder(t, project())
 	c := connect(t, root, object{"rootUri": uriOf(root), "capabilities": object{"workspace": object{"inlayHint": object{"refreshSupport": true}}}})

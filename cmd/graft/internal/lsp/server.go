@@ -175,7 +175,7 @@ func (s *server) handle(m message) {
 		}
 		return
 	}
-	defer s.cancel(m.ID)
+	s.cancel(m.ID) // before the reply, after which the editor may use the id again
 	reply := response{Version: "2.0", ID: m.ID}
 	switch {
 	case err == nil:
