@@ -39,8 +39,8 @@ func findCode(typed string) (*codes.Entry, error) {
 	if entry := codes.Lookup(diag.Code(asCode(typed))); entry != nil {
 		return entry, nil
 	}
-	names := slices.DeleteFunc(codes.Names(), func(name string) bool { return !strings.HasPrefix(name, asCode(typed)) })
-	if len(names) > 0 && typed != "" {
+	names := slices.DeleteFunc(codes.Names(), func(name string) bool { return !strings.Contains(name, asCode(typed)) })
+	if len(names) > 0 && len(typed) > 2 {
 		return nil, fmt.Errorf("there is no code %q; did you mean %s?", typed, strings.Join(names, " or "))
 	}
 	if guess := diag.Nearest(asCode(typed), codes.Names()); guess != "" {
