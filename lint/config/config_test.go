@@ -131,12 +131,12 @@ fail-on: never`, codes)
 	for _, mistake := range mistakes {
 		lines = append(lines, mistake.Line)
 	}
-	if fmt.Sprint(lines) != "[1 3 5 7 8 10 12 12 14 15 17]" || !strings.HasPrefix(err.Error(), "c.yml has 11 mistakes:\n  c.yml:1: unknown key") {
+	if fmt.Sprint(lines) != "[1 3 5 7 8 10 12 12 14 15 17]" || !strings.Contains(err.Error(), "`exclude`?\nc.yml:3: ") {
 		t.Errorf("got lines %v in\n%v", lines, err)
 	}
 	_, err = config.Parse("c.yml", "exclude:"+strings.Repeat("\n- ../a", 1000), codes)
-	if !strings.HasPrefix(err.Error(), "c.yml has 20 mistakes or more:") {
-		t.Errorf("got %.100v", err)
+	if !errors.As(err, &mistakes) || len(mistakes) != 20 {
+		t.Errorf("got %d mistakes", len(mistakes))
 	}
 }
 

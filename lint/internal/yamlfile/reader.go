@@ -38,14 +38,11 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 type Errors []*Error
 
 func (e Errors) Error() string {
-	text := fmt.Sprintf("%s has %d mistakes:", e[0].File, len(e))
-	if len(e) == maxMistakes {
-		text = fmt.Sprintf("%s has %d mistakes or more:", e[0].File, len(e))
+	lines := make([]string, len(e))
+	for i, mistake := range e {
+		lines[i] = mistake.Error()
 	}
-	for _, mistake := range e {
-		text += "\n  " + mistake.Error()
-	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (e Errors) Unwrap() error { return e[0] }
