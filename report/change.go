@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
+	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -57,7 +58,7 @@ func callNote(g *result.GraphChange) string {
 	base, head, counted := g.Counted()
 	switch {
 	case g.Called == g.WasCalled && g.Called:
-		return "called, so not in the total"
+		return "called, so not in the total for a run"
 	case g.Called == g.WasCalled || !counted:
 		return ""
 	case g.Called:
@@ -174,9 +175,19 @@ func repricedCells(r *result.Repricing) (cost, change string) {
 	return cost, change
 }
 
-// countNames counts the graphs of each name, to tell where a name alone would be ambiguous.
-func countNames(graphs []result.GraphChange) map[string]int {
-	counts := make(map[string]int, len(graphs))
+// nameCounts counts the graphs of each name, to tell where a name alone would be ambiguous.
+type nameCounts map[string]int
+
+// label names a graph. One with a namesake gets its file, as in the usage file.
+func (n nameCounts) label(g *result.GraphChange) string {
+	if n[g.Name] > 1 {
+		return config.PipelineName(g.File, g.Name)
+	}
+	return g.Name
+}
+
+func countNames(graphs []result.GraphChange) nameCounts {
+	counts := make(nameCounts, len(graphs))
 	for i := range graphs {
 		counts[graphs[i].Name]++
 	}

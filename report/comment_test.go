@@ -32,12 +32,12 @@ func TestASmallEditGetsAHeadlineAndARow(t *testing.T) {
 
 func TestTheCommentSays(t *testing.T) {
 	for want, edit := range map[string]func(*result.Diff, *result.GraphChange){
-		"| +50 (+0.2%)<br><sub>called, so not in the total</sub> |": func(_ *result.Diff, g *result.GraphChange) { g.Called, g.WasCalled = true, true },
-		"<sub>now called, so -28,360 in the total</sub>":            func(_ *result.Diff, g *result.GraphChange) { g.Called = true },
-		"<sub>no longer called, so +28,410 in the total</sub>":      func(_ *result.Diff, g *result.GraphChange) { g.WasCalled = true },
-		"passed, but 1 pipeline grew by 50% in the best case":       func(_ *result.Diff, g *result.GraphChange) { g.Head.Best = 21_270 },
-		"<sub>best case +7,090</sub>":                               func(_ *result.Diff, g *result.GraphChange) { g.Head.Best = 21_270 },
-		"· worst case now unbounded":                                func(d *result.Diff, _ *result.GraphChange) { d.WorstDelta = budget.Unbounded },
+		"| +50 (+0.2%)<br><sub>called, so not in the total for a run</sub> |": func(_ *result.Diff, g *result.GraphChange) { g.Called, g.WasCalled = true, true },
+		"<sub>now called, so -28,360 in the total</sub>":                      func(_ *result.Diff, g *result.GraphChange) { g.Called = true },
+		"<sub>no longer called, so +28,410 in the total</sub>":                func(_ *result.Diff, g *result.GraphChange) { g.WasCalled = true },
+		"passed, but 1 pipeline grew by 50% in the best case":                 func(_ *result.Diff, g *result.GraphChange) { g.Head.Best = 21_270 },
+		"<sub>best case +7,090</sub>":                                         func(_ *result.Diff, g *result.GraphChange) { g.Head.Best = 21_270 },
+		"· worst case now unbounded":                                          func(d *result.Diff, _ *result.GraphChange) { d.WorstDelta = budget.Unbounded },
 		"$0.21 → $0.05 + unknown": func(_ *result.Diff, g *result.GraphChange) {
 			g.Head.WorstUSD, g.Head.Priced = budget.Dollars(math.NaN()), result.Priced{Missing: 1, Worst: 0.05}
 		},

@@ -34,7 +34,7 @@ func DiffText(w io.Writer, d *result.Diff) error {
 	t.byNode(m)
 	for i := range d.Graphs {
 		if g := &d.Graphs[i]; g.Head != nil {
-			t.advice(g.Name, g.Head, g.Advice)
+			t.advice(m.named.label(g), g.Head, g.Advice)
 		}
 	}
 	t.findings(d.NewFindings)
@@ -90,7 +90,7 @@ func changeTable(m *markup, graphs []result.GraphChange, v *verdict) *textTable 
 		[]tableColumn{{"Pipeline", false}, {"Best case", true}, {"Worst case", true}, {"Change", true}, {"Budget", true}, {"Cost", true}},
 		expectedColumns()[:expected], []tableColumn{{"", false}},
 	)}
-	costCell, named := costCells(graphs), countNames(graphs)
+	costCell := costCells(graphs)
 	for i := range graphs {
 		g := &graphs[i]
 		style, remark := plain, callNote(g)
@@ -100,7 +100,7 @@ func changeTable(m *markup, graphs []result.GraphChange, v *verdict) *textTable 
 		if from := origin(g); from != "" {
 			remark = strings.TrimSuffix("moved from "+from+"; "+remark, "; ")
 		}
-		if named[g.Name] > 1 { // a column of paths would make the table too wide for a terminal
+		if m.named[g.Name] > 1 { // a column of paths would make the table too wide for a terminal
 			remark = strings.TrimSuffix("in "+fileLine(g.File, g.Line)+"; "+remark, "; ")
 		}
 		cells := []string{g.Name, bestCell(g), worstCell(g), changeCell(g), m.budgetChange(g), costCell(g)}

@@ -40,7 +40,7 @@ type MarkdownOptions struct {
 // needs is on the first screen, and the rest is folded.
 func Markdown(d *result.Diff, options MarkdownOptions) string {
 	c := &comment{MarkdownOptions: options, verdict: judge(d), reasons: shownReasons(d), nodes: nodeRows(d), made: map[any]any{}}
-	c.markup = markup{d, markdownText, markdownCode, c.linkedPlace, below, "<br>"}
+	c.markup = markup{d, countNames(d.Graphs), markdownText, markdownCode, c.linkedPlace, below, "<br>"}
 	c.open, c.waived = failureMessages(d, d.Failures, false), failureMessages(d, d.Failures, true)
 	if options.Limit == 0 {
 		return c.render(math.MaxInt)
@@ -75,8 +75,7 @@ func Markdown(d *result.Diff, options MarkdownOptions) string {
 
 // Unjudged returns the comment that stands in for a report when there is no diff to show.
 func Unjudged(key, why string) string {
-	lines := mapped(strings.Split(why, "\n"), func(line *string) string { return LogLine(*line) })
-	return fmt.Sprintf("**Graft: could not judge this change**%s\n\n    %.2000s\n", keyDetail(key), strings.Join(lines, "\n    "))
+	return fmt.Sprintf("**Graft: could not judge this change**%s\n\n    %.2000s\n", keyDetail(key), Inert(why))
 }
 
 func keyDetail(key string) string {

@@ -184,7 +184,7 @@ func (c *comment) adviceFor(graph **result.GraphChange) string {
 	list := bullets(g.Advice, "", 0, func(a *result.Advice) string {
 		return c.at(a.Message, a.Place) + ": " + saving(g.Head, *a)
 	})
-	return "**Savings:** " + markdownCode(g.Name) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
+	return "**Savings:** " + markdownCode(c.named.label(g)) + " " + adviceHeading(g.Head) + "\n\n" + list.write(0, list.count)
 }
 
 func (c *comment) findings() {
@@ -240,8 +240,8 @@ func (c *comment) diagrams() {
 		draw := reused(c, func(d *result.Diagram) string { return Mermaid(d, marked) })
 		if picture := draw(g.Diagram); len(picture) <= room {
 			room -= len(picture)
-			// A graph's name is an identifier, but a summary is HTML, so take no chance.
-			c.folded("Diagram of <code>"+html.EscapeString(Inert(clip(g.Name, longestName)))+"</code>", false, func() {
+			// A summary is HTML, and the label may hold a file's name.
+			c.folded("Diagram of <code>"+html.EscapeString(Inert(clip(c.named.label(g), longestName)))+"</code>", false, func() {
 				c.block(fenced("mermaid", picture))
 			})
 		}

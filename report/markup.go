@@ -5,6 +5,7 @@ import "github.com/graft-lang/graft-action/lint/result"
 // A markup writes the parts of a diff that the terminal and Markdown have in common.
 type markup struct {
 	diff      *result.Diff
+	named     nameCounts
 	text      func(string) string // a message, with names in `backticks`
 	name      func(string) string
 	place     func(file string, line int) string
@@ -15,7 +16,7 @@ type markup struct {
 // terminalMarkup escapes nothing, since a terminal makes all that it is given inert.
 func terminalMarkup(d *result.Diff) *markup {
 	verbatim := func(text string) string { return text }
-	return &markup{d, verbatim, verbatim, fileLine, parenthesized, "; "}
+	return &markup{d, countNames(d.Graphs), verbatim, verbatim, fileLine, parenthesized, "; "}
 }
 
 func parenthesized(text string) string {
@@ -40,7 +41,7 @@ func (m *markup) reasonLine(r *Reason) string {
 	if len(m.diff.Graphs) == 1 {
 		return line + r.readers()
 	}
-	return line + m.text(r.readers()+r.pipelines())
+	return line + m.text(r.readers()+r.pipelines(m.named))
 }
 
 func (m *markup) monthlyLine(r *monthlyReason) string {
@@ -48,7 +49,7 @@ func (m *markup) monthlyLine(r *monthlyReason) string {
 	if len(m.diff.Graphs) == 1 {
 		return line
 	}
-	return line + m.text(", in `"+r.graph.Name+"`")
+	return line + m.text(", in `"+m.named.label(r.graph)+"`")
 }
 
 func (m *markup) budgetChange(g *result.GraphChange) string {

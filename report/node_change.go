@@ -65,7 +65,7 @@ func (m *markup) nodeCells(row *nodeRow) []string {
 		why.WriteString(m.text(amount(&cause) + edit(&cause)))
 	}
 	return []string{
-		m.name(row.graph.Name), m.name(n.Name),
+		m.name(m.named.label(row.graph)), m.name(n.Name),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.Calls.String() }),
 		onBothSides(n.Base, n.Head, func(side *result.Node) string { return side.In.Plus(side.Out).String() }),
 		delta, why.String(),

@@ -105,7 +105,7 @@ func (r *Reason) addUp() {
 
 // String describes r on one line, without its place. Names stand in `backticks`.
 func (r Reason) String() string {
-	return amount(&r.Cause) + edit(&r.Cause) + r.readers() + r.pipelines()
+	return amount(&r.Cause) + edit(&r.Cause) + r.readers() + r.pipelines(nil)
 }
 
 // amount returns the words before the edit.
@@ -135,11 +135,11 @@ func (r *Reason) readers() string {
 }
 
 // pipelines names the pipelines that r reaches, unless the edit already does.
-func (r *Reason) pipelines() string {
+func (r *Reason) pipelines(named nameCounts) string {
 	if len(r.effects) == 0 || len(r.effects) == 1 && r.effects[0].graph.Name == r.Subject {
 		return ""
 	}
-	names := someNames(mapped(r.effects, func(e *effect) string { return e.graph.Name }))
+	names := someNames(mapped(r.effects, func(e *effect) string { return named.label(e.graph) }))
 	if r.readers() == "" {
 		return ", in " + names
 	}
