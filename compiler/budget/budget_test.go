@@ -189,3 +189,68 @@ func TestDeepCalls(t *testing.T) {
 		t.Errorf("millions of shares give %d graphs and %s", len(e.Graphs), gfttest.Describe(e.Diagnostics))
 	}
 }
+
+// Graph i calls the next twice, once in a loop over its own node's list. So the last has 2^40 ways to be in loops.
+func TestDeepCallsInLoops(t *testing.T) {
+	const depth = 40
+	for name, test := range map[string]struct {
+		reads  string
+		growth int // of the output budgets, and so of the items
+	}{
+		"lists that the callee replaces":   {"PREVIOUS", 0},
+		"items that only one callee reads": {"PREVIOUS.l", 0},
+		"items of many sizes":              {"C", 7},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := gfttest.Repeat(depth+1, func(i int) string {
+				reads := strings.Replace(test.reads, "PREVIOUS", fmt.Sprint("N", max(i-1, 0)), 1)
+				return fmt.Sprintf("node N%d(model: haiku, budget: 900k/%d) { reads: [%s] produces Out%[1]d { l: List<String> } }\n", i, 100+i*test.growth, reads)
+			}) + gfttest.Repeat(depth, func(i int) string {
+				return fmt.Sprintf("graph G%d { N%[1]d -> G%d() -> foreach(N%[1]d.output.l as item, max_iterations: 1) { G%[2]d() } -> done }\n", i, i+1)
+			})
+			e := estimate(t, source+fmt.Sprintf("graph G%d { N%[1]d -> done }\nA haiku 1:", depth))
+			if len(e.Graphs) != depth+1 {
+				t.Fatal(gfttest.Describe(e.Diagnostics))
+			}
+			for i, share := range e.Graphs[0].Shares {
+				if share.Calls != 1<<i {
+					t.Errorf("%s is called %s times, want 2^%d", share.Node.Name, share.Calls, i)
+				}
+			}
+		})
+	}
+}
+
+// A called graph must cost what its steps cost when written in its place, whichever of its calls comes first.
+func TestCallsCostWhatTheirStepsDo(t *testing.T) {
+	const nodes = `
+		node A(model: sonnet, budget: 900k/1k) { produces AOut { l: List<String> } }
+		node Huge(model: sonnet, budget: 900k/150k) { produces HugeOut { l: List<String> } }
+		node Item(model: haiku, budget: 900k/10) { reads: [AOut.l] produces ItemOut { } }
+		node Whole(model: haiku, budget: 900k/10) { reads: [AOut] produces WholeOut { } }
+		node Maybe(model: haiku, budget: 900k/20) { on_failure: skip produces AOut { l: List<String> } }
+	`
+	places := []string{
+		"CALL",
+		"foreach(A.output.l as i, max_iterations: 3) { CALL }",
+		"foreach(Huge.output.l as i, max_iterations: 2) { CALL }",
+		"foreach(Huge.output.l as i, max_iterations: 5) { A } -> CALL",
+	}
+	for _, steps := range []string{"Item", "Whole", "A -> Whole", "Maybe -> Whole", "parallel { A Whole }"} {
+		for _, first := range places {
+			for _, second := range places {
+				main := nodes + "graph G { A -> Huge -> " + first + " -> " + second + " -> done }\n"
+				called := estimate(t, strings.ReplaceAll(main, "CALL", "Sub()")+"graph Sub { "+steps+" -> done }")
+				inline := estimate(t, strings.ReplaceAll(main, "CALL", steps))
+				if got, want := called.Graphs[0], inline.Graphs[0]; got.Worst != want.Worst || !near(got.WorstUSD, want.WorstUSD) {
+					t.Errorf("%s in %s and %s: %s tokens and $%v, want %s and $%v", steps, first, second, got.Worst, got.WorstUSD, want.Worst, want.WorstUSD)
+				}
+				for i, node := range called.Program().Nodes {
+					if got, want := called.LargestTry(node), inline.LargestTry(inline.Program().Nodes[i]); got != want {
+						t.Errorf("%s in %s and %s: the largest try of %s is %v, want %v", steps, first, second, node.Name, got, want)
+					}
+				}
+			}
+		}
+	}
+}

@@ -87,6 +87,7 @@ func (e *estimator) addUp(call *Call, at site) {
 	}
 	price := e.prices.of(call.Node.Decl.Model.Name)
 	call.bestPrice, call.worstPrice = price.at(call.In), price.upTo(largest)
+	e.longPriced = e.longPriced || at.items > 0 && !call.worstPrice.same(price.at(0))
 	if i := call.Node.Index; !e.everyBranch && largest > e.largestTries[i].In {
 		e.largestTries[i] = Try{largest, call.Out, Dollars(call.worstPrice.cost(largest.Float(), call.Out.Float()))}
 	}

@@ -92,6 +92,7 @@ type estimator struct {
 	mentioned  map[*check.Node]int
 	inputSteps map[*check.Step]bool
 	router     router
+	longPriced bool // some call in a loop has the price of a long prompt
 
 	spare batches
 

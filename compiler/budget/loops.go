@@ -128,6 +128,19 @@ func (e *estimator) iterate(it iterated) *iterated {
 	return e.iterated[it]
 }
 
+// iteratedFor leaves out the lists whose source a called graph never uses, so that they do not make its calls differ.
+func (e *estimator) iteratedFor(callee *flow.Frame, it *iterated) *iterated {
+	if it == nil {
+		return nil
+	}
+	e.work += stepWork
+	outer := e.iteratedFor(callee, it.outer)
+	if !e.loops.Uses(callee, it.source.Symbols[0]) && !e.loops.Uses(callee, it.source.Symbols[1]) {
+		return outer
+	}
+	return e.iterate(iterated{it.source, it.field, it.fixed, outer})
+}
+
 // affects reports whether a source may have another size here than outside loops.
 func (at site) affects(s *Source) bool {
 	for it := at.iterated; it != nil; it = it.outer {

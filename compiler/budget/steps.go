@@ -25,17 +25,33 @@ type graphKey struct {
 	flow.FrameKey
 }
 
+// A calledGraph is the term of a graph, with the items of the site at which it was built.
+type calledGraph struct {
+	term  *Term
+	items Tokens
+}
+
 // graph returns the term of a graph, which all calls with the same site and arguments share.
 func (e *estimator) graph(at site, frame *flow.Frame) *Term {
 	if !frame.Graph.Called {
 		return e.flow(at, frame, frame.Graph.Steps)
 	}
-	at.lists = e.loops.SeenBy(frame, at.lists)
+	at.lists, at.iterated = e.loops.SeenBy(frame, at.lists), e.iteratedFor(frame, at.iterated)
 	key := graphKey{at, frame.Key()}
-	if e.graphs[key] == nil {
-		e.graphs[key] = e.flow(at, frame, frame.Graph.Steps)
+	anyItems := key
+	anyItems.items = 0
+	for _, known := range [...]calledGraph{e.graphs[key], e.graphs[anyItems]} {
+		if known.term != nil && at.items <= known.items {
+			return known.term
+		}
 	}
-	return e.graphs[key]
+	term := e.flow(at, frame, frame.Graph.Steps)
+	// Items change a term only through its prices. Until they raise one, a term also serves smaller items.
+	if !e.longPriced {
+		key = anyItems
+	}
+	e.graphs[key] = calledGraph{term, at.items}
+	return term
 }
 
 func (e *estimator) flow(at site, frame *flow.Frame, steps []check.Step) *Term {

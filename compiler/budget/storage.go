@@ -28,7 +28,7 @@ type batches struct {
 var (
 	storagePool   = sync.Pool{New: func() any { return new(storage) }}
 	estimatorPool = sync.Pool{New: func() any {
-		return &estimator{scratch: scratch{graphs: map[graphKey]*Term{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}}
+		return &estimator{scratch: scratch{graphs: map[graphKey]calledGraph{}, links: map[linkKey]*Term{}, chains: map[chainKey]*Term{}}}
 	}}
 )
 
@@ -46,7 +46,7 @@ type scratch struct {
 	nodes   []nodeFacts
 	used    []int // the nodes to clear, which for one graph of many are few
 	symbols []symbolFacts
-	graphs  map[graphKey]*Term
+	graphs  map[graphKey]calledGraph
 	links   map[linkKey]*Term // of fallbacks, away from the zero site
 	chains  map[chainKey]*Term
 	counter Counter

@@ -132,8 +132,8 @@ func (l *Loops) Inside(frame *Frame, step *check.Step, before *Lists) *Lists {
 	return before.after(l.loop(frame, step).carried)
 }
 
-// SeenBy returns a state with only the names that a called graph uses. Equal results are the same
-// pointer, so loops whose lists a graph never reads do not make its calls differ.
+// SeenBy returns a state with only the names that a called graph can use before it replaces them. Equal
+// results are the same pointer, so loops whose lists a graph never reads do not make its calls differ.
 func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
 	if before == nil {
 		return nil
@@ -142,7 +142,7 @@ func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
 	defer l.mutex.Unlock()
 	var used []*check.Symbol
 	for symbol, name := range l.graph(callee) {
-		if name.used && len(before.Of(symbol)) > 0 {
+		if name.inherits && len(before.Of(symbol)) > 0 {
 			used = append(used, symbol)
 		}
 	}

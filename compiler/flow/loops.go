@@ -48,6 +48,7 @@ type effect map[*check.Symbol]nameEffect
 
 type nameEffect struct {
 	used     bool
+	inherits bool   // it is used where it may still hold what it did before the steps
 	exposed  bool   // it is used where no earlier one of the steps can have produced it
 	replaced bool   // every run of the steps produces it
 	values   []List // what they may leave in it; a List with no Loops is a single output
@@ -78,6 +79,13 @@ func (l *Loops) Produces(frame *Frame, step *check.Step, symbol *check.Symbol) b
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return len(l.loop(frame, step).whole[symbol].values) > 0
+}
+
+// Uses reports whether a graph, or one that it calls, uses a name.
+func (l *Loops) Uses(frame *Frame, symbol *check.Symbol) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.graph(frame)[symbol].used
 }
 
 func (l *Loops) spend(work int) bool {
@@ -141,7 +149,7 @@ func (l *Loops) steps(frame *Frame, steps []check.Step) effect {
 	for i := 0; i < len(steps) && l.spend(1); i++ {
 		step := &steps[i]
 		for use := range stepUses(frame, step) {
-			e.use(use.Symbol, true)
+			e.use(use.Symbol, true, true)
 		}
 		if step.Decl.Kind == syntax.RunStep {
 			l.addChain(e, frame.Node(step.Ref))
@@ -149,7 +157,7 @@ func (l *Loops) steps(frame *Frame, steps []check.Step) effect {
 		}
 		for symbol, next := range l.block(frame, step) {
 			if next.used {
-				e.use(symbol, next.exposed)
+				e.use(symbol, next.inherits, next.exposed)
 			}
 			l.produce(e, symbol, next.replaced, next.values...)
 		}
@@ -170,7 +178,10 @@ func (l *Loops) block(frame *Frame, step *check.Step) effect {
 		for symbol, name := range l.steps(frame, branch) {
 			other := all[symbol]
 			l.spend(1 + len(other.values))
-			all[symbol] = nameEffect{other.used || name.used, other.exposed || name.exposed, other.replaced || name.replaced, union(other.values, name.values)}
+			all[symbol] = nameEffect{
+				used: other.used || name.used, inherits: other.inherits || name.inherits, exposed: other.exposed || name.exposed,
+				replaced: other.replaced || name.replaced, values: union(other.values, name.values),
+			}
 		}
 	}
 	return all
@@ -182,7 +193,7 @@ func (l *Loops) addChain(e effect, start *check.Node) {
 	order := []*check.Node{start}
 	if start.Route == nil {
 		for read := range readsOf(start) {
-			e.use(read, true)
+			e.use(read, true, true)
 		}
 	} else {
 		order = l.addRoutedReads(e, start)
@@ -206,7 +217,7 @@ func (l *Loops) addRoutedReads(e effect, start *check.Node) []*check.Node {
 			return nil
 		}
 		for read := range readsOf(node) {
-			e.use(read, !slices.ContainsFunc(producers[read], func(at int) bool { return ancestors[i].Bit(at) == 1 }))
+			e.use(read, true, !slices.ContainsFunc(producers[read], func(at int) bool { return ancestors[i].Bit(at) == 1 }))
 		}
 		for attempt := range Attempts(node) {
 			for _, symbol := range attempt.Symbols {
@@ -236,10 +247,12 @@ func readsOf(node *check.Node) iter.Seq[*check.Symbol] {
 	}
 }
 
-// use adds a step that uses a name. exposed says that the step cannot have produced it first.
-func (e effect) use(symbol *check.Symbol, exposed bool) {
+// use adds a step that uses a name. inherits and exposed describe that step by itself.
+func (e effect) use(symbol *check.Symbol, inherits, exposed bool) {
 	name := e[symbol]
-	name.used, name.exposed = true, name.exposed || exposed && len(name.values) == 0
+	name.used = true
+	name.inherits = name.inherits || inherits && !name.replaced
+	name.exposed = name.exposed || exposed && len(name.values) == 0
 	e[symbol] = name
 }
 
