@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
@@ -25,6 +26,15 @@ type usageFiles struct {
 	gate       config.Usage // the base's, with any newer entries of the base branch
 	base, head config.Usage
 	prices     budget.Prices // the base's
+	renamed    sync.Map      // a pipeline's name → its entry at the base, with the head's names, if any differ
+}
+
+// before returns the base's entry for one of the head's pipelines, as it applies to the head.
+func (u *usageFiles) before(name string) (entry *config.Pipeline, renamed bool) {
+	if entry, renamed := u.renamed.Load(name); renamed {
+		return entry.(*config.Pipeline), true
+	}
+	return u.base[name], false
 }
 
 func pipelineName(g *result.Graph) string { return config.PipelineName(g.File, g.Name) }
@@ -69,6 +79,11 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 	}
 	w := u.weighing(pair, entry, renamed)
 	c.Base.Expected, c.Head.Expected = u.figuresOf(pair.base, entry, w.before()), u.expectedAtHead(w)
+	if len(w.names) > 0 || len(w.entries.head.Items) != len(entry.Items) {
+		if name := pipelineName(&pair.base.Graph); u.base[name] != nil && name == pipelineName(&pair.head.Graph) {
+			u.renamed.Store(name, entryAtHead(u.base[name], w.names, pair.head.in.Program))
+		}
+	}
 	was, is := c.Base.Expected, c.Head.Expected
 	differs = was.Tokens != is.Tokens || math.Abs(float64(is.GatedUSD-was.GatedUSD)) > budget.RoundingError*float64(was.GatedUSD)
 	if delta, known := c.MonthlyDelta(); known && delta != 0 {

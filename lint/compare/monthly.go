@@ -11,6 +11,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -135,8 +136,11 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 		}
 	}
 	concerned := func(g *result.Graph) bool {
-		return j.policy(g.File).MaxMonthlyIncrease.IsSet() &&
-			(!u.base[pipelineName(g)].Same(u.head[pipelineName(g)]) || changed[result.GraphID{File: g.File, Name: g.Name}] != nil)
+		if !j.policy(g.File).MaxMonthlyIncrease.IsSet() {
+			return false
+		}
+		was, _ := u.before(pipelineName(g))
+		return (!was.Same(u.head[pipelineName(g)]) || changed[result.GraphID{File: g.File, Name: g.Name}] != nil)
 	}
 	var files []string
 	for _, g := range pointers(j.diff.Head.Graphs) {
@@ -161,15 +165,18 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	u, name, t := &j.trees.usage, pipelineName(&g.Graph), j.policy(g.File).MaxMonthlyIncrease
 	own := &result.Figures{Expected: u.expected(g, u.head[name])}
+	was, renamed := u.before(name)
 	var judged *result.Figures
 	if c != nil && (c.base == nil || u.gate[pipelineName(&c.base.Graph)].Same(u.base[pipelineName(&c.base.Graph)])) {
 		judged = c.Head
 	} else { // the base branch's newer entries are not this change's doing
-		judged = &result.Figures{Expected: u.expected(g, u.base[name])}
+		judged = &result.Figures{Expected: u.expected(g, was)}
 	}
 	line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
 	if runsOf(own) < 0 {
 		line = "`" + name + "` has no `runs-per-month`"
+	} else if renamed && len(lint.UnusedNames(u.head[name], g.estimate)) > 0 {
+		line += ", since its entry still has the old names"
 	} else if u.base[name].Same(u.head[name]) {
 		line += ", since its lower limits were not measured; run `graft usage --write`"
 	}

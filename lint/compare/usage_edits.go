@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
-	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -47,12 +46,8 @@ func (c *run) usageChanges() []string {
 func (c *run) usageEffect(g *graph) string {
 	const few = 3
 	u, name := &c.trees.usage, pipelineName(&g.Graph)
-	unused := func(entry *config.Pipeline) []string { return lint.UnusedNames(entry, g.estimate) }
-	if gone := sorted.Without(unused(u.base[name]), unused(u.head[name])); len(gone) > 0 {
-		// After a rename the old entry would read as unmeasured, and the new one as a saving.
-		return "it no longer names `" + strings.Join(gone[:min(len(gone), few)], "`, `") + "`"
-	}
-	was, is := result.Figures{Expected: u.expected(g, u.base[name])}, result.Figures{Expected: u.expected(g, u.head[name])}
+	entry, renamed := u.before(name)
+	was, is := result.Figures{Expected: u.expected(g, entry)}, result.Figures{Expected: u.expected(g, u.head[name])}
 	var parts []string
 	before, wasKnown := was.MonthlyUSD()
 	after, isKnown := is.MonthlyUSD()
@@ -63,7 +58,7 @@ func (c *run) usageEffect(g *graph) string {
 	if from, to := was.Expected.Tokens, is.Expected.Tokens; from != to {
 		parts = append(parts, from.String()+" → "+to.String()+" tokens a run")
 	}
-	oneRun, old := 1.0, *u.base[name]
+	oneRun, old := 1.0, *entry
 	old.RunsPerMonth = &oneRun // the causes are only ranked, and the entry may have no run count
 	causes := (&weighing{sides: sides[graph]{g, g}, entries: sides[config.Pipeline]{&old, u.head[name]}, prices: u.prices}).monthlyCauses()
 	slices.SortStableFunc(causes, func(a, b result.MonthlyCause) int {
@@ -74,6 +69,9 @@ func (c *run) usageEffect(g *graph) string {
 	}
 	if more := len(causes) - few; more > 0 {
 		parts = append(parts, diag.Plural(more, "more node"))
+	}
+	if renamed && len(parts) == 0 {
+		return "it follows a rename, and no figure changes"
 	}
 	return strings.Join(parts, "; ")
 }

@@ -17,7 +17,7 @@ func TestAnEditedUsageEntrySaysWhatMoved(t *testing.T) {
 		{"no run count", uncounted, with(uncounted, "20%", "100%"), pipeline, "+0 " + measured + ": " + longer},
 		{"no figure moves", mainUsage, with(mainUsage, "runs: 200", "runs: 300"), pipeline, "+0 " + measured},
 		{"with a dearer model", mainUsage, with(mainUsage, "100k", "50k"), with(pipeline, "sonnet", "opus"), "-500 " + fewer + ": $1000.00 → $500.00 a month"},
-		{"a node renamed in both", mainUsage, with(mainUsage, "Work", "Toil"), with(pipeline, "Work", "Toil"), "+0 " + measured + ": it no longer names `Work`"},
+		{"a node renamed in both", mainUsage, with(mainUsage, "Work", "Toil"), with(pipeline, "Work", "Toil"), "+0 " + measured + ": it follows a rename, and no figure changes"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := compare(t, used(files{"a.gft": pipeline, ".graft-usage.yml": c.base}), used(files{"a.gft": c.source, ".graft-usage.yml": c.head}))
