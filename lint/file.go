@@ -144,7 +144,7 @@ func (f *File) Estimate() *budget.Estimate {
 	f.once.Do(func() {
 		if f.Program.Valid() {
 			onPhase(f.analyzer.Workspace, "estimate", f.Module.Name())
-			f.estimate = budget.WithLoops(f.Program, f.flow.Loops, f.prices)
+			f.estimate = budget.Of(f.Program, f.flow.Loops, f.prices)
 		}
 	})
 	if f.estimate == nil || f.estimate.Diagnostics.HasErrors() {

@@ -20,7 +20,7 @@ func estimate(t *testing.T, source string) *budget.Estimate {
 	t.Helper()
 	source = shorthand.ReplaceAllString(source, "node $1(model: $2, budget: 900k/$3) { $4 produces ${1}Out { a: Int b: Int c: Int d: Int l: List<Int> } }")
 	source = regexp.MustCompile(`graph (\w+)(?:\((.*?)\))? \{`).ReplaceAllString(source, "graph $1(input: C, output: AOut, budget: 9000000k, $2) {")
-	return budget.Of(gfttest.Program(t, source+"\ncontext C(max_tokens: 1k) { a: Int b: Int c: Int d: Int }"), budget.DefaultPrices())
+	return gfttest.Estimate(gfttest.Program(t, source+"\ncontext C(max_tokens: 1k) { a: Int b: Int c: Int d: Int }"), budget.DefaultPrices())
 }
 
 // outputs returns the part of a worst case that is output budgets, which shows how often each node is called.
@@ -119,7 +119,7 @@ func TestFindings(t *testing.T) {
 		if !program.Valid() {
 			t.Fatal(gfttest.Describe(program.Diagnostics))
 		}
-		return budget.Of(program, nil).Diagnostics
+		return gfttest.Estimate(program, nil).Diagnostics
 	})
 }
 

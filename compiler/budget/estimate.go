@@ -117,13 +117,8 @@ func (e *estimator) facts(node *check.Node) *nodeFacts {
 	return facts
 }
 
-// Of estimates a program, which must be Valid.
-func Of(program *check.Program, prices Prices) *Estimate {
-	return WithLoops(program, flow.NewLoops(program), prices)
-}
-
-// WithLoops is Of for a caller that has analyzed the program's loops already.
-func WithLoops(program *check.Program, loops *flow.Loops, prices Prices) *Estimate {
+// Of estimates a Valid program, given the loops of its flow analysis.
+func Of(program *check.Program, loops *flow.Loops, prices Prices) *Estimate {
 	e := newEstimator(program, loops, prices, nil)
 	defer e.finish()
 	for _, node := range program.Nodes {

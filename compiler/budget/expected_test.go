@@ -55,7 +55,7 @@ func TestExpected(t *testing.T) {
 			c.policy = "on_failure: " + c.policy
 		}
 		p := gfttest.Program(t, strings.NewReplacer("POLICY", c.policy, "ROUTE", c.route, "FLOW", c.flow).Replace(meanProgram))
-		if got := budget.Of(p, nil).Expected(p.Graphs[0], &c.usage, budget.DefaultPrices()); got.Tokens != c.want {
+		if got := gfttest.Estimate(p, nil).Expected(p.Graphs[0], &c.usage, budget.DefaultPrices()); got.Tokens != c.want {
 			t.Errorf("%s: got %s tokens, want %s", c.name, got.Tokens, c.want)
 		}
 	}
@@ -85,7 +85,7 @@ func TestBranchSharesSurviveEdits(t *testing.T) {
 func TestTheDefaultMeanIsWithinTheWorstCase(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{Sizes: true, Cycles: rapid.Bool().Draw(t, "")}).String()
-		estimate := budget.Of(gfttest.Program(t, source), budget.DefaultPrices())
+		estimate := gfttest.Estimate(gfttest.Program(t, source), budget.DefaultPrices())
 		for _, g := range estimate.Graphs {
 			mean := estimate.Expected(g.Graph, new(budget.Usage), budget.DefaultPrices())
 			if mean.Tokens <= 0 || mean.Tokens > g.Worst || !(mean.USD <= g.WorstUSD) {

@@ -70,7 +70,7 @@ func TestEstimateAgreesWithEnumeration(t *testing.T) {
 	always := func(amount float64) func(*check.Node) float64 { return func(*check.Node) float64 { return amount } }
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{Cycles: true, Sizes: rapid.Bool().Draw(t, "")}).String()
-		e := budget.Of(gfttest.Program(t, source), prices)
+		e := gfttest.Estimate(gfttest.Program(t, source), prices)
 		references := map[budget.Metric]reference{
 			budget.Best:    {try: func(n *check.Node) float64 { return float64(e.Call(n).Total()) }},
 			budget.BestUSD: {try: func(n *check.Node) float64 { return cost(n, e.Call(n).In, e.Call(n).Out) }},

@@ -1,11 +1,11 @@
 package budget
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 )
 
 // storage is the memory of one estimate. A check estimates thousands of small files, and allocating
@@ -35,8 +35,8 @@ var (
 // Release lets a later estimate reuse the memory of e, which must not be used again. It need not be called.
 func (e *Estimate) Release() {
 	s := e.memory
-	s.first = batches{cleared(s.first.terms), cleared(s.first.parts), cleared(s.first.sources), cleared(s.first.shares)}
-	s.calls, s.largestTries = cleared(s.calls), cleared(s.largestTries)
+	s.first = batches{arena.Cleared(s.first.terms), arena.Cleared(s.first.parts), arena.Cleared(s.first.sources), arena.Cleared(s.first.shares)}
+	s.calls, s.largestTries = arena.Cleared(s.calls), arena.Cleared(s.largestTries)
 	storagePool.Put(s)
 	*e = Estimate{}
 }
@@ -63,7 +63,7 @@ func (e *estimator) finish() {
 		for _, node := range e.used {
 			e.nodes[node] = nodeFacts{}
 		}
-		e.nodes, e.used, e.symbols = e.nodes[:0], e.used[:0], cleared(e.symbols)
+		e.nodes, e.used, e.symbols = e.nodes[:0], e.used[:0], arena.Cleared(e.symbols)
 		*e = estimator{scratch: e.scratch}
 		estimatorPool.Put(e)
 	}
@@ -74,13 +74,13 @@ func newEstimator(program *check.Program, loops *flow.Loops, prices Prices, chan
 	for _, node := range program.Nodes {
 		reads += len(node.Reads)
 	}
-	s.first.sources, s.calls, s.largestTries = sized(s.first.sources, reads), sized(s.calls, nodes), sized(s.largestTries, nodes)
+	s.first.sources, s.calls, s.largestTries = arena.Sized(s.first.sources, reads), arena.Sized(s.calls, nodes), arena.Sized(s.largestTries, nodes)
 	if len(program.Graphs) > 0 {
 		terms := nodes + len(program.Graphs) + 4
-		s.first.terms, s.first.parts, s.first.shares = sized(s.first.terms, terms), sized(s.first.parts, terms), sized(s.first.shares, nodes)
+		s.first.terms, s.first.parts, s.first.shares = arena.Sized(s.first.terms, terms), arena.Sized(s.first.parts, terms), arena.Sized(s.first.shares, nodes)
 	}
 	e := s.estimator(program, loops)
-	e.spare, e.symbols, e.prices, e.change = s.first, sized(e.symbols, program.NumSymbols()), prices, change
+	e.spare, e.symbols, e.prices, e.change = s.first, arena.Sized(e.symbols, program.NumSymbols()), prices, change
 	return e
 }
 
@@ -92,16 +92,8 @@ func (e *Estimate) withSameCalls() *estimator {
 
 func (s *storage) estimator(program *check.Program, loops *flow.Loops) *estimator {
 	e := estimatorPool.Get().(*estimator)
-	e.Estimate, e.storage, e.nodes = &Estimate{program: program, loops: loops, memory: s}, s, sized(e.nodes, len(program.Nodes))
+	e.Estimate, e.storage, e.nodes = &Estimate{program: program, loops: loops, memory: s}, s, arena.Sized(e.nodes, len(program.Nodes))
 	return e
-}
-
-// sized returns n zero items, in the memory of a cleared list if that is large enough.
-func sized[T any](list []T, n int) []T { return slices.Grow(list, n)[:n] }
-
-func cleared[T any](list []T) []T {
-	clear(list)
-	return list[:0]
 }
 
 // take cuts n items from a batch, or from a new one if that is used up.

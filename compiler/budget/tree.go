@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 )
 
 // A Term is a node of a cost tree. In each metric, its total is that of its own Call, if it has
@@ -117,5 +118,5 @@ func (c *Counter) reset() {
 	for _, use := range c.uses {
 		c.index[use.id][use.Metric] = 0
 	}
-	c.uses = cleared(c.uses)
+	c.uses = arena.Cleared(c.uses)
 }

@@ -33,7 +33,7 @@ func share(t *testing.T, reader, flow, more string) budget.Tokens {
 	}
 	p := gfttest.Program(t, fmt.Sprintf("%s\nnode Reader(model: haiku, budget: 90k/10) { %s produces Read { } }\ngraph G(input: Doc, output: Read, budget: 9000k) { %s -> done }\n%s",
 		strings.Replace(sources, "SCAN", scan, 1), reader, flow, more))
-	e := budget.Of(p, nil)
+	e := gfttest.Estimate(p, nil)
 	call := e.Call(p.Node("Reader"))
 	for _, s := range e.Graphs[0].Shares {
 		if s.Node == call.Node {
@@ -145,7 +145,7 @@ func TestWorstOfLoops(t *testing.T) {
 
 func TestInstructionsCountInBothFigures(t *testing.T) {
 	figures := func(comment string) budget.Graph {
-		return budget.Of(gfttest.Program(t, comment+"\nnode A(model: haiku, budget: 9k/100) { on_failure: retry(1) produces O { } }\ngraph G { A }"), nil).Graphs[0]
+		return gfttest.Estimate(gfttest.Program(t, comment+"\nnode A(model: haiku, budget: 9k/100) { on_failure: retry(1) produces O { } }\ngraph G { A }"), nil).Graphs[0]
 	}
 	text := strings.Repeat("word ", 79) + "end" // 100 tokens, with the blank line after it
 	plain, told := figures("// "+text), figures("/// "+text)
@@ -156,7 +156,7 @@ func TestInstructionsCountInBothFigures(t *testing.T) {
 
 func TestTheInputOfAGraphWithNoHeader(t *testing.T) {
 	worst := func(in string) budget.Tokens {
-		return budget.Of(gfttest.Program(t, "node A(model: haiku, budget: "+in+"/100) { produces O { } }\ngraph G { A -> A }"), nil).Graphs[0].Worst
+		return gfttest.Estimate(gfttest.Program(t, "node A(model: haiku, budget: "+in+"/100) { produces O { } }\ngraph G { A -> A }"), nil).Graphs[0].Worst
 	}
 	if more := worst("5k") - worst("1k"); more != 4000 {
 		t.Errorf("4,000 tokens more input for the first step add %s", more)
@@ -165,7 +165,7 @@ func TestTheInputOfAGraphWithNoHeader(t *testing.T) {
 
 func TestItemsCanRaiseTheirCallsPrice(t *testing.T) {
 	dollars := func(list string) budget.Dollars {
-		return budget.Of(gfttest.Program(t, `node A(model: sonnet, budget: 1/150k) { produces O { l: `+list+` } }
+		return gfttest.Estimate(gfttest.Program(t, `node A(model: sonnet, budget: 1/150k) { produces O { l: `+list+` } }
 			node B(model: haiku, budget: 1/100k) { produces P { } }
 			graph G { A -> foreach(A.output.l as i, max_iterations: 1) { B } }`), budget.DefaultPrices()).Graphs[0].WorstUSD
 	}
@@ -187,7 +187,7 @@ func TestManySuppliersOfOneNameAreRankedOnce(t *testing.T) {
 	for i := range 6000 {
 		fmt.Fprintf(&source, "node N%d(model: haiku, budget: 9k/%d) { reads: [Same.n] produces Same { n: Int } }\n", i, 1000+i)
 	}
-	if e := budget.Of(gfttest.Program(t, source.String()+"graph G { N0 }"), nil); len(e.Graphs) == 0 || e.Graphs[0].Best != 1000+2099 {
+	if e := gfttest.Estimate(gfttest.Program(t, source.String()+"graph G { N0 }"), nil); len(e.Graphs) == 0 || e.Graphs[0].Best != 1000+2099 {
 		t.Errorf("got %+v, with %s", e.Graphs, gfttest.Describe(e.Diagnostics))
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/compiler/internal/arena"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 )
 
@@ -112,18 +113,17 @@ func newAnalyzer(result *Analysis, p *check.Program, work int) *analyzer {
 	a, symbols := spareAnalyzers.Get().(*analyzer), p.NumSymbols()
 	*a = analyzer{
 		Analysis: result, program: p, work: work, last: a.last[:0],
-		state:   state{facts: zeroed(a.facts, symbols+1), undo: slices.Grow(a.undo[:0], symbols+len(p.Nodes))},
-		history: history{changed: zeroed(a.changed, symbols), runs: zeroed(a.runs, len(p.Nodes))},
+		state:   state{facts: arena.Sized(a.facts, symbols+1), undo: slices.Grow(a.undo[:0], symbols+len(p.Nodes))},
+		history: history{changed: arena.Sized(a.changed, symbols), runs: arena.Sized(a.runs, len(p.Nodes))},
 	}
 	return a
 }
-
-func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }
 
 // release lets the next file reuse a's lists, unless that would keep a large program in memory.
 func (a *analyzer) release() {
 	const mostNodes = 1024
 	if len(a.runs) <= mostNodes {
+		a.facts, a.changed, a.runs = arena.Cleared(a.facts), arena.Cleared(a.changed), arena.Cleared(a.runs)
 		spareAnalyzers.Put(a)
 	}
 }

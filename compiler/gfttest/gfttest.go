@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/load"
@@ -87,6 +88,11 @@ func Analysis(p *check.Program) *flow.Analysis {
 	again := *p
 	again.Diagnostics = nil
 	return flow.Check(&again)
+}
+
+// Estimate returns the estimate of a valid program.
+func Estimate(p *check.Program, prices budget.Prices) *budget.Estimate {
+	return budget.Of(p, flow.NewLoops(p), prices)
 }
 
 // Program checks source text as main.gft, and stops the test unless it is valid.

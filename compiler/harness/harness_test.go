@@ -10,7 +10,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 )
 
@@ -26,7 +25,7 @@ func TestGoldenHarnesses(t *testing.T) {
 		} else if len(program.Graphs) == 0 {
 			continue
 		}
-		generated, problems := Generate(budget.Of(program, nil), Origin{Source: name})
+		generated, problems := Generate(gfttest.Estimate(program, nil), Origin{Source: name})
 		if problems != nil {
 			t.Fatal(gfttest.Describe(problems))
 		}
@@ -54,7 +53,7 @@ func TestLimits(t *testing.T) {
 			fmt.Fprintf(&steps, " N%d", i)
 		}
 		source := fmt.Sprintf("/// %s\ncontext C(max_tokens: 1) { a: Int }\n%sgraph G {%s }", c.doc, &nodes, &steps)
-		generated, problems := Generate(budget.Of(gfttest.Program(t, source), nil), Origin{Source: "p.gft"})
+		generated, problems := Generate(gfttest.Estimate(gfttest.Program(t, source), nil), Origin{Source: "p.gft"})
 		if got := gfttest.Describe(problems); (generated != nil) != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%d nodes: got %q, want %q", c.nodes, got, c.want)
 		}
@@ -110,7 +109,7 @@ func TestCompilesAtOnceLoseNothing(t *testing.T) {
 	var compilations []*Compilation
 	for i := range 8 { // all see the empty folder
 		program := gfttest.Program(t, fmt.Sprintf("node N(model: haiku, budget: 1k/100) { produces O { a: Int } }\ngraph G%d { N }", i))
-		compiled, _, err := Compile(budget.Of(program, nil), dir, Origin{Source: fmt.Sprint(i, ".gft")})
+		compiled, _, err := Compile(gfttest.Estimate(program, nil), dir, Origin{Source: fmt.Sprint(i, ".gft")})
 		compilations = append(compilations, gfttest.Must(compiled, err))
 	}
 	var group sync.WaitGroup
@@ -136,7 +135,7 @@ func TestComparingIgnoresOtherHarnesses(t *testing.T) {
 		var h *Harness
 		for i := range count {
 			program := gfttest.Program(t, fmt.Sprintf("node N(model: haiku, budget: 1k/100) { produces O { a: Int } }\ngraph G%d { N }", i))
-			h, _ = Generate(budget.Of(program, nil), Origin{Source: fmt.Sprint(i, ".gft")})
+			h, _ = Generate(gfttest.Estimate(program, nil), Origin{Source: fmt.Sprint(i, ".gft")})
 			for _, file := range h.files {
 				files[file.name] = file.text
 			}

@@ -25,7 +25,7 @@ func TestNoRunSpendsMoreThanTheWorstCase(t *testing.T) {
 		if !p.Valid() {
 			t.Fatalf("%s\n%s", gfttest.Describe(p.Diagnostics), source)
 		}
-		estimate := budget.Of(p, budget.DefaultPrices())
+		estimate := gfttest.Estimate(p, budget.DefaultPrices())
 		for _, g := range estimate.Graphs {
 			written := new(run.Scratch)
 			for i := range uint64(3) {
@@ -63,7 +63,7 @@ func TestTheExamplesCanSpendMostOfTheirWorstCase(t *testing.T) {
 	files := gfttest.Files(t, "../../testdata/examples")
 	for name := range files {
 		p := gfttest.Load(t, files, name)
-		for _, g := range budget.Of(p, budget.DefaultPrices()).Graphs {
+		for _, g := range gfttest.Estimate(p, budget.DefaultPrices()).Graphs {
 			var most budget.Tokens
 			for seed := range uint64(30) {
 				agent := newFiller(p, seed)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
 )
@@ -16,7 +15,7 @@ node B(model: haiku, budget: 9k/1k) { reads: [AOut] produces BOut { text: String
 edge A -> B `+strings.Repeat("| compact ", 1000)+`
 graph G { A B }`)
 	options := run.Options{
-		Program: p, Graph: p.Graphs[0], Agent: &run.Mock{Estimate: budget.Of(p, nil)}, Memory: new(run.Scratch), Parallel: run.Sequential, MaxSteps: 100,
+		Program: p, Graph: p.Graphs[0], Agent: &run.Mock{Estimate: gfttest.Estimate(p, nil)}, Memory: new(run.Scratch), Parallel: run.Sequential, MaxSteps: 100,
 	}
 	if err := run.Run(t.Context(), options).Err; err == nil || err.Cause != run.OverLimit {
 		t.Errorf("with inputs: got %v, want the limit on steps", err)

@@ -11,7 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/syntax"
@@ -83,7 +82,7 @@ func scatter(t *rapid.T, text string) string {
 }
 
 func figures(t gfttest.TB, text string) (lines []string) {
-	for _, graph := range budget.Of(gfttest.Program(t, text), nil).Graphs {
+	for _, graph := range gfttest.Estimate(gfttest.Program(t, text), nil).Graphs {
 		lines = append(lines, fmt.Sprint(graph.Best, graph.Worst))
 	}
 	return lines

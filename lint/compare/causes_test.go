@@ -70,7 +70,7 @@ const name, item, note = 10, 14, 50
 // promptOf returns the tokens around the data of a node's call.
 func promptOf(t *testing.T, f files, node string) int {
 	program := gfttest.Load(t, f, "main.gft")
-	prompt := budget.Of(program, nil).Call(program.Node(node)).Prompt
+	prompt := gfttest.Estimate(program, nil).Call(program.Node(node)).Prompt
 	return int(prompt.Schema + prompt.Rest)
 }
 

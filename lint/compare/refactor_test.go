@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -381,7 +380,7 @@ func TestRefactoringsNeitherHideGrowthNorShowAny(t *testing.T) {
 }
 
 func worstOf(t *testing.T, f files, file, graph string) int {
-	for _, g := range budget.Of(gfttest.Load(t, f, file), nil).Graphs {
+	for _, g := range gfttest.Estimate(gfttest.Load(t, f, file), nil).Graphs {
 		if g.Graph.Name == graph {
 			return int(g.Worst)
 		}

@@ -141,10 +141,10 @@ func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
 			steady++
 		}
 		seen := sampleRuns(t.Context(), p, habits, 1, runs)
-		entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], seen.records))
+		entry := throughFile(t, usage.Learn(p, gfttest.Estimate(p, prices), p.Graphs[0], seen.records))
 
 		expect := func(what string, p *check.Program, s sample, tolerance float64) {
-			mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
+			mean := gfttest.Estimate(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
 			for predicted, values := range map[float64][]float64{mean.Tokens.Float(): s.tokens, float64(mean.USD): s.dollars} {
 				actual, _ := meanOf(values)
 				off := math.Abs(predicted/actual - 1)
@@ -167,8 +167,8 @@ func TestUsageLearntFromSomeRunsPredictsOthers(t *testing.T) {
 func TestCacheWritesCostAQuarterMore(t *testing.T) {
 	p, prices := gfttest.Program(t, "node A(model: sonnet, budget: 1k/100) { produces Out { n: Int } }\ngraph G0 { A }"), budget.DefaultPrices()
 	call := record.Call{Node: "A", Attempt: 1, Outcome: record.OK, Spent: run.Spent{Input: 1000, CacheWrite: 800, Output: 10}}
-	entry := throughFile(t, usage.Learn(p, budget.Of(p, prices), p.Graphs[0], []*record.Run{{Calls: []record.Call{call}}}))
-	mean := budget.Of(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
+	entry := throughFile(t, usage.Learn(p, gfttest.Estimate(p, prices), p.Graphs[0], []*record.Run{{Calls: []record.Call{call}}}))
+	mean := gfttest.Estimate(p, prices).Expected(p.Graphs[0], &entry.Usage, prices)
 	if listed := call.Spent.ListPrice(prices, "sonnet"); mean.Tokens != 1010 || mean.USD != 0.0025 || listed != 0.0025 {
 		t.Errorf("expected %v tokens for $%v, and the call is priced at $%v", mean.Tokens, mean.USD, listed)
 	}
@@ -181,7 +181,7 @@ func TestTheFileTellsHowManyRunsNeededMore(t *testing.T) {
 	for i := range runs {
 		runs[i] = &record.Run{Needed: map[string]int64{"A": 1 + int64(100*random.ExpFloat64())}}
 	}
-	needs := throughFile(t, usage.Learn(p, budget.Of(p, nil), p.Graphs[0], runs)).Needed["A"]
+	needs := throughFile(t, usage.Learn(p, gfttest.Estimate(p, nil), p.Graphs[0], runs)).Needed["A"]
 	if len(needs) > 40 {
 		t.Errorf("%d sizes are listed", len(needs))
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/harness"
 	"github.com/graft-lang/graft-action/compiler/run"
@@ -39,7 +38,7 @@ func newClient(t *testing.T, source string) *client {
 }
 
 func (c *client) compile(source string) *client {
-	generated, _ := harness.Generate(budget.Of(gfttest.Program(c.t, source), nil), harness.Origin{Source: "p.gft"})
+	generated, _ := harness.Generate(gfttest.Estimate(gfttest.Program(c.t, source), nil), harness.Origin{Source: "p.gft"})
 	c.pipeline = &Pipeline{Harness: generated, Name: record.Name{Pipeline: "p.gft#P"}}
 	return c
 }

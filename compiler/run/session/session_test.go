@@ -15,7 +15,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/compiler/run"
 	"github.com/graft-lang/graft-action/compiler/run/session"
@@ -53,7 +52,7 @@ func newProject(t *testing.T, source string) project {
 func (p project) with(source string) project {
 	program := gfttest.Program(p.t, source)
 	p.options.Run = run.Options{Program: program, Graph: program.Graphs[0], Parallel: run.Sequential}
-	p.options.Estimate, p.options.Limit, p.options.Request.File = budget.Of(program, nil), 1e9, "p.gft"
+	p.options.Estimate, p.options.Limit, p.options.Request.File = gfttest.Estimate(program, nil), 1e9, "p.gft"
 	return p
 }
 

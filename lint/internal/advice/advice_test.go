@@ -11,7 +11,7 @@ import (
 func advise(t *testing.T, source string) (budget.Tokens, []Advice) {
 	t.Helper()
 	program := gfttest.Program(t, source+"\ncontext C(max_tokens: 1) { }")
-	estimate := budget.Of(program, nil)
+	estimate := gfttest.Estimate(program, nil)
 	return estimate.Graphs[0].Worst, For(program, estimate, &estimate.Graphs[0], new(budget.Counter))
 }
 

@@ -44,7 +44,7 @@ graph Bare { Plan }
 // outcomes describes each finding in a file of cases, as "line code message: help".
 func outcomes(p *check.Program, text string) (found []string) {
 	file := &diag.File{Name: "p.test.yml", Text: text}
-	ran, mistake := cases.Run(context.Background(), file, p, budget.Of(p, budget.DefaultPrices()))
+	ran, mistake := cases.Run(context.Background(), file, p, gfttest.Estimate(p, budget.DefaultPrices()))
 	for _, outcome := range append(ran, cases.Outcome{Finding: mistake}) {
 		if d := outcome.Finding; d != nil {
 			found = append(found, fmt.Sprintf("%d %s %s: %s", file.Line(d.Start), d.Code, d.Message, d.Help))
@@ -215,7 +215,7 @@ func FuzzCases(f *testing.F) {
 		f.Add(oneCase(test.text))
 	}
 	p := gfttest.Program(f, pipelines)
-	estimate := budget.Of(p, budget.DefaultPrices())
+	estimate := gfttest.Estimate(p, budget.DefaultPrices())
 	f.Fuzz(func(t *testing.T, text string) {
 		file := &diag.File{Text: text}
 		ran, mistake := cases.Run(t.Context(), file, p, estimate)

@@ -43,7 +43,7 @@ func record(t gfttest.TB, p *check.Program, graph *check.Graph, a agent) (string
 	if graph.Input != nil {
 		options.Contexts[graph.Input.Name] = new(run.Mock).Context(graph.Input)
 	}
-	recording := cases.Recording{Name: "run", Options: options, Estimate: budget.Of(p, budget.DefaultPrices()), Stored: map[string]run.Object{}}
+	recording := cases.Recording{Name: "run", Options: options, Estimate: gfttest.Estimate(p, budget.DefaultPrices()), Stored: map[string]run.Object{}}
 	for _, memory := range p.Memories {
 		recording.Stored[memory.Name] = nil
 	}
@@ -72,7 +72,7 @@ func TestARecordedRunPassesAndMakesTheSameCalls(t *testing.T) {
 			}
 			return run.With(run.With(new(run.Mock).Output(call.Node), "pick", float64(random.IntN(4))), "n", float64(random.IntN(100))), nil
 		})
-		ran, mistake := cases.Run(context.Background(), &diag.File{Text: text}, p, budget.Of(p, budget.DefaultPrices()))
+		ran, mistake := cases.Run(context.Background(), &diag.File{Text: text}, p, gfttest.Estimate(p, budget.DefaultPrices()))
 		if mistake != nil || !ran[0].Passed || strings.Contains(text, "error: true") != (actual.Err != nil) {
 			t.Fatalf("%v %+v\n%s\n%s", mistake, ran, source, text)
 		}

@@ -25,7 +25,7 @@ func graph(name, params, steps string) string {
 func diagramOf(t *testing.T, source string) *result.Diagram {
 	t.Helper()
 	program := gfttest.Program(t, "context In(max_tokens: 10) { text: String }\n"+node("A", "")+node("B", "")+node("C", "")+source)
-	return Of(program.Graphs[0], budget.Of(program, budget.DefaultPrices()))
+	return Of(program.Graphs[0], gfttest.Estimate(program, budget.DefaultPrices()))
 }
 
 // arrows writes each arrow as "from label> to", with a box after the boxes that hold it.
@@ -122,7 +122,7 @@ func TestLargeFlowsAreCutAndSaySo(t *testing.T) {
 func TestEveryNodeThatCanRunIsDrawn(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		program := gfttest.Program(t, gfttest.Draw(t, gfttest.Shape{Cycles: true}).String())
-		estimate := budget.Of(program, budget.DefaultPrices())
+		estimate := gfttest.Estimate(program, budget.DefaultPrices())
 		for _, g := range estimate.Graphs {
 			d := draw(g.Graph, estimate, true)
 			for _, share := range g.Shares {

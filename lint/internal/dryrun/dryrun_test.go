@@ -18,7 +18,7 @@ import (
 )
 
 func dryRun(p *check.Program) ([]result.TestedGraph, diag.List) {
-	return dryrun.Test(context.Background(), p, budget.Of(p, budget.DefaultPrices()))
+	return dryrun.Test(context.Background(), p, gfttest.Estimate(p, budget.DefaultPrices()))
 }
 
 func node(name, clauses, fields string) string {
@@ -96,7 +96,7 @@ func TestFailsExactlyWhenAChainCanGoWrong(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		source := gfttest.Draw(t, gfttest.Shape{Cycles: true}).String()
 		p := gfttest.Program(t, source)
-		warnings := budget.Of(p, budget.DefaultPrices()).Diagnostics
+		warnings := gfttest.Estimate(p, budget.DefaultPrices()).Diagnostics
 		warned := slices.ContainsFunc(warnings, func(d *diag.Diagnostic) bool {
 			return d.Code == diag.BudgetChainCycle || d.Code == diag.BudgetChainDepth
 		})

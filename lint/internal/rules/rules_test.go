@@ -26,7 +26,7 @@ func lint(t gfttest.TB, p *check.Program) (found diag.List, partial bool) {
 	if !p.Valid() {
 		t.Fatalf("invalid program:\n%s", gfttest.Describe(p.Diagnostics))
 	}
-	estimate, analysis := budget.Of(p, budget.DefaultPrices()), gfttest.Analysis(p)
+	estimate, analysis := gfttest.Estimate(p, budget.DefaultPrices()), gfttest.Analysis(p)
 	linted := Run(p, analysis, estimate, budget.DefaultPrices())
 	found = slices.Concat(p.Diagnostics, estimate.Diagnostics, linted.Diagnostics)
 	for _, pending := range linted.Pending {
@@ -79,7 +79,7 @@ func TestFixtures(t *testing.T) {
 func TestFixingKeepsTheFigures(t *testing.T) {
 	gfttest.Property(t, func(t *rapid.T) {
 		figures := func(source string) (all []budget.Tokens) {
-			for _, g := range budget.Of(gfttest.Program(t, source), budget.DefaultPrices()).Graphs {
+			for _, g := range gfttest.Estimate(gfttest.Program(t, source), budget.DefaultPrices()).Graphs {
 				all = append(all, g.Best, g.Worst)
 			}
 			return all
@@ -145,7 +145,7 @@ func BenchmarkRun(b *testing.B) {
 	for _, name := range []string{"router.gft", "release_notes.gft"} {
 		b.Run(name, func(b *testing.B) {
 			p, prices := gfttest.Load(b, files, name), budget.DefaultPrices()
-			estimate := budget.Of(p, prices)
+			estimate := gfttest.Estimate(p, prices)
 			b.ReportAllocs()
 			for b.Loop() {
 				Run(p, flow.Check(p), estimate, prices)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/compiler/gfttest"
 	"github.com/graft-lang/graft-action/lint/codes"
@@ -18,7 +17,7 @@ func findings(t *testing.T, source string, ran Ran) diag.List {
 	p := gfttest.Load(t, map[string]string{"main.gft": source}, "main.gft")
 	found := p.Diagnostics
 	if ran.Rules = p.Valid(); ran.Rules {
-		found = append(found, rules.Run(p, gfttest.Analysis(p), budget.Of(p, ran.Config.Prices), ran.Config.Prices).Diagnostics...)
+		found = append(found, rules.Run(p, gfttest.Analysis(p), gfttest.Estimate(p, ran.Config.Prices), ran.Config.Prices).Diagnostics...)
 	}
 	comments := Of(p.File)
 	found = comments.Filter(found)
