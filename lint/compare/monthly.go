@@ -173,11 +173,12 @@ func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 		judged = &result.Figures{Expected: u.expected(g, was)}
 	}
 	line := fmt.Sprintf("`%s` now counts as $%.2f a month", name, own.GatedMonthlyUSD())
-	if runsOf(own) < 0 {
+	switch {
+	case runsOf(own) < 0:
 		line = "`" + name + "` has no `runs-per-month`"
-	} else if renamed && len(lint.UnusedNames(u.head[name], g.estimate)) > 0 {
+	case renamed && len(lint.UnusedNames(u.head[name], g.estimate)) > 0:
 		line += ", since its entry still has the old names"
-	} else if u.base[name].Same(u.head[name]) {
+	case u.base[name].Same(u.head[name]):
 		line += ", since its lower limits were not measured; run `graft usage --write`"
 	}
 	uncounted := c != nil && c.addsPipeline() && j.replaced.originOf[c.head] == nil && runsOf(own) < 0 // or a costlier copy could take over unseen
