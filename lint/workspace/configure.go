@@ -22,6 +22,8 @@ func (w *Workspace) configure(arg string) (err error) {
 		switch _, err := w.Source.Resolve(w.ConfigName); {
 		case errors.Is(err, load.ErrMissing) && w.staged:
 			return w.configureFromDisk(arg)
+		case err != nil && w.ConfigName != filepath.ToSlash(filepath.Clean(arg)):
+			return fmt.Errorf("the configuration file %s, which is %s from the repository's root: %w", arg, w.ConfigName, err)
 		case err != nil:
 			return fmt.Errorf("the configuration file %s: %w", arg, err)
 		}
