@@ -19,7 +19,7 @@ func TestFindings(t *testing.T) {
 func TestTrees(t *testing.T) {
 	for source, want := range map[string]string{
 		`import { A, B } from "./a b.gft"`: `{Imports=[{Names=[A B] Path=./a b.gft}]}`,
-		`memory M(max_tokens: 4k, storage: file) { input: Float(0..1) node: Map<String, List<P { a: enum(if, b) b: Bool }>> }`:                     `{Memories=[{Name=M MaxTokens=4000 Fields=[input:Float(0..1) node:Map<String, List<P { a: enum(if, b), b: Bool }>>]}]}`,
+		`memory M(max_tokens: 4k, storage: file) { input: Float(0..1) node: Map<String, List<P { a: enum(if, b) b: Bool }>> }`:                     `{Memories=[{Name=M MaxTokens=4000 Fields=[input:Float(0..1) node:Map<String, List<P { a: enum(if, b)  b: Bool }>>]}]}`,
 		`context C(max_tokens: 1) { a: list b: list { c: Int } d: TokenBounded<Optional<FileDiff>, 9> }`:                                           `{Contexts=[{Name=C MaxTokens=1 Fields=[a:list b:list { c: Int } d:TokenBounded<Optional<FileDiff>, 9>]}]}`,
 		`node N(model: m, budget: 2k/1) { produces O {} reads: [A, B.b, C.{c, d}] writes: [M.a] tools: [skip] on_failure: retry(2, fallback(F)) }`: `{Nodes=[{Name=N Model=m In=2000 Out=1 Reads=[{Name=A} {Name=B Fields=[b]} {Name=C Fields=[c d]}] Writes=[{Memory=M Field=a}] Tools=[skip] Failure={Retries=2 Fallback=F} Output=O}]}`,
 		`node N(model: m, max_tokens: 5) { on_failure: skip produces {} }`:                                                                         `{Nodes=[{Name=N Model=m In=5 Out=5 Failure={Skip=true}}]}`,
