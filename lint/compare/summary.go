@@ -62,7 +62,8 @@ func (z *summarizer) summarize(g *graph) *summary {
 		Graph: g.Graph, measured: true, runs: make([]nodeSummary, len(g.estimate.Shares)),
 		takesNodes: slices.ContainsFunc(g.estimate.Graph.Params, (*check.Var).IsNode),
 	}
-	for i, node := range g.runs() {
+	for i, share := range g.estimate.Shares {
+		node := share.Node
 		s.largestInput = max(s.largestInput, g.in.Estimate.LargestTry(node).In)
 		s.runs[i] = nodeSummary{
 			name: g.Nodes[i].Name, model: g.Nodes[i].Model, tools: toolNames(node.Decl),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -161,11 +162,12 @@ func reachedBy(names []string) (reached func(*load.Module) bool) {
 // visit compares the reached files with their base versions while the head's check has them, which saves
 // analyzing them again. If that fails, changes tries again and reports why.
 func (t *Trees) visit(files []*lint.File, reached func(*load.Module) bool) {
-	var heads []*lint.File
+	var heads []*File
 	var names []string
 	for _, file := range files {
 		if name := file.Module.Name(); t.Base.Analyzer != nil && reached(file.Module) && t.Base.Holds(name) {
-			heads, names = append(heads, file), append(names, name)
+			// The head's advice leaves much garbage, which is best made before the base is in memory too.
+			heads, names = append(heads, t.Head.view(file)), append(names, name)
 		}
 	}
 	if len(names) == 0 {
@@ -178,15 +180,21 @@ func (t *Trees) visit(files []*lint.File, reached func(*load.Module) bool) {
 		}
 		for i, name := range names {
 			// To hold a pair here would keep both batches in memory, so changes borrows it by itself.
-			if found := t.examine(views[i], t.Head.view(heads[i]), true); found.held == nil {
+			if found := t.examine(views[i], heads[i], true); found.held == nil {
 				t.visited.Store(Pair{name, name}, found)
 			}
 		}
 	})
 }
 
+// largeFile is the size from which analyzing a file leaves tens of megabytes of garbage.
+const largeFile = 4 << 20
+
 // examine compares two versions of a file, or holds them for later. One may be nil.
 func (t *Trees) examine(base, head *File, mayHold bool) *fileChanges {
+	if base != nil && head != nil && len(head.text()) > largeFile {
+		runtime.GC() // so that the comparison reuses the memory of the analyses' garbage
+	}
 	found := &fileChanges{imports: append(base.imports(), head.imports()...), edited: editedNodes(base, head)}
 	for _, decl := range head.memories() {
 		found.memories = append(found.memories, strings.Clone(decl.Name.Name))

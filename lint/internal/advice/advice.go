@@ -53,7 +53,8 @@ func For(program *check.Program, estimate *budget.Estimate, graph *budget.Graph,
 	if !graph.Worst.Bounded() {
 		return nil
 	}
-	c := candidates{program: program, index: map[any]int{}}
+	nodes := len(graph.Shares) // most have a candidate
+	c := candidates{program: program, list: make([]candidate, 0, nodes), index: make(map[any]int, nodes)}
 	for use := range counter.Uses(graph.Tree, budget.Worst) {
 		if use.Call != nil {
 			c.addRetries(use)
