@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/graft-lang/graft-action/compiler/diag"
+	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
 	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
@@ -47,7 +48,10 @@ func (c *run) usageEffect(g *graph) string {
 	const few = 3
 	u, name := &c.trees.usage, pipelineName(&g.Graph)
 	entry, renamed := u.before(name)
-	was, is := result.Figures{Expected: u.expected(g, entry)}, result.Figures{Expected: u.expected(g, u.head[name])}
+	oneRun, old := 1.0, *entry
+	old.RunsPerMonth = &oneRun // the causes are only ranked, and the entry may have no run count
+	w := &weighing{sides: sides[graph]{g, g}, entries: sides[config.Pipeline]{&old, u.head[name]}, prices: u.prices}
+	was, is := result.Figures{Expected: lint.Expected(w.before(), entry)}, result.Figures{Expected: lint.Expected(w.after(), u.head[name])}
 	var parts []string
 	before, wasKnown := was.MonthlyUSD()
 	after, isKnown := is.MonthlyUSD()
@@ -58,9 +62,7 @@ func (c *run) usageEffect(g *graph) string {
 	if from, to := was.Expected.Tokens, is.Expected.Tokens; from != to {
 		parts = append(parts, from.String()+" → "+to.String()+" tokens a run")
 	}
-	oneRun, old := 1.0, *entry
-	old.RunsPerMonth = &oneRun // the causes are only ranked, and the entry may have no run count
-	causes := (&weighing{sides: sides[graph]{g, g}, entries: sides[config.Pipeline]{&old, u.head[name]}, prices: u.prices}).monthlyCauses()
+	causes := w.monthlyCauses()
 	slices.SortStableFunc(causes, func(a, b result.MonthlyCause) int {
 		return cmp.Compare(math.Abs(float64(b.Delta)), math.Abs(float64(a.Delta)))
 	})
