@@ -108,7 +108,7 @@ func (c *comparison) inputBreaks(was, is *check.Graph, report reportBreak) {
 
 // outputBreaks reports what a caller could rely on in a graph's result, and no longer can.
 func (c *comparison) outputBreaks(pair sides[graph], report reportBreak) {
-	was, is := pair.base.producers(), pair.head.producers()
+	was, is := c.producers(pair.base), c.producers(pair.head)
 	if len(was) == 0 {
 		return
 	}
@@ -117,9 +117,13 @@ func (c *comparison) outputBreaks(pair sides[graph], report reportBreak) {
 		form := map[bool]string{true: "a list, with a value for each pass of a loop", false: "one value, and was a list"}[list]
 		report(c.head.Program.At(cmp.Or(decl.Output.Span, decl.Name.Span)), "its output is now %s", form)
 	}
+	gave := map[*check.Node]bool{}
+	for _, node := range was {
+		gave[node] = true
+	}
 	for _, node := range is {
 		old := was[0] // for a node that is new to the output
-		if before := c.versions(node).base; slices.Contains(was, before) {
+		if before := c.versions(node).base; gave[before] {
 			old = before
 		}
 		for change := range fieldChanges(&old.Decl.Fields, &node.Decl.Fields) {
@@ -135,9 +139,9 @@ func (c *comparison) outputBreaks(pair sides[graph], report reportBreak) {
 }
 
 // producers returns the nodes that can give a graph its result: its output or, with no header, the last one.
-func (g *graph) producers() []*check.Node {
+func (c *comparison) producers(g *graph) []*check.Node {
 	if g.checked.Output == nil {
-		return flow.LastNodes(g.checked)
+		return c.endings.LastNodes(g.checked)
 	}
 	return slices.DeleteFunc(g.runs(), func(node *check.Node) bool { return !slices.Contains(node.Symbols[:], g.checked.Output) })
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/syntax"
 	"github.com/graft-lang/graft-action/lint/result"
 )
@@ -41,6 +42,7 @@ type comparison struct {
 	otherCalls map[sides[budget.Call]]*[]callEdit
 	fallbacks  map[*check.Node]edit
 	limits     map[*check.Step]edit // the max_iterations that changed, by the loop at the head
+	endings    flow.Endings
 	work       int
 
 	// Memory that is reused.
