@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/graft-lang/graft-action/compiler/check"
+	"github.com/graft-lang/graft-action/compiler/flow"
 )
 
 // The tree of a mean run has no use for a best case, and keeps its metrics in those places. Metrics of
@@ -44,7 +45,7 @@ func (e *Estimate) Expected(graph *check.Graph, usage *Usage, prices Prices) Mea
 	if full.tooLarge() {
 		return Mean{Tokens: Unbounded, USD: Dollars(math.Inf(1))}
 	}
-	w := weigher{usage, prices, map[*Term]float64{}, map[*check.Step]float64{}, map[*check.Node][]float64{}}
+	w := weigher{usage, prices, map[*Term]float64{}, map[flow.Collector]float64{}, map[*check.Node][]float64{}}
 	w.weigh(tree, nil)
 	tree.Total[expected] = math.Round(tree.Total[expected])
 	mean := Mean{Nodes: map[*check.Node]*NodeMean{}}
@@ -60,8 +61,8 @@ func (e *Estimate) Expected(graph *check.Graph, usage *Usage, prices Prices) Mea
 type weigher struct {
 	*Usage
 	prices   Prices
-	survives map[*Term]float64       // for each term that is weighed, the share of runs that go on after it
-	passes   map[*check.Step]float64 // the mean of each loop that is weighed
+	survives map[*Term]float64          // for each term that is weighed, the share of runs that go on after it
+	passes   map[flow.Collector]float64 // see meanPasses
 	shares   map[*check.Node][]float64
 }
 
@@ -101,24 +102,42 @@ func (w *weigher) count(t *Term, part *Part, times float64) (survives float64) {
 	return survives
 }
 
-func (w *weigher) loop(t *Term, step *check.Step) (survives float64) {
-	limit := (*Change)(nil).passes(step).Float()
-	lengths := w.Items[ListName(t.Parts[1].Items.Producer, step)]
-	if len(lengths) == 0 {
+// lengths returns the equally likely lengths of the list that a loop iterates, and the most passes that it makes.
+func (w *weigher) lengths(source *check.Node, step *check.Step) (lengths []float64, limit float64) {
+	limit = (*Change)(nil).passes(step).Float()
+	if lengths = w.Items[ListName(source, step)]; len(lengths) == 0 {
 		lengths = []float64{limit / 2}
 	}
-	each, started, planned := w.weigh(t.Parts[0].Term, nil), 0.0, 0.0
+	return lengths, limit
+}
+
+// meanPasses returns the passes of a loop that runs to its end, and so the values in what it collects.
+func (w *weigher) meanPasses(loop flow.Collector) float64 {
+	mean, known := w.passes[loop]
+	if !known {
+		lengths, limit := w.lengths(loop.Source, loop.Step)
+		for _, length := range lengths {
+			mean += min(length, limit)
+		}
+		mean /= float64(len(lengths))
+		w.passes[loop] = mean
+	}
+	return mean
+}
+
+func (w *weigher) loop(t *Term, step *check.Step) (survives float64) {
+	lengths, limit := w.lengths(t.Parts[1].Items.Producer, step)
+	each, started := w.weigh(t.Parts[0].Term, nil), 0.0
 	for _, length := range lengths {
 		passes := min(length, limit)
 		all := math.Pow(each, passes)
-		planned, survives = planned+passes, survives+all
+		survives += all
 		if each < 1-1e-9 {
 			passes = min(passes, (1-all)/(1-each)) // 1 + each + each² + …
 		}
 		started += passes
 	}
 	count := float64(len(lengths))
-	w.passes[step] = planned / count
 	w.count(t, &t.Parts[0], started/count)
 	return survives / count
 }
@@ -211,11 +230,7 @@ func (w *weigher) read(source *Source, shares map[string]float64) float64 {
 		}
 	}
 	for _, loop := range source.Ceiling().Looped.By {
-		passes, weighed := w.passes[loop]
-		if !weighed {
-			passes = (*Change)(nil).passes(loop).Float() / 2
-		}
-		size = Product(size, passes)
+		size = Product(size, w.meanPasses(loop))
 	}
 	if source.Item { // its worst case leaves the item to the loop
 		return size

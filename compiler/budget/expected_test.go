@@ -61,6 +61,27 @@ func TestExpected(t *testing.T) {
 	}
 }
 
+// Each runs one loop over the list of whichever node it is given. E reads what the latest such loop collected.
+func TestACollectedReadHasThePassesOfItsOwnLoop(t *testing.T) {
+	const graphs = `
+		graph Each(input: In, output: Small, budget: 100k, p: Node) { foreach(p.output.items as item, max_iterations: 6) { B } -> done }
+		graph Sum(input: In, output: Sum, budget: 100k) { E -> done }`
+	usage := budget.Usage{Items: map[string][]float64{"A.items": {1}, "D.items": {5}}}
+	for steps, want := range map[string]struct{ passes, sums, valuesRead float64 }{
+		"Each(p: A) -> Each(p: D) -> Each(p: A) -> E": {7, 1, 1},
+		"Each(p: A) -> Sum() -> Each(p: D) -> Sum()":  {6, 2, 1 + 5},
+		"Each(p: D) -> E -> Each(p: A)":               {6, 1, 5},
+		"foreach(A.output.items as item, max_iterations: 1) { Each(p: D) } -> Each(p: A) -> Each(p: D) -> E": {11, 1, 5},
+	} {
+		p := gfttest.Program(t, strings.NewReplacer("POLICY", "", "ROUTE", "", "FLOW", "A -> D -> "+steps).Replace(meanProgram)+graphs)
+		mean := gfttest.Estimate(p, nil).Expected(p.Graphs[0], &usage, budget.DefaultPrices())
+		ofE := 900*want.sums + 200*want.valuesRead
+		if total, got := 1100+900+200*want.passes+ofE, mean.Nodes[p.Node("E")].Tokens; mean.Tokens.Float() != total || got != ofE {
+			t.Errorf("%s: %s tokens with %v of E, want %v with %v", steps, mean.Tokens, got, total, ofE)
+		}
+	}
+}
+
 func TestBranchSharesSurviveEdits(t *testing.T) {
 	type shares = map[string]float64
 	route := gfttest.Program(t, strings.NewReplacer("POLICY", "", "ROUTE", threeWays, "FLOW", "A").Replace(meanProgram)).Node("A").Route

@@ -128,7 +128,7 @@ func (e *estimator) iterate(it iterated) *iterated {
 	return e.iterated[it]
 }
 
-// iteratedFor leaves out the lists whose source a called graph never uses, so that they do not make its calls differ.
+// iteratedFor returns the iterated lists whose source a called graph uses. The others cannot change its term.
 func (e *estimator) iteratedFor(callee *flow.Frame, it *iterated) *iterated {
 	if it == nil {
 		return nil
@@ -168,7 +168,7 @@ func (e *estimator) itemsIn(all []check.Read, producer *check.Node, at site, col
 func (e *estimator) collected(all []check.Read, list flow.List, at site) Looped {
 	l := Looped{Values: 1, By: list.Loops, Items: e.itemsIn(all, list.Node, at, true)}
 	for _, loop := range list.Loops {
-		l.Values = l.Values.Times(e.change.passes(loop))
+		l.Values = l.Values.Times(e.change.passes(loop.Step))
 	}
 	// A read that names an item gets only the output that the item came from.
 	lacksItem := func(read check.Read) bool {

@@ -38,9 +38,9 @@ type Value struct {
 
 // Looped is what loops do to a value.
 type Looped struct {
-	Values Tokens        // the most outputs in its list, if it is collected; else zero
-	By     []*check.Step // the loops that collect it
-	Items  []string      // the fields that are sent as the items of loops, and not with it
+	Values Tokens           // the most outputs in its list, if it is collected; else zero
+	By     []flow.Collector // the loops that collect it
+	Items  []string         // the fields that are sent as the items of loops, and not with it
 }
 
 // Ceiling returns the value that the worst case counts.

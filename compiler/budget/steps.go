@@ -25,7 +25,7 @@ type graphKey struct {
 	flow.FrameKey
 }
 
-// A calledGraph is the term of a graph, with the items of the site at which it was built.
+// A calledGraph is the term of a graph, with the size of the loop items for which it was built.
 type calledGraph struct {
 	term  *Term
 	items Tokens
@@ -46,7 +46,8 @@ func (e *estimator) graph(at site, frame *flow.Frame) *Term {
 		}
 	}
 	term := e.flow(at, frame, frame.Graph.Steps)
-	// Items change a term only through its prices. Until they raise one, a term also serves smaller items.
+	// Larger items change a term only by taking a call to the price of a long prompt. While no call in a
+	// loop has that price, the term is the same for all smaller items, and is kept for them too.
 	if !e.longPriced {
 		key = anyItems
 	}

@@ -12,8 +12,14 @@ import (
 
 // A List describes the collected outputs that a name can hold.
 type List struct {
-	Node  *check.Node   // the elements are its outputs, or its fallbacks'
-	Loops []*check.Step // those that collected it, outermost first
+	Node  *check.Node // the elements are its outputs, or its fallbacks'
+	Loops []Collector // outermost first
+}
+
+// A Collector is a foreach step that has collected a list.
+type Collector struct {
+	*check.Step
+	Source *check.Node // whose list it iterated; a Node parameter makes that differ from call to call
 }
 
 // Longest returns the most elements that the list can have, which may be infinite.
@@ -154,7 +160,7 @@ func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
 		for _, list := range before.Of(symbol) {
 			contents = fmt.Appendf(contents, ";%d %d", symbol.Index, list.Node.Index)
 			for _, loop := range list.Loops {
-				contents = fmt.Appendf(contents, " %p", loop)
+				contents = fmt.Appendf(contents, " %p %d", loop.Step, loop.Source.Index)
 			}
 		}
 	}

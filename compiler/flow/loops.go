@@ -48,8 +48,8 @@ type effect map[*check.Symbol]nameEffect
 
 type nameEffect struct {
 	used     bool
-	inherits bool   // it is used where it may still hold what it did before the steps
-	exposed  bool   // it is used where no earlier one of the steps can have produced it
+	inherits bool   // it is used before any of the steps must have produced it
+	exposed  bool   // it is used before any of the steps can have produced it
 	replaced bool   // every run of the steps produces it
 	values   []List // what they may leave in it; a List with no Loops is a single output
 }
@@ -121,7 +121,7 @@ func (l *Loops) loop(frame *Frame, step *check.Step) *loop {
 		default:
 			name.replaced, name.values = true, slices.Clone(name.values)
 			for i := range name.values {
-				name.values[i].Loops = append([]*check.Step{step}, name.values[i].Loops...)
+				name.values[i].Loops = append([]Collector{{step, frame.Node(step.Ref)}}, name.values[i].Loops...)
 				l.spend(len(name.values[i].Loops))
 			}
 			result.collected = append(result.collected, symbol)
@@ -247,7 +247,7 @@ func readsOf(node *check.Node) iter.Seq[*check.Symbol] {
 	}
 }
 
-// use adds a step that uses a name. inherits and exposed describe that step by itself.
+// use adds a step that uses a name. inherits and exposed are as in nameEffect, for that one step.
 func (e effect) use(symbol *check.Symbol, inherits, exposed bool) {
 	name := e[symbol]
 	name.used = true

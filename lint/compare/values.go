@@ -55,7 +55,7 @@ func storeEdit(store *check.Store, message string) edit {
 // limitEdit finds a changed max_iterations among the loops that collect a value.
 func (c *comparison) limitEdit(is *budget.Value) (e edit, found bool) {
 	for _, loop := range is.Looped.By {
-		if e, found = c.limits[loop]; found {
+		if e, found = c.limits[loop.Step]; found {
 			break
 		}
 	}
