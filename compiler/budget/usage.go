@@ -38,6 +38,29 @@ func ListName(source *check.Node, loop *check.Step) string {
 	return source.Name + "." + loop.Decl.Loop.Field.Name
 }
 
+// PassLimits returns the greatest max_iterations of the loops that can iterate each list, by ListName.
+func PassLimits(p *check.Program) map[string]int64 {
+	limits := map[string]int64{}
+	for _, graph := range p.Graphs {
+		for step := range check.Walk(graph.Steps) {
+			if step.Decl.Loop == nil {
+				continue
+			}
+			sources := []*check.Node{step.Ref.Node}
+			if step.Ref.Param != nil {
+				sources = p.Nodes
+			}
+			for _, source := range sources {
+				if source.Decl.Fields.Find(step.Decl.Loop.Field.Name) != nil {
+					list := ListName(source, step)
+					limits[list] = max(limits[list], step.Decl.Loop.Max.Value)
+				}
+			}
+		}
+	}
+	return limits
+}
+
 // Name returns the name under which a source is first read.
 func (s *Source) Name() string { return s.Reads[0].Decl.Name.Name }
 

@@ -26,10 +26,11 @@ type usageFiles struct {
 	gate       config.Usage // the base's, with any newer entries of the base branch
 	base, head config.Usage
 	prices     budget.Prices // the base's
-	renamed    sync.Map      // a pipeline's name → its entry at the base, with the head's names, if any differ
+	renamed    sync.Map      // see before; it holds only the entries that a rename affects
 }
 
-// before returns the base's entry for one of the head's pipelines, as it applies to the head.
+// before returns the base's entry for one of the head's pipelines, with the head's names for its nodes,
+// reads and lists. renamed says that the change has renamed some of those.
 func (u *usageFiles) before(name string) (entry *config.Pipeline, renamed bool) {
 	if entry, renamed := u.renamed.Load(name); renamed {
 		return entry.(*config.Pipeline), true
@@ -79,9 +80,9 @@ func (u *usageFiles) weigh(c *result.GraphChange, pair sides[graph], renamed *re
 	}
 	w := u.weighing(pair, entry, renamed)
 	c.Base.Expected, c.Head.Expected = u.figuresOf(pair.base, entry, w.before()), u.expectedAtHead(w)
-	if len(w.names) > 0 || len(w.entries.head.Items) != len(entry.Items) {
+	if len(w.names) > 0 || !maps.EqualFunc(w.entries.head.Items, entry.Items, slices.Equal) {
 		if name := pipelineName(&pair.base.Graph); u.base[name] != nil && name == pipelineName(&pair.head.Graph) {
-			u.renamed.Store(name, entryAtHead(u.base[name], w.names, pair.head.in.Program))
+			u.renamed.Store(name, entryAtHead(u.base[name], w.names, pair))
 		}
 	}
 	was, is := c.Base.Expected, c.Head.Expected
@@ -104,7 +105,7 @@ type weighing struct {
 
 func (u *usageFiles) weighing(pair sides[graph], entry *config.Pipeline, renamed *renames) *weighing {
 	names := newNamesOf(pair.base, pair.head, renamed)
-	w := &weighing{sides: pair, entries: sides[config.Pipeline]{entry, entryAtHead(entry, names, pair.head.in.Program)}, names: names, prices: u.prices}
+	w := &weighing{sides: pair, entries: sides[config.Pipeline]{entry, entryAtHead(entry, names, pair)}, names: names, prices: u.prices}
 	w.lowered = w.loweredLimits()
 	return w
 }
@@ -190,19 +191,41 @@ func newNamesOf(was, is *graph, renamed *renames) config.Renames {
 	return names
 }
 
-// entryAtHead returns an entry as it applies to the head's program.
-func entryAtHead(entry *config.Pipeline, names config.Renames, head *check.Program) *config.Pipeline {
+// entryAtHead returns an entry of the base as it applies to the head's graph.
+func entryAtHead(entry *config.Pipeline, names config.Renames, pair sides[graph]) *config.Pipeline {
 	renamed := names.Entry(entry)
-	// A list that its node no longer has goes to the node's lists that have no lengths.
+	var inEffect map[string]bool // by their names at the head: the lists whose lengths the base used
 	for _, list := range slices.Sorted(maps.Keys(renamed.Items)) {
 		source, field, _ := strings.Cut(list, ".")
-		if node := head.Node(source); node != nil && node.Decl.Fields.Find(field) == nil {
-			for other := range node.Decl.Fields.Names() {
-				if renamed.Items[source+"."+other] == nil {
-					renamed.Items[source+"."+other] = renamed.Items[list]
-				}
+		node := pair.head.in.Program.Node(source)
+		if node == nil || node.Decl.Fields.Find(field) != nil {
+			continue
+		}
+		if inEffect == nil {
+			inEffect = measuredLists(entry, names, pair.base.in.Program)
+		}
+		if !inEffect[list] { // a stale key had no effect before the change, so it has none after it
+			continue
+		}
+		// The node has lost this list, perhaps by a rename. Its lists that had no lengths take these.
+		for other := range node.Decl.Fields.Names() {
+			if other = source + "." + other; !inEffect[other] {
+				renamed.Items[other], inEffect[other] = renamed.Items[list], true
 			}
 		}
+		delete(renamed.Items, list)
 	}
 	return renamed
+}
+
+// measuredLists returns the head's name for each list that has lengths in an entry, and that a loop of
+// the base can iterate.
+func measuredLists(entry *config.Pipeline, names config.Renames, base *check.Program) map[string]bool {
+	lists := map[string]bool{}
+	for list := range budget.PassLimits(base) {
+		if entry.Items[list] != nil {
+			lists[names.Path(list)] = true
+		}
+	}
+	return lists
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/graft-lang/graft-action/compiler/diag"
 	"github.com/graft-lang/graft-action/lint"
 	"github.com/graft-lang/graft-action/lint/config"
+	"github.com/graft-lang/graft-action/lint/internal/sorted"
 	"github.com/graft-lang/graft-action/lint/result"
 )
 
@@ -140,7 +141,7 @@ func (j *judge) usageLoosenings() (found []result.Failure) {
 			return false
 		}
 		was, _ := u.before(pipelineName(g))
-		return (!was.Same(u.head[pipelineName(g)]) || changed[result.GraphID{File: g.File, Name: g.Name}] != nil)
+		return !was.Same(u.head[pipelineName(g)]) || changed[result.GraphID{File: g.File, Name: g.Name}] != nil
 	}
 	var files []string
 	for _, g := range pointers(j.diff.Head.Graphs) {
@@ -176,7 +177,7 @@ func (j *judge) usageLoosening(g *graph, c *change) []result.Failure {
 	switch {
 	case runsOf(own) < 0:
 		line = "`" + name + "` has no `runs-per-month`"
-	case renamed && len(lint.UnusedNames(u.head[name], g.estimate)) > 0:
+	case renamed && runsOf(own) >= runsOf(judged) && len(sorted.Without(lint.UnusedNames(u.head[name], g.estimate), lint.UnusedNames(was, g.estimate))) > 0:
 		line += ", since its entry still has the old names"
 	case u.base[name].Same(u.head[name]):
 		line += ", since its lower limits were not measured; run `graft usage --write`"

@@ -102,6 +102,11 @@ func TestMonthlyGate(t *testing.T) {
 		{"a costly node renamed, but not its measurements", used(files{"a.gft": pipeline, ".graft-usage.yml": usage("overhead: 1000", "overhead: 9000")}),
 			used(files{"a.gft": with(pipeline, "Work", "Toil"), ".graft-usage.yml": usage("overhead: 1000", "overhead: 9000")}),
 			"none; `a.gft#Main` now counts as $1200.00 a month, since its entry still has the old names"},
+		{"a node renamed, but not its measurements, and fewer runs", base, used(files{"a.gft": with(pipeline, "Work", "Toil"), ".graft-usage.yml": usage("100k", "1k")}),
+			"none; `a.gft#Main` now counts as $12.00 a month"},
+		{"a node renamed in both, with smaller measurements and a name long gone", used(files{"a.gft": pipeline, ".graft-usage.yml": usage("nodes:", "nodes:\n      Gone: {}")}),
+			used(files{"a.gft": with(pipeline, "Work", "Toil"), ".graft-usage.yml": usage("nodes:", "nodes:\n      Gone: {}", "Work", "Toil", "overhead: 1000", "overhead: 0")}),
+			"none; `a.gft#Main` now counts as $300.00 a month"},
 		{"all renamed", base, used(files{"z.gft": disguised, ".graft-usage.yml": usage("a.gft#Main", "z.gft#Other", "100k", "1")}),
 			"+500" + fails + "; `z.gft#Other` now counts as $0.02 a month"},
 		{"wrapped", base, used(one(wrapped)), "+200" + fails + "; `a.gft#Outer` has no `runs-per-month`"},
@@ -112,6 +117,34 @@ func TestMonthlyGate(t *testing.T) {
 			used(files{"a.gft": nodes + with(unrelated, "Album", "Both", "Caption ->", "Caption -> Work ->", "3k", "9k"), ".graft-usage.yml": usage("#Main", "#Both")}), "+508" + fails},
 		{"called by a new pipeline too", base, used(files{"a.gft": wrapped, ".graft-usage.yml": mainUsage + "  a.gft#Outer: {runs-per-month: 1000}\n"}), "+14"},
 		{"a base that does not parse", used(files{"a.gft": pipeline, ".graft-usage.yml": "["}), used(one(dear)), "none; not gated"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if d := compare(t, c.base, c.head); monthlySummary(d) != c.want {
+				t.Errorf("got  %s\nwant %s\n%s", monthlySummary(d), c.want, summary(d))
+			}
+		})
+	}
+}
+
+// Each pass costs $100 a month, and a list with no lengths makes half of the loop's passes.
+func TestOnlyLengthsThatWereInEffectFollowAList(t *testing.T) {
+	const source = `
+node Plan(model: sonnet, budget: 1k/100) { produces Todo { tasks: List<String>  spare: List<String> } }
+node Work(model: sonnet, budget: 1k/100) { produces Done { text: String } }
+graph Main { Plan -> foreach(Plan.output.tasks as task, max_iterations: 10) { Work } }`
+	const fails = "; FAIL max-monthly-increase"
+	tree := func(source, items string) files {
+		return used(files{"a.gft": source, ".graft-usage.yml": "pipelines: {a.gft#Main: {runs-per-month: 100k, items: {" + items + "}}}"})
+	}
+	longer, renamed := with(source, "iterations: 10", "iterations: 20"), with(source, "tasks", "jobs")
+	for _, c := range []gateTest{
+		{"a stale key and a new comment", tree(source, "Plan.old: 9"), tree("// Plans.\n"+source, "Plan.old: 9"), "none"},
+		{"a stale key and more passes", tree(source, "Plan.old: 0"), tree(longer, "Plan.old: 0"), "+500" + fails},
+		{"a stale key mended to a small length", tree(source, "Plan.old: 1"), tree("// Plans.\n"+source, "Plan.tasks: 1"), "none; `a.gft#Main` now counts as $200.00 a month"},
+		{"a list that no loop iterates, removed", tree(source, "Plan.spare: 0"), tree(with(longer, "spare: List<String>", ""), ""), "+500" + fails},
+		{"renamed in both", tree(source, "Plan.tasks: 9"), tree(renamed, "Plan.jobs: 9"), "none"},
+		{"renamed in the pipeline", tree(source, "Plan.tasks: 9"), tree(renamed, "Plan.tasks: 9"), "none; `a.gft#Main` now counts as $600.00 a month, since its entry still has the old names"},
+		{"renamed to a stale key", tree(source, "Plan.tasks: 9, Plan.jobs: 1"), tree(renamed, "Plan.jobs: 1"), "none; `a.gft#Main` now counts as $200.00 a month"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if d := compare(t, c.base, c.head); monthlySummary(d) != c.want {

@@ -28,7 +28,7 @@ func Learn(p *check.Program, estimate *budget.Estimate, graph *check.Graph, runs
 	}
 	entry := &config.Pipeline{MeasuredRuns: int64(len(runs)), Needed: map[string]config.Needs{}}
 	entry.Nodes, entry.Items = map[string]budget.NodeUsage{}, map[string][]float64{}
-	for list, limit := range passLimits(p) {
+	for list, limit := range budget.PassLimits(p) {
 		if len(lengths[list]) > 0 {
 			entry.Items[list] = tenths(lengths[list], limit)
 		}
@@ -175,27 +175,6 @@ func measureRoutes(route *check.Route, counts map[string]float64) map[string]flo
 		}
 	}
 	return shares
-}
-
-// passLimits returns the greatest max_iterations of the loops that can iterate each list.
-func passLimits(p *check.Program) map[string]int64 {
-	limits := map[string]int64{}
-	for _, graph := range p.Graphs {
-		for step := range check.Walk(graph.Steps) {
-			if step.Decl.Loop == nil {
-				continue
-			}
-			sources := []*check.Node{step.Ref.Node}
-			if step.Ref.Param != nil {
-				sources = p.Nodes
-			}
-			for _, source := range sources {
-				list := budget.ListName(source, step)
-				limits[list] = max(limits[list], step.Decl.Loop.Max.Value)
-			}
-		}
-	}
-	return limits
 }
 
 // tenths sorts the lengths of a list, and returns the mean of each tenth. Unlike one mean, that shows what

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graft-lang/graft-action/compiler/budget"
 	"github.com/graft-lang/graft-action/compiler/check"
 	"github.com/graft-lang/graft-action/compiler/flow"
 	"github.com/graft-lang/graft-action/compiler/run/record"
@@ -79,7 +80,7 @@ func keepUnmeasured(entry, old *config.Pipeline, p *check.Program, graph *check.
 		entry.Nodes[node.Name] = now
 	}
 	keep(entry.Nodes, old.Nodes, nodes)
-	keep(entry.Items, old.Items, slices.Collect(maps.Keys(passLimits(p))))
+	keep(entry.Items, old.Items, slices.Collect(maps.Keys(budget.PassLimits(p))))
 	if len(old.Needed) == 0 {
 		return
 	}
