@@ -87,7 +87,7 @@ func (p *usageParser) entries(top yamlfile.Value) Usage {
 	p.Fields(top, yamlfile.Key(pipelinesKey, func(v yamlfile.Value) {
 		p.Mapping(v, func(key *yaml.Node, entry yamlfile.Value) {
 			name, err := cleanPipelineName(key.Value)
-			if first := usage[name]; first != nil {
+			if first := usage[name]; err == nil && first != nil {
 				err = fmt.Errorf("%s is given twice, first on line %d", yamlfile.Quote(name), first.Line)
 			}
 			p.Check(yamlfile.Value{Node: key, Path: v.Path}, err)

@@ -64,6 +64,13 @@ pipelines:
 # the end
 `
 
+func TestTwoKeysThatNameNoPipelineAreNotTheSameKey(t *testing.T) {
+	_, err := config.ParseUsage("pipelines:\n  a.gft: {}\n  b.gft: {}\n")
+	if got := fmt.Sprint(err); !strings.Contains(got, ":2: pipelines: `a.gft` does not name") || !strings.Contains(got, ":3: pipelines: `b.gft` does not name") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWritingKeepsCommentsAndRunCounts(t *testing.T) {
 	first, err := config.UpdateUsage(editedUsage, measured())
 	if err != nil {
