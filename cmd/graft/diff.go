@@ -69,7 +69,7 @@ func (c *diffCommand) excuse(cmd *cobra.Command, err error) error {
 	case errors.Is(err, compare.ErrNoChange):
 		fmt.Fprintf(cmd.OutOrStdout(), "Graft: nothing to compare: %v.\n", err)
 	default:
-		fmt.Fprintln(cmd.ErrOrStderr(), "graft: the budgets were not compared:", report.LogLine(err.Error()))
+		printError(cmd.ErrOrStderr(), fmt.Errorf("the budgets were not compared: %w", err))
 	}
 	return nil
 }

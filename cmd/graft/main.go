@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -58,11 +59,15 @@ func exitStatus(err error) int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}
-	// An error may name a user's file, and may have several lines, some of them indented.
-	for line := range strings.SplitSeq("graft: "+strings.TrimSpace(err.Error()), "\n") {
-		fmt.Fprintln(os.Stderr, report.LogLine(strings.ReplaceAll(line, "\t", "  ")))
-	}
+	printError(os.Stderr, err)
 	return exitTrouble
+}
+
+// printError writes an error, which may name a user's file and may have several lines, some of them indented.
+func printError(w io.Writer, err error) {
+	for line := range strings.SplitSeq("graft: "+strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(w, report.LogLine(strings.ReplaceAll(line, "\t", "  ")))
+	}
 }
 
 func newRootCommand() *cobra.Command {
