@@ -221,6 +221,25 @@ func TestDeepCallsInLoops(t *testing.T) {
 	}
 }
 
+// Graph i calls the next twice, after a loop over A's list and after the same loop over B's. The last reads all that they collect.
+func TestDeepCallsAfterLoopsOverEitherList(t *testing.T) {
+	const depth = 14
+	source := gfttest.Repeat(depth, func(i int) string {
+		return fmt.Sprintf(`
+			graph G%d { Each%[1]d(p: A) -> G%[2]d() -> Each%[1]d(p: B) -> G%[2]d() }
+			graph Each%[1]d(input: In, output: X%[1]d, budget: 9k, p: Node) { foreach(p.output.l as item, max_iterations: 2) { W%[1]d } -> done }
+			node W%[1]d(model: haiku, budget: 900k/10) { produces X%[1]d { } }`, i, i+1)
+	}) + fmt.Sprintf(`
+		graph G%d { Last }
+		context In(max_tokens: 10) { }
+		node A(model: haiku, budget: 900k/10) { produces AOut { l: List<String> } }
+		node B(model: haiku, budget: 900k/10) { produces BOut { l: List<String> } }
+		node Last(model: haiku, budget: 900k/10) { reads: [%sIn] produces Out { } }`, depth, gfttest.Repeat(depth, func(i int) string { return fmt.Sprintf("X%d, ", i) }))
+	if e := gfttest.Estimate(gfttest.Program(t, source), nil); len(e.Graphs) != depth+1 {
+		t.Error(gfttest.Describe(e.Diagnostics))
+	}
+}
+
 // A called graph must cost what its steps cost when written in its place, whichever of its calls comes first.
 func TestCallsCostWhatTheirStepsDo(t *testing.T) {
 	const nodes = `

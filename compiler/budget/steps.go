@@ -36,7 +36,8 @@ func (e *estimator) graph(at site, frame *flow.Frame) *Term {
 	if !frame.Graph.Called {
 		return e.flow(at, frame, frame.Graph.Steps)
 	}
-	at.lists, at.iterated = e.loops.SeenBy(frame, at.lists), e.iteratedFor(frame, at.iterated)
+	bySource := e.everyBranch // only in the mean run do a loop's passes depend on whose list it iterates
+	at.lists, at.iterated = e.loops.SeenBy(frame, at.lists, bySource), e.iteratedFor(frame, at.iterated)
 	key := graphKey{at, frame.Key()}
 	anyItems := key
 	anyItems.items = 0

@@ -140,7 +140,8 @@ func (l *Loops) Inside(frame *Frame, step *check.Step, before *Lists) *Lists {
 
 // SeenBy returns a state with only the names that a called graph can use before it replaces them. Equal
 // results are the same pointer, so loops whose lists a graph never reads do not make its calls differ.
-func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
+// Without bySource, results count as equal whatever the Source of their Collectors.
+func (l *Loops) SeenBy(callee *Frame, before *Lists, bySource bool) *Lists {
 	if before == nil {
 		return nil
 	}
@@ -160,7 +161,9 @@ func (l *Loops) SeenBy(callee *Frame, before *Lists) *Lists {
 		for _, list := range before.Of(symbol) {
 			contents = fmt.Appendf(contents, ";%d %d", symbol.Index, list.Node.Index)
 			for _, loop := range list.Loops {
-				contents = fmt.Appendf(contents, " %p %d", loop.Step, loop.Source.Index)
+				if contents = fmt.Appendf(contents, " %p", loop.Step); bySource {
+					contents = fmt.Appendf(contents, "/%d", loop.Source.Index)
+				}
 			}
 		}
 	}
