@@ -75,7 +75,7 @@ func (e *Entry) LevelRange() config.LevelRange {
 
 // Silenceable reports whether an ignore comment can silence any finding with the code.
 func (e *Entry) Silenceable() bool {
-	return e.LevelRange() != config.AlwaysError && e.Code != diag.InputLimit && !e.onlyConfigured()
+	return e.LevelRange() != config.AlwaysError && !e.onlyConfigured()
 }
 
 // onlyConfigured reports whether the code is an error that only the configuration can lower.

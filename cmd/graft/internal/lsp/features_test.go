@@ -336,7 +336,8 @@ func TestCompletionOfCodes(t *testing.T) {
 		"graph G { let a = \"// graft:ignore ‸\" }":        false,
 	} {
 		labels := c.completions(text)
-		if slices.Contains(labels, "UNUSED_DECLARATION") != offered || slices.Contains(labels, "SCOPE_UNDEFINED_REF") || slices.Contains(labels, "HARNESS_STALE") {
+		if slices.Contains(labels, "UNUSED_DECLARATION") != offered || slices.Contains(labels, "SCOPE_UNDEFINED_REF") ||
+			slices.Contains(labels, "HARNESS_STALE") || slices.Contains(labels, "INPUT_LIMIT") {
 			t.Errorf("%q: got %s", text, labels)
 		}
 	}
